@@ -1,0 +1,1 @@
+"""Bot fleets, faults, reports and simulation."""

@@ -1,0 +1,3 @@
+"""What both ends share: cards, house rules, messages, framing and the shuffle."""
+
+__version__ = "1.0.0"

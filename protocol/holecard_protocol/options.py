@@ -1,0 +1,145 @@
+"""Options that are declared once, as annotated fields, and read as people type them."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, get_args, get_origin
+
+import msgspec
+
+_YES = {"yes", "y", "on", "true", "1"}
+_NO = {"no", "n", "off", "false", "none", "0"}
+
+
+class OptionError(ValueError):
+    """A key, value or file that cannot be used. The message names it."""
+
+
+def about(label: str, description: str, **limits: Any) -> msgspec.Meta:
+    """Annotates a field as an option. `limits` are msgspec's, such as `ge` and `le`."""
+    return msgspec.Meta(title=label, description=description, **limits)
+
+
+class Option(msgspec.Struct, frozen=True):
+    key: str
+    label: str
+    description: str
+    default: Any
+    type: Any
+    limits: msgspec.Meta
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """Every value it takes, or none if they are too many to list."""
+        if self.type is bool:
+            return (False, True)
+        if get_origin(self.type) is Literal:
+            return get_args(self.type)
+        low, high = self.limits.ge, self.limits.le
+        if self.type is int and low is not None and high is not None and high - low <= 100:
+            return tuple(range(int(low), int(high) + 1))
+        return ()
+
+    @property
+    def takes(self) -> str:
+        """Its values, in words."""
+        if self.type is bool:
+            return "true or false"
+        if get_origin(self.type) is Literal:
+            *most, last = map(str, self.values)
+            return f"{', '.join(most)} or {last}"
+        if self.type not in (int, float):
+            return "text"
+        if self.limits.le is not None:
+            return f"{self.limits.ge:,} to {self.limits.le:,}"
+        return f"a {'whole ' if self.type is int else ''}number from {self.limits.ge} up"
+
+    def check(self, value: object) -> Any:
+        """Take a value that came typed, as in JSON or a message."""
+        if isinstance(value, float) and value.is_integer() and self.type is not float:
+            value = int(value)
+        try:
+            checked = msgspec.convert(value, self.type)
+        except msgspec.ValidationError:
+            raise self._refuse(value) from None
+        low, high = self.limits.ge, self.limits.le
+        if low is not None and not low <= checked <= (2**53 if high is None else high):
+            raise self._refuse(value)
+        return checked
+
+    def read(self, value: object) -> Any:
+        """Take a value as a person typed it."""
+        if self.type is str:
+            return self.check(str(value) if type(value) is int else value)
+        word = fold(str(value).strip("\"' "))
+        if self.type is bool and word in _YES | _NO:
+            return word in _YES
+        if get_origin(self.type) is Literal:
+            for choice in self.values:
+                if _bare(str(choice)) == _bare(word) or (str(choice) in _NO and word in _NO):
+                    return choice
+        elif self.type in (int, float):
+            number = str(value).strip("\"' ").removesuffix("%")
+            if re.fullmatch(r"\d{1,3}(,\d{3})+", number):
+                number = number.replace(",", "")
+            try:
+                value = 0 if word in _NO else float(number)
+            except ValueError:
+                raise self._refuse(value) from None
+        return self.check(value)
+
+    def _refuse(self, value: object) -> OptionError:
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        words = ["true", "false"] if self.type is bool else [str(v) for v in self.values]
+        hint = nearest(str(value), words) if isinstance(value, str) else ""
+        return OptionError(f"{self.key} cannot be {value!r:.60}: it takes {self.takes}.{hint}")
+
+
+def options_of(record: type[msgspec.Struct]) -> dict[str, Option]:
+    """The fields of `record` that are annotated with `about`."""
+    options = {}
+    for field in msgspec.structs.fields(record):
+        if hasattr(field.type, "__metadata__"):
+            kind, meta = get_args(field.type)
+            options[field.name] = Option(
+                field.name, meta.title, meta.description, field.default, kind, meta
+            )
+    return options
+
+
+def fold(word: str) -> str:
+    """One spelling for any letter case, spaces, `-` and `_`."""
+    return re.sub(r"[\s_\-‐-―]+", "_", word.strip().lower())
+
+
+def _bare(word: str) -> str:
+    return re.sub(r"_?(?:to|[:/])_?(?=\d)", "_", fold(word)).replace("_", "")
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the known word most like `word`, if any is."""
+    known, word = list(known), fold(word)[:60]
+    close = difflib.get_close_matches(word, known, n=1, cutoff=0.5)
+    close = close or [other for other in known if word and word in other]
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def find_option(key: str, options: Mapping[str, Option], what: str) -> Option:
+    for option in options.values():
+        if _bare(option.key) == _bare(key):
+            return option
+    raise OptionError(f"There is no {what} called {key!r:.60}.{nearest(key, options)}")
+
+
+def read_options(
+    typed: Mapping[str, object], options: Mapping[str, Option], what: str
+) -> dict[str, Any]:
+    """Keys and values as a person typed them, made exact. `what` names an option in errors."""
+    exact: dict[str, Any] = {}
+    for key, value in typed.items():
+        option = find_option(key, options, what)
+        if option.key in exact:
+            raise OptionError(f"{option.key} is set twice.")
+        exact[option.key] = option.read(value)
+    return exact
