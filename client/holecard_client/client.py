@@ -1,0 +1,321 @@
+"""The client that bots and the console use: requests as methods, and the table's view."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable, Mapping
+from typing import Literal, Self, TypeVar
+
+from holecard_client.entropy import Entropy
+from holecard_client.errors import HolecardError, ProtocolError, Refused
+from holecard_client.session import Message, Session, Status
+from holecard_protocol import events, replies, requests
+from holecard_protocol.address import Address, parse_address
+from holecard_protocol.apply import apply
+from holecard_protocol.credits import TENTHS
+from holecard_protocol.events import Asked, Event
+from holecard_protocol.rules import Rules, changes
+from holecard_protocol.table import Player, Shoe, TableSettings
+from holecard_protocol.view import Seat, TableView
+
+Listener = Callable[[Message], object]
+Mode = Literal["free", "credits"]
+_R = TypeVar("_R", bound=replies.Reply)
+
+
+class Client:
+    """One player on one server. Use it as `async with Client(address, name) as client`.
+
+    With no `name` it takes a fresh, temporary one. After a drop it keeps trying to come back for
+    `reconnect_s`, and requests wait meanwhile.
+    """
+
+    def __init__(
+        self,
+        address: str | Address,
+        name: str | None = None,
+        *,
+        token: str | None = None,
+        password: str | None = None,
+        ca: str | os.PathLike[str] | None = None,
+        reconnect_s: float = 600,
+        temporary: bool = False,
+    ) -> None:
+        self.name = name if name is not None else f"bot-{os.urandom(4).hex()}"
+        self.token = token
+        self.player_id = ""
+        self.view: TableView | None = None
+        self._password, self._temporary = password, temporary or name is None
+        self._watching = False
+        self._entropy = Entropy()
+        self._listeners: list[Listener] = []
+        self._stirred = asyncio.Event()
+        self._resumed = asyncio.Event()
+        self._offered = 0  # the last decision that `decisions` gave out
+        self._rejoining: asyncio.Task[None] | None = None
+        self._session = Session(
+            parse_address(address) if isinstance(address, str) else address,
+            self._hello,
+            self._received,
+            ca=None if ca is None else os.fspath(ca),
+            reconnect_s=reconnect_s,
+        )
+
+    async def connect(self) -> None:
+        """Sign in. If a seat was held for this name, `view` is its table."""
+        await self._session.open()
+        await self._resumed.wait()
+
+    async def close(self) -> None:
+        """Hang up. A seat that was not left is held for a while."""
+        await self._session.close()
+
+    async def __aenter__(self) -> Self:
+        await self.connect()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            if self.status.state == "online":
+                await asyncio.wait_for(self.leave(), 2)
+        except (HolecardError, TimeoutError):
+            pass  # the seat is held, and then expires
+        finally:
+            await self.close()
+
+    # Looking on
+
+    @property
+    def status(self) -> Status:
+        return self._session.status
+
+    @property
+    def seat(self) -> Seat | None:
+        return self.view.seat_of(self.player_id) if self.view else None
+
+    def listen(self, listener: Listener) -> Callable[[], None]:
+        """Call `listener` with each message, once `view` reflects it. Returns a way to stop."""
+        self._listeners = [*self._listeners, listener]
+
+        def stop() -> None:
+            self._listeners = [other for other in self._listeners if other is not listener]
+
+        return stop
+
+    def entropy_for(self, shoe: Shoe) -> str | None:
+        """What this client revealed for a recent shoe."""
+        return self._entropy.given_to(shoe)
+
+    # The lobby
+
+    async def tables(
+        self,
+        search: str = "",
+        *,
+        mode: Mode | None = None,
+        open_only: bool = False,
+        offset: int = 0,
+        limit: int = requests.PAGE_TABLES,
+    ) -> replies.Tables:
+        request = requests.ListTables(search, mode, open_only, offset, limit)
+        return await self._ask(request, replies.Tables)
+
+    async def create(
+        self,
+        settings: TableSettings | None = None,
+        rules: Rules | Mapping[str, object] | None = None,
+    ) -> TableView:
+        """Open a table and host it. `rules` may be a map such as `{"preset": "vegas"}`."""
+        named = changes(rules) if isinstance(rules, Rules) else dict(rules or {})
+        key = os.urandom(16).hex()
+        return await self._enter(requests.Create(key, settings or TableSettings(), named))
+
+    async def join(self, code: str, *, watch: bool = False) -> TableView:
+        return await self._enter(requests.Join(code.strip().upper(), watch))
+
+    async def quick_join(self, mode: Mode | None = None) -> TableView:
+        """Sit at a listed table with room, or at a new one if there is none."""
+        return await self._enter(requests.QuickJoin(mode))
+
+    async def fetch_shoe(self, table_id: str, number: int) -> Shoe:
+        return (await self._ask(requests.FetchShoe(table_id, number), replies.RetiredShoe)).shoe
+
+    # Playing
+
+    async def decisions(self, *, rebuy: bool = True) -> AsyncIterator[Asked]:
+        """Each decision that is asked of you, until you are no longer at a table."""
+        while self.view:
+            self._stirred.clear()
+            seat = self.seat
+            if self.status.state == "closed":
+                if self.status.error:
+                    raise self.status.error
+                return
+            asked = seat.decision if seat and not self.view.paused else None
+            if asked and asked.decision != self._offered:
+                self._offered = asked.decision
+                yield asked
+            elif rebuy and self._is_broke():
+                await self._try(requests.Rebuy(), "not_now", "not_seated", "not_at_table")
+            else:
+                await self._stirred.wait()
+
+    async def bet(self, asked: Asked, amount: int) -> bool:
+        """False if the decision was no longer open."""
+        return await self._try(requests.Bet(asked.decision, amount), *_OVERTAKEN)
+
+    async def move(self, asked: Asked, action: str) -> bool:
+        """Answer with one of `asked.actions`. False if the decision was no longer open."""
+        return await self._try(requests.Move(asked.decision, action), *_OVERTAKEN)
+
+    async def leave(self) -> None:
+        if self.view:
+            await self._try(requests.Leave(), "not_at_table")
+
+    async def say(self, text: str) -> None:
+        await self._session.request(requests.Say(text))
+
+    async def sit_out(self, out: bool = True) -> None:
+        await self._session.request(requests.SitOut(out))
+
+    async def rebuy(self) -> None:
+        await self._session.request(requests.Rebuy())
+
+    async def standings(self, offset: int = 0) -> list[Player]:
+        """Up to 100 of those who have sat here, the best first."""
+        return (await self._ask(requests.ListStandings(offset), replies.Standings)).players
+
+    # Hosting
+
+    async def pause(self, paused: bool = True) -> None:
+        await self._session.request(requests.Pause(paused))
+
+    async def kick(self, name: str) -> None:
+        await self._session.request(requests.Kick(name))
+
+    async def mute(self, name: str, muted: bool = True) -> None:
+        await self._session.request(requests.Mute(name, muted))
+
+    async def hand_over(self, name: str) -> None:
+        await self._session.request(requests.HandOver(name))
+
+    async def set_minimum(self, min_bet: int) -> None:
+        await self._session.request(requests.SetMinimum(min_bet))
+
+    async def set_bots(self, count: int) -> None:
+        await self._session.request(requests.SetBots(count))
+
+    async def close_table(self) -> None:
+        await self._session.request(requests.CloseTable())
+
+    async def _ask(self, request: requests.Request, kind: type[_R]) -> _R:
+        reply = await self._session.request(request)
+        if not isinstance(reply, kind):
+            raise ProtocolError("The server answered a question that was not asked.")
+        return reply
+
+    async def _try(self, request: requests.Request, *harmless: str) -> bool:
+        try:
+            await self._session.request(request)
+        except Refused as refused:
+            if refused.code not in harmless:
+                raise
+            return False
+        return True
+
+    async def _enter(self, request: requests.Request) -> TableView:
+        code = request.code if isinstance(request, requests.Join) else None
+        if self.view and self.view.code != code:
+            await self.leave()
+        self._watching = isinstance(request, requests.Join) and request.watch
+        # Already there: the first try worked, and the link dropped before its answer came.
+        await self._try(request, "already_at_table")
+        if not self.view:
+            raise Refused("table_closing", "That table has just closed.")
+        return self.view
+
+    def _is_broke(self) -> bool:
+        seat, view = self.seat, self.view
+        if not seat or not view or view.phase != "betting" or view.closing or seat.ready:
+            return False
+        stakes, stack_tenths = view.settings.stakes, seat.player.stack_tenths or 0
+        return stakes is not None and stakes.rebuys and stack_tenths < stakes.min_bet * TENTHS
+
+    # Keeping the view
+
+    def _hello(self) -> requests.Hello:
+        held = self.view.code if self.view and self.seat else None
+        return requests.Hello(
+            requests.VERSION, self.name, self.token, self._password, held, self._temporary
+        )
+
+    def _received(self, message: Message) -> None:
+        if isinstance(message, Event):
+            if not self._apply(message):
+                return
+        elif not isinstance(message, replies.Ok):
+            self._note(message)
+        for listener in self._listeners:
+            try:
+                listener(message)
+            except Exception as error:  # a listener's bug must not cost the seat
+                context = {"message": "A listener failed", "exception": error}
+                asyncio.get_running_loop().call_exception_handler(context)
+
+    def _apply(self, event: Event) -> bool:
+        view = self.view
+        try:
+            if view is None or event.seq != view.seq + 1:
+                raise ValueError("its number is out of turn")
+            apply(view, event)
+        except (LookupError, ValueError) as error:
+            self._session.drop(ProtocolError(f"Event {event.seq} makes no sense: {error}."))
+            return False
+        if type(event) is Asked:
+            seat = view.seats[event.seat]
+            if seat and seat.player.id == self.player_id:
+                self._stirred.set()
+        elif isinstance(event, _STIRRING):
+            if isinstance(event, events.Paused):
+                self._offered = 0
+            elif isinstance(event, events.ShoeCommitted) or (
+                isinstance(event, events.Sat) and event.player.id == self.player_id
+            ):
+                self._join_shuffle(view)
+            self._stirred.set()
+        return True
+
+    def _note(self, message: replies.Reply | Status) -> None:
+        if isinstance(message, replies.Welcome):
+            self.name, self.token, self.player_id = message.name, message.token, message.player
+            if message.table:
+                return
+            if self.view:  # nothing is held for someone without a seat
+                self._rejoining = asyncio.create_task(self._rejoin(self.view.code))
+        elif isinstance(message, replies.Snapshot):
+            self.view, self._offered = message.view, 0
+            self._join_shuffle(message.view)
+        elif isinstance(message, replies.Left):
+            self.view = None
+        elif not (isinstance(message, Status) and message.state == "closed"):
+            return
+        self._resumed.set()
+        self._stirred.set()
+
+    def _join_shuffle(self, view: TableView) -> None:
+        if self.seat:
+            reveal = self._entropy.reveal(view.shoe) if view.phase == "shuffling" else None
+            self._session.send(reveal or self._entropy.pledge())
+
+    async def _rejoin(self, code: str) -> None:
+        try:
+            if self.view and self.view.code == code:
+                await self._session.request(requests.Join(code, self._watching))
+        except HolecardError as error:
+            if self.view and self.view.code == code and self.status.state != "closed":
+                self._received(replies.Left("closed", str(error)))
+
+
+_OVERTAKEN = ("stale_decision", "paused", "not_at_table", "not_seated")
+_STIRRING = (
+    events.BettingOpened, events.Paused, events.Sat, events.ShoeCommitted, events.MinimumChanged
+)  # fmt: skip

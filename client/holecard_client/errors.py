@@ -1,0 +1,25 @@
+"""What the client library raises. `str(error)` is a sentence for a person."""
+
+
+class HolecardError(Exception):
+    pass
+
+
+class Refused(HolecardError):
+    """The server said no. `code` is one of the protocol's; `limit` names a server setting."""
+
+    def __init__(self, code: str, message: str, limit: str | None = None) -> None:
+        super().__init__(message)
+        self.code, self.limit = code, limit
+
+
+class Disconnected(HolecardError):
+    """The server could not be reached, or is no longer."""
+
+
+class Untrusted(Disconnected):
+    """The server's certificate is not trusted, or it named a server without TLS."""
+
+
+class ProtocolError(Disconnected):
+    """The server sent something that makes no sense."""

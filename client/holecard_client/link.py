@@ -1,0 +1,125 @@
+"""One connection to a server: its lines, and the heartbeat that notices a silent one."""
+
+import asyncio
+import functools
+import os
+import socket
+import ssl
+from collections.abc import Callable
+from typing import cast
+
+from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Untrusted
+from holecard_protocol.address import Address
+from holecard_protocol.errors import Refusal
+from holecard_protocol.events import Event
+from holecard_protocol.framing import SERVER_LINE_BYTES
+from holecard_protocol.replies import Reply
+from holecard_protocol.requests import Alive, Ping, Request
+from holecard_protocol.wire import encode, from_server
+
+DIAL_S = 10.0
+_ALIVE, _PING = encode(Alive()), encode(Ping())
+
+
+class Link(asyncio.Protocol):
+    def __init__(self, deliver: Callable[[Event | Reply], None]) -> None:
+        self._deliver = deliver
+        self._loop = asyncio.get_running_loop()
+        self._rest = b""
+        self._sent_at = self._heard_at = self._loop.time()
+        self._silence_s = DIAL_S
+        self._timer: asyncio.TimerHandle | None = None
+        self.ended: asyncio.Future[HolecardError] = self._loop.create_future()
+
+    def send(self, request: Request) -> None:
+        self.write(encode(request))
+
+    def write(self, line: bytes) -> None:
+        if not self.ended.done() and not self.transport.is_closing():
+            self._sent_at = self._loop.time()
+            self.transport.write(line)
+
+    def end(self, why: HolecardError) -> None:
+        if not self.ended.done():
+            self.ended.set_result(why)
+            self.transport.abort()
+        if self._timer:
+            self._timer.cancel()
+
+    def keep_alive(self, silence_s: float) -> None:
+        self._silence_s = min(max(silence_s, 0.1), 3600.0) if silence_s > 0 else DIAL_S
+        self._beat()
+
+    def _beat(self) -> None:
+        now, every_s = self._loop.time(), 0.6 * self._silence_s
+        quiet_s = now - self._heard_at
+        if quiet_s >= 0.99 * self._silence_s:
+            self.end(Disconnected("The server has stopped answering."))
+            return
+        if max(quiet_s, now - self._sent_at) >= 0.99 * every_s:
+            # A busy table shows that the server is there, so it is spared writing a pong.
+            self.write(_PING if quiet_s >= 0.9 * every_s else _ALIVE)
+        listen_s = self._silence_s if quiet_s >= 0.99 * every_s else every_s
+        due = min(self._sent_at + every_s, self._heard_at + listen_s)
+        self._timer = self._loop.call_later(max(due - now, 0.01), self._beat)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.end(Disconnected("The connection to the server was lost."))
+
+    def data_received(self, data: bytes) -> None:
+        self._heard_at = self._loop.time()
+        *lines, self._rest = (self._rest + data).split(b"\n")
+        for line in lines:
+            if self.ended.done():
+                return
+            try:
+                message = from_server(line)
+            except Refusal as refusal:
+                self.end(ProtocolError(f"The server makes no sense. {refusal.message}"))
+                return
+            if message:
+                self._deliver(message)
+        if len(self._rest) > SERVER_LINE_BYTES:
+            self.end(ProtocolError("The server sent a line that has no end."))
+
+
+async def dial(address: Address, ca: str | None, deliver: Callable[[Event | Reply], None]) -> Link:
+    context = _trusting(ca) if address.tls else None
+    try:
+        async with asyncio.timeout(DIAL_S):
+            _, link = await asyncio.get_running_loop().create_connection(
+                lambda: Link(deliver), address.host, address.port, ssl=context
+            )
+    except ssl.SSLCertVerificationError as error:
+        raise Untrusted(
+            f"The certificate of {address} is not trusted: {error.verify_message}. "
+            "If its operator made it, ask for their CA file and give it with --ca."
+        ) from None
+    except (OSError, UnicodeError) as error:
+        raise Disconnected(f"Cannot reach {address}: {_why(error, address)}.") from None
+    return link
+
+
+def _why(error: Exception, address: Address) -> str:
+    if isinstance(error, socket.gaierror | UnicodeError):
+        return "no machine has that name"
+    if isinstance(error, TimeoutError):
+        return "it does not answer"
+    if address.tls and isinstance(error, ssl.SSLError | ConnectionResetError):
+        return "it does not seem to use TLS"
+    number = getattr(error, "errno", None)
+    if isinstance(error, ConnectionRefusedError) or not number:
+        return "no server is listening there"
+    return os.strerror(number).lower()
+
+
+@functools.lru_cache(maxsize=4)
+def _trusting(ca: str | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca)
+    except OSError as error:
+        reason = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise Untrusted(f"Cannot use the CA file {ca}: {reason}.") from None

@@ -1,0 +1,36 @@
+"""Where a server is: `host`, `host:port` or `[::1]:port`, after `tls://` if it is encrypted."""
+
+import re
+from typing import NamedTuple
+
+DEFAULT_PORT = 2121
+
+_ADDRESS = re.compile(
+    r"""(?:(?P<scheme>tls|tcp)://)?
+    (?: \[(?P<bracketed>[0-9a-f:.]+(?:%[\w.-]+)?)\] | (?P<name>[\w-]{1,63}(?:\.[\w-]{1,63})*\.?) )
+    (?::(?P<port>[0-9]{1,5}))? /?
+    | (?:(?P<bare_scheme>tls|tcp)://)? (?P<bare>[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Address(NamedTuple):
+    host: str
+    port: int = DEFAULT_PORT
+    tls: bool = False
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{'tls://' if self.tls else ''}{host}:{self.port}"
+
+
+def parse_address(text: str) -> Address:
+    match = _ADDRESS.fullmatch(text.strip())
+    port = int(match["port"] or DEFAULT_PORT) if match else 0
+    if not match or not 0 < port < 65536:
+        raise ValueError(
+            f"{text!r:.80} is not an address. Write host, host:port or [::1]:port, with a port "
+            "from 1 to 65535, and tls:// first if the server uses TLS."
+        )
+    host = match["bracketed"] or (match["name"] or match["bare"]).lower()
+    return Address(host, port, (match["scheme"] or match["bare_scheme"] or "").lower() == "tls")

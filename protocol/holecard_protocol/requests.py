@@ -1,0 +1,177 @@
+"""What a client may send. Each gets one reply or one error, but for `alive`."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from holecard_protocol.table import MAX_SEATS, Credits, Digest, FrozenRecord, TableSettings
+
+VERSION = 1
+PAGE_TABLES = 30
+PAGE_PLAYERS = 100
+
+RequestId = int | Annotated[str, msgspec.Meta(max_length=64)]
+Offset = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+
+
+class Request(FrozenRecord, frozen=True, kw_only=True, tag_field="type"):
+    id: RequestId | None = None
+
+
+class Hello(Request, frozen=True, tag="hello"):
+    version: int
+    name: str
+    token: str | None = None
+    password: str | None = None
+    table: str | None = None  # where the client believes that its seat is held
+    temporary: bool = False  # free this name soon after its last use
+
+
+class Ping(Request, frozen=True, tag="ping"):
+    pass
+
+
+class Alive(Request, frozen=True, tag="alive"):
+    """A heartbeat with no answer, for a client that hears from the server anyway."""
+
+
+class FetchShoe(Request, frozen=True, tag="fetch_shoe"):
+    table_id: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{1,64}\Z")]
+    shoe: Offset
+
+
+class Admin(Request, frozen=True, tag="admin"):
+    """An operator's command. It needs no `hello`."""
+
+    key: str
+    command: Literal[
+        "status",
+        "tables",
+        "players",
+        "bans",
+        "announce",
+        "close",
+        "ban",
+        "unban",
+        "token",
+        "backup",
+    ]
+    argument: str = ""
+    address: bool = False  # the argument of `ban` or `unban` is an address, not a name
+    offset: Offset = 0
+
+
+# In the lobby
+
+
+class ListTables(Request, frozen=True, tag="list"):
+    search: Annotated[str, msgspec.Meta(max_length=64)] = ""
+    mode: Literal["free", "credits"] | None = None
+    open_only: bool = False
+    offset: Offset = 0
+    limit: Annotated[int, msgspec.Meta(ge=1)] = PAGE_TABLES
+
+
+class Create(Request, frozen=True, tag="create"):
+    key: Annotated[str, msgspec.Meta(min_length=1, max_length=64)] | None = None
+    settings: TableSettings = TableSettings()
+    rules: dict[str, Any] = {}
+
+
+class Join(Request, frozen=True, tag="join"):
+    code: str
+    watch: bool = False
+
+
+class QuickJoin(Request, frozen=True, tag="quick_join"):
+    mode: Literal["free", "credits"] | None = None
+
+
+# At a table
+
+
+class TableRequest(Request, frozen=True):
+    pass
+
+
+class Leave(TableRequest, frozen=True, tag="leave"):
+    pass
+
+
+class Bet(TableRequest, frozen=True, tag="bet"):
+    decision: int
+    amount: int
+
+
+class Move(TableRequest, frozen=True, tag="move"):
+    decision: int
+    action: str
+
+
+class Say(TableRequest, frozen=True, tag="say"):
+    text: str
+
+
+class SitOut(TableRequest, frozen=True, tag="sit_out"):
+    out: bool = True
+
+
+class Rebuy(TableRequest, frozen=True, tag="rebuy"):
+    pass
+
+
+class ListStandings(TableRequest, frozen=True, tag="list_standings"):
+    offset: Offset = 0
+
+
+class Pledge(TableRequest, frozen=True, tag="pledge"):
+    pledge: Digest
+
+
+class Reveal(TableRequest, frozen=True, tag="reveal"):
+    shoe: int
+    entropy: Digest
+    pledge: Digest | None = None  # for the shoe after this one
+
+
+# From the host alone
+
+
+class HostRequest(TableRequest, frozen=True):
+    pass
+
+
+class Pause(HostRequest, frozen=True, tag="pause"):
+    paused: bool = True
+
+
+class Kick(HostRequest, frozen=True, tag="kick"):
+    name: str
+
+
+class Mute(HostRequest, frozen=True, tag="mute"):
+    name: str
+    muted: bool = True
+
+
+class HandOver(HostRequest, frozen=True, tag="hand_over"):
+    name: str
+
+
+class SetMinimum(HostRequest, frozen=True, tag="set_minimum"):
+    min_bet: Credits
+
+
+class SetBots(HostRequest, frozen=True, tag="set_bots"):
+    count: Annotated[int, msgspec.Meta(ge=0, lt=MAX_SEATS)]
+
+
+class CloseTable(HostRequest, frozen=True, tag="close_table"):
+    pass
+
+
+REQUESTS: tuple[type[Request], ...] = (
+    Hello, Ping, Alive, FetchShoe, Admin, ListTables, Create, Join, QuickJoin,
+    Leave, Bet, Move, Say, SitOut, Rebuy, ListStandings, Pledge, Reveal,
+    Pause, Kick, Mute, HandOver, SetMinimum, SetBots, CloseTable,
+)  # fmt: skip

@@ -1,0 +1,128 @@
+"""The records that describe a table. None has a place for the shoe's order or a hole card."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from holecard_protocol.cards import Card
+from holecard_protocol.rules import Rules
+
+MAX_SEATS = 6
+DEALER_CARD_S = 0.7
+"""How long a console may spend on each dealer's card. The next deadline allows for it."""
+
+SeatNumber = Annotated[int, msgspec.Meta(ge=0, lt=MAX_SEATS)]
+Credits = Annotated[int, msgspec.Meta(ge=1, le=10**12)]
+Digest = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
+"""32 bytes in lower-case hex."""
+
+Action = Literal[
+    "bet", "ready", "hit", "stand", "double", "split", "surrender",
+    "insurance", "even_money", "decline",
+]  # fmt: skip
+Outcome = Literal[
+    "blackjack", "bonus", "charlie", "even_money", "win", "push", "lose", "bust", "surrender"
+]
+Phase = Literal["betting", "shuffling", "playing", "settled", "closed"]
+Presence = Literal["here", "away", "left"]
+
+LOSSES = frozenset({"lose", "bust", "surrender"})
+
+
+class Record(msgspec.Struct, omit_defaults=True, gc=False):
+    """A field at its default stays off the wire. Records hold no cycles, so gc skips them."""
+
+
+class FrozenRecord(msgspec.Struct, omit_defaults=True, gc=False, frozen=True):
+    pass
+
+
+class Stakes(msgspec.Struct, frozen=True, kw_only=True):
+    """What makes a table a Table Credits one. Amounts are whole credits."""
+
+    min_bet: Credits = 10
+    max_bet: Credits | None = None
+    starting_credits: Credits = 1000
+    rebuys: bool = True
+
+    @property
+    def top_bet(self) -> int:
+        return self.max_bet or 100 * self.min_bet
+
+
+class TableSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """Everything about a table but its rules. Without `stakes` it is Free Play."""
+
+    name: str = ""
+    seats: Annotated[int, msgspec.Meta(ge=1, le=MAX_SEATS)] = MAX_SEATS
+    listed: bool = True
+    stakes: Stakes | None = None
+    decision_s: Annotated[int, msgspec.Meta(ge=0, le=3600)] = 30  # 0: no clock
+
+
+class Player(Record):
+    """Someone's standing at one table. It outlasts their seat."""
+
+    id: str
+    name: str
+    bot: bool = False
+    stack_tenths: int | None = None  # what is not staked
+    net_tenths: int | None = None
+    rebuys: int = 0
+    won: int = 0
+    lost: int = 0
+    pushed: int = 0
+
+
+class Hand(Record):
+    cards: list[Card]
+    bet: int | None = None  # after any double
+    doubled: bool = False
+    stood: bool = False
+    surrendered: bool = False
+    even_money: bool = False
+    outcome: Outcome | None = None
+    net_tenths: int | None = None
+
+
+class Share(FrozenRecord, frozen=True):
+    """One seat's part in a shuffle: the hash that it pledged, and what it then revealed."""
+
+    seat: SeatNumber
+    pledge: Digest
+    entropy: Digest | None = None
+
+
+class Shoe(Record):
+    """All that is public about a shoe. With its `seed`, it is enough to deal it again."""
+
+    number: int = 0
+    commitment: Digest | None = None
+    shares: list[Share] = []
+    size: int = 0
+    dealt: int = 0
+    refills: list[int] = []  # for each time it ran dry, `dealt` when that round began
+    seed: Digest | None = None
+
+    @property
+    def in_play(self) -> bool:
+        return self.size > 0 and self.seed is None
+
+
+class Listing(FrozenRecord, frozen=True, kw_only=True):
+    """A table as the lobby shows it."""
+
+    code: str
+    settings: TableSettings
+    rules: Rules
+    players: list[str]
+    round: int
+    phase: Phase
+    host: str | None = None
+    bots: int = 0
+    watching: int = 0
+    paused: bool = False
+
+    @property
+    def full(self) -> bool:
+        return len(self.players) >= self.settings.seats
