@@ -1,0 +1,71 @@
+"""The moves open to one hand, and what each returns."""
+
+from collections.abc import Sequence
+
+from holecard_client.odds.dealer import BLACKJACK_HOLE
+from holecard_client.odds.hands import ACE, TEN, fresh_shoe
+from holecard_client.odds.play import Split, peeks, play
+from holecard_client.odds.splits import most_hands, split_return
+from holecard_protocol.rules import Rules
+
+_NATURAL_PAYS = {"3:2": 1.5, "6:5": 1.2, "1:1": 1.0}
+
+
+class Spot:
+    """A hand against an up card, all as values. `hands` is how many the seat holds."""
+
+    def __init__(self, rules: Rules, cards: Sequence[int], up: int, hands: int = 1) -> None:
+        self.rules, self.cards, self.up, self.hands = rules, cards, up, hands
+        self._play = play(rules, up, Split(cards[0], hands - 1, hands) if hands > 1 else None)
+        self._at = self._play.hands.find(cards)
+        self.dealer_natural = float(self._play.dealer_natural[self._at])
+        self.goes_on = float(self._play.goes_on[self._at])
+        self.is_opening = hands == 1 and len(cards) == 2
+        self.is_natural = self.is_opening and sorted(cards) == [ACE, TEN]
+
+    def legal(self) -> list[str]:
+        """The moves that the rules allow, if any two cards of a value are a pair."""
+        first = self.cards[0]
+        is_pair = len(self.cards) == 2 and first == self.cards[1]
+        allowed = {
+            "hit": self._play.may_hit[self._at],
+            "stand": True,
+            "double": self._play.may_double[self._at],
+            "split": is_pair and self.hands < most_hands(self.rules, first),
+            "surrender": self.is_opening and not self.is_natural and self.rules.surrender != "none",
+        }
+        return [move for move, is_allowed in allowed.items() if is_allowed]
+
+    def after_peek(self, move: str) -> float:
+        """What a move returns once any peek has shown that the dealer has no natural."""
+        if move == "surrender":
+            is_late = self.rules.surrender != "early" and not peeks(self.rules, self.up)
+            return -0.5 - 0.5 * self.dealer_natural * is_late
+        if move == "split":
+            return split_return(self.rules, self.up, self.cards[0], self.hands) / self.goes_on
+        if self.is_natural and move == "stand":
+            wins = 1 if self.rules.spanish_21 else (1 - self.dealer_natural) / self.goes_on
+            return _NATURAL_PAYS[self.rules.blackjack_pays] * wins
+        returns = {"hit": self._play.hit, "stand": self._play.stand, "double": self._play.double}
+        return float(returns[move][self._at]) / self.goes_on
+
+    def chance_to_draw(self, value: int) -> float:
+        """The chance that the next card has this value, which is not one that a peek looks for."""
+        out = [self.up, *self.cards] + [self.cards[0]] * (self.hands - 1)
+        shoe = fresh_shoe(self.rules, out)
+        if not peeks(self.rules, self.up):
+            return shoe[value - 1] / sum(shoe)
+        holes = shoe[BLACKJACK_HOLE[self.up] - 1]
+        return shoe[value - 1] / sum(shoe) * (1 - holes / (sum(shoe) - 1)) / self.goes_on
+
+    def before_peek(self, move: str, *, declined: bool = False) -> float:
+        """What a round returns from the deal, if this move is to be its first.
+
+        `declined` says that any offer of early surrender has been turned down.
+        """
+        if move == "surrender" and self.rules.surrender == "early" and not declined:
+            return -0.5
+        if self.is_natural:
+            wins = 1 if self.rules.spanish_21 else 1 - self.dealer_natural
+            return _NATURAL_PAYS[self.rules.blackjack_pays] * wins
+        return self.goes_on * self.after_peek(move) - (1 - self.goes_on)

@@ -1,0 +1,64 @@
+"""Hands that win whatever the dealer draws: bonus hands, Charlies, and 21 in Spanish 21."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from holecard_client.odds.hands import Floats, Hands, Mask
+from holecard_protocol.rules import Rules
+
+_TRIPLES = ((6, 7, 8), (7, 7, 7))
+_MIXED_PAYS, _SUITED_PAYS, _SPADES_PAYS = 1.5, 2.0, 3.0
+
+
+def prizes(rules: Rules, hands: Hands, *, split: bool, doubled: bool) -> Floats:
+    """What each hand wins outright for each unit staked on it, or 0 if it must beat the dealer."""
+    pays = np.zeros(len(hands.size))
+    is_21 = hands.total == 21
+    if rules.spanish_21:
+        pays[is_21] = 1
+        if not doubled:
+            for cards, bonus in ((5, 1.5), (6, 2), (7, 3)):
+                pays[is_21 & (hands.size >= cards)] = bonus
+            for triple in _TRIPLES:
+                pays[_is(hands, triple)] = _average_over_suits(triple, rules.decks)
+    elif not split:
+        if rules.charlie:
+            pays[hands.size >= rules.charlie] = 1
+        if rules.bonus_hands:
+            pays[is_21 & (hands.size == 6)] = 1.5
+            for triple in _TRIPLES:
+                pays[_is(hands, triple)] = 1.5
+    return pays
+
+
+def suit_premium(decks: int, cards: Sequence[str], up_card: str) -> tuple[int, float] | None:
+    """If one card can make these two a Spanish 6-7-8 or 7-7-7: that card's value, and how much
+    more the hand then pays on average, given its suits, than `prizes` allows for."""
+    if len(cards) != 2 or any(card[0] not in "678" for card in cards):
+        return None
+    values = [int(card[0]) for card in cards]
+    needed = 21 - sum(values)
+    triple = tuple(sorted([*values, needed]))
+    if triple not in _TRIPLES:
+        return None
+    pays, suit = _MIXED_PAYS, cards[0][1]
+    if suit == cards[1][1]:
+        seen = [card[1] for card in (*cards, up_card) if card[0] == str(needed)]
+        suited = max(decks - seen.count(suit), 0) / (4 * decks - len(seen))
+        pays += suited * ((_SPADES_PAYS if suit == "s" else _SUITED_PAYS) - _MIXED_PAYS)
+    return needed, pays - _average_over_suits(triple, decks)
+
+
+def _is(hands: Hands, cards: Sequence[int]) -> Mask:
+    same: Mask = (np.bincount(cards, minlength=11)[1:, None] == hands.counts).all(axis=0)
+    return same
+
+
+def _average_over_suits(triple: tuple[int, ...], decks: int) -> float:
+    one_suit = math.prod(
+        math.perm(decks, triple.count(value)) / math.perm(4 * decks, triple.count(value))
+        for value in set(triple)
+    )
+    return _MIXED_PAYS + one_suit * (3 * _SUITED_PAYS + _SPADES_PAYS - 4 * _MIXED_PAYS)

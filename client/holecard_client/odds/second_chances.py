@@ -1,0 +1,55 @@
+"""How a dealer who throws away busting cards changes the chances of each final total."""
+
+import functools
+from collections import defaultdict
+
+import numpy as np
+
+from holecard_client.odds.dealer import draws, final_totals
+from holecard_client.odds.hands import Floats, Shoe
+
+_MOST_DISCARDS = 5  # one each at 12, 13, 14, 15 and 16
+
+
+def cheating_shift(shoe: Shoe, left: Floats, up: int, hits_soft_17: bool) -> Floats:
+    """What cheating adds to `final_totals(left)`, where each of `left` is `shoe` less some cards.
+
+    This is an estimate: it is exact for `shoe` less any one card, and linear from there.
+    """
+    base, per_card = _effects_of_removal(shoe, up, hits_soft_17)
+    removed = np.array(shoe)[:, None] - left
+    weight = (sum(shoe) - 1) / left.sum(axis=0)
+    shift: Floats = base + np.einsum("tv,vh->th", per_card, removed) * weight
+    return shift
+
+
+@functools.lru_cache(maxsize=64)
+def _effects_of_removal(shoe: Shoe, up: int, hits_soft_17: bool) -> tuple[Floats, Floats]:
+    left = np.array(shoe)[:, None] - np.eye(10, 11, k=1)
+    shifts = cheated_totals(left, up, hits_soft_17) - final_totals(left, up, hits_soft_17)
+    return shifts[:, :1], shifts[:, 1:] - shifts[:, :1]
+
+
+def cheated_totals(left: Floats, up: int, hits_soft_17: bool) -> Floats:
+    """`final_totals` for a dealer who takes every second chance.
+
+    A card that would bust one total would bust every later one, so it is enough to know how
+    many cards were thrown away, and not which.
+    """
+    discards = np.arange(_MOST_DISCARDS + 1)[:, None]
+    finals = np.zeros((5, len(discards), left.shape[1]))
+    reached: dict[int, Floats] = defaultdict(lambda: np.zeros(finals.shape[1:]))
+    reached[0][0] = 1
+    for number, (drawn, hard_total, onward, final) in enumerate(draws(up, hits_soft_17)):
+        stock = left - np.bincount(drawn or [0], minlength=11)[1:, None]
+        in_shoe = stock.sum(axis=0) - discards
+        each_card = reached.pop(number) / in_shoe
+        if hard_total is not None and hard_total >= 12:
+            busting = stock[21 - hard_total :].sum(axis=0) - discards
+            each_card[1:] += (each_card * busting)[:-1] / in_shoe[1:]
+        for value, total in final:
+            finals[total - 17] += each_card * stock[value - 1]
+        for value, hand in onward:
+            reached[hand] += each_card * stock[value - 1]
+    totals: Floats = finals.sum(axis=1)
+    return totals

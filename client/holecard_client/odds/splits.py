@@ -1,0 +1,67 @@
+"""What splitting a pair returns, resplits included.
+
+Cards that nobody has looked at do not change a hand's odds, so each hand can be valued alone,
+however many cards the others go on to draw. Resplitting does look: it tells how many second
+cards matched the pair, and how many did not. "Did not match" is "any card" less "matched", which
+leaves only shoes that lack so many cards of the pair's value.
+"""
+
+import math
+from collections.abc import Callable
+
+from holecard_client.odds.hands import ACE, VALUES, fresh_shoe
+from holecard_client.odds.play import Split, play
+from holecard_protocol.rules import Rules
+
+
+def most_hands(rules: Rules, card: int) -> int:
+    return 2 if card == ACE and not rules.resplit_aces else 2 + rules.resplits
+
+
+def split_return(rules: Rules, up: int, card: int, hands: int) -> float:
+    """The return of splitting a pair of `card`, for a seat that holds `hands` hands so far."""
+    shoe = fresh_shoe(rules, [up] + [card] * (hands + 1))
+
+    def value(matched: int, held: int, seconds: range) -> float:
+        """One hand's return over some second cards, times the chance of `matched` matches."""
+        chance = math.perm(shoe[card - 1], matched) / math.perm(sum(shoe), matched)
+        if not chance:
+            return 0.0
+        one = play(rules, up, Split(card, hands + matched, held))
+        left = [count - matched * (v == card) for v, count in zip(VALUES, shoe, strict=True)]
+        returns = sum(left[v - 1] * float(one.best[one.hands.after[v - 1, 0]]) for v in seconds)
+        return chance * returns / sum(left)
+
+    def deal(waiting: int, matched: int, missed: int, spare: int) -> float:
+        """Deal second cards to the `waiting` hands, resplitting up to `spare` times."""
+        if waiting and spare:
+            return deal(waiting + 1, matched + 1, missed, spare - 1) + deal(
+                waiting - 1, matched, missed + 1, spare
+            )
+        held = hands + 1 + matched
+
+        def any_second(matched: int) -> float:
+            return value(matched, held, VALUES)
+
+        def other_second(matched: int) -> float:
+            return any_second(matched) - value(matched, held, range(card, card + 1))
+
+        returns = waiting * _given(any_second, matched, missed) if waiting else 0.0
+        return returns + (missed * _given(other_second, matched, missed - 1) if missed else 0.0)
+
+    once = deal(2, 0, 0, spare=0)
+    spare = most_hands(rules, card) - hands - 1
+    if spare <= 0:
+        return once
+    kept = play(rules, up, Split(card, hands, hands + 1))
+    if once < kept.best[kept.hands.find([card, card])] - _RESPLIT_GAINS_AT_MOST:
+        return once
+    return max(once, deal(2, 0, 0, spare))
+
+
+_RESPLIT_GAINS_AT_MOST = 0.05
+
+
+def _given(value: Callable[[int], float], matched: int, missed: int) -> float:
+    """`value`, where `missed` further cards are known not to match the pair."""
+    return sum((-1) ** k * math.comb(missed, k) * value(matched + k) for k in range(missed + 1))
