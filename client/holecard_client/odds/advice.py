@@ -43,7 +43,7 @@ def best_move(
     """
     if isinstance(cards, str) or isinstance(actions, str):
         raise ValueError("Give the cards and the actions as lists, such as ['As', '7d'].")
-    if hands not in range(1, _MOST_HANDS + 1):
+    if not isinstance(hands, int) or not 1 <= hands <= _MOST_HANDS:
         raise ValueError(f"A seat holds 1 to {_MOST_HANDS} hands, and not {hands!r}.")
     cards, up_card = [_card(card) for card in cards], _card(up_card)
     if len(cards) < 2:

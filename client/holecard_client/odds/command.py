@@ -1,8 +1,10 @@
 """`holecard odds`: the house edge of some rules, and their strategy chart."""
 
+import itertools
 import json
 import os
 import textwrap
+from collections.abc import Iterable
 
 import click
 import msgspec
@@ -62,21 +64,29 @@ def _headline(rules: Rules, found: Odds) -> list[str]:
 
 
 def _chart(found: Odds) -> list[str]:
-    """Hard totals on the left; soft totals and pairs on the right."""
-    cells = [cell for rows in found.chart.values() for row in rows.values() for cell in row.split()]
-    blocks = {kind: _block(kind, rows, cells) for kind, rows in found.chart.items()}
-    left, right = blocks["hard"], [*blocks["soft"], "", *blocks["pair"]]
-    left += [" " * len(click.unstyle(left[0]))] * (len(right) - len(left))
-    return [(a + _GUTTER + b).rstrip() for a, b in zip(left, right, strict=True)]
+    """Hard totals, with soft totals and pairs beside them if there is room, or else below."""
+    hard, soft, pair = (_block(kind, rows) for kind, rows in found.chart.items())
+    rest = [*soft, "", *pair]
+    blank = " " * _width(hard)
+    beside = [a + _GUTTER + b for a, b in itertools.zip_longest(hard, rest, fillvalue=blank)]
+    lines = beside if _width(beside) <= _WIDTH else [*hard, "", *rest]
+    return [line.rstrip() for line in lines]
 
 
-def _block(kind: str, rows: dict[str, str], cells: list[str]) -> list[str]:
-    ups = "".join(f"{value_name(up):<3}" for up in UP_CARDS)
-    lines = [click.style(f"{kind.capitalize():>5}  {ups}", bold=True)]
-    for name, row in rows.items():
-        label = f"{name}-{name}" if kind == "pair" else name
-        lines.append(f"{label:>5}  " + "".join(_paint(f"{cell:<3}") for cell in row.split()))
-    return lines
+def _block(kind: str, rows: dict[str, str]) -> list[str]:
+    cells = {f"{n}-{n}" if kind == "pair" else n: row.split() for n, row in rows.items()}
+    widths = [max(2, *map(len, column)) for column in zip(*cells.values(), strict=True)]
+
+    def padded(texts: Iterable[str]) -> list[str]:
+        return [f" {text:<{width}}" for text, width in zip(texts, widths, strict=True)]
+
+    heading = f"{kind.capitalize():>5} " + "".join(padded(map(value_name, UP_CARDS)))
+    lines = [f"{name:>5} " + "".join(map(_paint, padded(row))) for name, row in cells.items()]
+    return [click.style(heading, bold=True), *lines]
+
+
+def _width(lines: list[str]) -> int:
+    return max(len(click.unstyle(line)) for line in lines)
 
 
 def _paint(cell: str) -> str:

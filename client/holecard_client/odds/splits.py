@@ -13,6 +13,10 @@ from holecard_client.odds.hands import ACE, VALUES, fresh_shoe
 from holecard_client.odds.play import Split, play
 from holecard_protocol.rules import Rules
 
+# Resplits are slow to value, so they are skipped where splitting trails keeping the pair by more
+# than this many bets: further than the loss of two more cards from the shoe can make up.
+_CLOSE_CALL = 0.05
+
 
 def most_hands(rules: Rules, card: int) -> int:
     return 2 if card == ACE and not rules.resplit_aces else 2 + rules.resplits
@@ -54,12 +58,9 @@ def split_return(rules: Rules, up: int, card: int, hands: int) -> float:
     if spare <= 0:
         return once
     kept = play(rules, up, Split(card, hands, hands + 1))
-    if once < kept.best[kept.hands.find([card, card])] - _RESPLIT_GAINS_AT_MOST:
+    if once < kept.best[kept.hands.find([card, card])] - _CLOSE_CALL:
         return once
-    return max(once, deal(2, 0, 0, spare))
-
-
-_RESPLIT_GAINS_AT_MOST = 0.05
+    return max(deal(2, 0, 0, resplits) for resplits in range(spare + 1))
 
 
 def _given(value: Callable[[int], float], matched: int, missed: int) -> float:

@@ -1,0 +1,63 @@
+import json
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from holecard_client.odds import Odds, command, house_edge
+from holecard_protocol.rules import PRESETS, make_rules
+
+
+def run(*args, color=False, **env):
+    env = {"NO_COLOR": None, "TERM": "xterm-256color", **env}
+    return CliRunner().invoke(command.odds, args, color=color, env=env)
+
+
+def test_json_has_the_edge_the_chart_and_the_rules():
+    report = json.loads(run("--preset", "European", "--json").stdout)
+    odds = house_edge(PRESETS["european"])
+    assert report["edge_percent"] == pytest.approx(odds.edge_percent, abs=1e-6)
+    assert (report["chart"], report["estimate"]) == (odds.chart, False)
+    assert make_rules(report["rules"]) == PRESETS["european"]
+
+
+def test_the_text_names_the_rules_and_shows_every_row():
+    text = run("--preset", "european", "--rule", "surrender=early").stdout
+    assert text.startswith("European rules, with surrender=early\nHouse edge: ")
+    assert "estimate" not in text
+    words = " ".join(text.split())
+    chart = house_edge(make_rules({"preset": "european", "surrender": "early"})).chart
+    assert all(f"{name} {row}" in words for rows in chart.values() for name, row in rows.items())
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_a_chart_of_long_cells_is_stacked_to_fit(monkeypatch):
+    chart = house_edge(PRESETS["european"]).chart
+    wide = {kind: dict.fromkeys(rows, "Uph " * 10) for kind, rows in chart.items()}
+    monkeypatch.setattr(command, "house_edge", lambda _: Odds(-1.5, False, wide))
+    text = run().stdout
+    assert text.split().count("Uph") == 360
+    assert max(map(len, text.splitlines())) <= 80
+    assert "you win 15.0 of every 1,000" in text
+
+
+def test_an_estimate_says_so():
+    assert "(estimate)" in run("--preset", "european", "--rule", "second_chances=on").stdout
+
+
+def test_colour_adds_nothing_that_the_letters_do_not_say():
+    coloured, plain = (run("--preset", "european", color=color).stdout for color in (True, False))
+    assert "\x1b[" in coloured
+    assert "\x1b[" not in plain
+    assert click.unstyle(coloured).split() == plain.split()
+
+
+@pytest.mark.parametrize("env", [{"NO_COLOR": "1"}, {"TERM": "dumb"}])
+def test_a_terminal_that_wants_no_colour_gets_none(env):
+    assert "\x1b" not in run("--preset", "european", color=True, **env).stdout
+
+
+def test_a_wrong_rule_is_named():
+    result = run("--rule", "dekcs=2")
+    assert result.exit_code == 2
+    assert "Did you mean decks?" in result.stderr
