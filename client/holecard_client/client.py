@@ -227,8 +227,7 @@ class Client:
         if self.view and self.view.code != code:
             await self.leave()
         self._watching = isinstance(request, requests.Join) and request.watch
-        # Already there: the first try worked, and the link dropped before its answer came.
-        await self._try(request, "already_at_table")
+        await self._ask(request, replies.Snapshot)
         if not self.view:
             raise Refused("table_closing", "That table has just closed.")
         return self.view
@@ -243,7 +242,8 @@ class Client:
     # Keeping the view
 
     def _hello(self) -> requests.Hello:
-        held = self.view.code if self.view and self.seat else None
+        # Only the first hello asks the server where our seat is. After that we know best.
+        held = self.view.code if self.view and self.seat else "" if self._resumed.is_set() else None
         return requests.Hello(
             requests.VERSION, self.name, self.token, self._password, held, self._temporary
         )

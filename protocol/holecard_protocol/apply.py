@@ -61,9 +61,7 @@ def _seat_freed(view: TableView, event: e.SeatFreed) -> None:
 @_change
 def _presence_changed(view: TableView, event: e.PresenceChanged) -> None:
     seat = view.seat(event.seat)
-    seat.presence = event.presence
-    if event.presence == "here":
-        seat.timeouts = 0
+    seat.presence, seat.timeouts = event.presence, 0
 
 
 @_change

@@ -23,7 +23,7 @@ class Hello(Request, frozen=True, tag="hello"):
     name: str
     token: str | None = None
     password: str | None = None
-    table: str | None = None  # where the client believes that its seat is held
+    table: str | None = None  # resume at this code, or with "" nowhere; else wherever held
     temporary: bool = False  # free this name soon after its last use
 
 

@@ -1,0 +1,120 @@
+"""What only the host may do, and the ways in which a table ends."""
+
+from msgspec.structs import replace
+
+from holecard_protocol import events as e
+from holecard_protocol import requests as r
+from holecard_protocol.errors import Refusal, over_limit
+from holecard_protocol.rules import Rules
+from holecard_protocol.table import Stakes, TableSettings
+from holecard_protocol.text import name_key
+from holecard_server.engine import betting, seating, shoe
+from holecard_server.engine.table import Person, Table
+from holecard_server.settings import Settings
+
+_MAX_MUTED = 200  # they are in every snapshot, which must fit a line
+
+
+def check_table(settings: TableSettings, rules: Rules, limits: Settings) -> None:
+    if settings.stakes:
+        if rules.second_chances:
+            raise Refusal("invalid_rules", "second_chances is not for a Table Credits table.")
+        _check_stakes(settings.stakes, limits)
+
+
+def obey(table: Table, person: Person, request: r.HostRequest, present: list[Person]) -> None:
+    """`present` is everyone who is connected, spectators included."""
+    if person.id != table.view.host:
+        raise Refusal("not_host", "Only the host may do that.")
+    if table.view.closing and not isinstance(request, r.CloseTable | r.Kick | r.Mute):
+        raise Refusal("table_closing", "The table is closing.")
+    match request:
+        case r.Pause(paused):
+            pause(table, paused)
+        case r.Kick(name):
+            target = _other(table, person, name, present)
+            table.emit(e.Kicked(*target))
+            seating.leave(table, target, "kicked")
+        case r.Mute(name, muted):
+            _mute(table, _other(table, person, name, present), muted)
+        case r.HandOver(name):
+            table.emit(e.HostChanged(_other(table, person, name, []).id))
+        case r.SetMinimum(min_bet):
+            _set_minimum(table, min_bet)
+        case r.SetBots(count):
+            table.emit(e.BotsWanted(min(count, len(table.view.seats) - 1)))
+            seating.tidy(table)
+        case r.CloseTable():
+            start_closing(table, "host")
+
+
+def pause(table: Table, paused: bool) -> None:
+    if table.view.paused == paused:
+        return
+    clocks = [(seat.number, table.time_left_s(seat)) for seat in table.view.occupied()]
+    table.emit(e.Paused(paused))
+    for number, seconds in clocks:
+        if seconds is not None:
+            table.emit(e.ClockSet([number], seconds))
+
+
+def start_closing(table: Table, reason: str) -> None:
+    if not table.view.closing:
+        pause(table, False)
+        table.emit(e.Closing(reason))
+
+
+def close(table: Table) -> None:
+    """End the table now. No round is in play."""
+    if table.view.phase == "shuffling":
+        shoe.shuffle(table)
+    for seat in table.view.occupied():
+        betting.withdraw(table, seat)
+    shoe.retire(table)
+    standings = [replace(player) for player in table.standings()[: r.PAGE_PLAYERS]]
+    table.emit(e.Closed(table.view.closing or "", standings))
+
+
+def abandon(table: Table) -> None:
+    """End a table that cannot go on, asking as little of the game's code as can be."""
+    table.emit(e.Closing("fault"))
+    table.emit(e.Voided())
+    close(table)
+
+
+def _other(table: Table, host: Person, name: str, present: list[Person]) -> Person:
+    seated = [Person(seat.player.id, seat.player.name) for seat in table.people()]
+    for person in seated + present:
+        if name_key(person.name) == name_key(name):
+            if person.id == host.id:
+                raise Refusal("not_now", "That is you.")
+            return person
+    where = "at this table" if present else "in a seat"
+    raise Refusal("no_such_player", f"There is no person of that name {where}.")
+
+
+def _mute(table: Table, target: Person, muted: bool) -> None:
+    if muted and len(table.view.muted) >= _MAX_MUTED:
+        raise Refusal("not_now", f"At most {_MAX_MUTED} people can be muted. Kick them instead.")
+    table.emit(e.Muted(*target, muted))
+
+
+def _set_minimum(table: Table, min_bet: int) -> None:
+    stakes = table.view.settings.stakes
+    if not stakes:
+        raise Refusal("not_now", "Free Play has no bets.")
+    if table.view.phase == "playing":
+        raise Refusal("not_now", "The minimum can change only between rounds.")
+    _check_stakes(replace(stakes, min_bet=min_bet), table.limits)
+    for seat in table.view.occupied():
+        betting.withdraw(table, seat)
+    table.emit(e.MinimumChanged(min_bet))
+
+
+def _check_stakes(stakes: Stakes, limits: Settings) -> None:
+    if stakes.min_bet > stakes.top_bet:
+        raise Refusal("invalid_table", "The minimum bet cannot be above the maximum.")
+    if stakes.min_bet > stakes.starting_credits:
+        raise Refusal("invalid_table", "The minimum bet cannot be above the starting credits.")
+    if (stakes.max_bet or stakes.min_bet) > limits.bet_credits:
+        raise over_limit("bet_credits", f"This server takes bets up to {limits.bet_credits:,}.")

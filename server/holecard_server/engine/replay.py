@@ -1,0 +1,132 @@
+"""Plays a written deal through the dealer that the tables use. See docs/rules.md."""
+
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, Literal
+
+import msgspec
+
+from holecard_protocol import events as e
+from holecard_protocol.cards import Card, parse_card
+from holecard_protocol.credits import TENTHS, as_credits
+from holecard_protocol.errors import Refusal
+from holecard_protocol.options import OptionError
+from holecard_protocol.rules import Rules, changes, make_rules
+from holecard_protocol.table import MAX_SEATS, Player, TableSettings
+from holecard_protocol.view import Seat, new_view
+from holecard_server.engine import dealer
+from holecard_server.engine.felt import Felt
+from holecard_server.engine.state import State
+
+_MAX_AMOUNT = 10**24
+
+
+class BadDeal(Exception):
+    def __init__(
+        self,
+        code: Literal["invalid_rules", "invalid_deal", "illegal_action", "incomplete"],
+        message: str,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class _StackedFelt(Felt):
+    def refill(self) -> None:
+        raise BadDeal("incomplete", f"The cards ran out after {len(self.state.cards)}.")
+
+
+class _WrittenSeat(msgspec.Struct):
+    bet: Any = None
+    credits: Any = None
+    actions: list[Any] | None = None
+
+
+def replay(deal: object, base: Rules) -> dict[str, Any]:
+    """The result of one deal, whose own rules are laid over `base`. Raises `BadDeal`."""
+    if not isinstance(deal, dict):
+        raise BadDeal("invalid_deal", "A deal must be a JSON object.")
+    rules = _rules(deal.get("rules"), base)
+    cards, seats = _cards(deal.get("cards")), _seats(deal.get("seats"))
+    view = new_view("", "", TableSettings(seats=len(seats), decision_s=0), rules)
+    felt = _StackedFelt(State(view, cards=cards))
+    for number, written in enumerate(seats):
+        bet, stack_tenths = _stake(number, written)
+        felt.emit(e.Sat(number, Player(str(number), "", stack_tenths=stack_tenths)))
+        felt.emit(e.BetPlaced(number, bet))
+    _play(felt, [iter(seat.actions or ()) for seat in seats])
+    return {"dealer": view.dealer, "seats": [_result(seat) for seat in view.in_round()]}
+
+
+def _play(felt: Felt, scripts: list[Iterator[Any]]) -> None:
+    dealer.deal(felt)
+    while seat := next((seat for seat in felt.view.in_round() if seat.decision), None):
+        for word in scripts[seat.number]:
+            try:
+                dealer.answer(felt, seat, str(word).strip().lower())
+            except Refusal as refusal:
+                raise BadDeal("illegal_action", f"Seat {seat.number + 1}: {refusal}") from None
+            break
+        else:
+            raise BadDeal("incomplete", f"Seat {seat.number + 1} ran out of actions.")
+    for number, script in enumerate(scripts, 1):
+        for word in script:
+            raise BadDeal("illegal_action", f"Seat {number} has {word!r:.20} left over.")
+
+
+def _result(seat: Seat) -> dict[str, Any]:
+    hands = {"hands": [{"cards": hand.cards, "outcome": hand.outcome} for hand in seat.hands]}
+    return hands if seat.net_tenths is None else {"net": as_credits(seat.net_tenths), **hands}
+
+
+def _rules(written: object, base: Rules) -> Rules:
+    if written is None:
+        return base
+    if not isinstance(written, dict):
+        raise BadDeal("invalid_rules", "`rules` must be a JSON object.")
+    values = {k: float(v) if isinstance(v, Decimal) else v for k, v in written.items()}
+    try:
+        return make_rules(values if "preset" in values else changes(base) | values)
+    except OptionError as error:
+        raise BadDeal("invalid_rules", str(error)) from None
+
+
+def _cards(written: object) -> list[Card]:
+    words = written.replace(",", " ").split() if isinstance(written, str) else written
+    if not isinstance(words, list):
+        raise BadDeal("invalid_deal", 'A deal needs `cards`, such as "As Td 7c 9h".')
+    try:
+        return [parse_card(str(word)) for word in words]
+    except ValueError as error:
+        raise BadDeal("invalid_deal", str(error)) from None
+
+
+def _seats(written: object) -> list[_WrittenSeat]:
+    if not isinstance(written, list) or not 1 <= len(written) <= MAX_SEATS:
+        raise BadDeal("invalid_deal", f"`seats` must list 1 to {MAX_SEATS} seats.")
+    try:
+        seats = msgspec.convert(written, list[_WrittenSeat])
+    except msgspec.ValidationError as error:
+        raise BadDeal("invalid_deal", f"`seats` is wrong: {error}.") from None
+    if len({seat.bet is None for seat in seats}) > 1:
+        raise BadDeal("invalid_deal", "Either every seat has a bet, or none has.")
+    return seats
+
+
+def _stake(number: int, seat: _WrittenSeat) -> tuple[int | None, int | None]:
+    if seat.bet is None:
+        return None, None
+    if not _is_amount(seat.bet) or seat.bet < 1 or seat.bet % 1:
+        raise BadDeal("invalid_deal", f"Seat {number + 1}'s bet must be a whole number from 1 up.")
+    if seat.credits is None:
+        return int(seat.bet), None
+    if not _is_amount(seat.credits) or seat.credits < seat.bet:
+        raise BadDeal("invalid_deal", f"Seat {number + 1}'s credits must be at least its bet.")
+    # Every cost is whole tenths, so a finer fraction never changes what the seat can pay.
+    return int(seat.bet), math.floor(seat.credits * TENTHS)
+
+
+def _is_amount(value: object) -> bool:
+    number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    return number and -_MAX_AMOUNT < value < _MAX_AMOUNT  # type: ignore[operator]

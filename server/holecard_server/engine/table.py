@@ -1,0 +1,77 @@
+"""A table between commands: the saved state, and what need not outlive the process."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from holecard_protocol import events as e
+from holecard_protocol.errors import Refusal
+from holecard_protocol.shuffle import shuffled
+from holecard_protocol.table import Player, Shoe
+from holecard_protocol.view import Seat
+from holecard_server.engine.clocks import Clocks
+from holecard_server.engine.felt import Felt
+from holecard_server.engine.state import CardsStacked, State
+from holecard_server.settings import Settings
+
+RandomBytes = Callable[[int], bytes]
+
+
+class Person(NamedTuple):
+    id: str
+    name: str
+
+
+class Table(Felt):
+    def __init__(self, state: State, limits: Settings, random: RandomBytes, now_s: float) -> None:
+        super().__init__(state)
+        self.limits, self.random = limits, random
+        self.clocks = Clocks(now_s)
+        self.shown_s = now_s  # when consoles will have finished showing the last round
+        self.waiting: list[Person] = []  # for a seat that the round in play still needs
+        self.pledges: dict[str, str] = {}  # by player, for the next shoe
+        self.entropy: dict[str, str] = {}  # by pledge, for the shoe being shuffled
+        # Like `facts`, these are for the actor to collect.
+        self.dismissed: list[tuple[Person, str]] = []  # with the reason
+        self.retired: list[Shoe] = []
+
+    def emit(self, event: e.Event) -> None:
+        super().emit(event)
+        if type(event) is e.Asked:
+            self.clocks.start("decision", event.seat, event.seconds)
+        elif type(event) is e.ClockSet:
+            for seat in event.seats:
+                self.clocks.start("decision", seat, event.seconds)
+
+    def refill(self) -> None:
+        view, cards = self.view, self.state.cards
+        start = view.shoe.dealt
+        if view.phase == "playing":
+            held = sum(len(hand.cards) for seat in view.in_round() for hand in seat.hands)
+            start -= held + max(len(view.dealer), 2) + len(view.discards)
+        counter = len(view.shoe.refills) + 1
+        more = shuffled(view.rules, self.state.seed, view.shoe.shares, counter, cards[start:])
+        self.conceal(CardsStacked(more))
+        self.emit(e.ShoeRefilled(start, len(cards)))
+
+    def people(self) -> list[Seat]:
+        """The seats of people who have not left."""
+        return [s for s in self.view.seats if s and not s.player.bot and s.presence != "left"]
+
+    def seat_of(self, person: Person) -> Seat:
+        seat = self.view.seat_of(person.id)
+        if seat is None or seat.presence == "left":
+            raise Refusal("not_seated", "You have no seat at this table.")
+        return seat
+
+    def in_play(self, seat: Seat) -> bool:
+        return self.view.phase == "playing" and bool(seat.hands)
+
+    def time_left_s(self, seat: Seat) -> float | None:
+        if seat.clock_s is None or self.view.paused:
+            return seat.clock_s
+        return self.clocks.left_s("decision", seat.number)
+
+    def standings(self) -> list[Player]:
+        players = [seat.player for seat in self.view.occupied()]
+        players += self.state.past_players.values()
+        return sorted(players, key=lambda p: (-(p.net_tenths or 0), p.lost - p.won))

@@ -1,0 +1,98 @@
+"""Every setting and limit. Flags, variables, the config file and the manual all come from here."""
+
+from typing import Annotated, Any
+
+import msgspec
+
+from holecard_protocol.address import DEFAULT_PORT
+from holecard_protocol.options import about, options_of
+from holecard_protocol.rules import Rules
+from holecard_protocol.table import TableSettings
+
+_HOUR_S = 3600
+_DAY_S = 24 * _HOUR_S
+
+
+def _door(description: str, **limits: Any) -> msgspec.Meta:
+    return about("door", description, **limits)
+
+
+def _limit(description: str, least: float = 1, **limits: Any) -> msgspec.Meta:
+    return about("limit", description, ge=least, **limits)
+
+
+def _guard(description: str) -> msgspec.Meta:
+    """A limit that trusted addresses are spared."""
+    return about("guard", description, ge=1)
+
+
+class HouseTable(msgspec.Struct, frozen=True):
+    settings: TableSettings
+    rules: Rules
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    host: Annotated[str, _door("The address to listen on. 0.0.0.0 is all of them.")] = "127.0.0.1"
+    port: Annotated[int, _door("The port. 0 picks a free one.", ge=0, le=65535)] = DEFAULT_PORT
+    store: Annotated[
+        str,
+        _door("A SQLite file (default: in your data folder), memory, or a postgresql:// URL."),
+    ] = ""
+    power_safe: Annotated[
+        bool, _door("Have SQLite flush each commit to the disk, to outlast a power cut.")
+    ] = False
+    tls_cert: Annotated[str, _door("A PEM certificate chain. SIGHUP reads it again.")] = ""
+    tls_key: Annotated[str, _door("Its private key, if that is not in the same file.")] = ""
+    password: Annotated[str, _door("A password that players must give. It has no flag.")] = ""
+    password_file: Annotated[str, _door("A file whose first line is that password.")] = ""
+    operator_key: Annotated[
+        str, _door("The file with the key for `admin`, made if missing. `none` turns admin off.")
+    ] = ""
+    metrics_port: Annotated[
+        int, _door("Serve /metrics and /healthz on this port. 0 is off.", ge=0, le=65535)
+    ] = 0
+    metrics_host: Annotated[str, _door("The address that metrics listen on.")] = "127.0.0.1"
+    advertise: Annotated[str, _door("In a cluster, the HOST:PORT that reaches this node.")] = ""
+    lease_s: Annotated[
+        float, _door("In a cluster, how long a silent node keeps its tables.", ge=0.5)
+    ] = 5
+
+    line_bytes: Annotated[int, _limit("The longest line from a client.", 256, le=4096)] = 4096
+    nesting: Annotated[int, _limit("How deep a message's maps and lists go.", 3, le=100)] = 8
+    hello_s: Annotated[float, _limit("Seconds to say hello, and for a TLS handshake.", 0.1)] = 10
+    silence_s: Annotated[float, _limit("Seconds of silence that count as a drop.", 0.5)] = 10
+    backlog_bytes: Annotated[int, _limit("Unread output that drops a client.", 65536)] = 262144
+    mailbox: Annotated[int, _limit("Requests waiting at one table before senders wait.")] = 256
+    connections: Annotated[int, _limit("Connections in all. Open files may cap it.")] = 50_000
+    tables: Annotated[int, _limit("Tables on this server.")] = 10_000
+    tables_per_player: Annotated[int, _limit("Open tables that one player has made.")] = 50
+    guesses_per_minute: Annotated[
+        int, _limit("Wrong passwords, or keys, or table codes from one address.")
+    ] = 20
+    spectators: Annotated[int, _limit("Spectators at one table.", 0)] = 50
+    chat_chars: Annotated[int, _limit("The longest line of chat.")] = 300
+    chat_per_minute: Annotated[int, _limit("Lines of chat from one connection.")] = 40
+    bet_credits: Annotated[int, _limit("The largest bet at any table.", le=10**12)] = 10**9
+    stacks_per_table: Annotated[int, _limit("Past players' stacks that a table keeps.")] = 1000
+    hold_s: Annotated[float, _limit("Seconds that a dropped player's seat is held.", 0.1)] = 300
+    sit_out_s: Annotated[float, _limit("Seconds of sitting out that free a seat.", 0.1)] = 1800
+    empty_table_s: Annotated[float, _limit("Seconds that an empty table lasts.", 0.1)] = _HOUR_S
+    name_s: Annotated[float, _limit("Seconds unused that free a name.")] = 30 * _DAY_S
+    guest_name_s: Annotated[
+        float, _limit("The same for a temporary name, or one that never sat at a table.")
+    ] = _HOUR_S
+    history_s: Annotated[float, _limit("Seconds that a retired shoe can be fetched.")] = 7 * _DAY_S
+    history_shoes: Annotated[int, _limit("Retired shoes kept. The oldest go first.")] = 100_000
+
+    messages_per_s: Annotated[int, _guard("Messages from one connection.")] = 200
+    connections_per_address: Annotated[int, _guard("Connections from one address.")] = 100
+    names_per_hour: Annotated[int, _guard("New names from one address.")] = 60
+
+    trusted: tuple[str, ...] = ("127.0.0.0/8", "::1/128")
+    house_tables: tuple[HouseTable, ...] = ()
+
+    def __repr__(self) -> str:
+        return "Settings(...)"  # it holds passwords
+
+
+SETTINGS = options_of(Settings)
