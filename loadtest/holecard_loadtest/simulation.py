@@ -1,0 +1,149 @@
+"""Plays the calculator's best moves through the engine, in batches that any process can take."""
+
+import contextlib
+import math
+import multiprocessing
+import random
+import signal
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from multiprocessing.connection import wait
+
+from holecard_client.odds import best_move
+from holecard_protocol import events as e
+from holecard_protocol.credits import TENTHS
+from holecard_protocol.rules import Rules
+from holecard_protocol.shuffle import new_cards
+from holecard_protocol.table import Player, Shoe, TableSettings
+from holecard_protocol.view import new_view
+from holecard_server.engine import dealer
+from holecard_server.engine.felt import Felt
+from holecard_server.engine.state import State
+
+BATCH_ROUNDS = 10_000
+"""Each batch has random numbers of its own, so changing this changes what every seed gives."""
+
+
+class WorkerDied(Exception):
+    pass
+
+
+class Nets(Counter[int]):
+    """How many rounds ended on each net, in tenths of the bet. Counts add up in any order."""
+
+    @property
+    def rounds(self) -> int:
+        return self.total()
+
+    @property
+    def edge_percent(self) -> float:
+        return -100 * self._sum_of_powers(1) / (TENTHS * self.rounds)
+
+    @property
+    def stderr_percent(self) -> float | None:
+        """The standard error of the edge. One round is too few to have one."""
+        rounds = self.rounds
+        if rounds < 2:
+            return None
+        spread = rounds * self._sum_of_powers(2) - self._sum_of_powers(1) ** 2
+        return 100 * math.sqrt(spread / (rounds - 1)) / (TENTHS * rounds)
+
+    def _sum_of_powers(self, power: int) -> int:
+        return sum(count * int(net**power) for net, count in self.items())
+
+
+class LoneSeat(Felt):
+    """One seat that bets one credit a round, at a shoe whose cards are picked as they are dealt."""
+
+    def __init__(self, rules: Rules, chance: random.Random) -> None:
+        super().__init__(State(new_view("", "", TableSettings(seats=1, decision_s=0), rules)))
+        self.emit(e.Sat(0, Player("0", "")))
+        self._random, self._whole_shoe = chance.random, new_cards(rules)
+        self._open_shoe()
+
+    def play_round(self) -> int:
+        """The round's net, in tenths of the bet."""
+        view, seat = self.view, self.view.seat(0)
+        if 100 * view.shoe.dealt > view.rules.penetration * len(self._whole_shoe):
+            self._open_shoe()
+        self._round_start = view.shoe.dealt
+        self.facts.clear()
+        self.emit(e.BetPlaced(0, 1))
+        dealer.deal(self)
+        while asked := seat.decision:
+            cards, hands = seat.hands[asked.hand].cards, len(seat.hands)
+            advice = best_move(view.rules, cards, view.dealer[0], asked.actions, hands=hands)
+            dealer.answer(self, seat, advice.action)
+        assert seat.net_tenths is not None
+        return seat.net_tenths
+
+    def refill(self) -> None:
+        undealt = self._undealt
+        if not undealt:  # one seat never holds a whole deck, so this leaves some cards
+            on_table = Counter(self.state.cards[self._round_start :])
+            undealt += (Counter(self._whole_shoe) - on_table).elements()
+        # Only `random()` is sure to give the same numbers in every version of Python.
+        picked = int(self._random() * len(undealt))
+        undealt[picked], undealt[-1] = undealt[-1], undealt[picked]
+        self.state.cards.append(undealt.pop())
+
+    def _open_shoe(self) -> None:
+        self.view.shoe, self.state.cards = Shoe(), []
+        self._undealt = self._whole_shoe.copy()
+
+
+def play_batches(
+    rules: Rules, rounds: int, seed: int, processes: int
+) -> Generator[Nets, None, None]:
+    """Each batch's nets, in no fixed order. Closing the generator stops the processes."""
+    starts = range(0, rounds, BATCH_ROUNDS)
+    processes = min(processes, len(starts))
+    if processes == 1:
+        yield from _play(rules, rounds, seed, starts)
+        return
+    context = multiprocessing.get_context("spawn")
+    with contextlib.ExitStack() as cleanup:
+        batches_due = {}
+        for number in range(processes):
+            ours, theirs = context.Pipe(duplex=False)
+            cleanup.enter_context(ours)
+            share = starts[number::processes]
+            worker = context.Process(target=_work, args=(theirs.send, rules, rounds, seed, share))
+            with theirs, _deaf_to_ctrl_c():
+                worker.start()
+                cleanup.callback(worker.join)
+                cleanup.callback(worker.kill)
+            batches_due[ours] = len(share)
+        while busy := [pipe for pipe, due in batches_due.items() if due]:
+            ready = wait(busy)
+            for pipe in (pipe for pipe in busy if pipe in ready):
+                batches_due[pipe] -= 1
+                try:
+                    yield pipe.recv()
+                except EOFError:
+                    raise WorkerDied("One of the simulation's processes has died.") from None
+
+
+def _play(rules: Rules, rounds: int, seed: int, starts: range) -> Iterator[Nets]:
+    for start in starts:
+        seat = LoneSeat(rules, random.Random(f"{seed} {start}"))
+        yield Nets(seat.play_round() for _ in range(min(BATCH_ROUNDS, rounds - start)))
+
+
+def _work(
+    send: Callable[[Nets], None], rules: Rules, rounds: int, seed: int, starts: range
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows it is not inherited
+    with contextlib.suppress(BrokenPipeError):  # the simulation was killed
+        for nets in _play(rules, rounds, seed, starts):
+            send(nets)
+
+
+@contextlib.contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process started here ignores Ctrl-C from its first moment, and prints no traceback."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
