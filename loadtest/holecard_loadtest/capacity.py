@@ -1,0 +1,89 @@
+"""The search for the most tables that hold a p99: double until one fails, then halve the gap."""
+
+import dataclasses
+from collections.abc import Awaitable, Callable
+
+from holecard_loadtest.plan import CannotRun, Plan
+from holecard_loadtest.record import Record
+from holecard_loadtest.summary import FAILED, INTERRUPTED, OUTPACED, PASSED, Summary, summarise
+
+P99_MS = 50.0
+_PRECISION = 0.1
+
+
+async def find_capacity(
+    plan: Plan, run: Callable[[Plan], Awaitable[Record]], say: Callable[[str], None]
+) -> tuple[Summary, Record]:
+    """The best trial, with a `capacity`. Every table plays at the pace that `plan` gives each."""
+    goal_ms = plan.max_p99_ms or P99_MS
+    trials: list[Summary] = []
+    shown: tuple[Summary, Record] | None = None
+    held, too_many, tables = 0, 0, plan.tables
+    ceiling: Summary | None = None  # the trial of `too_many`
+    stopped: str | None = None
+    while tables > held:
+        rate = plan.rate and plan.rate * tables / plan.tables
+        trial = dataclasses.replace(plan, tables=tables, rate=rate, max_p99_ms=goal_ms)
+        try:
+            record = await run(trial)
+        except CannotRun as error:
+            if not held:
+                raise
+            stopped = str(error)
+            break
+        summary = summarise(trial, record)
+        result = _result(summary, goal_ms)
+        trials.append({"tables": tables, "p99_ms": summary["latency_ms"]["p99"], "result": result})
+        say(f"{tables:,} tables: p99 {trials[-1]['p99_ms']:,} ms, {result}")
+        if result == "held":
+            held, shown = tables, (summary, record)
+        else:
+            too_many, ceiling = tables, summary
+            if not held or result == "violations":
+                shown = summary, record
+            if result in ("violations", "interrupted") or not (held or record.seated):
+                break
+        if too_many and too_many - held <= _PRECISION * held:
+            break
+        tables = (held + too_many) // 2 if too_many else 2 * held
+    assert shown
+    best = shown[0]
+    status = _status(held, ceiling, best)
+    best["capacity"] = {
+        "tables": held,
+        "p99_ms": goal_ms,
+        "at_least": status in (OUTPACED, INTERRUPTED),
+        "trials": trials,
+    }
+    best["status"] = status
+    if status != FAILED:
+        best["failures"] = []
+    if ceiling and ceiling is not best:
+        reasons = ceiling["notes"] + ceiling["examples"]["errors"][:1]
+        best["notes"] += [f"At {too_many:,} tables: {reason}" for reason in reasons]
+    if stopped:
+        best["notes"].append(stopped)
+    return shown
+
+
+def _result(summary: Summary, goal_ms: float) -> str:
+    if summary["violations"]:
+        return "violations"
+    if summary["status"] == INTERRUPTED:
+        return "interrupted"
+    if summary["generator"]["bottleneck"]:
+        return "outpaced"
+    if summary["errors"]:
+        return "errors"
+    # A trial may be too short for every table to finish a round, and still time its moves.
+    return "held" if summary["actions"] and summary["latency_ms"]["p99"] <= goal_ms else "slow"
+
+
+def _status(held: int, ceiling: Summary | None, best: Summary) -> int:
+    if best["violations"]:
+        return FAILED
+    if ceiling and ceiling["status"] == INTERRUPTED:
+        return INTERRUPTED
+    if not ceiling or ceiling["generator"]["bottleneck"]:
+        return OUTPACED
+    return PASSED if held else FAILED

@@ -1,0 +1,13 @@
+"""`holecard-loadtest`."""
+
+import click
+
+from holecard_loadtest.command import run
+from holecard_loadtest.simulate import simulate
+from holecard_protocol.flags import CONTEXT, version_flag
+
+
+@click.group(context_settings=CONTEXT, commands=[run, simulate])
+@version_flag
+def main() -> None:
+    """Put a Holecard server under load and faults, or measure a game by playing it."""

@@ -1,0 +1,208 @@
+"""`holecard-loadtest run`: its flags, and what it prints."""
+
+import asyncio
+import contextlib
+import json
+import math
+import os
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from holecard_loadtest import capacity, report, text
+from holecard_loadtest.machine import run_loop
+from holecard_loadtest.plan import FAULTS, CannotRun, Plan
+from holecard_loadtest.progress import Progress
+from holecard_loadtest.record import Record
+from holecard_loadtest.run import run_load
+from holecard_loadtest.summary import INTERRUPTED, Summary, summarise
+from holecard_protocol.address import parse_address
+from holecard_protocol.files import decode_text
+from holecard_protocol.flags import RulesCommand, rules_flags, version_flag
+from holecard_protocol.options import nearest
+from holecard_protocol.table import MAX_SEATS
+
+_THINK_S = 0.2
+_FAULT_EVERY_S = 10  # of each kind that is given no count
+_OWN_SERVER_ONLY = ("store", "nodes", "tls_cert", "tls_key", "pin", "faults", "max_growth_percent")
+
+
+class _Number(click.FloatRange):
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+_POSITIVE, _NOT_NEGATIVE, _COUNT = _Number(0, min_open=True), _Number(0), click.IntRange(1)
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+def _flag(
+    names: str, kind: Any, metavar: str, description: str, default: Any = None
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        *names.split(),
+        type=kind,
+        metavar=metavar,
+        help=description,
+        default=default,
+        show_default=default is not None,
+    )
+
+
+@click.command(cls=RulesCommand, short_help="Play checked rounds against a server, and time them.")
+@click.argument("address", required=False)
+@_flag("--tables", _COUNT, "N", "Tables of bots.", 10)
+@_flag("--seats", click.IntRange(1, MAX_SEATS), "N", "Bots at each.", MAX_SEATS)
+@_flag("--duration duration_s", _POSITIVE, "SECONDS", "How long to measure.", 10)
+@_flag("--warm-up warm_up_s", _NOT_NEGATIVE, "SECONDS", "Play before measuring.", 1)
+@_flag("--think think_s", _NOT_NEGATIVE, "SECONDS", f"Mean pause before a move ({_THINK_S}).")
+@_flag("--rate", _POSITIVE, "ACTIONS_PER_SECOND", "Keep this pace in all, in place of --think.")
+@_flag("--processes", _COUNT, "N", "Spread the bots over this many processes.", 1)
+@_flag("--churn churn_s", _POSITIVE, "SECONDS", "Replace each table after about this long.")
+@_flag("--max-p99-ms", _POSITIVE, "MS", "Fail if the p99 latency is higher.")
+@_flag("--max-growth-percent", _NOT_NEGATIVE, "P", "With --churn, fail if the server grows more.")
+@click.option("--find-capacity", is_flag=True, help="Search for the most tables with a p99 of 50.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@_flag("--report page", click.Path(dir_okay=False, path_type=Path), "FILE.html", "Write plots.")
+@_flag("--password-file", _FILE, "FILE", "The server's password. Or set HOLECARD_PASSWORD.")
+@_flag("--ca", _FILE, "FILE", "Trust this certificate authority.")
+@_flag("--store", str, "STORE", "Its own server's store (a temporary SQLite file).")
+@_flag("--nodes", _COUNT, "N", "Start this many servers, on a postgresql:// store.")
+@_flag("--tls-cert", _FILE, "FILE", "Its own server's certificate, for 127.0.0.1 or localhost.")
+@_flag("--tls-key", _FILE, "FILE", "That certificate's key.")
+@click.option("--pin", is_flag=True, help="Keep its own server to one core, and the bots off it.")
+@_flag("--faults", str, "KIND[=N],...", f"Do these to its own server: {', '.join(FAULTS)}.")
+@rules_flags
+@version_flag
+def run(find_capacity: bool, as_json: bool, page: Path | None, **flags: Any) -> None:
+    """Seat bots at the server at ADDRESS, or at one that this starts. They play real rounds,
+    and check every card and credit.
+
+    The exit status is 1 on an error, a violation, a table that finished no round or a missed
+    goal, and 3 if the load test could not keep up, so that the server was not fairly measured.
+    """
+    plan = _plan(flags)
+    if find_capacity and (plan.faults or plan.churn_s):
+        raise click.UsageError("--find-capacity does not go with --faults or --churn.")
+    if page and not os.access(page if page.exists() else page.parent, os.W_OK):
+        raise click.BadParameter(f"{page} cannot be written.", param_hint="--report")
+    try:
+        summary, record = run_loop(_measure(plan, find_capacity))
+    except CannotRun as error:
+        raise click.ClickException(str(error)) from None
+    except asyncio.CancelledError:
+        sys.exit(INTERRUPTED)
+    _print(summary, as_json)
+    if page:
+        try:
+            page.write_text(report.render(summary, record), encoding="utf-8")
+        except OSError as error:
+            raise click.ClickException(f"Cannot write {page}: {error.strerror}.") from None
+    sys.exit(summary["status"])
+
+
+async def _measure(plan: Plan, find_capacity: bool) -> tuple[Summary, Record]:
+    progress, stop = Progress(), asyncio.Event()
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+
+    def interrupt() -> None:
+        if not stop.is_set():
+            stop.set()
+            progress.say("Closing the tables. Press Ctrl-C again to leave them open.")
+        elif task:
+            task.cancel()
+
+    with contextlib.ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            before = signal.signal(number, lambda *_: loop.call_soon_threadsafe(interrupt))
+            stack.callback(signal.signal, number, before)
+        if find_capacity:
+            return await capacity.find_capacity(
+                plan, lambda trial: run_load(trial, progress, stop), progress.say
+            )
+        record = await run_load(plan, progress, stop)
+        return summarise(plan, record), record
+
+
+def _print(summary: Summary, as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps(summary))
+    else:
+        rows = [*text.figures(summary), ("Result", text.verdict(summary))]
+        width = max(len(label) for label, _ in rows)
+        for label, value in rows:
+            click.echo(f"{label:{width}}  {value}")
+    for remark in text.remarks(summary):
+        click.echo(remark, err=True)
+
+
+def _plan(flags: dict[str, Any]) -> Plan:
+    if flags["address"] is not None:
+        try:
+            flags["address"] = parse_address(flags["address"])
+        except ValueError as error:
+            raise click.UsageError(str(error)) from None
+        for name in _OWN_SERVER_ONLY:
+            if flags[name] is not None and flags[name] is not False:
+                raise click.UsageError(
+                    f"--{name.replace('_', '-')} is only for a server that the load test starts "
+                    "itself. Leave out the address."
+                )
+    if flags["rate"] and flags["think_s"]:
+        click.echo("--rate sets the pace, so --think is ignored.", err=True)
+    flags["think_s"] = _THINK_S if flags["think_s"] is None else flags["think_s"]
+    flags["password"] = _password(flags.pop("password_file"))
+    flags["faults"] = _faults(flags["faults"], flags["duration_s"])
+    flags["ca"] = flags["ca"] or flags["tls_cert"]
+    flags["nodes"] = flags["nodes"] or 1
+    plan = Plan(**flags)
+    shared = (plan.store or "").startswith(("postgresql://", "postgres://"))
+    for wrong, why in (
+        (plan.nodes > 1 and not shared, "--nodes needs --store postgresql://..."),
+        (plan.tls_key and not plan.tls_cert, "--tls-key needs --tls-cert."),
+        (
+            "kill" in plan.faults and plan.store == "memory",
+            "A kill loses everything in --store memory. Leave --store out, or name a file.",
+        ),
+        (plan.churn_s and plan.faults, "--churn does not go with --faults."),
+        (
+            plan.max_growth_percent is not None and not plan.churn_s,
+            "--max-growth-percent needs --churn.",
+        ),
+    ):
+        if wrong:
+            raise click.UsageError(why)
+    return plan
+
+
+def _password(path: str | None) -> str | None:
+    if path is None:
+        return os.environ.get("HOLECARD_PASSWORD") or None
+    with open(path, "rb") as file:
+        password = decode_text(file.read(4096)).partition("\n")[0].strip()
+    if not password:
+        raise click.BadParameter(f"{path} has an empty first line.", param_hint="--password-file")
+    return password
+
+
+def _faults(listed: str | None, duration_s: float) -> dict[str, int]:
+    faults = {}
+    for item in filter(str.strip, (listed or "").lower().split(",")):
+        kind, equals, count = map(str.strip, item.partition("="))
+        if kind not in FAULTS:
+            wrong = f"There is no fault called {kind!r}.{nearest(kind, FAULTS)}"
+            raise click.BadParameter(wrong, param_hint="--faults")
+        if equals and not (count.isdecimal() and len(count) < 7 and int(count)):
+            wrong = f"The count in {item.strip()!r} must be from 1 to 999999."
+            raise click.BadParameter(wrong, param_hint="--faults")
+        faults[kind] = int(count) if equals else math.ceil(duration_s / _FAULT_EVERY_S)
+    return faults

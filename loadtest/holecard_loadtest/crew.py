@@ -1,0 +1,102 @@
+"""The fleets of a run: one in this process, or each in a process of its own."""
+
+import asyncio
+import contextlib
+import dataclasses
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from holecard_loadtest.fleet import Fleet
+from holecard_loadtest.machine import run_loop
+from holecard_loadtest.plan import CannotRun, Plan
+from holecard_protocol.address import Address
+
+if sys.platform == "win32":
+    from multiprocessing.connection import PipeConnection as Connection
+else:
+    from multiprocessing.connection import Connection
+
+_T = TypeVar("_T")
+Order = Callable[[Fleet], Coroutine[Any, Any, _T]]
+"""A method of `Fleet`."""
+
+
+class _Here:
+    def __init__(self, plan: Plan, addresses: list[Address]) -> None:
+        self.pid, self._fleet = os.getpid(), Fleet(plan, addresses)
+
+    async def do(self, order: Order[_T]) -> _T:
+        return await order(self._fleet)
+
+    def dismiss(self) -> None:
+        pass
+
+
+class _Elsewhere:
+    def __init__(self, plan: Plan, addresses: list[Address]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_work, args=(theirs, plan, addresses), daemon=True)
+        # Ctrl-C reaches the whole group, and the run must outlive it to close the tables.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        theirs.close()
+        self.pid = self._process.pid or 0
+        self._line = ThreadPoolExecutor(1)  # so that orders and their answers stay in step
+
+    async def do(self, order: Order[_T]) -> _T:
+        return await asyncio.get_running_loop().run_in_executor(self._line, self._ask, order)
+
+    def _ask(self, order: Order[_T]) -> _T:
+        try:
+            self._pipe.send(order)
+            answer: _T = self._pipe.recv()
+        except (EOFError, OSError):
+            raise CannotRun("One of the load test's own processes has died.") from None
+        return answer
+
+    def dismiss(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._line.shutdown()
+        self._pipe.close()
+
+
+class Crew:
+    def __init__(self, plan: Plan, addresses: list[Address]) -> None:
+        count = min(plan.processes, plan.tables)
+        kind = _Here if count == 1 else _Elsewhere
+        self.members = [kind(_share(plan, n, count), addresses) for n in range(count)]
+
+    async def all(self, order: Order[_T]) -> list[_T]:
+        return await asyncio.gather(*(member.do(order) for member in self.members))
+
+    def dismiss(self) -> None:
+        for member in self.members:
+            member.dismiss()
+
+
+def _share(plan: Plan, number: int, count: int) -> Plan:
+    tables = len(range(number, plan.tables, count))
+    rate = plan.rate and plan.rate * tables / plan.tables
+    return dataclasses.replace(plan, tables=tables, rate=rate)
+
+
+def _work(pipe: Connection, plan: Plan, addresses: list[Address]) -> None:
+    async def obey() -> None:
+        fleet = Fleet(plan, addresses)
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                order = await asyncio.to_thread(pipe.recv)
+                pipe.send(await order(fleet))
+        await fleet.close()  # the run was killed
+
+    run_loop(obey())

@@ -1,0 +1,183 @@
+"""All the bots of one process. The run steers it through the public methods."""
+
+import asyncio
+import gc
+import random
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from holecard_client import HolecardError
+from holecard_loadtest.pace import watch_lag
+from holecard_loadtest.plan import Plan
+from holecard_loadtest.table import BotTable, Floor
+from holecard_loadtest.tally import Tally
+from holecard_protocol.address import Address
+
+PATIENCE_S = 30.0  # for one table to open, to finish a round, or to close
+_AT_ONCE = 50  # tables that open or close together
+_LAST_ANSWERS_S = 5.0
+_YOUNG_OBJECTS = 50_000  # between collections
+
+
+@dataclass(frozen=True)
+class Census:
+    seated: int  # tables
+    opening: bool
+    away: int  # bots
+    last_return_at: float
+
+
+class Fleet:
+    def __init__(self, plan: Plan, addresses: list[Address]) -> None:
+        self._plan, self._floor = plan, Floor(plan, addresses)
+        self._tables: dict[int, BotTable] = {}
+        self._seated = 0
+        self._given_up = False
+        self._opening: asyncio.Task[None] | None = None
+        self._churning: list[asyncio.Task[None]] = []
+        self._ending = asyncio.Event()
+        self._lag = asyncio.create_task(watch_lag(lambda s: self._floor.tally.lags_s.append(s)))
+        self._thresholds = gc.get_threshold()
+        asyncio.get_running_loop().set_exception_handler(self._own_fault)
+
+    async def open(self) -> None:
+        """Begin to seat the tables. `census` tells how far that has got."""
+        gc.set_threshold(_YOUNG_OBJECTS)
+        self._opening = asyncio.create_task(self._open_all())
+
+    async def census(self) -> Census:
+        opening = self._opening is not None and not self._opening.done()
+        return Census(self._seated, opening, len(self._floor.away), self._floor.last_return_at)
+
+    async def take(self) -> Tally:
+        """What has been counted since the last time."""
+        tally, self._floor.tally = self._floor.tally, Tally()
+        return tally
+
+    async def begin(self) -> Tally:
+        """Start the measured part, and hand over the last of the ramp-up."""
+        self._floor.played.clear()
+        self._floor.pace.restart()
+        return await self.take()
+
+    async def end(self) -> tuple[Tally, int]:
+        """The last of the measured part, and how many tables finished no round in it."""
+        floor, ended_at = self._floor, time.monotonic()
+        idle = self._plan.tables - len(floor.played)
+        # Moves that are still out count too, or a server that stalled at the end would look well.
+        if floor.pace.in_flight:
+            _, unanswered = await asyncio.wait(floor.pace.in_flight, timeout=_LAST_ANSWERS_S)
+            for _task in unanswered:
+                floor.tally.slowest_answer_s = time.monotonic() - ended_at
+                floor.tally.unsent_s.append(floor.tally.slowest_answer_s)
+        floor.tally.unsent_s += floor.pace.unsent_s()
+        return await self.take(), idle
+
+    async def cut_links(self) -> None:
+        """Drop some or all of the bots at one table."""
+        if tables := self._playing():
+            bots = random.choice(tables).bots
+            for bot in random.sample(bots, random.randint(1, len(bots))):
+                if bot.status.state == "online":
+                    bot.cut_link()
+
+    async def pick_table(self) -> tuple[Address, str] | None:
+        """The node and the code of a table in play."""
+        tables = [(table.bots[0].node, table.code) for table in self._playing()]
+        return random.choice(tables) if tables else None
+
+    async def take_revivals(self) -> list[float]:
+        revivals_at, self._floor.revivals_at = self._floor.revivals_at, []
+        return revivals_at
+
+    async def finish_rounds(self) -> None:
+        """Have every table show that it can still finish a round."""
+        await self._stop_changing()
+        await self._each(self._finish_round, self._playing())
+
+    async def close(self) -> Tally:
+        await self._stop_changing()
+        self._given_up = False
+        await self._each(self._close, list(self._tables.values()))
+        self._lag.cancel()
+        gc.unfreeze()
+        gc.set_threshold(*self._thresholds)
+        return await self.take()
+
+    def _playing(self) -> list[BotTable]:
+        return [table for table in self._tables.values() if table.playing and not table.closing]
+
+    async def _each(self, work: Callable[[Any], Awaitable[object]], items: list[Any]) -> None:
+        queue = iter(items)
+
+        async def worker() -> None:
+            for item in queue:
+                await work(item)
+
+        await asyncio.gather(*(worker() for _ in range(_AT_ONCE)))
+
+    async def _open_all(self) -> None:
+        await self._each(self._open_first, list(range(self._plan.tables)))
+        # A full collection over this many sockets would stall the bots and count as latency.
+        gc.collect()
+        if not self._plan.churn_s:
+            gc.freeze()
+
+    async def _open_first(self, place: int) -> None:
+        if not (self._given_up or self._ending.is_set()) and await self._open(place):
+            self._seated += 1
+            self._floor.pace.restart(self._seated / self._plan.tables)
+            if self._plan.churn_s:
+                self._churning.append(asyncio.create_task(self._churn(place, self._plan.churn_s)))
+
+    async def _open(self, place: int) -> bool:
+        table = self._tables[place] = BotTable(self._floor, place)
+        if await self._patiently(table.open(), "open"):
+            return True
+        await self._close(self._tables.pop(place))
+        self._given_up = True
+        return False
+
+    async def _churn(self, place: int, life_s: float) -> None:
+        while True:
+            try:
+                await asyncio.wait_for(self._ending.wait(), life_s * random.uniform(0.5, 1.5))
+            except TimeoutError:
+                await self._close(self._tables.pop(place))
+                if await self._open(place):
+                    continue
+            return
+
+    async def _stop_changing(self) -> None:
+        self._ending.set()
+        if self._opening:
+            await self._opening
+        await asyncio.gather(*self._churning)
+
+    async def _finish_round(self, table: BotTable) -> None:
+        if not self._given_up:
+            await self._patiently(table.finish_round(), "finish a round after the last fault")
+
+    async def _close(self, table: BotTable) -> None:
+        # Once the server has failed to answer, thousands more tables will not wait for it.
+        await self._patiently(table.close(), "close", 0.1 if self._given_up else PATIENCE_S / 2)
+        await table.hang_up()
+
+    async def _patiently(self, work: Awaitable[object], what: str, s: float = PATIENCE_S) -> bool:
+        try:
+            async with asyncio.timeout(s):
+                await work
+        except HolecardError as error:
+            self._floor.tally.failed(error)
+        except TimeoutError:
+            self._floor.tally.errors.add(f"A table did not {what} in time.")
+            self._given_up = True
+        else:
+            return True
+        return False
+
+    def _own_fault(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        cause = context.get("exception")
+        self._floor.tally.errors.add(f"The load test went wrong: {context['message']}: {cause!r}")

@@ -1,0 +1,95 @@
+"""Gathers the bots' tallies and reads the processes, into a record of the run."""
+
+import time
+from pathlib import Path
+
+from holecard_loadtest.crew import Crew
+from holecard_loadtest.fleet import Fleet
+from holecard_loadtest.machine import Gauge
+from holecard_loadtest.plan import Plan
+from holecard_loadtest.record import Point, Record
+from holecard_loadtest.servers import Node, store_mb
+from holecard_loadtest.tally import Tally
+
+_POINT_S = 0.5
+_MAX_POINTS = 2000  # in a run of the length asked for
+
+
+class Meter:
+    def __init__(
+        self, plan: Plan, crew: Crew, nodes: list[Node], folder: Path, record: Record
+    ) -> None:
+        self._plan, self._crew, self._nodes, self._folder = plan, crew, nodes, folder
+        self._record = record
+        self._bots = [Gauge(member.pid) for member in crew.members]
+        self._latencies_s: list[float] = []
+        self._last = self._first = self._read_clocks()
+        self._point_s = max(_POINT_S, plan.duration_s / _MAX_POINTS)
+        self.measuring = False
+        record.empty_rss_mb = self._rss_mb()
+
+    async def read(self) -> None:
+        self._add(await self._crew.all(Fleet.take))
+        if time.monotonic() - self._last[0] >= self._point_s:
+            await self._add_point()
+
+    async def begin(self) -> None:
+        await self._add_point()
+        self._add(await self._crew.all(Fleet.begin))
+        self._first, self.measuring = self._read_clocks(), True
+        self._record.measured_from = self._first[0]
+
+    async def end(self) -> None:
+        record, ends = self._record, await self._crew.all(Fleet.end)
+        record.seconds, record.server_cpu_s, record.bots_cpu_s = self._since(self._first)
+        record.idle_tables = sum(idle for _, idle in ends)
+        self._add([tally for tally, _ in ends])
+        await self._add_point()
+        self.measuring = False
+
+    def _add(self, tallies: list[Tally]) -> None:
+        for tally in tallies:
+            self._record.add(tally, self.measuring)
+            self._latencies_s += tally.latencies_s
+
+    def _read_clocks(self) -> tuple[float, float, list[float]]:
+        server_s = sum(node.cpu_s() for node in self._nodes)
+        return time.monotonic(), server_s, [gauge.cpu_s() for gauge in self._bots]
+
+    def _since(self, then: tuple[float, float, list[float]]) -> tuple[float, float, float]:
+        """Seconds: by the clock, of the servers' CPU, and of the busiest bot process's."""
+        at, server_s, bots_s = self._read_clocks()
+        busiest_s = max(now - before for now, before in zip(bots_s, then[2], strict=True))
+        return at - then[0], server_s - then[1], busiest_s
+
+    def _rss_mb(self) -> float:
+        return sum(node.gauge.rss_mb() for node in self._nodes if node.gauge)
+
+    async def _add_point(self) -> None:
+        seconds, server_s, bots_s = self._since(self._last)
+        if seconds < _POINT_S / 2 and any(
+            p.measured == self.measuring for p in self._record.points
+        ):
+            return  # too short for CPU times, which move in steps of 10 ms
+        self._last, nodes = self._read_clocks(), self._nodes
+        ordered, self._latencies_s, seconds = sorted(self._latencies_s), [], max(seconds, 0.001)
+        descriptors = tasks = None
+        if self._plan.churn_s and nodes:
+            descriptors = sum(node.gauge.descriptors() for node in nodes if node.gauge)
+            counts = [await node.tasks() for node in nodes]
+            tasks = None if None in counts else sum(filter(None, counts))
+        point = Point(
+            at=self._last[0],
+            measured=self.measuring,
+            actions_per_s=len(ordered) / seconds,
+            p50_ms=1000 * ordered[len(ordered) // 2] if ordered else None,
+            p99_ms=1000 * ordered[len(ordered) * 99 // 100] if ordered else None,
+            bots_cpu_percent=100 * bots_s / seconds,
+            bots_rss_mb=sum(gauge.rss_mb() for gauge in self._bots),
+            server_cpu_percent=100 * server_s / seconds if nodes else None,
+            rss_mb=self._rss_mb() or None,
+            descriptors=descriptors,
+            tasks=tasks,
+            store_mb=store_mb(self._plan, self._folder) if nodes else None,
+        )
+        self._record.points.append(point)

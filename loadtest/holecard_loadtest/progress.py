@@ -1,0 +1,56 @@
+"""The live line on standard error. In a log, it is a new line every few seconds."""
+
+import shutil
+import sys
+import time
+
+import click
+
+from holecard_loadtest.plan import Plan
+from holecard_loadtest.record import Record
+
+_TERMINAL_S, _LOG_S = 0.25, 5.0
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._shown_at = time.monotonic()
+        self._width = 0
+
+    def update(self, stage: str, plan: Plan, record: Record) -> None:
+        now = time.monotonic()
+        if now - self._shown_at < (_TERMINAL_S if self._live else _LOG_S):
+            return
+        self._shown_at = now
+        if record.measured_from is None:
+            parts = [f"{stage}: {record.seated:,} of {plan.tables:,} tables"]
+        else:
+            parts = [f"{stage}: {now - record.measured_from:.0f} of {plan.duration_s:g} s"]
+            if plan.faults:
+                parts.append(f"{len(record.faults)} of {sum(plan.faults.values())} faults")
+        if record.points:
+            point = record.points[-1]
+            parts.append(f"{point.actions_per_s:,.0f} actions/s")
+            if point.p99_ms is not None:
+                parts.append(f"p99 {point.p99_ms:,.1f} ms")
+        parts.append(f"{record.whole.errors.count:,} errors")
+        parts.append(f"{record.whole.violations.count:,} violations")
+        if self._live:
+            self.show(", ".join(parts))
+        else:
+            self.say(", ".join(parts))
+
+    def show(self, text: str) -> None:
+        """On a terminal only, until the next."""
+        if self._live:
+            text = text[: shutil.get_terminal_size().columns - 1]
+            click.echo(f"\r{text:{self._width}}\r{text}", nl=False, err=True)
+            self._width = len(text)
+
+    def say(self, text: str) -> None:
+        self.clear()
+        click.echo(text, err=True)
+
+    def clear(self) -> None:
+        self.show("")

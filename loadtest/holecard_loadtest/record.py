@@ -1,0 +1,81 @@
+"""Everything that a run measured."""
+
+from dataclasses import dataclass, field
+
+from hdrh.histogram import HdrHistogram
+
+from holecard_loadtest.tally import Tally
+
+_DAY_US = 86_400 * 10**6
+
+
+class Durations:
+    """An HDR histogram, good to three digits."""
+
+    def __init__(self) -> None:
+        self._histogram = HdrHistogram(1, _DAY_US, 3)
+
+    def add(self, durations_s: list[float]) -> None:
+        for seconds in durations_s:
+            self._histogram.record_value(min(int(seconds * 1e6), _DAY_US))
+
+    def ms(self, percentile: float) -> float:
+        histogram = self._histogram
+        at_us = min(histogram.get_value_at_percentile(percentile), histogram.max_value)
+        return round(float(at_us) / 1000, 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """A moment of the run, with figures for the time since the one before."""
+
+    at: float
+    measured: bool
+    actions_per_s: float
+    p50_ms: float | None
+    p99_ms: float | None
+    bots_cpu_percent: float  # of one core, in the busiest process
+    bots_rss_mb: float
+    server_cpu_percent: float | None = None
+    rss_mb: float | None = None
+    descriptors: int | None = None
+    tasks: int | None = None
+    store_mb: float | None = None
+
+
+@dataclass
+class Record:
+    began_at: float
+    measured_from: float | None = None
+    seconds: float = 0  # that were measured
+    seated: int = 0
+    interrupted: bool = False
+
+    # Over the whole run
+    whole: Tally = field(default_factory=Tally)
+    points: list[Point] = field(default_factory=list)
+    empty_rss_mb: float = 0
+
+    # Over the measured part
+    actions: int = 0
+    rounds: int = 0
+    unsent: int = 0
+    idle_tables: int = 0
+    slowest_answer_s: float = 0
+    latency: Durations = field(default_factory=Durations)
+    lag: Durations = field(default_factory=Durations)
+    server_cpu_s: float = 0
+    bots_cpu_s: float = 0  # of the busiest process
+    faults: list[tuple[float, str]] = field(default_factory=list)
+    reseats_s: list[float] = field(default_factory=list)
+    takeovers_s: list[float] = field(default_factory=list)
+
+    def add(self, tally: Tally, measured: bool) -> None:
+        self.whole.add_counts(tally)
+        if measured:
+            self.actions += len(tally.latencies_s)
+            self.rounds += tally.rounds
+            self.unsent += len(tally.unsent_s)
+            self.slowest_answer_s = max(self.slowest_answer_s, tally.slowest_answer_s)
+            self.latency.add(tally.latencies_s + tally.unsent_s)
+            self.lag.add(tally.lags_s)

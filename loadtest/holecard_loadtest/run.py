@@ -1,0 +1,120 @@
+"""One run, from start to end: servers, ramp-up, the measured part, faults, and tidying up."""
+
+import asyncio
+import contextlib
+import math
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from holecard_loadtest.crew import Crew
+from holecard_loadtest.faults import Saboteur
+from holecard_loadtest.fleet import Fleet
+from holecard_loadtest.machine import pin, raise_file_limit, split_cores
+from holecard_loadtest.meter import Meter
+from holecard_loadtest.plan import CannotRun, Plan
+from holecard_loadtest.progress import Progress
+from holecard_loadtest.record import Record
+from holecard_loadtest.servers import Node, certified_host
+
+_TICK_S = 0.1  # short, so that gathering never holds up the bots for long
+
+
+async def run_load(plan: Plan, progress: Progress, stop: asyncio.Event) -> Record:
+    """Setting `stop` ends the run early, and tidily. Raises `CannotRun` if it cannot begin."""
+    _make_room(plan)
+    record = Record(time.monotonic())
+    async with contextlib.AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="holecard-load-")))
+        stack.callback(progress.clear)
+        nodes = [] if plan.address else await _make_nodes(plan, folder, stack)
+        for node in nodes:
+            progress.show("Starting a server")
+            stack.callback(node.kill)
+            await node.start()
+        crew = Crew(plan, [plan.address] if plan.address else [node.address for node in nodes])
+        stack.callback(crew.dismiss)
+        run = _Run(plan, crew, nodes, Meter(plan, crew, nodes, folder, record), record)
+        try:
+            await run.play(progress, stop)
+        except CannotRun as error:
+            record.whole.errors.add(str(error))
+        progress.show("Closing the tables")
+        for tally in await crew.all(Fleet.close):
+            record.add(tally, measured=False)
+        for node in nodes:
+            for trouble in await node.stop():
+                record.whole.errors.add(trouble)
+    return record
+
+
+def _make_room(plan: Plan) -> None:
+    if plan.address:
+        tables = math.ceil(plan.tables / plan.processes)
+        raise_file_limit(tables * plan.seats, "spread the bots with --processes")
+    else:
+        raise_file_limit(plan.tables * plan.seats, "use fewer tables")
+
+
+async def _make_nodes(plan: Plan, folder: Path, stack: contextlib.AsyncExitStack) -> list[Node]:
+    host, servers_cores = await certified_host(plan), None
+    if plan.pin:
+        servers_cores, bots_cores = split_cores(plan.nodes)
+        stack.callback(pin, os.getpid(), servers_cores | bots_cores)
+        pin(os.getpid(), bots_cores)
+    return [Node(plan, folder, host, servers_cores) for _ in range(plan.nodes)]
+
+
+class _Run:
+    def __init__(
+        self, plan: Plan, crew: Crew, nodes: list[Node], meter: Meter, record: Record
+    ) -> None:
+        self._plan, self._crew, self._nodes = plan, crew, nodes
+        self._meter, self._record = meter, record
+        self._opening = True
+
+    async def play(self, progress: Progress, stop: asyncio.Event) -> None:
+        plan, record = self._plan, self._record
+
+        async def until(done: Callable[[], bool], stage: str) -> bool:
+            while not (done() or stop.is_set()):
+                await asyncio.sleep(_TICK_S)
+                await self._tick()
+                progress.update(stage, plan, record)
+            record.interrupted = stop.is_set()
+            return not record.interrupted
+
+        await self._crew.all(Fleet.open)
+        if not await until(lambda: not self._opening, "Seating") or record.seated < plan.tables:
+            return
+        warm_at = time.monotonic() + plan.warm_up_s
+        if not await until(lambda: time.monotonic() >= warm_at, "Warming up"):
+            return
+        await self._meter.begin()
+        over_at = time.monotonic() + plan.duration_s - _TICK_S / 2
+        faults = asyncio.create_task(Saboteur(plan, self._nodes, self._crew, record).run())
+
+        def over() -> bool:
+            return faults.done() and (time.monotonic() >= over_at or bool(faults.exception()))
+
+        try:
+            finished = await until(over, "Playing")
+        finally:
+            faults.cancel()
+            await asyncio.wait([faults])
+            await self._meter.end()
+        if finished and plan.faults:
+            faults.result()
+            progress.show("Finishing one more round at each table")
+            await self._crew.all(Fleet.finish_rounds)
+
+    async def _tick(self) -> None:
+        for node in self._nodes:
+            node.check_alive()
+        await self._meter.read()
+        if self._opening:
+            censuses = await self._crew.all(Fleet.census)
+            self._opening = any(census.opening for census in censuses)
+            self._record.seated = sum(census.seated for census in censuses)

@@ -1,0 +1,172 @@
+"""The servers that a run starts for itself: on loopback, with their files in a temporary folder."""
+
+import asyncio
+import contextlib
+import json
+import os
+import random
+import re
+import socket
+import ssl
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+
+from holecard_client import Disconnected
+from holecard_client.link import dial
+from holecard_loadtest.machine import Gauge, pin
+from holecard_loadtest.plan import CannotRun, Plan
+from holecard_protocol.address import Address
+from holecard_protocol.text import clean
+
+LOOPBACK = "127.0.0.1"
+_START_S = 120.0  # it may have thousands of tables to recover
+_STOP_S = 30.0
+# Below the ports that the system hands to clients, so no bot takes that of a killed server.
+_PORTS = range(10000, 32768)
+_CHURN_RETENTION_S = {"EMPTY_TABLE_S": "5", "GUEST_NAME_S": "5", "HISTORY_S": "5", "HOLD_S": "5"}
+
+
+class Node:
+    def __init__(self, plan: Plan, folder: Path, host: str, cores: set[int] | None) -> None:
+        self.address = Address(host, _free_port(), bool(plan.tls_cert))
+        self._metrics_port = _free_port() if plan.churn_s else 0
+        self._cores, self._log = cores, folder / f"{self.address.port}.log"
+        self._process: subprocess.Popen[bytes] | None = None
+        self._spent_s = 0.0  # by the processes before this one
+        self.gauge: Gauge | None = None
+        self._flags = {
+            "--host": LOOPBACK,
+            "--port": self.address.port,
+            "--operator-key": folder / f"{self.address.port}.key",
+            "--metrics-port": self._metrics_port,
+            "--tls-cert": plan.tls_cert,
+            "--tls-key": plan.tls_key,
+            "--advertise": self.address if host != LOOPBACK and plan.nodes > 1 else None,
+        }
+        retention = _CHURN_RETENTION_S if plan.churn_s else {}
+        # A password, or a URL that holds one, must not show in the list of processes.
+        self._environment = {
+            **{f"HOLECARD_{name}": value for name, value in retention.items()},
+            **os.environ,
+            "HOLECARD_STORE": plan.store or str(folder / "load.db"),
+            **({"HOLECARD_PASSWORD": plan.password} if plan.password else {}),
+        }
+
+    async def start(self) -> None:
+        flags = [f"{flag}={value}" for flag, value in self._flags.items() if value]
+        with self._log.open("ab") as log, self._log.open("rb") as said:
+            said.seek(0, os.SEEK_END)
+            process = self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "holecard_loadtest.node", "run", *flags],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                env=self._environment,
+                start_new_session=True,  # so that Ctrl-C leaves it up while the tables close
+            )
+            self._spent_s, self.gauge = self.cpu_s(), Gauge(process.pid)
+            if self._cores:
+                pin(process.pid, self._cores)
+            text, deadline = b"", asyncio.get_running_loop().time() + _START_S
+            while b'"listening"' not in text:
+                if process.poll() is not None or asyncio.get_running_loop().time() > deadline:
+                    lines = (text + said.read()).decode(errors="replace").strip().splitlines()
+                    why = clean(lines[-1]).removeprefix("Error: ") if lines else "It said nothing."
+                    raise CannotRun(f"The server did not start. {why}")
+                await asyncio.sleep(0.02)
+                text += said.read()
+
+    def cpu_s(self) -> float:
+        return self._spent_s + (self.gauge.cpu_s() if self.gauge else 0)
+
+    def check_alive(self) -> None:
+        if self._process and (status := self._process.poll()) is not None:
+            self.kill()
+            raise CannotRun(f"The server stopped by itself, with status {status}.")
+
+    def kill(self) -> None:
+        self.cpu_s()
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.communicate()
+
+    def freeze(self, frozen: bool) -> None:
+        if self._process:
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(self._process.pid)
+                process.suspend() if frozen else process.resume()
+
+    async def stop(self) -> list[str]:
+        """Returns what went wrong in its life."""
+        troubles = []
+        if process := self._process:
+            process.terminate()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_STOP_S):
+                    while process.poll() is None:
+                        await asyncio.sleep(0.02)
+            if process.returncode != 0 and sys.platform != "win32":
+                troubles.append("The server did not stop cleanly when asked to.")
+            self.kill()
+        with self._log.open(errors="replace") as log:
+            troubles += [_last_words(line) for line in log if "Traceback" in line]
+        return troubles
+
+    async def tasks(self) -> int | None:
+        with contextlib.suppress(OSError, TimeoutError):
+            async with asyncio.timeout(2):
+                reader, writer = await asyncio.open_connection(LOOPBACK, self._metrics_port)
+                with contextlib.closing(writer):
+                    writer.write(b"GET /metrics HTTP/1.0\r\n\r\n")
+                    if found := re.search(rb"^holecard_tasks (\S+)", await reader.read(), re.M):
+                        return int(float(found[1]))
+        return None
+
+
+def store_mb(plan: Plan, folder: Path) -> float | None:
+    """A SQLite store's size, with its write-ahead log."""
+    store = plan.store or str(folder / "load.db")
+    files = [path for path in (store, f"{store}-wal") if os.path.isfile(path)]
+    return sum(map(os.path.getsize, files)) / 2**20 if files else None
+
+
+async def certified_host(plan: Plan) -> str:
+    """The name for this machine under which the bots will trust the server's certificate."""
+    if not plan.tls_cert:
+        return LOOPBACK
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(plan.tls_cert, plan.tls_key, password="")
+    except OSError:
+        return LOOPBACK  # the server says better what is wrong with it
+    loop = asyncio.get_running_loop()
+    trial = await loop.create_server(asyncio.Protocol, LOOPBACK, 0, ssl=context)
+    with contextlib.closing(trial):
+        for host in (LOOPBACK, "localhost"):
+            with contextlib.suppress(Disconnected):
+                address = Address(host, trial.sockets[0].getsockname()[1], tls=True)
+                link = await dial(address, plan.ca, lambda _: None)
+                link.end(Disconnected())
+                return host
+    raise CannotRun(
+        f"The bots would not trust {plan.tls_cert}. It must be for 127.0.0.1 or localhost, "
+        "and unless it signs itself, --ca must name its issuer."
+    )
+
+
+def _free_port() -> int:
+    for port in random.sample(_PORTS, 100):
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind((LOOPBACK, port))
+            return port
+    raise CannotRun("There is no free port for a server.")
+
+
+def _last_words(line: str) -> str:
+    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+        line = json.loads(line)["exception"].strip().splitlines()[-1]
+    return f"The server logged an exception: {clean(line):.300}"

@@ -1,0 +1,163 @@
+"""A run's figures, in the shape of `--json`, and what they come to."""
+
+from collections import Counter
+from statistics import fmean, median
+from typing import Any
+
+from holecard_loadtest.plan import Plan
+from holecard_loadtest.record import Record
+from holecard_protocol.rules import changes
+
+Summary = dict[str, Any]
+
+PASSED, FAILED, OUTPACED, INTERRUPTED = 0, 1, 3, 130
+_SATURATED = 0.9  # of a core
+_LAGGING_MS = 50.0
+_PROMPT_ANSWER_S = 0.25
+_GROWING = ("rss_mb", "tasks", "descriptors", "store_mb")
+
+
+def summarise(plan: Plan, record: Record) -> Summary:
+    whole, seconds = record.whole, record.seconds or 1
+    summary: Summary = {
+        "tables": plan.tables,
+        "seats": plan.seats,
+        "rules": changes(plan.rules),
+        "rate": plan.rate,
+        "think_s": None if plan.rate else plan.think_s,
+        "ramp_up_s": round((record.measured_from or record.began_at) - record.began_at, 2),
+        "duration_s": round(record.seconds, 2),
+        "rounds": record.rounds,
+        "actions": record.actions,
+        "actions_per_s": round(record.actions / seconds, 1),
+        "latency_ms": {
+            name: record.latency.ms(percentile)
+            for name, percentile in (("p50", 50), ("p90", 90), ("p99", 99), ("max", 100))
+        },
+        "errors": whole.errors.count,
+        "violations": whole.violations.count,
+        "examples": {"errors": whole.errors.examples, "violations": whole.violations.examples},
+        "limits": dict(whole.limits),
+        "idle_tables": record.idle_tables,
+        "timeouts": whole.timeouts,
+        "moves": dict(whole.moves.most_common()),
+        "generator": {
+            "processes": min(plan.processes, plan.tables),
+            "cpu_percent": round(100 * record.bots_cpu_s / seconds, 1),
+            "lag_p99_ms": record.lag.ms(99),
+            "bottleneck": False,
+        },
+    }
+    if not plan.address:
+        summary["server"] = _server(plan, record)
+    if plan.faults:
+        done = Counter(kind for _, kind in record.faults)
+        summary["faults"] = {kind: done[kind] for kind in plan.faults}
+    if "kill" in plan.faults:
+        summary["reseat_s"] = _spread(record.reseats_s)
+    if plan.nodes > 1:
+        summary["takeover_s"] = _spread(record.takeovers_s)
+    if plan.churn_s:
+        summary["churn"] = {"tables_opened": whole.tables_opened, **_growth(record)}
+    _judge(plan, record, summary)
+    return summary
+
+
+def _server(plan: Plan, record: Record) -> Summary:
+    peak_mb = max((point.rss_mb or 0 for point in record.points), default=0)
+    cpu_us = 1e6 * record.server_cpu_s / record.actions if record.actions else None
+    return {
+        "nodes": plan.nodes,
+        "cpu_us_per_action": cpu_us and round(cpu_us, 1),
+        "cpu_percent": round(100 * record.server_cpu_s / (record.seconds or 1), 1),
+        "rss_mb": round(max(peak_mb, record.empty_rss_mb), 1),
+        "empty_rss_mb": round(record.empty_rss_mb, 1),
+    }
+
+
+def _spread(values_s: list[float]) -> Summary:
+    if not values_s:
+        return {"p50": None, "max": None}
+    return {"p50": round(median(values_s), 2), "max": round(max(values_s), 2)}
+
+
+def _growth(record: Record) -> Summary:
+    """The mean of each measure over the run's last third, against that over its middle third."""
+    points = [point for point in record.points if point.measured]
+    third = len(points) // 3
+    growth: Summary = {}
+    for name in _GROWING:
+        middle, last = (
+            [value for point in part if (value := getattr(point, name)) is not None]
+            for part in (points[third : 2 * third], points[2 * third :])
+        )
+        if middle and last and fmean(middle):
+            growth[name] = {
+                "middle": round(fmean(middle), 2),
+                "last": round(fmean(last), 2),
+                "growth_percent": round(100 * (fmean(last) / fmean(middle) - 1), 1),
+            }
+    return growth
+
+
+def _judge(plan: Plan, record: Record, summary: Summary) -> None:
+    broken = [
+        f"{summary[kind]:,} {kind if summary[kind] > 1 else kind[:-1]}."
+        for kind in ("violations", "errors")
+        if summary[kind]
+    ]
+    missed = _missed(plan, summary) if record.measured_from and not record.interrupted else []
+    outpaced = _outpaced(plan, record, summary)
+    summary["generator"]["bottleneck"] = bool(outpaced)
+    notes = [f"The server refused the bots at its limit `{name}`." for name in summary["limits"]]
+    if outpaced:
+        notes.append(f"The load test was the bottleneck, not the server: {outpaced}")
+    if summary["timeouts"]:
+        notes.append(f"Clocks ran out on {summary['timeouts']:,} decisions.")
+    # Running flat out, or coming back all at once, the bots are meant to be busy.
+    timed = plan.max_p99_ms or (plan.rate and not plan.stops_servers)
+    if broken:
+        status = FAILED
+    elif record.interrupted:
+        status, notes = INTERRUPTED, ["The run was interrupted.", *notes]
+    elif outpaced and timed:
+        status, missed = OUTPACED, []
+    else:
+        status = FAILED if missed else PASSED
+    summary.update(status=status, failures=broken + missed, notes=notes)
+
+
+def _missed(plan: Plan, summary: Summary) -> list[str]:
+    missed, p99_ms = [], summary["latency_ms"]["p99"]
+    if summary["idle_tables"]:
+        missed.append(
+            f"{summary['idle_tables']:,} of {plan.tables:,} tables finished no round. If the server"
+            " is well, they need a longer --duration or a quicker pace."
+        )
+    if plan.max_p99_ms and p99_ms > plan.max_p99_ms:
+        missed.append(f"The p99 of {p99_ms:,} ms is over --max-p99-ms {plan.max_p99_ms:g}.")
+    if (most := plan.max_growth_percent) is not None:
+        for name in _GROWING:
+            growth = summary["churn"].get(name)
+            if growth and growth["growth_percent"] > most:
+                missed.append(f"The server's {name} grew by {growth['growth_percent']}%.")
+        if not {"rss_mb", "tasks", "descriptors"} <= summary["churn"].keys():
+            missed.append("The server's growth could not be measured. Use a longer --duration.")
+    return missed
+
+
+def _outpaced(plan: Plan, record: Record, summary: Summary) -> str | None:
+    """Why the figures say more about the load test than about the server, if they do."""
+    generator, p99_ms = summary["generator"], summary["latency_ms"]["p99"]
+    lag_ms, more = generator["lag_p99_ms"], "Give it more cores with --processes, or ask for less."
+    if generator["cpu_percent"] > 100 * _SATURATED:
+        return f"it used {generator['cpu_percent']:.0f}% of a core. {more}"
+    goal_ms = plan.max_p99_ms or p99_ms
+    tipped = max(p99_ms - lag_ms, p99_ms / 2) <= goal_ms < p99_ms and lag_ms > goal_ms / 4
+    if tipped or lag_ms > max(_LAGGING_MS, p99_ms / 10):
+        return f"its own loop ran {lag_ms:,.1f} ms late at the 99th percentile. {more}"
+    server_busy = summary.get("server", {}).get("cpu_percent", 0) > 100 * _SATURATED * plan.nodes
+    short = plan.rate and record.unsent > max(0.05 * record.actions, plan.tables)
+    if short and record.slowest_answer_s < _PROMPT_ANSWER_S and not server_busy:
+        return "a table makes one move at a time, so this --rate needs more --tables."
+    return None

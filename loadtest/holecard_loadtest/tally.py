@@ -1,0 +1,57 @@
+"""What the bots count, handed to the run a few times a second."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from holecard_client import HolecardError, Refused
+
+MAX_EXAMPLES = 10
+
+
+@dataclass
+class Findings:
+    """Errors or violations: how many, and the first few that differ."""
+
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+    def add(self, sentence: str) -> None:
+        self.merge(Findings(1, [sentence]))
+
+    def merge(self, other: "Findings") -> None:
+        self.count += other.count
+        self.examples = list(dict.fromkeys(self.examples + other.examples))[:MAX_EXAMPLES]
+
+
+@dataclass
+class Tally:
+    latencies_s: list[float] = field(default_factory=list)  # one for each action
+    unsent_s: list[float] = field(default_factory=list)  # how overdue, for moves never made
+    lags_s: list[float] = field(default_factory=list)  # how late the bots' own loop ran
+    slowest_answer_s: float = 0
+    rounds: int = 0
+    tables_opened: int = 0
+    timeouts: int = 0
+    moves: Counter[str] = field(default_factory=Counter)
+    limits: Counter[str] = field(default_factory=Counter)
+    errors: Findings = field(default_factory=Findings)
+    violations: Findings = field(default_factory=Findings)
+
+    def failed(self, error: HolecardError) -> None:
+        limit = self.note_limit(error)
+        self.errors.add(f"{error} (The server's limit is `{limit}`.)" if limit else str(error))
+
+    def note_limit(self, error: HolecardError | None) -> str | None:
+        limit = error.limit if isinstance(error, Refused) else None
+        if limit:
+            self.limits[limit] += 1
+        return limit
+
+    def add_counts(self, other: "Tally") -> None:
+        self.rounds += other.rounds
+        self.tables_opened += other.tables_opened
+        self.timeouts += other.timeouts
+        self.moves += other.moves
+        self.limits += other.limits
+        self.errors.merge(other.errors)
+        self.violations.merge(other.violations)

@@ -1,0 +1,68 @@
+"""A summary in words, for the terminal and the report."""
+
+from holecard_loadtest.summary import FAILED, INTERRUPTED, OUTPACED, PASSED, Summary
+
+_VERDICTS = {PASSED: "Passed", FAILED: "Failed", OUTPACED: "Inconclusive", INTERRUPTED: "Stopped"}
+_MEASURES = {
+    "rss_mb": "Memory, MB",
+    "tasks": "Tasks",
+    "descriptors": "Descriptors",
+    "store_mb": "Store, MB",
+}
+
+
+def verdict(summary: Summary) -> str:
+    return _VERDICTS[summary["status"]]
+
+
+def figures(summary: Summary) -> list[tuple[str, str]]:
+    s = summary
+    pace = f"{s['rate']:,g} actions/s" if s["rate"] else f"thinking for {s['think_s']:g} s"
+    rows = [("Load", f"{s['tables']:,} tables of {s['seats']}, {pace}")]
+    if s["rules"]:
+        rows.append(("Rules", ", ".join(f"{k}={v}".lower() for k, v in s["rules"].items())))
+    if s["duration_s"]:
+        rows += _measured(s)
+    if "faults" in s:
+        rows.append(("Faults", ", ".join(f"{n} {kind}" for kind, n in s["faults"].items())))
+    for key, label in (("reseat_s", "All seated again"), ("takeover_s", "Takeover")):
+        if key in s and s[key]["max"] is not None:
+            rows.append((label, f"p50 {s[key]['p50']} s, max {s[key]['max']} s after a kill"))
+    if churn := s.get("churn"):
+        rows.append(("Churn", f"{churn['tables_opened']:,} tables opened"))
+        rows += [
+            (label, "{middle:,} in the middle third, {last:,} in the last".format(**churn[key])
+             + f" ({churn[key]['growth_percent']:+}%)")
+            for key, label in _MEASURES.items() if key in churn
+        ]  # fmt: skip
+    rows.append(("Checks", f"{s['errors']:,} errors, {s['violations']:,} violations"))
+    if "capacity" in s:
+        rows.append(("Capacity", _capacity(s["capacity"])))
+    return rows
+
+
+def remarks(summary: Summary) -> list[str]:
+    examples = summary["examples"]["violations"] + summary["examples"]["errors"]
+    return [*summary["failures"], *examples, *summary["notes"]]
+
+
+def _measured(s: Summary) -> list[tuple[str, str]]:
+    bots = s["generator"]
+    rows = [
+        ("Measured", f"{s['duration_s']:,.1f} s, leaving out {s['ramp_up_s']:,.1f} s of ramp-up"),
+        ("Played", f"{s['rounds']:,} rounds, {s['actions']:,} actions, {s['actions_per_s']:,}/s"),
+        ("Latency", ", ".join(f"{name} {ms:,} ms" for name, ms in s["latency_ms"].items())),
+    ]
+    if (server := s.get("server")) and server["cpu_us_per_action"]:
+        cpu = f"{server['cpu_us_per_action']:,.0f} µs of CPU an action"
+        busy = f"{server['cpu_percent']:.0f}% of a core"
+        rows.append(("Server", f"{cpu}, {busy}, {server['rss_mb']:,.0f} MB"))
+    lag = f"{bots['lag_p99_ms']:,} ms late at p99"
+    return [*rows, ("Load test", f"{bots['cpu_percent']:.0f}% of a core, {lag}")]
+
+
+def _capacity(capacity: Summary) -> str:
+    goal = f"a p99 of {capacity['p99_ms']:g} ms"
+    if not capacity["tables"]:
+        return f"no trial held {goal}"
+    return f"{'at least ' if capacity['at_least'] else ''}{capacity['tables']:,} tables hold {goal}"
