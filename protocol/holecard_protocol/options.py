@@ -125,20 +125,19 @@ def nearest(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {close[0]}?" if close else ""
 
 
-def find_option(key: str, options: Mapping[str, Option], what: str) -> Option:
-    for option in options.values():
-        if _bare(option.key) == _bare(key):
-            return option
-    raise OptionError(f"There is no {what} called {key!r:.60}.{nearest(key, options)}")
-
-
 def read_options(
-    typed: Mapping[str, object], options: Mapping[str, Option], what: str
+    typed: Mapping[str, object], options: Mapping[str, Option], what: str, also: Iterable[str] = ()
 ) -> dict[str, Any]:
-    """Keys and values as a person typed them, made exact. `what` names an option in errors."""
+    """Keys and values as a person typed them, made exact.
+
+    For errors, `what` is the word for an option, and `also` has further keys to suggest.
+    """
     exact: dict[str, Any] = {}
     for key, value in typed.items():
-        option = find_option(key, options, what)
+        option = next((o for o in options.values() if _bare(o.key) == _bare(key)), None)
+        if option is None:
+            hint = nearest(key, [*options, *also])
+            raise OptionError(f"There is no {what} called {key!r:.60}.{hint}")
         if option.key in exact:
             raise OptionError(f"{option.key} is set twice.")
         exact[option.key] = option.read(value)

@@ -39,6 +39,12 @@ def sit(table: Table, person: Person) -> None:
     tidy(table)
 
 
+def vouch_for(table: Table, person: Person) -> None:
+    """After a recovery: this person's link is up, so they need not be waited for."""
+    if seat := table.view.seat_of(person.id):
+        table.clocks.start("return", seat.number, None)
+
+
 def drop(table: Table, person: Person) -> None:
     """The link is gone, and the seat is held."""
     if person in table.waiting:

@@ -1,0 +1,119 @@
+"""The lobby's knowledge of tables: the listing, who sits where, and codes for new ones."""
+
+import math
+from collections.abc import Iterator
+
+import msgspec
+
+from holecard_protocol.replies import Tables
+from holecard_protocol.requests import PAGE_TABLES, ListTables
+from holecard_protocol.rules import preset_name
+from holecard_protocol.table import Listing
+from holecard_protocol.text import name_key
+from holecard_server.engine.state import State
+from holecard_server.engine.table import RandomBytes
+
+_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that is read as another
+_GUESSES_PER_HIT = 10_000
+
+
+class Entry(msgspec.Struct, frozen=True, gc=False):
+    """What a table tells the lobby about itself."""
+
+    id: str
+    key: str
+    creator: str
+    house: bool
+    closing: bool
+    seated: list[str]  # players' ids
+    listing: Listing
+
+    @property
+    def shown(self) -> bool:
+        in_use = self.house or bool(self.seated)
+        return self.listing.settings.listed and in_use and not self.closing
+
+
+def entry_for(state: State, watching: int = 0) -> Entry:
+    view = state.view
+    seats = [seat for seat in view.occupied() if seat.presence != "left"]
+    people = [seat.player for seat in seats if not seat.player.bot]
+    listing = Listing(
+        code=view.code,
+        settings=view.settings,
+        rules=view.rules,
+        players=[player.name for player in people],
+        round=view.round,
+        phase=view.phase,
+        host=next((player.name for player in people if player.id == view.host), None),
+        bots=len(seats) - len(people),
+        watching=watching,
+        paused=view.paused,
+    )
+    seated = [player.id for player in people]
+    return Entry(view.id, state.key, state.creator, view.house, bool(view.closing), seated, listing)
+
+
+class Directory:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}  # by code, the oldest first
+        self.seat_of: dict[str, str] = {}  # a player's id to a code
+        self._words: dict[str, str] = {}  # what a search looks through, made when first needed
+
+    def put(self, entry: Entry) -> None:
+        code = entry.listing.code
+        old = self.entries.get(code)
+        self.entries[code] = entry
+        if old is None or old.seated != entry.seated:
+            self._unseat(old)
+            self.seat_of.update(dict.fromkeys(entry.seated, code))
+
+    def remove(self, code: str) -> None:
+        self._unseat(self.entries.pop(code, None))
+
+    def made_by(self, player_id: str) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.creator == player_id]
+
+    def page(self, request: ListTables, online: int) -> Tables:
+        found = list(self._matching(request.mode, request.open_only))
+        if wanted := name_key(request.search):
+            found = [listing for listing in found if wanted in self._words_of(listing)]
+        page = found[request.offset : request.offset + min(request.limit, PAGE_TABLES)]
+        return Tables(page, len(found), online, id=request.id)
+
+    def liveliest(self, mode: str | None, passed_over: frozenset[str]) -> str | None:
+        """The code of the fullest honest table that has a seat."""
+        open_tables = [
+            listing
+            for listing in self._matching(mode, open_only=True)
+            if not (listing.paused or listing.rules.second_chances or listing.code in passed_over)
+        ]
+        return max(open_tables, key=lambda t: len(t.players)).code if open_tables else None
+
+    def new_code(self, random: RandomBytes) -> str:
+        """Four letters, or more on a server so busy that four would be easy to guess."""
+        base = len(_CODE_LETTERS)
+        length = max(4, math.ceil(math.log((len(self.entries) + 1) * _GUESSES_PER_HIT, base)))
+        number = int.from_bytes(random(16))
+        return "".join(_CODE_LETTERS[number // base**place % base] for place in range(length))
+
+    def _matching(self, mode: str | None, open_only: bool) -> Iterator[Listing]:
+        for entry in self.entries.values():
+            if entry.shown and not (open_only and entry.listing.full):
+                its_mode = "credits" if entry.listing.settings.stakes else "free"
+                if mode in (None, its_mode):
+                    yield entry.listing
+
+    def _words_of(self, listing: Listing) -> str:
+        if listing.code not in self._words:
+            rules = preset_name(listing.rules) or "custom"
+            words = [listing.settings.name, listing.code, rules, *listing.players]
+            self._words[listing.code] = name_key(" ".join(words))
+        return self._words[listing.code]
+
+    def _unseat(self, entry: Entry | None) -> None:
+        if entry:
+            self._words.pop(entry.listing.code, None)
+            for player_id in entry.seated:
+                if self.seat_of.get(player_id) == entry.listing.code:
+                    del self.seat_of[player_id]

@@ -1,0 +1,26 @@
+"""Real servers for tests, and shoes that deal what a test needs."""
+
+from contextlib import asynccontextmanager
+
+from holecard_protocol.cards import parse_card
+from holecard_protocol.shuffle import shuffled
+from holecard_server import logs
+from holecard_server.server import Server
+from holecard_server.settings import Settings
+
+
+@asynccontextmanager
+async def serving(**settings):
+    """A server on a free loopback port. Its `address` is for a client."""
+    logs.silence()
+    async with Server(Settings(**{"port": 0, "store": "memory", **settings})) as server:
+        server.address = f"127.0.0.1:{server.port}"
+        yield server
+
+
+def stack_shoe(monkeypatch, cards):
+    """Every new shoe in this process starts with these cards."""
+    top = [parse_card(card) for card in cards.split()]
+    monkeypatch.setattr(
+        "holecard_server.engine.shoe.shuffled", lambda *given: top + shuffled(*given)[len(top) :]
+    )
