@@ -1,0 +1,100 @@
+"""The `holecard` command."""
+
+import importlib
+
+import click
+from click.core import ParameterSource
+
+from holecard_client.console.flags import console_flags
+from holecard_protocol.address import Address, parse_address
+from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_protocol.rules import Rules
+
+# Loaded when asked for, so that numpy and the like never delay the first hand.
+_LAZY = {
+    "host": "holecard_client.console.hosting",
+    "odds": "holecard_client.odds.command",
+    "verify": "holecard_client.verify",
+}
+
+
+class _Holecard(RulesCommand, click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self.commands, *_LAZY])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _LAZY:
+            return super().get_command(ctx, cmd_name)
+        command: click.Command = getattr(importlib.import_module(_LAZY[cmd_name]), cmd_name)
+        return command
+
+
+@click.group(
+    "holecard",
+    cls=_Holecard,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND]",
+    context_settings=CONTEXT,
+)
+@console_flags
+@rules_flags
+@version_flag
+def main(rules: Rules, name: str | None, plain: bool, ascii_cards: bool) -> None:
+    """Blackjack in the terminal. With no command, it deals you a hand at once."""
+    context = click.get_current_context()
+    if command := context.invoked_subcommand:
+        for option in context.command.params:
+            if context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE:
+                raise click.UsageError(f"Write {option.opts[0]} after {command}, not before it.")
+        return
+    from holecard_client.console import start, stay
+
+    start.solo(rules, name, stay.choose_look(plain, ascii_cards))
+
+
+def _address(_context: click.Context, _option: click.Parameter, text: str | None) -> Address | None:
+    try:
+        return None if text is None else parse_address(text)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+
+
+@main.command(context_settings=CONTEXT)
+@click.argument("address", required=False, callback=_address)
+@click.option("--table", metavar="CODE", help="Go straight to this table.")
+@click.option("--watch", is_flag=True, help="Watch that table, and take no seat.")
+@click.option(
+    "--ca",
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="FILE",
+    help="Trust the certificates that this authority signed.",
+)
+@console_flags
+@version_flag
+def connect(
+    address: Address | None,
+    table: str | None,
+    watch: bool,
+    ca: str | None,
+    name: str | None,
+    plain: bool,
+    ascii_cards: bool,
+) -> None:
+    """Play on a server.
+
+    ADDRESS is host, host:port or [::1]:port, with tls:// first if the server uses TLS. Without
+    it, you choose among the servers that you have played on.
+
+    A server's password is asked for, or read from HOLECARD_PASSWORD.
+    """
+    if watch and not table:
+        raise click.UsageError("--watch needs --table CODE. In the lobby, w watches a table.")
+    if ca and address and not address.tls:
+        raise click.UsageError(f"--ca is for a server with TLS: write tls://{address}")
+    from holecard_client.console import start, stay
+
+    start.connect(address, name, table, watch, ca, stay.choose_look(plain, ascii_cards))
+
+
+if __name__ == "__main__":
+    main()

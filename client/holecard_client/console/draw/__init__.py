@@ -1,0 +1,1 @@
+"""Screens as lines of styled text. Nothing here touches a terminal."""

@@ -1,0 +1,83 @@
+"""The screen that sets up a table."""
+
+from holecard_client.console.draw.frame import CURSOR, Size, paragraph, rows, rule, title_bar
+from holecard_client.console.form import FIELDS, Form, value_name
+from holecard_client.console.text import Line, Span, columns, head, left, length, safe
+from holecard_protocol.rules import OPTIONS
+
+_LABEL_COLUMNS = 25
+_DESCRIPTION_ROWS = 3
+_SHARED_ROWS = (("name", "seats", "listed"), ("min_bet", "max_bet"), ("starting_credits", "rebuys"))
+_NAME_COLUMNS = 22
+
+
+def draw_form(form: Form, size: Size, verdict: Span) -> list[Line]:
+    """`verdict` is the edge of the rules as they stand, or what is wrong with the form."""
+    width, height = size
+    described = 0 if height < 12 else _DESCRIPTION_ROWS
+    room = max(height - described - 3, 1)
+    groups = [(key,) for key in form.keys] if width < 80 else _groups(form.keys)
+    lines = [_fields(form, group, width) for group in groups]
+    at = next(row for row, group in enumerate(groups) if form.key in group)
+    if height >= 12:
+        split = next(row for row, group in enumerate(groups) if group[0] in OPTIONS)
+        lines.insert(split, rule(width, "House options", "+ differs from Classic"))
+        at += at >= split
+    start = max(0, min(at - room + 2, len(lines) - room, at))
+    below = len(lines) - start - room
+    option = FIELDS[form.key]
+    title: Line = [("strong", "HOLECARD"), ("", "   Create a table")]
+    return [
+        title_bar(title, "Enter creates it as shown", width),
+        *rows(lines[start:], room),
+        rule(width, option.label, f"{below} more below" if below > 0 else ""),
+        *rows(paragraph(option.description, width), described),
+        [("", "  "), verdict],
+    ]
+
+
+def _groups(keys: list[str]) -> list[tuple[str, ...]]:
+    shared = {key: group for group in _SHARED_ROWS for key in group}
+    return list(dict.fromkeys(shared.get(key, (key,)) for key in keys))
+
+
+def _fields(form: Form, group: tuple[str, ...], width: int) -> Line:
+    line: Line = []
+    for key in group:
+        option, chosen = FIELDS[key], key == form.key
+        changed = key in OPTIONS and form.value(key) != option.default
+        label = option.label + " +" * changed
+        label_columns = min(_LABEL_COLUMNS, width // 2) if not line else len(label) + 1
+        if key == "preset" and width >= 80:
+            label_columns = len(label) + 2
+        line += [
+            ("strong", "> " if chosen else "  "),
+            ("you" if chosen else "strong" if changed else "", left(label, label_columns)),
+        ]
+        line += [*_control(form, key, width - length(line)), ("", " ")]
+    return line
+
+
+def _control(form: Form, key: str, room: int) -> Line:
+    value, choices, chosen = form.value(key), form.choices(key), key == form.key
+    style = "chosen" if chosen else ""
+    cursor = [CURSOR] if chosen else []
+    if FIELDS[key].type is bool:
+        return [(style, "["), *cursor, (style, "x]" if value else " ]")]
+    if not choices:
+        box = min(_NAME_COLUMNS if key == "name" else 13, room - 3)
+        text = safe(value) if key == "name" else f"{value:,}" if value else ""
+        text = head(text[::-1], box - 1)[::-1] if chosen else head(text, box)
+        return [(style, f"[{text}"), *cursor, (style, " " * (box - columns(text)) + "]")]
+    buttons: Line = []
+    for choice in choices:
+        name = value_name(key, choice)
+        if choice == value:
+            buttons += [(style or "strong", "("), *cursor, (style or "strong", f"*) {name}")]
+        else:
+            buttons.append(("", f"( ) {name}"))
+        buttons.append(("", "  "))
+    if len(choices) <= 5 and length(buttons) - 2 <= room:
+        return buttons
+    ends = f"  {FIELDS[key].takes}" if FIELDS[key].type is int and key in OPTIONS else ""
+    return [(style, "< "), *cursor, (style, f"{value_name(key, value)} >"), ("dim", ends)]

@@ -1,0 +1,161 @@
+"""A table being set up. Its fields come from the options' own declarations."""
+
+import re
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from holecard_protocol.options import Option, OptionError, about, options_of, read_options
+from holecard_protocol.rules import OPTIONS, PRESETS, RULE_KEYS, Rules, make_rules
+from holecard_protocol.table import MAX_SEATS, Stakes, TableSettings
+from holecard_protocol.text import TABLE_NAME_CHARS, clean
+
+_MOST = 10**12
+
+
+class _Setup(msgspec.Struct):
+    name: Annotated[str, about("Name", "What the lobby calls your table.")] = ""
+    seats: Annotated[int, about("Seats", "How many can play at once.", ge=1, le=MAX_SEATS)] = 6
+    listed: Annotated[
+        bool, about("Listed", "An unlisted table is found only by those who have its code.")
+    ] = True
+    mode: Annotated[
+        Literal["free", "credits"],
+        about("Mode", "Free Play counts wins. Table Credits has bets, in this table's credits."),
+    ] = "credits"
+    min_bet: Annotated[int, about("Minimum bet", "The smallest bet.", ge=1, le=_MOST)] = 10
+    max_bet: Annotated[
+        int, about("Maximum", "The largest bet. Left empty: 100 times the minimum.", ge=0, le=_MOST)
+    ] = 0
+    starting_credits: Annotated[
+        int, about("Starting credits", "What each player sits down with.", ge=1, le=_MOST)
+    ] = 1000
+    rebuys: Annotated[
+        bool, about("Rebuys", "Someone who cannot make the minimum bet may start again.")
+    ] = True
+    seconds: Annotated[
+        int,
+        about("Seconds a decision", "When time runs out, the hand stands.", ge=0, le=3600),
+    ] = 30
+
+
+SETUP = options_of(_Setup)
+_PRESET = Option(
+    "preset", "Rules", "Rules to start from. Change any below.", "", str, about("", "")
+)
+FIELDS = {**SETUP, "preset": _PRESET, **OPTIONS}
+_STAKES = ("min_bet", "max_bet", "starting_credits", "rebuys")
+_SECONDS = (15, 30, 60, 0)
+_PAIR = re.compile(r"([\w-]+) ?= ?(\S+)")
+
+
+class Form:
+    def __init__(self, name: str, rules: Rules, last: Rules | None) -> None:
+        self.presets = {**PRESETS, **({"last used": last} if last else {})}
+        self.values: dict[str, Any] = {key: option.default for key, option in SETUP.items()}
+        self.values |= {"name": name[:TABLE_NAME_CHARS], **msgspec.structs.asdict(rules)}
+        self.key = "name"
+        self._fresh = True  # the first key typed into a field replaces what it held
+        self._preset = ""  # as chosen, since two may hold the same rules
+
+    @property
+    def keys(self) -> list[str]:
+        free = self.values["mode"] == "free"
+        return [key for key in FIELDS if not (free and key in _STAKES)]
+
+    def value(self, key: str) -> Any:
+        if key != "preset":
+            return self.values[key]
+        rules = {option: self.values[option] for option in OPTIONS}
+        same = [name for name, p in self.presets.items() if msgspec.structs.asdict(p) == rules]
+        return self._preset if self._preset in same else next(iter(same), "custom")
+
+    def choices(self, key: str) -> tuple[Any, ...]:
+        """None for a field that is typed in."""
+        return {"preset": tuple(self.presets), "seconds": _SECONDS}.get(key, FIELDS[key].values)
+
+    def move(self, steps: int) -> None:
+        keys = self.keys
+        self.key, self._fresh = keys[(keys.index(self.key) + steps) % len(keys)], True
+
+    def change(self, steps: int) -> None:
+        choices, value = self.choices(self.key), self.value(self.key)
+        if not choices:
+            self.move(steps)
+            return
+        if self.key == "penetration":
+            steps *= 5
+        at = choices.index(value) + steps if value in choices else 0
+        self._set(choices[at % len(choices)])
+
+    def type(self, text: str) -> None:
+        key, choices = self.key, self.choices(self.key)
+        held = "" if self._fresh else str(self.value(key) or "")
+        if key == "name":
+            self._set((held + text)[:TABLE_NAME_CHARS])
+        elif text == " ":
+            self.change(1)
+            return
+        elif FIELDS[key].type is not bool and re.fullmatch("[0-9]{1,13}", text):
+            for digits in (held + text, text):
+                if digits.isdigit() and (int(digits) in choices or not choices):
+                    self._set(int(digits[:13]))
+                    break
+        self._fresh = False
+
+    def erase(self) -> None:
+        if not self.choices(self.key):
+            held, self._fresh = self.values[self.key], False
+            self._set(held[:-1] if isinstance(held, str) else held // 10)
+
+    def fill(self, text: str) -> None:
+        """Take a whole form as one line: `Friday Night mode=free preset=vegas decks=2`."""
+        typed = read_options(dict(_PAIR.findall(text)), {**SETUP, **RULE_KEYS}, "option")
+        if "preset" in typed:
+            self.values |= msgspec.structs.asdict(PRESETS[typed.pop("preset")])
+        self.values |= {"name": clean(_PAIR.sub("", text)) or self.values["name"], **typed}
+
+    def rules(self) -> Rules:
+        """Raises `OptionError` for options that do not go together."""
+        values = self.values
+        if values["second_chances"] and values["mode"] == "credits":
+            raise OptionError("Second chances is for Free Play only. Change one or the other.")
+        return make_rules({key: values[key] for key in OPTIONS})
+
+    def settings(self) -> TableSettings:
+        """Raises `OptionError` for stakes that nobody could play."""
+        values, stakes = self.values, None
+        if values["mode"] == "credits":
+            low, high, start = (SETUP[key].check(values[key]) for key in _STAKES[:3])
+            if start < low or 0 < high < low:
+                short = "Starting credits" if start < low else "The maximum"
+                raise OptionError(f"{short} must be at least the minimum bet, {low:,}.")
+            stakes = Stakes(
+                min_bet=low, max_bet=high or None, starting_credits=start, rebuys=values["rebuys"]
+            )
+        return TableSettings(
+            name=clean(values["name"]),
+            seats=values["seats"],
+            listed=values["listed"],
+            stakes=stakes,
+            decision_s=values["seconds"],
+        )
+
+    def _set(self, value: Any) -> None:
+        if self.key == "preset":
+            self._preset = value
+            self.values |= msgspec.structs.asdict(self.presets[value])
+        else:
+            self.values[self.key] = value
+
+
+def value_name(key: str, value: object) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if key == "mode":
+        return "Free Play" if value == "free" else "Table Credits"
+    if key == "penetration":
+        return f"{value}%"
+    if key in ("seconds", "charlie") and not value:
+        return "Off"
+    return str(value).replace("_", " ").capitalize()

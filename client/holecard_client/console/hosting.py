@@ -1,0 +1,73 @@
+"""`holecard host`: a server for the local network, inside the console."""
+
+import os
+
+import click
+from msgspec.structs import replace
+
+from holecard_client.console import start
+from holecard_client.console.flags import console_flags
+from holecard_client.console.home import Home
+from holecard_client.console.invitation import invitations
+from holecard_client.console.launcher import Settings, hosted_server, settings_flags
+from holecard_client.console.scroll import Scroll
+from holecard_client.console.signals import Signals
+from holecard_client.console.signin import Door, choose_name
+from holecard_client.console.stay import Stay, choose_look
+from holecard_client.console.visit import Venue
+from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_protocol.rules import Rules
+
+STORE_FILE = "host.db"
+
+
+@click.command(cls=RulesCommand, context_settings=CONTEXT)
+@console_flags
+@rules_flags
+@settings_flags(host="0.0.0.0", operator_key="none")
+@version_flag
+def host(
+    settings: Settings, rules: Rules, name: str | None, plain: bool, ascii_cards: bool
+) -> None:
+    """Run a server for friends on your network, and play on it.
+
+    It shows the command that they type. The game is saved in a file of its own, so it goes on
+    where it stopped when you run this again. The rules that you name fill in the form for your
+    table.
+    """
+    look = choose_look(plain, ascii_cards)
+
+    async def console(home: Home, signals: Signals) -> None:
+        player = name or await choose_name(home, can_ask=look.keyboard)
+        home.remember(name=player)
+        store = settings.store or str(home.folder / STORE_FILE)
+        async with hosted_server(replace(settings, store=store)) as server:
+            if settings.tls_cert:
+                signals.on_hang_up(server.reload_certificate)
+            invited = invitations(server.listening)
+            for line in (invited[0], *(f"    {command}" for command in invited[1:])):
+                Scroll().print(line)
+            venue = Venue(
+                "hosting",
+                rules,
+                warnings=server.warnings,
+                invitations=invited,
+                issue_token=server.issue_token,
+            )
+            door = Door(
+                server.own_address,
+                player,
+                known_as=_known_as(store),
+                password=server.password,
+                issue_token=server.issue_token,
+            )
+            await Stay(door, venue, home, look, signals).run(None)
+
+    start.run(console)
+
+
+def _known_as(store: str) -> str | None:
+    """The host's token goes with the store, whose port may change. A URL may hold a password."""
+    if store == "memory":
+        return None
+    return f"host:{store.rpartition('@')[2] if '://' in store else os.path.abspath(store)}"

@@ -1,0 +1,57 @@
+"""What a host's friends must type. The machine is asked for its addresses; no packet is sent."""
+
+import ipaddress
+import socket
+
+import psutil
+
+from holecard_protocol.address import Address
+
+_VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
+
+
+def invitations(listening: Address) -> list[str]:
+    """A sentence that says who can get in, and a command for each address."""
+    hosts = reachable_at(listening.host)
+    if not all(map(_is_loopback, hosts)):
+        opening = "This server is open to your network. Friends on it type:"
+    elif _is_loopback(listening.host):
+        opening = "This server is open to this machine alone. In another terminal, type:"
+    else:
+        opening = "This server is open to any network, but this machine is on none. Here, type:"
+    addresses = (str(listening._replace(host=host)) for host in hosts)
+    # Brackets are a pattern to zsh, and double quotes suit every shell.
+    return [
+        opening,
+        *(f'holecard connect "{a}"' if "[" in a else f"holecard connect {a}" for a in addresses),
+    ]
+
+
+def reachable_at(host: str) -> list[str]:
+    """The addresses of a server that listens on `host`, the likeliest first."""
+    families = {
+        "0.0.0.0": [socket.AF_INET],
+        "::": [socket.AF_INET6],
+        "": [socket.AF_INET, socket.AF_INET6],
+    }.get(host)
+    if not families:
+        return [host]
+    try:
+        states, interfaces = psutil.net_if_stats(), psutil.net_if_addrs()
+    except OSError:
+        states, interfaces = {}, {}
+    found = [
+        entry.address
+        for name in sorted(interfaces, key=lambda name: name.startswith(_VIRTUAL))
+        for entry in interfaces[name]
+        if entry.family in families and (name not in states or states[name].isup)
+        if not _is_loopback(entry.address) and not entry.address.lower().startswith("fe80:")
+    ]
+    return list(dict.fromkeys(found)) or ["::1" if host == "::" else "127.0.0.1"]
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

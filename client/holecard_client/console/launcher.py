@@ -1,0 +1,70 @@
+"""Runs a server inside the console. No other module of the client may import the server."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+
+import click
+
+from holecard_client import Refused
+from holecard_protocol.address import Address
+from holecard_protocol.errors import Refusal
+from holecard_server.connection import Connection
+from holecard_server.errors import StartupError
+from holecard_server.flags import settings_flags
+from holecard_server.keys import read_password
+from holecard_server.logs import silence
+from holecard_server.server import Server
+from holecard_server.settings import Settings
+
+__all__ = ["Hosted", "Settings", "hosted_server", "private_server", "settings_flags"]
+
+_LOOPBACK = "127.0.0.1"
+_FOR_EVER_S = 10.0**9
+
+
+@asynccontextmanager
+async def private_server() -> AsyncIterator[Address]:
+    """For a solo game: it keeps nothing, and waits for its one player however long they take."""
+    settings = Settings(port=0, store="memory", operator_key="none", sit_out_s=_FOR_EVER_S)
+    async with _running(settings) as server:
+        yield Address(_LOOPBACK, server.port)
+
+
+class Hosted:
+    def __init__(self, server: Server, own_port: int) -> None:
+        settings = server.settings
+        self._server = server
+        self.listening = Address(settings.host, server.port, bool(settings.tls_cert))
+        self.own_address = Address(_LOOPBACK, own_port)
+        self.password = read_password(settings) or None
+        self.warnings = server.warnings
+        self.reload_certificate = server.reload_certificate
+
+    async def issue_token(self, name: str) -> str:
+        try:
+            return await self._server.issue_token(name)
+        except Refusal as refusal:
+            raise Refused(refusal.code, refusal.message) from None
+
+
+@asynccontextmanager
+async def hosted_server(settings: Settings) -> AsyncIterator[Hosted]:
+    async with _running(settings) as server:
+        # The host comes in by a loopback port of their own, since the server may not listen on
+        # loopback, and its certificate names the address that friends use.
+        own_door = await asyncio.get_running_loop().create_server(
+            lambda: Connection(server.lobby.door, server.lobby), _LOOPBACK, 0
+        )
+        with closing(own_door):
+            yield Hosted(server, own_door.sockets[0].getsockname()[1])
+
+
+@asynccontextmanager
+async def _running(settings: Settings) -> AsyncIterator[Server]:
+    silence()
+    try:
+        async with Server(settings) as server:
+            yield server
+    except StartupError as error:
+        raise click.ClickException(str(error)) from None

@@ -1,0 +1,196 @@
+"""From signing in to saying goodbye, with whichever display suits the terminal."""
+
+import asyncio
+import contextlib
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from holecard_client import Client, HolecardError, Refused
+from holecard_client.audit import Auditor, Verdict
+from holecard_client.console import commands, plain
+from holecard_client.console.entry import Command
+from holecard_client.console.home import Home, KnownServer
+from holecard_client.console.pages import Page, standings_page
+from holecard_client.console.screen import Screen
+from holecard_client.console.scroll import Scroll
+from holecard_client.console.signals import Signals
+from holecard_client.console.signin import Door, sign_in
+from holecard_client.console.text import unstyled
+from holecard_client.console.visit import Venue, Visit
+from holecard_client.history import HandHistory
+
+Opening = Callable[[Visit], Awaitable[None]]
+_GOODBYE_S = 2.0
+
+
+class Look(NamedTuple):
+    plain: bool
+    ascii_cards: bool
+    keyboard: bool  # a person types, and can be asked things
+
+
+def choose_look(plain: bool, ascii_cards: bool) -> Look:
+    keyboard = sys.stdin is not None and sys.stdin.isatty()
+    dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
+    plain = plain or dumb or not (keyboard and sys.stdout.isatty()) or not _console_is_usable()
+    try:
+        "♠".encode(sys.stdout.encoding)
+    except UnicodeError:
+        ascii_cards = True
+    return Look(plain, ascii_cards, keyboard)
+
+
+def _console_is_usable() -> bool:
+    if sys.platform == "win32":
+        from prompt_toolkit.output import create_output
+        from prompt_toolkit.output.win32 import NoConsoleScreenBufferError
+
+        try:
+            create_output()
+        except NoConsoleScreenBufferError:
+            return False
+    return True
+
+
+class _Attached(NamedTuple):
+    visit: Visit
+    run: Callable[[], Awaitable[None]]
+    auditor: Auditor
+    history: HandHistory
+
+
+class Stay:
+    def __init__(self, door: Door, venue: Venue, home: Home, look: Look, signals: Signals) -> None:
+        self._door, self._venue, self._home, self._look = door, venue, home, look
+        self._signals = signals
+        self._scroll = Scroll(ascii_cards=look.ascii_cards)
+        self._hands: TextIO | None = None
+        self._verdicts: list[Verdict] = []
+
+    async def run(self, opening: Opening | None) -> None:
+        """Raises `HolecardError` if it was not the player who ended it."""
+        self._hands = self._home.open_hands()
+        try:
+            while why := await self._visit(opening):
+                # A server that has lost its memory no longer knows the token: sign in afresh.
+                if not (
+                    isinstance(why, Refused) and why.code == "bad_token" and self._look.keyboard
+                ):
+                    raise why
+                opening = None
+        finally:
+            self._close_hands()
+
+    async def _visit(self, opening: Opening | None) -> HolecardError | None:
+        attached = await sign_in(self._door, self._home, self._attach, can_ask=self._look.keyboard)
+        visit, client = attached.visit, attached.visit.client
+        try:
+            saved = self._remember()
+            await self._open(visit, opening)
+            with self._signals.ending(visit):
+                await attached.run()
+            why = client.status.error if client.status.state == "closed" else None
+            await visit.stop_work()
+            await self._say_goodbye(attached)
+        finally:
+            await visit.stop_work()
+            await client.close()
+            attached.history.close()
+        if not saved and self._look.keyboard:
+            self._scroll.print(f"To come back as {client.name}, set HOLECARD_TOKEN={client.token}")
+        if isinstance(why, Refused) and why.code == "displaced":
+            return Refused(why.code, f"{client.name} signed in on another console. This one stops.")
+        return why
+
+    def _attach(self, client: Client) -> _Attached:
+        visit = Visit(client, self._venue, self._home, paced=self._look.keyboard)
+        visit.hands_file = self._hands.name if self._hands else None
+
+        def report(verdict: Verdict) -> None:
+            self._verdicts.append(verdict)
+            visit.report_shoe(verdict.sentence, failed=verdict.status == "FAILED")
+
+        run = self._display(visit)
+        return _Attached(visit, run, Auditor(client, report), HandHistory(client, self._hands))
+
+    def _display(self, visit: Visit) -> Callable[[], Awaitable[None]]:
+        if self._look.plain:
+            kind = plain.Typed if self._look.keyboard else plain.Piped
+            visit.display = display = kind(visit, self._scroll)
+            return display.run
+        from holecard_client.console import fullscreen  # prompt_toolkit is slow to load
+
+        visit.display = screen = Screen(visit)
+        return lambda: fullscreen.run(screen, ascii_cards=self._look.ascii_cards)
+
+    def _remember(self) -> bool:
+        """False if the token could not be saved."""
+        door, home = self._door, self._home
+        if self._venue.remote:
+            ca = door.ca and os.path.abspath(door.ca)
+            home.remember_server(KnownServer(str(door.address), door.name, ca))
+        if not door.known_as or not door.token:
+            return True
+        return home.save_token(door.known_as, door.name, door.token)
+
+    async def _open(self, visit: Visit, opening: Opening | None) -> None:
+        warnings = [*self._home.warnings, *self._venue.warnings]
+        try:
+            if opening:
+                await opening(visit)
+        except Refused as refused:
+            if not self._look.keyboard:
+                raise
+            warnings.insert(0, str(refused))
+        if warnings:
+            visit.display.tell(" ".join(warnings))
+
+    async def _say_goodbye(self, attached: _Attached) -> None:
+        visit, client = attached.visit, attached.visit.client
+        leave = visit.over.result()
+        visit.catch_up()
+        standings, verdicts = None if self._look.plain else visit.standings, len(self._verdicts)
+        if table := visit.table:
+            seated = sorted(
+                (seat.player for seat in table.view.occupied()),
+                key=lambda player: (-(player.net_tenths or 0), player.lost - player.won),
+            )
+            standings = standings_page("Standings", seated, table.me)
+        if leave and client.status.state == "online":
+            with contextlib.suppress(HolecardError, TimeoutError):
+                async with asyncio.timeout(_GOODBYE_S):
+                    if client.view:
+                        players = await client.standings()
+                        standings = standings_page("Standings", players, client.player_id)
+                    if not self._venue.issue_token:  # a host's game goes on from its file
+                        await client.leave()
+            await attached.auditor.finish()
+        if standings:
+            self._print(standings)
+        if not self._look.plain:
+            for place, verdict in enumerate(self._verdicts):
+                if place >= verdicts or verdict.status == "FAILED":
+                    self._scroll.print(verdict.sentence)
+
+    def _print(self, page: Page) -> None:
+        self._scroll.print(page.title)
+        for line in page.lines(80):
+            self._scroll.print(unstyled(line).rstrip())
+
+    def _close_hands(self) -> None:
+        if not self._hands:
+            return
+        with contextlib.suppress(OSError):
+            self._hands.close()
+            path = Path(self._hands.name)
+            if path.stat().st_size:
+                self._scroll.print(f"Your hands, for holecard verify: {path}")
+            else:
+                path.unlink()
+
+
+def join(code: str, *, watch: bool) -> Opening:
+    return lambda visit: commands.run(visit, Command("watch" if watch else "join", code))

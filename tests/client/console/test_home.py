@@ -1,0 +1,78 @@
+import json
+import stat
+
+import pytest
+
+from holecard_client.console.home import Home, KnownServer
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "holecard"
+
+
+def test_a_token_goes_with_its_name_and_address_alone(folder):
+    Home(folder).save_token("cards.example:2121", "Zoë", "secret")
+    home = Home(folder)
+    assert home.token("cards.example:2121", "ZOE\u0308") == "secret"
+    assert home.token("cards.example:2122", "Zoë") is None
+    assert home.token("tls://cards.example:2121", "Zoë") is None
+    assert home.token("cards.example:2121", "Zoe") is None
+
+
+def test_every_file_is_private_and_carries_a_version(folder):
+    home = Home(folder)
+    home.save_token("a:1", "Ana", "secret")
+    home.remember(name="Ana")
+    home.open_hands().close()
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in files] == [0o600] * 3
+    assert [json.loads(path.read_text())["version"] for path in folder.rglob("*.json")] == [1, 1]
+
+
+def test_two_consoles_keep_what_the_other_saved(folder):
+    one, other = Home(folder), Home(folder)
+    one.recall()
+    other.save_token("a:1", "Ben", "ben's")
+    other.remember_server(KnownServer("a:1", "Ben"))
+    one.save_token("a:1", "Ana", "ana's")
+    one.remember_server(KnownServer("b:1", "Ana"))
+    assert [other.token("a:1", name) for name in ("Ana", "Ben")] == ["ana's", "ben's"]
+    assert [server.address for server in other.recall().servers] == ["b:1", "a:1"]
+
+
+@pytest.mark.parametrize(
+    "damage", [b"", b"{", b"\xff\xfe\x00", b"[]", b'{"version": 1, "name": 5}', b"[" * 100_000]
+)
+def test_damaged_settings_are_kept_aside(folder, damage):
+    folder.mkdir()
+    (folder / "console.json").write_bytes(damage)
+    home = Home(folder)
+    home.remember(name="Ana")
+    assert home.recall().name == "Ana"
+    assert [path.read_bytes() for path in folder.glob("*.damaged-*")] == [damage]
+    assert "damaged" in home.warnings[0]
+
+
+def test_settings_from_a_newer_release_are_left_alone(folder):
+    folder.mkdir()
+    (folder / "console.json").write_text('{"version": 2}')
+    home = Home(folder)
+    home.remember(name="Ana")
+    assert (folder / "console.json").read_text() == '{"version": 2}'
+    assert "newer" in home.warnings[0]
+
+
+def test_rules_that_no_longer_make_sense_are_passed_over(folder):
+    home = Home(folder)
+    home.remember(rules={"decks": 99})
+    assert home.recall().last_rules() is None
+
+
+def test_a_folder_that_cannot_be_made_is_one_warning(folder):
+    folder.write_text("in the way")
+    home = Home(folder / "inside")
+    assert not home.save_token("a:1", "Ana", "secret")
+    assert home.open_hands() is None
+    assert home.recall().name is None
+    assert len(home.warnings) == 1
