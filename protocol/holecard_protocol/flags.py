@@ -34,16 +34,16 @@ def rules_flags(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds `--preset`, `--rules` and `--rule`, and passes the command their `rules`."""
 
     @click.option("--preset", metavar="NAME", help=f"Start from: {', '.join(PRESETS)}.")
-    @click.option("--rules", "file", type=click.File("rb"), metavar="FILE", help="Rules in TOML.")
+    @click.option("--rules", "toml", type=click.File("rb"), metavar="FILE", help="Rules in TOML.")
     @click.option(
         "--rule", "pairs", multiple=True, metavar="KEY=VALUE", help="Set one rule. Repeatable."
     )
     @functools.wraps(command)
     def with_rules(
-        *args: Any, preset: str | None, file: BinaryIO | None, pairs: tuple[str, ...], **rest: Any
+        *args: Any, preset: str | None, toml: BinaryIO | None, pairs: tuple[str, ...], **rest: Any
     ) -> Any:
         try:
-            rules = _named_rules(preset, file, pairs)
+            rules = _named_rules(preset, toml, pairs)
         except OptionError as error:
             raise click.UsageError(str(error)) from None
         return command(*args, rules=rules, **rest)

@@ -70,7 +70,9 @@ class Option(msgspec.Struct, frozen=True):
     def read(self, value: object) -> Any:
         """Take a value as a person typed it."""
         if self.type is str:
-            return self.check(str(value) if type(value) is int else value)
+            if not isinstance(value, str):  # 1_000 or true: what was typed is lost by now
+                raise OptionError(f"{self.key} takes text: put its value in quotes.")
+            return value
         word = fold(str(value).strip("\"' "))
         if self.type is bool and word in _YES | _NO:
             return word in _YES
