@@ -1,25 +1,62 @@
 """Holecard's client library. What this module exports is public; see docs/bots.md."""
 
+import importlib
+from typing import TYPE_CHECKING
+
+from holecard_client.audit import Auditor
 from holecard_client.client import Client
 from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Refused, Untrusted
+from holecard_client.evidence import Verdict
+from holecard_client.history import HandHistory
 from holecard_client.session import Message, Status
+from holecard_client.strategy import best_answer
 from holecard_protocol import events, replies
+from holecard_protocol.cards import count, total
 from holecard_protocol.rules import PRESETS, Rules
-from holecard_protocol.table import Stakes, TableSettings
+from holecard_protocol.table import Hand, Listing, Player, Share, Shoe, Stakes, TableSettings
+from holecard_protocol.view import Seat, TableView
+
+if TYPE_CHECKING:
+    from holecard_client.odds import Advice, Odds, best_move, house_edge
+else:
+
+    def __getattr__(name: str) -> object:
+        """The odds are loaded when first used, since numpy would delay the first hand."""
+        if name in __all__:
+            return getattr(importlib.import_module("holecard_client.odds"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
     "PRESETS",
+    "Advice",
+    "Auditor",
     "Client",
     "Disconnected",
+    "Hand",
+    "HandHistory",
     "HolecardError",
+    "Listing",
     "Message",
+    "Odds",
+    "Player",
     "ProtocolError",
     "Refused",
     "Rules",
+    "Seat",
+    "Share",
+    "Shoe",
     "Stakes",
     "Status",
     "TableSettings",
+    "TableView",
     "Untrusted",
+    "Verdict",
+    "best_answer",
+    "best_move",
+    "count",
     "events",
+    "house_edge",
     "replies",
+    "total",
 ]

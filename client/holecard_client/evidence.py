@@ -1,0 +1,194 @@
+"""What a player saw of a shoe, and the one function that judges it. See docs/shuffle.md."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+import msgspec
+
+from holecard_protocol.rules import Rules
+from holecard_protocol.shuffle import dealing_order, digest, new_cards
+from holecard_protocol.table import Digest, Share, Shoe
+
+UNSEEN = "??"
+_MAX_REFILLS = 64  # far more than a round can need, and few enough to shuffle at once
+
+# What only someone who followed the table live can know. The keys are stored in hand histories.
+BREACHES = {
+    "withheld": "the server moved on without revealing its seed",
+    "early": "it was retired before its time",
+    "rewound": "the server took back what it had shown",
+    "reused": "it reuses the entropy that you gave to another shoe",
+    "burnt": "a card left it that no move called for",
+}
+
+
+class Sighting(msgspec.Struct, omit_defaults=True, kw_only=True):
+    """One look at a shoe: what the server said of it, cards that came from it, or both."""
+
+    table: str
+    shoe: int
+    code: str = ""
+    rules: Rules | None = None
+    # What the server said. The rest of these mean nothing without `commitment`.
+    commitment: Digest | None = None
+    shares: list[Share] = []
+    size: int = 0
+    dealt: int = 0
+    refills: list[int] = []
+    seed: Digest | None = None
+    entropy: Digest | None = None  # what this player revealed in answer to the commitment
+    # `round` began, or will begin, when `position` cards had been dealt.
+    round: int | None = None
+    position: int = 0
+    cards: str = ""  # from `position` on, with UNSEEN for a card that cannot be placed
+    loose: str = ""  # those that belong in UNSEEN places, in an order that is not known
+    finished: bool = False  # the round ends with `cards`
+    breach: str | None = None
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.table, self.shoe
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    """The result of checking one shoe."""
+
+    shoe: int
+    status: Literal["verified", "consistent", "unrevealed", "FAILED"]
+    sentence: str
+    table: str = ""  # its id
+    code: str = ""
+    cards: int = 0  # how many were seen
+
+
+def judge(sightings: Sequence[Sighting]) -> Verdict | None:
+    """The verdict on one shoe, from its sightings in any order. None if it never concerned us."""
+    number, seen = sightings[0].shoe, _count_cards(sightings)
+    code = next((sighting.code for sighting in sightings if sighting.code), "")
+    retired = next((sighting for sighting in sightings if sighting.seed), None)
+    ours = {sighting.entropy for sighting in sightings if sighting.entropy}
+    cards = f"the {seen} card{'s' * (seen != 1)} that you saw"
+
+    status: Literal["verified", "consistent", "unrevealed", "FAILED"]
+    if fault := next(_faults(sightings, retired), None):
+        status, words = "FAILED", f"FAILED its check: {fault}"
+    elif not seen and not ours:
+        return None
+    elif not retired:
+        status, words = "unrevealed", f"is unrevealed: without its seed, {cards} cannot be checked"
+    elif not ours.isdisjoint(share.entropy for share in retired.shares):
+        status, words = "verified", f"is verified: {cards} came from its seed and your entropy"
+    else:
+        why = "the server left out your entropy" if ours else "you had no part in its shuffle"
+        status, words = "consistent", f"is consistent: {cards} came from its seed, but {why}"
+    return Verdict(number, status, f"Shoe {number} {words}.", sightings[0].table, code, seen)
+
+
+def _faults(sightings: Sequence[Sighting], retired: Sighting | None) -> Iterator[str]:
+    """Only the first is read, so each step may rely on those before it."""
+    claims = [sighting for sighting in sightings if sighting.commitment]
+    yield from _changed_claims(claims)
+    for sighting in sightings:
+        if sighting.breach:
+            yield BREACHES.get(sighting.breach, "the server broke the rules of the shuffle")
+    yield from _broken_pledges(claims)
+    yield from _skipped_cards(sightings)
+    rules = {sighting.rules for sighting in sightings if sighting.rules}
+    if len(rules) > 1:
+        yield "the table's rules changed while it was in play"
+    if retired and rules:
+        yield from _misdeals(rules.pop(), retired, sightings)
+
+
+def _changed_claims(claims: list[Sighting]) -> Iterator[str]:
+    if _differ(claim.commitment for claim in claims):
+        yield "the server changed its commitment"
+    if _differ(tuple((share.seat, share.pledge) for share in claim.shares) for claim in claims):
+        yield "the server changed the pledges after it committed"
+    if _differ(tuple(claim.shares) for claim in claims if claim.size or claim.seed):
+        yield "the server changed the entropy after it shuffled"
+
+
+def _broken_pledges(claims: list[Sighting]) -> Iterator[str]:
+    for claim in claims:
+        if claim.seed and digest(claim.seed) != claim.commitment:
+            yield "its seed is not the one that the server committed to"
+        if len({share.seat for share in claim.shares}) < len(claim.shares):
+            yield "one seat has two shares in its shuffle"
+        for share in claim.shares:
+            if share.entropy and digest(share.entropy) != share.pledge:
+                yield f"seat {share.seat + 1}'s entropy is not what it pledged"
+        if claim.entropy and digest(claim.entropy) not in (share.pledge for share in claim.shares):
+            yield "your entropy is not among its pledges"
+
+
+def _skipped_cards(sightings: Sequence[Sighting]) -> Iterator[str]:
+    """Each round must begin where the last one ended, on whichever side of a drop it was seen."""
+    starts = set()
+    for sighting in sightings:
+        if sighting.round is not None:
+            starts.add((sighting.round, sighting.position))
+            if sighting.finished:
+                starts.add((sighting.round + 1, sighting.position + len(sighting.cards.split())))
+    for (earlier, before), (later, after) in itertools.pairwise([(None, 0), *sorted(starts)]):
+        if after < before or later == earlier:
+            yield f"cards were skipped or dealt twice before round {later}"
+
+
+def _misdeals(rules: Rules, retired: Sighting, sightings: Sequence[Sighting]) -> Iterator[str]:
+    if not retired.commitment:
+        yield "its seed came without a commitment"
+    if len(retired.refills) > _MAX_REFILLS or _differ(retired.refills):
+        yield "it was refilled in a way that no round could need"
+
+    def order_with(refills: int) -> list[str]:
+        shoe = Shoe(shares=retired.shares, refills=retired.refills[:refills], seed=retired.seed)
+        return dealing_order(rules, shoe)
+
+    orders = [order_with(refills) for refills in range(len(retired.refills) + 1)]
+    order, size = orders[-1], len(new_cards(rules))
+    if retired.dealt > len(order) or (retired.refills and retired.dealt <= len(orders[-2])):
+        yield "it was not refilled just when it ran dry"
+    for sighting in sightings:
+        end = sighting.position + len(sighting.cards.split())
+        if sighting.size:
+            refills = len(sighting.refills)
+            if sighting.refills != retired.refills[:refills]:
+                yield "the server changed the point at which it was refilled"
+            if sighting.size != len(orders[refills]):
+                yield f"it has {len(orders[refills])} cards, and the server said {sighting.size}"
+        if max(end, sighting.dealt) > retired.dealt:
+            yield "more cards were dealt from it than the server admits"
+        if sighting.cards:
+            if 100 * sighting.position > rules.penetration * size:
+                yield f"round {sighting.round} was dealt from it after the shuffle was due"
+            if end > size and sighting.position != retired.refills[0]:
+                yield "its refill left out other cards than those on the table"
+            yield from _wrong_cards(sighting, order[sighting.position : end])
+
+
+def _wrong_cards(sighting: Sighting, due: list[str]) -> Iterator[str]:
+    unplaced: Counter[str] = Counter()
+    for place, (seen, card) in enumerate(zip(sighting.cards.split(), due, strict=True), 1):
+        if seen == UNSEEN:
+            unplaced[card] += 1
+        elif seen != card:
+            yield f"card {place} of round {sighting.round} was {seen}, and should have been {card}"
+    for card in Counter(sighting.loose.split()) - unplaced:
+        yield f"round {sighting.round} had a {card} that was not due"
+
+
+def _count_cards(sightings: Sequence[Sighting]) -> int:
+    """A round may be seen more than once: across a drop, or by two consoles."""
+    most: dict[int, int] = {}
+    for sighting in sightings:
+        cards = sighting.cards.split() + sighting.loose.split()
+        seen = len(cards) - cards.count(UNSEEN)
+        most[sighting.position] = max(seen, most.get(sighting.position, 0))
+    return sum(most.values())
+
+
+def _differ(values: Iterable[object]) -> bool:
+    return len(set(values)) > 1

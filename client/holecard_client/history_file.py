@@ -1,0 +1,67 @@
+"""Reads a hand history back, as the sightings of each shoe."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+
+from holecard_client.evidence import UNSEEN, Sighting
+from holecard_client.history import FORMAT
+from holecard_protocol.cards import parse_card
+from holecard_protocol.files import decode_text
+from holecard_protocol.text import clean
+
+
+@dataclass
+class HistoryFile:
+    shoes: dict[tuple[str, int], list[Sighting]] = field(default_factory=dict)
+    damaged: dict[int, str] = field(default_factory=dict)  # what is wrong, by line
+    cut_off: list[int] = field(default_factory=list)  # lines whose writer was stopped
+
+
+def read_history(data: bytes) -> HistoryFile:
+    history = HistoryFile()
+    for number, line in enumerate(decode_text(data).split("\n"), 1):
+        if line := line.strip().strip("\ufeff\x1a\0"):
+            try:
+                sighting = _sighting(_fields(line))
+            except EOFError:
+                history.cut_off.append(number)
+            except ValueError as error:
+                history.damaged[number] = f"{clean(str(error)):.200}"
+            else:
+                history.shoes.setdefault(sighting.key, []).append(sighting)
+    return history
+
+
+def _fields(line: str) -> dict[str, object]:
+    try:
+        return msgspec.json.decode(line, type=dict[str, object])
+    except (msgspec.DecodeError, RecursionError) as error:
+        if line.startswith("{") and "truncated" in str(error):
+            raise EOFError from None
+        raise ValueError("It is not one JSON object.") from None
+
+
+def _sighting(fields: dict[str, object]) -> Sighting:
+    version = fields.get("format")
+    if type(version) is not int:
+        raise ValueError("It has no `format`, so it is not from a hand history.")
+    if not 1 <= version <= FORMAT:
+        raise ValueError(f"It is in format {version}, and this Holecard reads format {FORMAT}.")
+    if "seats" in fields or fields.get("record") != "shoe":
+        for key in ("cards", "round", "position", "rules"):
+            if key not in fields:
+                raise ValueError(f"It is a round without its `{key}`.")
+        fields["finished"] = True
+    try:
+        sighting = msgspec.convert(fields, Sighting)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"{error}.") from None
+    if sighting.cards and (sighting.round is None or sighting.rules is None):
+        raise ValueError("It has cards without their `round` and `rules`.")
+    sighting.cards, sighting.loose = _cards(sighting.cards), _cards(sighting.loose)
+    return sighting
+
+
+def _cards(text: str) -> str:
+    return " ".join(word if word == UNSEEN else parse_card(word) for word in text.split())
