@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, get_args, get_origin
 
@@ -111,8 +112,8 @@ def options_of(record: type[msgspec.Struct]) -> dict[str, Option]:
 
 
 def fold(word: str) -> str:
-    """One spelling for any letter case, spaces, `-` and `_`."""
-    return re.sub(r"[\s_\-‐-―]+", "_", word.strip().lower())
+    """One spelling for any letter case or width, spaces, `-` and `_`."""
+    return re.sub(r"[\s_\-‐-―]+", "_", unicodedata.normalize("NFKC", word).strip().lower())
 
 
 def _bare(word: str) -> str:

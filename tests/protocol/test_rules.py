@@ -34,6 +34,7 @@ def run(tmp_path):
         ("blackjack_pays=6/5", {"blackjack_pays": "6:5"}),
         ("double_on=9 – 11", {"double_on": "9-11"}),
         ("surrender=off", {}),
+        ("surrender=ｌａｔｅ", {"surrender": "late"}),
         ("charlie=off", {}),
         ("charlie=5", {"charlie": 5}),
         ("penetration=50%", {"penetration": 50}),

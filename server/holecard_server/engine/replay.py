@@ -118,13 +118,18 @@ def _stake(number: int, seat: _WrittenSeat) -> tuple[int | None, int | None]:
     if seat.bet is None:
         return None, None
     if not _is_amount(seat.bet) or seat.bet < 1 or seat.bet % 1:
-        raise BadDeal("invalid_deal", f"Seat {number + 1}'s bet must be a whole number from 1 up.")
+        raise _bad_amount(number, "bet must be a whole number from 1 up", seat.bet)
     if seat.credits is None:
         return int(seat.bet), None
     if not _is_amount(seat.credits) or seat.credits < seat.bet:
-        raise BadDeal("invalid_deal", f"Seat {number + 1}'s credits must be at least its bet.")
+        raise _bad_amount(number, "credits must be a number, at least its bet", seat.credits)
     # Every cost is whole tenths, so a finer fraction never changes what the seat can pay.
     return int(seat.bet), math.floor(seat.credits * TENTHS)
+
+
+def _bad_amount(number: int, rule: str, value: object) -> BadDeal:
+    shown = f"the text {value!r:.30}" if isinstance(value, str) else f"{value!s:.30}"
+    return BadDeal("invalid_deal", f"Seat {number + 1}'s {rule}, and not {shown}.")
 
 
 def _is_amount(value: object) -> bool:
