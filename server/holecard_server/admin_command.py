@@ -1,5 +1,6 @@
 """`holecard-server admin`: the operator's end of the ordinary protocol."""
 
+import asyncio
 import json
 import os
 import socket
@@ -23,6 +24,7 @@ from holecard_server import keys
 from holecard_server.config import gather
 from holecard_server.errors import StartupError
 from holecard_server.flags import config_flag
+from holecard_server.store import is_postgresql
 
 _WAIT_S = 60.0  # a backup may take a while
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
@@ -75,8 +77,14 @@ _address_flag = click.option("--address", is_flag=True, help="WHO is an IP addre
 def status(target: _Target, as_json: bool) -> None:
     """Show how the server is doing."""
     (row,) = _ask(target, "status").rows
-    lines = [f"{key:<12} {_cell(value)}" for key, value in row.items()]
-    click.echo(json.dumps(row) if as_json else "\n".join(lines))
+    if as_json:
+        click.echo(json.dumps(row))
+        return
+    nodes = row.pop("nodes", None)
+    click.echo("\n".join(f"{key:<12} {_cell(value)}" for key, value in row.items()))
+    if nodes:
+        click.echo()
+        _print_columns(nodes)
 
 
 @_command
@@ -144,6 +152,26 @@ def backup(target: _Target, file: str) -> None:
     _tell(target, "backup", os.path.abspath(file))
 
 
+@admin.command()
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="TO")
+@version_flag
+def copy(source: str, target: str) -> None:
+    """Copy a stopped server's SQLite file into an empty PostgreSQL database.
+
+    TO is a postgresql:// URL. Its password may be in PGPASSWORD or ~/.pgpass instead.
+    """
+    try:
+        if "://" in source or not is_postgresql(target):
+            raise click.UsageError("FROM is a SQLite file, and TO is a postgresql:// URL.")
+        from holecard_server.cluster.copy import copy_store
+
+        counts = asyncio.run(copy_store(Path(source).expanduser(), target))
+    except StartupError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo("Copied " + ", ".join(f"{what}: {n:,}" for what, n in counts.items()) + ".")
+
+
 def _target(server: str | None, key: str | None, ca: str | None, config: Path | None) -> _Target:
     settings = gather({}, config, os.environ, {})
     own = Address(
@@ -198,7 +226,11 @@ def _show_rows(target: _Target, command: str, as_json: bool) -> None:
             break
     if as_json or not rows:
         click.echo(json.dumps(rows) if as_json else f"No {command}.")
-        return
+    else:
+        _print_columns(rows)
+
+
+def _print_columns(rows: list[dict[str, Any]]) -> None:
     cells = [[key.upper() for key in rows[0]], *([_cell(v) for v in row.values()] for row in rows)]
     widths = [max(map(wcswidth, column)) for column in zip(*cells, strict=True)]
     for line in cells:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import nullcontext
 from typing import Any
 
 from holecard_protocol.errors import Refusal
@@ -45,12 +46,14 @@ class Errands:
         connection: Connection,
         request_id: RequestId | None,
         work: Callable[[], Awaitable[LobbyLetter | Reply]],
+        *,
+        urgent: bool = False,
     ) -> None:
         """`work` gives a letter for the lobby, or the reply for the held connection."""
 
         async def errand() -> None:
             try:
-                async with self._turns:
+                async with nullcontext() if urgent else self._turns:
                     if connection.closed:
                         return
                     result = await work()

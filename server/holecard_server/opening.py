@@ -13,18 +13,28 @@ from holecard_protocol.text import TABLE_NAME_CHARS, clean
 from holecard_protocol.view import new_view
 from holecard_protocol.wire import encode
 from holecard_server import saving
-from holecard_server.directory import Directory, entry_for
+from holecard_server.directory import Directory, Entry, entry_for
 from holecard_server.engine.hosting import check_table
 from holecard_server.engine.state import State
 from holecard_server.house import House
+from holecard_server.peers import Peers
 from holecard_server.settings import HouseTable
 from holecard_server.store.interface import Account, Home
+
+_QUICK = "quick-"
 
 
 def request_key(creator: Account, request: r.Create | r.QuickJoin, house: House) -> str:
     """The same for a request and its resend, and for nothing else."""
-    key = request.key if isinstance(request, r.Create) else None
-    return _key(f"{creator.id} {key}".encode() if key else house.random(16))
+    if isinstance(request, r.QuickJoin):
+        return _QUICK + _key(house.random(16))
+    return _key(f"{creator.id} {request.key}".encode() if request.key else house.random(16))
+
+
+def awaits(entry: Entry, request: r.QuickJoin) -> bool:
+    """A quick join has no key. Sent again after a redirect, it knows its table as one not begun."""
+    unused = entry.key.startswith(_QUICK) and not entry.listing.round and not entry.closing
+    return unused and bool(entry.listing.settings.stakes) == (request.mode == "credits")
 
 
 def house_key(table: HouseTable) -> str:
@@ -54,12 +64,12 @@ def for_the_house(table: HouseTable) -> State:
     return State(view, key=house_key(table))
 
 
-async def register(state: State, directory: Directory, house: House) -> Home:
+async def register(state: State, directory: Directory, peers: Peers, house: House) -> Home:
     """Save a new table under a free code, or find the one that its key has already made."""
     state.view.id = house.random(12).hex()
     while True:
         state.view.code = directory.new_code(house.random)
-        if home := await house.journal.store.create_table(entry_for(state), saving.save(state)):
+        if home := await peers.create_table(entry_for(state), saving.save(state)):
             return home
 
 

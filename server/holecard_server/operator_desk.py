@@ -2,7 +2,7 @@
 
 import ipaddress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from holecard_protocol import __version__
 from holecard_protocol.errors import Refusal
@@ -13,12 +13,11 @@ from holecard_server.connection import Connection
 from holecard_server.letters import Order
 from holecard_server.logs import log
 from holecard_server.names import matches
+from holecard_server.peers import Row
 from holecard_server.store.interface import Ban, StoreError
 
 if TYPE_CHECKING:
     from holecard_server.lobby import Lobby
-
-_Row = dict[str, Any]
 
 
 class Operator:
@@ -35,13 +34,16 @@ class Operator:
 
     async def obey(self, request: Admin) -> Report:
         lists = {
-            "status": self._status,
+            "status": lambda: [self.status()],
             "tables": self._tables,
-            "players": self._players,
+            "players": self.players,
             "bans": self._bans,
         }
         if request.command in lists:
-            rows = lists[request.command]()
+            own = lists[request.command]()
+            rows = await self._lobby.peers.report(
+                request.command, own, first_page=not request.offset
+            )
             page = rows[request.offset : request.offset + PAGE_PLAYERS]
             return Report("", page, len(rows), id=request.id)
         message = await self._do(request)
@@ -50,7 +52,7 @@ class Operator:
 
     async def issue_token(self, name: str) -> str:
         account, token = await self._lobby.names.reissue(name)
-        await self._order(Order("displace", account.id))
+        await self._lobby.peers.order(Order("displace", account.id))
         return token
 
     async def _do(self, request: Admin) -> str:
@@ -59,12 +61,12 @@ class Operator:
             raise Refusal("bad_message", f"`{request.command}` needs an argument.")
         match request.command:
             case "announce":
-                await self._order(Order("announce", argument))
+                await self._lobby.peers.order(Order("announce", argument))
                 return "Announced."
             case "close":
                 if not await self._store.find_table(argument.upper()):
                     raise Refusal("no_such_table", "There is no table with that code.")
-                await self._order(Order("close", argument.upper()))
+                await self._lobby.peers.order(Order("close", argument.upper()))
                 return "The table closes once its round is settled."
             case "token":
                 return await self.issue_token(argument)
@@ -74,11 +76,8 @@ class Operator:
         if request.command == "unban" and ban not in await self._store.bans():
             raise Refusal("not_now", f"The {ban.kind} {ban.value} is not banned.")
         await self._store.set_ban(ban, request.command == "ban")
-        await self._order(Order("bans", bans=await self._store.bans()))
+        await self._lobby.peers.order(Order("bans", bans=await self._store.bans()))
         return f"The {ban.kind} {ban.value} is {request.command}ned."
-
-    async def _order(self, order: Order) -> None:
-        self._lobby.mailbox.post(order)
 
     async def _backup(self, path: Path) -> str:
         try:
@@ -87,22 +86,20 @@ class Operator:
             raise Refusal("not_now", f"The server cannot write {path}: {error}.") from None
         return f"The store is backed up to {path}."
 
-    def _status(self) -> list[_Row]:
+    def status(self) -> Row:
         lobby, house = self._lobby, self._lobby.house
-        return [
-            {
-                "version": __version__,
-                "uptime_s": round(house.wall_clock() - self._started_at),
-                "store": str(self._store),
-                "saving": house.journal.available.is_set(),
-                "connections": len(lobby.door.connections),
-                "players": len(lobby.online),
-                "tables": len(lobby.tables),
-                "rounds": house.meters.rounds,
-            }
-        ]
+        return {
+            "version": __version__,
+            "uptime_s": round(house.wall_clock() - self._started_at),
+            "store": str(self._store),
+            "saving": house.journal.available.is_set(),
+            "connections": len(lobby.door.connections),
+            "players": len(lobby.online),
+            "tables": len(lobby.tables),
+            "rounds": house.meters.rounds,
+        }
 
-    def _tables(self) -> list[_Row]:
+    def _tables(self) -> list[Row]:
         return [
             {
                 "code": code,
@@ -115,7 +112,7 @@ class Operator:
             for code, entry in self._lobby.directory.entries.items()
         ]
 
-    def _players(self) -> list[_Row]:
+    def players(self) -> list[Row]:
         return [
             {
                 "name": connection.account.name,
@@ -126,7 +123,7 @@ class Operator:
             if connection.account
         ]
 
-    def _bans(self) -> list[_Row]:
+    def _bans(self) -> list[Row]:
         return [ban._asdict() for ban in self._lobby.door.guards.bans]
 
 

@@ -25,7 +25,7 @@ from holecard_server.logs import log
 from holecard_server.meters import Meters
 from holecard_server.saving import Unreadable
 from holecard_server.settings import Settings
-from holecard_server.store import choose_store
+from holecard_server.store import choose_store, is_postgresql
 from holecard_server.store.interface import Store, StoreError
 from holecard_server.store.sqlite_file import damaged
 
@@ -86,16 +86,17 @@ class Server:
         if settings.tls_key and not settings.tls_cert:
             raise StartupError("--tls-key needs --tls-cert as well.")
         self._tls = keys.load_certificate(settings) if settings.tls_cert else None
-        store, meters = self._store or choose_store(settings), Meters()
+        meters = Meters()
         door = Door(settings, meters)
-        journal = Journal(store, meters, door.tell_all)
-        house = House(settings, journal, meters, self._random, self._wall_clock)
 
         # The port first: a server that cannot have it must not touch the store.
         listener = await self._bind(lambda: Connection(door, self.lobby))
         stack.callback(listener.close)
+        store = self._store or choose_store(replace(settings, port=self.port), self.warnings.append)
         saved_tables = await store.open()
         stack.push_async_callback(store.close)
+        journal = Journal(store, meters, door.tell_all)
+        house = House(settings, journal, meters, self._random, self._wall_clock)
         lobby = self.lobby = Lobby(house, door, self._operator_key())
         stack.push_async_callback(self._cancel_tasks)
         try:
@@ -106,7 +107,11 @@ class Server:
             raise damaged(store) from None
         for part in (journal.run(), lobby.run(), door.sweep_for_ever(), self._keep_up()):
             self._keep_running(part)
-        await lobby.open_house_tables()
+        if is_postgresql(settings.store):
+            from holecard_server.cluster.node import join_cluster
+
+            await join_cluster(lobby, self._keep_running)
+        await lobby.usher.open_house_tables()
         if settings.metrics_port:
             from holecard_server.metrics import serve_metrics  # a heavy import
 
@@ -187,6 +192,7 @@ class Server:
         with suppress(TimeoutError, StoreError):
             async with asyncio.timeout(_STOP_S):
                 await self.lobby.stop_tables()
+                await self.lobby.peers.hand_over()
                 await self.lobby.names.save_renewals()
         self.lobby.door.tell_all(_SHUTDOWN)
         connections = list(self.lobby.door.connections)

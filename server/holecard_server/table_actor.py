@@ -43,10 +43,11 @@ class _Moved(Exception):
 class TableActor:
     def __init__(self, saved: SavedTable, house: House, lobby: Mailbox[LobbyLetter]) -> None:
         self._house, self._journal, self._lobby = house, house.journal, lobby
+        self._store = house.journal.store
         self.mailbox: Mailbox[TableLetter] = Mailbox(house.limits.mailbox)
         self._croupier = Croupier(self._restore(saved), house.meters)
         self.entry = entry_for(self._croupier.table.state)
-        self._step = saved.number
+        self._step, self.epoch = saved.number, saved.epoch
         self._checkpoint_s = self._next_checkpoint_s() if saved.steps else math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._timer_s = math.inf
@@ -65,6 +66,8 @@ class TableActor:
                 sound = self._play(letters)
                 if step := self._make_step(sound):
                     await self._save(step)
+                if not (self._store.surely_holds(self.entry.id, self.epoch) or self.closed):
+                    await self._load()  # or a node that has slept would show a stale table
                 self._publish()
                 if not sound:
                     await self._recover()
@@ -127,7 +130,7 @@ class TableActor:
             return None
         self._step += 1
         step = Step(self.entry.id, self._step, saving.seal(croupier.facts), entry=relisted)
-        croupier.facts = b""
+        step.epoch, croupier.facts = self.epoch, b""
         if table.retired:
             now = self._house.wall_clock()
             step.shoes = [KeptShoe(shoe.number, now, saving.save(shoe)) for shoe in table.retired]
@@ -148,6 +151,12 @@ class TableActor:
         if not await self._journal.save(step):
             raise _Moved
         self.closed = step.last
+
+    async def _load(self) -> SavedTable:
+        saved = await self._journal.patiently(lambda: self._store.load(self.entry.id))
+        if saved is None or saved.epoch != self.epoch:
+            raise _Moved
+        return saved
 
     def _publish(self) -> None:
         croupier, meters = self._croupier, self._house.meters
@@ -212,9 +221,7 @@ class TableActor:
 
     async def _recover(self) -> None:
         """Go back to what was saved, which is just what the players have seen."""
-        saved = await self._journal.patiently(lambda: self._journal.store.load(self.entry.id))
-        if saved is None:
-            raise _Moved
+        saved = await self._load()
         croupier, broken = self._croupier, self._croupier.table
         table = croupier.table = self._restore(saved)
         table.pledges = broken.pledges
@@ -233,7 +240,9 @@ class TableActor:
 
     async def _give_up(self, error: Exception) -> None:
         log_fault("table_lost", error, table=self.entry.id)
-        await self._journal.save(Step(self.entry.id, self._step + 1, b"", last=True))
+        last = Step(self.entry.id, self._step + 1, b"", last=True, epoch=self.epoch)
+        if not await self._journal.save(last):
+            return
         self.closed = True
         self._croupier.audience.retract()
         self._croupier.show_out(everyone=True)

@@ -30,6 +30,7 @@ class Step(msgspec.Struct, gc=False):
     entry: Entry | None = None  # if it changed, for a store that shares the listing
     shoes: Sequence[KeptShoe] = ()
     last: bool = False  # the table is closed: keep nothing of it but its shoes
+    epoch: int = 0  # as the table was loaded
 
 
 class SavedTable(NamedTuple):
@@ -37,6 +38,7 @@ class SavedTable(NamedTuple):
     checkpoint: bytes
     steps: list[bytes]  # the facts since the checkpoint
     number: int  # of its last step
+    epoch: int = 0  # in a cluster, it goes up each time that the table is given to a node
 
 
 class Home(NamedTuple):
@@ -73,6 +75,10 @@ class Store(ABC):
     async def close(self) -> None: ...
 
     # Tables
+
+    def surely_holds(self, table_id: str, epoch: int) -> bool:
+        """False if another node might have the table by now. Then `load` tells."""
+        return True
 
     @abstractmethod
     async def commit(self, steps: Sequence[Step]) -> set[str]:

@@ -226,6 +226,12 @@ class SqliteStore(Store):
             )
 
     @_off_loop
+    def rows(self, table: str, columns: Sequence[str]) -> list[tuple[object, ...]]:
+        """All of one SQL table, the oldest first, for a copy to another kind of store."""
+        query = f"SELECT {', '.join(columns)} FROM {table} ORDER BY rowid"
+        return self._db.execute(query).fetchall()
+
+    @_off_loop
     def backup(self, path: Path) -> None:
         create_private(path)
         try:

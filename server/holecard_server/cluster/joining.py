@@ -1,0 +1,34 @@
+"""From settings to a node's store, and the address at which players will be sent to it."""
+
+import socket
+from collections.abc import Callable
+
+from holecard_protocol.address import Address, parse_address
+from holecard_server.errors import StartupError
+from holecard_server.opening import house_key
+from holecard_server.settings import Settings
+from holecard_server.store.postgres import PostgresStore
+
+
+def store_for(settings: Settings, warn: Callable[[str], None]) -> PostgresStore:
+    house_keys = [house_key(table) for table in settings.house_tables]
+    return PostgresStore(
+        settings.store, str(_address(settings, warn)), settings.lease_s, house_keys
+    )
+
+
+def _address(settings: Settings, warn: Callable[[str], None]) -> Address:
+    tls, wildcards = bool(settings.tls_cert), ("", "0.0.0.0", "::")
+    if not settings.advertise:
+        if settings.host not in wildcards:
+            return Address(settings.host, settings.port, tls)
+        guess = Address(socket.gethostname().lower(), settings.port, tls)
+        warn(f"Players will be sent to this node as {guess}. If that is wrong, give --advertise.")
+        return guess
+    try:
+        address = parse_address(settings.advertise)
+    except ValueError as error:
+        raise StartupError(f"--advertise: {error}") from None
+    if address.host in wildcards:
+        raise StartupError(f"--advertise must be an address that players can dial: not {address}.")
+    return address._replace(tls=tls or address.tls)

@@ -1,0 +1,70 @@
+"""`admin status`, `tables` and `players`, for the whole cluster."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from holecard_protocol.errors import Refusal
+from holecard_server.cluster import orders
+from holecard_server.cluster.roster import Roster
+from holecard_server.peers import Row
+from holecard_server.store.interface import StoreError
+from holecard_server.store.postgres_nodes import Membership, Node
+
+_SUMMED = ("connections", "players", "tables", "rounds")
+
+
+def status_of(node: Node) -> Row:
+    """What the node last said of itself, as it renewed its lease."""
+    return msgspec.msgpack.decode(node.status, type=dict[str, Any]) if node.status else {}
+
+
+class Reports:
+    def __init__(self, member: Membership, roster: Roster) -> None:
+        self._member, self._roster = member, roster
+        self._others_players: list[Row] = []  # kept between the pages of one answer
+
+    def status(self, own: Row) -> Row:
+        nodes: list[Row] = [own | {"address": self._member.address}]
+        nodes += [status_of(node) | {"address": node.address} for node in self._roster.others()]
+        shown = ("address", "version", "uptime_s", *_SUMMED)
+        return own | {
+            **{key: sum(node.get(key, 0) for node in nodes) for key in _SUMMED},
+            "tables": len(self._roster.entries),
+            "node": self._member.address,
+            "nodes": [{key: node.get(key) for key in shown} for node in nodes],
+        }
+
+    def tables(self, rows: list[Row]) -> list[Row]:
+        ids = {entry.listing.code: entry.id for entry in self._roster.entries.values()}
+        return [row | {"node": self._roster.address_of(ids.get(row["code"], ""))} for row in rows]
+
+    async def players(self, own: list[Row], *, first_page: bool) -> list[Row]:
+        if first_page:
+            self._others_players = await self._call_roll()
+        return [row | {"node": self._member.address} for row in own] + self._others_players
+
+    async def _call_roll(self) -> list[Row]:
+        call, nodes = os.urandom(8).hex(), {n.id: n.address for n in self._roster.others()}
+        answers: dict[str, bytes] = {}
+        await self._member.give_order(orders.pack(orders.RollCall(call)))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(max(self._member.lease_s, 3)):
+                while len(answers) < len(nodes):
+                    await asyncio.sleep(0.1)
+                    answers = await self._member.roll_call_answers(call, list(nodes))
+        if silent := [address for node_id, address in nodes.items() if node_id not in answers]:
+            raise Refusal("unavailable", f"The node {silent[0]} did not answer. Try again.")
+        return [
+            row | {"node": address}
+            for node_id, address in nodes.items()
+            for row in msgspec.msgpack.decode(answers[node_id])
+        ]
+
+    async def answer(self, call: orders.RollCall, players: Callable[[], list[Row]]) -> None:
+        with suppress(StoreError):  # whoever asked is told that we did not answer
+            await self._member.answer_roll_call(call.id, msgspec.msgpack.encode(players()))
