@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: play test lint
+.PHONY: play test lint manual picture
 
 play: .venv/.play  ## Deal a hand
 	@$(BIN)/holecard
@@ -14,6 +14,36 @@ lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports
+
+manual: .venv/.play  ## Write the manual's tables of options again
+	$(BIN)/python scripts/manual.py
+
+# Long runs, outside CI. See docs/load-testing.md.
+LOAD := $(BIN)/holecard-loadtest run
+.PHONY: bench soak soak-kills soak-churn soak-return
+
+bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
+	$(BIN)/python bench/compare.py $(BENCH)
+
+soak: soak-kills soak-churn soak-return  ## Every long run
+
+soak-kills: .venv/.play  ## Kill the server 100 times under 100 tables
+	$(LOAD) --tables 100 --rate 1000 --duration 60 --preset vegas \
+		--faults kill=100,drop=20,slow=3,garbage=10
+
+soak-churn: .venv/.play  ## Open and close tables for ten minutes, and look for growth
+	$(LOAD) --tables 100 --rate 1000 --duration 600 --churn 10 --max-growth-percent 5
+
+soak-return: .venv/.play  ## Time 18,000 clients coming back after a kill
+	$(LOAD) --tables 3000 --rate 2000 --duration 90 --faults kill=1
+
+bench/node_modules: bench/package.json
+	@command -v npm >/dev/null || { echo "make bench needs Node 20 or newer, with npm." >&2; exit 1; }
+	cd bench && npm install --no-package-lock --no-audit --no-fund
+	@touch $@
+
+picture: .venv/.dev  ## Draw the README's picture from the real console
+	$(BIN)/python -m scripts.picture docs/table.svg
 
 .venv/.play: pyproject.toml
 	@sh scripts/venv.sh .

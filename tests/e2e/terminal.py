@@ -32,6 +32,30 @@ def pasted(text):
     return f"\x1b[200~{text}\x1b[201~"
 
 
+def console(*arguments, **options):
+    return Terminal([*HOLECARD, *arguments], **options)
+
+
+def seated(server, name, view, *arguments, **options):
+    """A console that goes straight to the table of `view`."""
+    flags = ["--name", name, "--table", view.code, *arguments]
+    return console("connect", server.address, *flags, **options)
+
+
+async def asked_of(client):
+    """A library client's open decision, once it has one."""
+    async with asyncio.timeout(PATIENCE_S):
+        while not (client.seat and client.seat.decision):
+            await asyncio.sleep(0.01)
+    return client.seat.decision
+
+
+async def answer(client, *answers):
+    for word in answers:
+        reply = client.bet if isinstance(word, int) else client.move
+        assert await reply(await asked_of(client), word)
+
+
 class _Screen(pyte.Screen):
     def select_graphic_rendition(self, *codes, **private):
         """pyte knows no faint text, so it is kept as italics, which the console never uses."""
@@ -68,6 +92,15 @@ class Terminal:
         )
         self._slave = slave  # held open, so that the mode can be read after the program ends
         asyncio.get_running_loop().add_reader(self._master, self._read)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.hang_up()
+        self.process.wait()
 
     @property
     def screen(self):
@@ -135,6 +168,14 @@ class Terminal:
         await self.arm(keys, label)
         self.type(ENTER)
 
+    async def command(self, line, *expected):
+        self.type(line + ENTER)
+        await self.sees(*expected)
+
+    async def quit(self):
+        self.type("/quit" + ENTER)
+        assert await self.exits() == 0
+
     def resize(self, columns, rows):
         for screen in self._screens:
             screen.resize(rows, columns)
@@ -163,12 +204,6 @@ class Terminal:
             os.close(self._slave)
             os.close(self._master)
             self._master = None
-
-    def close(self):
-        if self.process.poll() is None:
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.hang_up()
-        self.process.wait()
 
     def _set_size(self, columns, rows):
         fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))

@@ -104,9 +104,9 @@ def completions(visit: Visit, text: str) -> list[str]:
     seats = visit.table.view.occupied() if visit.table else []
     words = {
         "NAME": [seat.player.name for seat in seats if seat.player.id != visit.client.player_id],
-        "CODE": [] if visit.table else [table.code for table in visit.lobby.tables],
+        "CODE": [table.code for table in visit.lobby.tables],
         "[off]": ["off"],
-        "[free|credits]": ["free", "credits"],
+        "[MODE]": ["free", "credits"],
     }.get(takes, [])
     return [f"/{name} {clean(w)}" for w in words if name_key(w).startswith(name_key(argument))]
 
@@ -272,7 +272,7 @@ async def _back(visit: Visit, _: str) -> None:
     await _tables(visit, visit.lobby.filter)
 
 
-@_command("quick [free|credits]", "lobby", "Sit at any table with room, or at a new one.")
+@_command("quick [MODE]", "lobby", "Sit at any table with room. MODE: free or credits.")
 async def _quick(visit: Visit, mode: str) -> None:
     if mode.lower() not in ("", "free", "credits"):
         raise _mistake("Write it as /quick, /quick free or /quick credits")
@@ -316,22 +316,22 @@ async def solo(visit: Visit) -> None:
         await visit.answer(Answer(question.asked, "ready"))
 
 
-# Anywhere
-
-
-@_command("join CODE", "anywhere", "Sit at the table with this code.")
-async def _join(visit: Visit, code: str) -> None:
+@_command("join CODE", "lobby", "Sit at the table with this code.")
+async def join(visit: Visit, code: str) -> None:
     try:
         await visit.client.join(code)
     except Refused as refused:
         if refused.code != "table_full":
             raise
-        raise _mistake(f"{refused} /watch {code.upper()} lets you look on.") from None
+        raise _mistake(f"That table is full. /watch {code.upper()} lets you look on.") from None
 
 
-@_command("watch CODE", "anywhere", "Look on without a seat.")
-async def _watch(visit: Visit, code: str) -> None:
+@_command("watch CODE", "lobby", "Look on without a seat.")
+async def watch(visit: Visit, code: str) -> None:
     await visit.client.join(code, watch=True)
+
+
+# Anywhere
 
 
 @_command("rules", "anywhere", "This table's rules, and their house edge.")

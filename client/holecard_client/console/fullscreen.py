@@ -3,6 +3,7 @@
 import asyncio
 
 from prompt_toolkit import Application
+from prompt_toolkit.application import run_in_terminal
 from prompt_toolkit.data_structures import Point
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -11,7 +12,7 @@ from prompt_toolkit.layout import Layout, UIContent, UIControl, Window
 
 from holecard_client.console.draw.frame import CURSOR, Size
 from holecard_client.console.draw.screen import draw
-from holecard_client.console.keys import key_name
+from holecard_client.console.keys import key_name, suspender
 from holecard_client.console.screen import Screen
 from holecard_client.console.styles import STYLE
 from holecard_client.console.text import Line, unstyled
@@ -51,7 +52,7 @@ class _Control(UIControl):
 async def run(screen: Screen, *, ascii_cards: bool) -> None:
     """Until the visit is over. The terminal is then as it was."""
     visit = screen.visit
-    keys = KeyBindings()
+    keys, suspend = KeyBindings(), suspender()
 
     @keys.add(Keys.Any)
     @keys.add(Keys.SIGINT)
@@ -61,7 +62,7 @@ async def run(screen: Screen, *, ascii_cards: bool) -> None:
             screen.press(key_name(press), press.data)
         elif visit.may_suspend():
             screen.typist.guard.show(None)
-            event.app.suspend_to_background()
+            run_in_terminal(suspend)
 
     def drawn(app: Application[None]) -> None:
         screen.typist.shown()

@@ -153,7 +153,7 @@ def _of_seats(view: TableView, event: e.Event, me: str) -> str | None:
     who = _who(seat.player, me)
     match event:
         case e.Sat():
-            return f"{who}{', a house bot,' * seat.player.bot} took seat {event.seat + 1}."
+            return f"{who} took seat {event.seat + 1}."
         case e.PresenceChanged(presence="away"):
             return f"{who} lost the connection. The seat is held."
         case e.PresenceChanged(presence="here"):

@@ -13,6 +13,7 @@ from holecard_client.console.text import Line, left, right, wrap
 from holecard_client.console.words import (
     CHEAT_WARNING,
     card_names,
+    rule_sentences,
     settings_sentence,
     total_name,
 )
@@ -47,7 +48,7 @@ class Page:
             else:
                 term = block[0]
                 for part in wrap(block[1], width - _TERM_COLUMNS - 3):
-                    lines.append([("key", f"  {term:<{_TERM_COLUMNS}}"), ("", part)])
+                    lines.append([("key", f"  {term:<{_TERM_COLUMNS - 1}} "), ("", part)])
                     term = ""
         return lines
 
@@ -55,12 +56,11 @@ class Page:
 LEARN = Page(
     "Blackjack in one screen",
     [
-        "Beat the dealer by getting nearer to 21 without going over. Everyone plays against "
-        "the dealer, and not against each other.",
+        "Get nearer to 21 than the dealer does, without going over.",
         "",
-        ("Cards", "2 to 10 count their number, and J, Q and K count 10. An Ace counts 11 "
-         "(a soft hand) unless that is too much: then 1."),
-        ("Blackjack", "An Ace and a ten-value as your first two cards. It pays extra."),
+        ("Cards", "2 to 10 count their number. J, Q and K count 10."),
+        ("Aces", "11 (a soft hand), or 1 when 11 is too much."),
+        ("Blackjack", "An Ace and a ten-value as first cards. It pays extra."),
         ("Bust", "Over 21. You lose, whatever the dealer does next."),
         ("The dealer", "Plays last, and must draw to 17. A tie is a push."),
         "",
@@ -70,15 +70,16 @@ LEARN = Page(
         ("p  Split", "Play a pair as two hands, each with a bet."),
         ("r  Surrender", "Give up for half your bet, where the table allows it."),
         "",
-        "Type the letter, then Enter. From now on each turn shows the best move and why. "
-        "/learn off stops that.",
+        "Type the letter, then Enter.",
+        "From now on, each turn shows the best move and why. /learn off stops that.",
     ],
-)  # fmt: skip
+)
 
 
 def rules_page(settings: TableSettings, rules: Rules) -> Page:
     body: list[str | Term | Line] = [CHEAT_WARNING] if rules.second_chances else []
-    body += [settings_sentence(settings), "+ marks what differs from Classic.", ""]
+    body += [settings_sentence(settings), " ".join(rule_sentences(rules)), ""]
+    body += ["Every option, with + where it differs from Classic:"]
     for key, option in sorted(OPTIONS.items(), key=lambda o: getattr(rules, o[0]) == o[1].default):
         value = getattr(rules, key)
         mark = "+" if value != option.default else " "
@@ -94,7 +95,7 @@ def standings_page(title: str, players: Sequence[Player], me: str) -> Page:
     heading += f"{'Net':>11}{'Credits':>11}{'Rebuys':>8}" * credits
     body: list[Line] = [[("dim", f"{heading}{'Won':>6}{'Lost':>6}{'Pushed':>7}")]]
     for place, player in enumerate(players, 1):
-        tag = " (you)" if player.id == me else " (bot)" * player.bot
+        tag = " (you)" * (player.id == me)
         line = [
             ("dim", f"  {place:>2} "),
             ("you" if player.id == me else "", left(clean(player.name) + tag, names)),

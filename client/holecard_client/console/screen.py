@@ -16,6 +16,7 @@ from holecard_client.console.pages import Page, chat_page
 from holecard_client.console.typist import Typist, carry_out
 from holecard_client.console.visit import Visit
 
+_ENTERING = ("join", "watch", "quick", "solo", "create")
 _MESSAGE_S = 8.0
 _LISTING_S = 1.5
 _BETWEEN_LISTINGS_S = 0.1  # keeps fast typing in the search under the server's message rate
@@ -57,7 +58,7 @@ class Screen:
         self.list_again()
 
     def note(self, note: Note) -> None:
-        if not self.visit.table and note.style:
+        if not self.visit.table:
             self.tell(note.text)
 
     def tell(self, text: str) -> None:
@@ -146,9 +147,9 @@ class Screen:
             self.tell("")
         if isinstance(intent, Answer | Say | Command):
             self.page = None
-        if self.visit.table:
+        if not (isinstance(intent, Command) and intent.name in _ENTERING):
             carry_out(self.visit, intent)
-        elif not self._is_entering() or (isinstance(intent, Command) and intent.name == "quit"):
+        elif not self._is_entering():
             self._entering = carry_out(self.visit, intent)
 
     def _is_entering(self) -> bool:

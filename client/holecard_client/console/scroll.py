@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -61,17 +60,16 @@ def keyboard(
     """
     from prompt_toolkit.input import create_input
 
-    from holecard_client.console.keys import key_name
+    from holecard_client.console.keys import key_name, suspender
 
-    source = create_input()
+    source, suspend = create_input(), suspender()
 
     def read() -> None:
         for pressed in [*source.read_keys(), *source.flush_keys()]:
             if key_name(pressed) != "c-z":
                 press(key_name(pressed), pressed.data)
-            elif sys.platform != "win32" and may_suspend():
-                with source.cooked_mode():
-                    os.kill(0, signal.SIGTSTP)
+            elif may_suspend():
+                suspend()
         if source.closed:
             press("gone", "")
 

@@ -1,10 +1,9 @@
 """Every way in which a console is stopped from outside ends with the terminal put back."""
 
 import asyncio
-import contextlib
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from holecard_client.console.visit import Visit
@@ -15,7 +14,7 @@ class Signals:
 
     def __init__(self) -> None:
         self._loop, self._main = asyncio.get_running_loop(), asyncio.current_task()
-        self._visit: Visit | None = None
+        self.visit: Visit | None = None  # until there is one, a signal cancels the main task
         self._loop.set_exception_handler(self._fail)
         if sys.platform != "win32":
             self._loop.add_signal_handler(signal.SIGINT, self._stop, True)
@@ -27,22 +26,14 @@ class Signals:
         if sys.platform != "win32":
             self._loop.add_signal_handler(signal.SIGHUP, act)
 
-    @contextlib.contextmanager
-    def ending(self, visit: Visit) -> Iterator[None]:
-        self._visit = visit
-        try:
-            yield
-        finally:
-            self._visit = None
-
     def _stop(self, leave: bool) -> None:
-        if self._visit:
-            self._visit.end(leave=leave)
+        if self.visit:
+            self.visit.end(leave=leave)
         elif self._main:
             self._main.cancel()
 
     def _fail(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         """A callback raised. The loop's own report would be written across the screen."""
         error = context.get("exception")
-        if self._visit and error and not isinstance(error, OSError):
-            self._visit.fail(error)
+        if self.visit and error and not isinstance(error, OSError):
+            self.visit.fail(error)

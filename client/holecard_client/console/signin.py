@@ -13,6 +13,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.text import NAME_CHARS, player_name
 
 _T = TypeVar("_T")
+_PERSON_WAITS_S, _SCRIPT_WAITS_S = 600, 60  # for a server that has gone away
 _ANOTHER_NAME = "Type another name, or a fresh token from whoever runs the server:"
 
 
@@ -52,7 +53,12 @@ async def sign_in(door: Door, home: Home, attach: Callable[[Client], _T], *, can
     door.token = door.token or _saved_token(door, home)
     while True:
         client = Client(
-            door.address, door.name, token=door.token, password=door.password, ca=door.ca
+            door.address,
+            door.name,
+            token=door.token,
+            password=door.password,
+            ca=door.ca,
+            reconnect_s=_PERSON_WAITS_S if can_ask else _SCRIPT_WAITS_S,
         )
         attached = attach(client)
         try:

@@ -14,7 +14,7 @@ from holecard_client.console.home import Home, KnownServer, data_folder
 from holecard_client.console.scroll import Scroll, ask
 from holecard_client.console.signals import Signals
 from holecard_client.console.signin import Door, choose_name, usual_name
-from holecard_client.console.stay import Look, Stay, join
+from holecard_client.console.stay import Look, Stay
 from holecard_client.console.visit import Venue
 from holecard_protocol.address import Address, parse_address
 from holecard_protocol.rules import Rules
@@ -84,9 +84,9 @@ def connect(
             token=os.environ.get("HOLECARD_TOKEN"),
         )
         venue = Venue(f"at {where.host}", remote=True)
-        await Stay(door, venue, home, look, signals).run(
-            join(table, watch=watch) if table else None
-        )
+        enter = commands.watch if watch else commands.join
+        opening = (lambda visit: enter(visit, table)) if table else None
+        await Stay(door, venue, home, look, signals).run(opening)
 
     run(console)
 

@@ -120,6 +120,8 @@ def _answers(question: Question, seat: Seat) -> list[Choice]:
     }
     if not bet_tenths:
         costs = {}
+    elif len(asked.actions) == len(LETTERS):  # all five fit on a row only in short
+        costs = {"double": f" (+{whole})", "split": f" (+{whole})", "surrender": f" (-{half})"}
     if asked.kind == "offer":
         offer = question.offer
         take = "Surrender" if offer == "surrender" else f"Take {offer.replace('_', ' ')}"

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from holecard_client import Client, HolecardError, Refused
-from holecard_client.audit import Auditor, Verdict
-from holecard_client.console import commands, plain
-from holecard_client.console.entry import Command
+from holecard_client.audit import Auditor
+from holecard_client.console import plain
 from holecard_client.console.home import Home, KnownServer
 from holecard_client.console.pages import Page, standings_page
 from holecard_client.console.screen import Screen
@@ -68,7 +67,6 @@ class Stay:
         self._signals = signals
         self._scroll = Scroll(ascii_cards=look.ascii_cards)
         self._hands: TextIO | None = None
-        self._verdicts: list[Verdict] = []
 
     async def run(self, opening: Opening | None) -> None:
         """Raises `HolecardError` if it was not the player who ended it."""
@@ -85,13 +83,14 @@ class Stay:
             self._close_hands()
 
     async def _visit(self, opening: Opening | None) -> HolecardError | None:
+        self._signals.visit = None
         attached = await sign_in(self._door, self._home, self._attach, can_ask=self._look.keyboard)
         visit, client = attached.visit, attached.visit.client
         try:
             saved = self._remember()
             await self._open(visit, opening)
-            with self._signals.ending(visit):
-                await attached.run()
+            self._signals.visit = visit
+            await attached.run()
             why = client.status.error if client.status.state == "closed" else None
             await visit.stop_work()
             await self._say_goodbye(attached)
@@ -108,13 +107,8 @@ class Stay:
     def _attach(self, client: Client) -> _Attached:
         visit = Visit(client, self._venue, self._home, paced=self._look.keyboard)
         visit.hands_file = self._hands.name if self._hands else None
-
-        def report(verdict: Verdict) -> None:
-            self._verdicts.append(verdict)
-            visit.report_shoe(verdict.sentence, failed=verdict.status == "FAILED")
-
-        run = self._display(visit)
-        return _Attached(visit, run, Auditor(client, report), HandHistory(client, self._hands))
+        run, auditor = self._display(visit), Auditor(client, visit.report_shoe)
+        return _Attached(visit, run, auditor, HandHistory(client, self._hands))
 
     def _display(self, visit: Visit) -> Callable[[], Awaitable[None]]:
         if self._look.plain:
@@ -152,7 +146,7 @@ class Stay:
         visit, client = attached.visit, attached.visit.client
         leave = visit.over.result()
         visit.catch_up()
-        standings, verdicts = None if self._look.plain else visit.standings, len(self._verdicts)
+        standings = None if self._look.plain else visit.standings
         if table := visit.table:
             seated = sorted(
                 (seat.player for seat in table.view.occupied()),
@@ -167,13 +161,13 @@ class Stay:
                         standings = standings_page("Standings", players, client.player_id)
                     if not self._venue.issue_token:  # a host's game goes on from its file
                         await client.leave()
-            await attached.auditor.finish()
+        await attached.auditor.finish()
         if standings:
             self._print(standings)
-        if not self._look.plain:
-            for place, verdict in enumerate(self._verdicts):
-                if place >= verdicts or verdict.status == "FAILED":
-                    self._scroll.print(verdict.sentence)
+        for sentence in visit.parting_words:
+            self._scroll.print(sentence)
+        if error := attached.history.error:
+            self._scroll.print(f"The hand history is cut short: {error}.")
 
     def _print(self, page: Page) -> None:
         self._scroll.print(page.title)
@@ -190,7 +184,3 @@ class Stay:
                 self._scroll.print(f"Your hands, for holecard verify: {path}")
             else:
                 path.unlink()
-
-
-def join(code: str, *, watch: bool) -> Opening:
-    return lambda visit: commands.run(visit, Command("watch" if watch else "join", code))

@@ -12,10 +12,11 @@ STYLE = Style.from_dict(
         "red": "ansired",
         "win": "ansigreen bold",
         "loss": "ansired",
-        "you": "bold underline",
+        "you": "bold",
         "key": "bold #0087d7",
         "speaker": "bold",
         "notice": "ansimagenta",
+        "verdict": "ansigreen",
         "hint": "#0087d7",
         "clock": "ansigreen",
         # These are reversed, so that they stand out without colour too.

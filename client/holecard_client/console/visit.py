@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from holecard_client import Client, HolecardError, Message, Status, events, replies
+from holecard_client.audit import Verdict
 from holecard_client.console.advice import hint
 from holecard_client.console.clocks import Clocks
 from holecard_client.console.entry import Answer
@@ -49,6 +50,14 @@ class Venue:
     invitations: list[str] = field(default_factory=list)  # a sentence, then commands
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if you run the server
 
+    def company(self, code: str) -> str:
+        """How to get some, for a player who is alone at a table."""
+        if len(self.invitations) > 1:
+            return f"Friends type: {self.invitations[1]} --table {code}"
+        if self.remote:
+            return f"Friends join with the code {code}. /bots 2 brings house bots."
+        return "New to this? /learn. For company, /bots 2. For bets, /lobby."
+
 
 class Visit:
     display: Display
@@ -60,6 +69,7 @@ class Visit:
         self.standings: Page | None = None  # of the table that closed last
         self.hands_file: str | None = None
         self.alarm = ""  # a shoe failed its check
+        self.parting_words: list[str] = []  # to print once the screen is gone
         self.learning = False
         self._loop = asyncio.get_running_loop()
         self.over: asyncio.Future[bool] = self._loop.create_future()  # whether to give up the seat
@@ -123,11 +133,19 @@ class Visit:
             self.display.note(Note(text, drawn=True))
             self.display.changed()
 
-    def report_shoe(self, sentence: str, *, failed: bool) -> None:
+    def report_shoe(self, verdict: Verdict) -> None:
+        here = self.table is not None and self.table.view.id == verdict.table
+        sentence = clean(verdict.sentence if here else f"Table {verdict.code}: {verdict.sentence}")
+        failed = verdict.status == "FAILED"
+        unseen = self.over.done() or (self.table is not None and not here and not failed)
+        if failed or unseen:
+            self.parting_words.append(sentence)
+        if unseen:
+            return
         if failed:
-            self.alarm = clean(sentence)
+            self.alarm = sentence
             self.display.ring()
-        self._pacer.put(Note(clean(sentence), "alarm" if failed else ""))
+        self._pacer.put(Note(sentence, "alarm" if failed else "verdict"))
 
     def catch_up(self) -> None:
         self._pacer.catch_up()
@@ -223,7 +241,10 @@ class Visit:
             self.table.resume(snapshot)
         else:
             self.table, self.standings = Table(snapshot, self.client.player_id, self._clocks), None
+            self.alarm = ""
             self.display.moved()
+            if self.table.hosting and len(snapshot.view.occupied()) == 1:
+                self._note(Note(self.venue.company(snapshot.view.code)))
         self._notice_turn(self.table)
 
     def _depart(self, left: replies.Left) -> None:
@@ -254,6 +275,8 @@ class Visit:
 def _final_standings(table: Table, closed: events.Closed) -> Page:
     title = f"{clean(table.view.settings.name)} is closed: final standings"
     body = [*standings_page(title, closed.standings, table.me).body]
+    for verdict in [note for note in table.notes if note.style == "verdict"][-1:]:
+        body += ["", verdict.text]
     if table.rounds:
         body += ["", "The last round:", *round_lines(table.rounds[-1], table.me)]
     return Page(title, body)

@@ -38,7 +38,7 @@ def draw(screen: Screen, size: Size) -> list[Line]:
             del foot[1]
         body = _body(screen, Size(width, height - len(foot)), size)
     if screen.visit.alarm:
-        body[1:2] = [fit([("", f" {screen.visit.alarm}")], width, "alarm")]
+        body[:1] = [fit([("", f" {screen.visit.alarm}")], width, "alarm")]
     if banner := _banner(screen, width):
         if not size.small and len(foot) > 1:
             body.append(foot.pop(0))  # it covers the rule, so that one row hides no chat

@@ -39,10 +39,11 @@ def seat_table(view: TableView, me: str, width: int, spread: set[int]) -> list[L
     dealer = _Row("DEALER", style="strong", cards=dealer_cards(view), status=dealer_status(view))
     dealer.total = total_name(view.dealer) if len(view.dealer) > 1 else ""
     heading = _Row("Player", "#", folded="Cards", total="Total", status=("", "Status"))
-    if view.phase != "playing" and view.in_round():
+    settled = view.phase != "playing" and bool(view.in_round())
+    if settled:
         heading.status = ("", "Result")
     if view.settings.stakes:
-        heading.bet, heading.net, heading.credits = "Bet", ("", "Net"), "Credits"
+        heading.bet, heading.net, heading.credits = "Bet", ("", "Net" * settled), "Credits"
     else:
         heading.credits = "Won-lost"
     table = [dealer, heading]
@@ -51,8 +52,8 @@ def seat_table(view: TableView, me: str, width: int, spread: set[int]) -> list[L
 
     names = max(NAME_COLUMNS, *(columns(row.player) for row in table)) + 1
     bets = max(4, *(len(row.bet) for row in table)) + 1 if heading.bet else 0
-    nets = max(5, *(len(row.net[1]) for row in table)) + 1 if heading.bet else 0
-    stacks = max(len(row.credits) for row in table) + 1
+    nets = max(4, *(len(row.net[1]) for row in table)) + 1 if heading.bet else 0
+    stacks = max(len(row.credits) for row in table) + 2
     others = 4 + names + _TOTAL_COLUMNS + bets + 2 + _STATUS_COLUMNS + nets + stacks + 1
     cards = max(6, min(width - others, _MOST_CARD_COLUMNS))
     lines = []
@@ -66,8 +67,7 @@ def seat_table(view: TableView, me: str, width: int, spread: set[int]) -> list[L
             *fit(shown, held),
             ("strong" if row.acting or row is dealer else "", row.total),
             ("", right(row.bet, bets) + "  "),
-            (row.status[0], shorten(row.status[1], _STATUS_COLUMNS)),
-            ("", " " * (_STATUS_COLUMNS - len(row.status[1]))),
+            *fit([row.status], _STATUS_COLUMNS),
             (row.net[0], right(row.net[1], nets)),
             ("", right(row.credits, stacks)),
         ]
@@ -95,7 +95,6 @@ def player_label(view: TableView, seat: Seat, me: str) -> str:
         "you": player.id == me,
         seat.presence: seat.presence != "here",
         "host": player.id == view.host,
-        "bot": player.bot,
     }
     tag = next((f" ({tag})" for tag, fits in tags.items() if fits), "")
     return shorten(player.name, min(NAME_COLUMNS, _PLAYER_COLUMNS - len(tag))) + tag
