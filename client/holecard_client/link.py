@@ -6,7 +6,7 @@ import os
 import socket
 import ssl
 from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Untrusted
 from holecard_protocol.address import Address
@@ -19,6 +19,8 @@ from holecard_protocol.wire import encode, from_server
 
 DIAL_S = 10.0
 _ALIVE, _PING = encode(Alive()), encode(Ping())
+_RECENT_EVENTS = 256
+_recent_events: dict[bytes, Event] = {}  # bots at one table get the same lines: decode them once
 
 
 class Link(asyncio.Protocol):
@@ -76,7 +78,7 @@ class Link(asyncio.Protocol):
             if self.ended.done():
                 return
             try:
-                message = from_server(line)
+                message = _recent_events.get(line) or _decode(line)
             except Refusal as refusal:
                 self.end(ProtocolError(f"The server makes no sense. {refusal.message}"))
                 return
@@ -86,12 +88,27 @@ class Link(asyncio.Protocol):
             self.end(ProtocolError("The server sent a line that has no end."))
 
 
-async def dial(address: Address, ca: str | None, deliver: Callable[[Event | Reply], None]) -> Link:
+def _decode(line: bytes) -> Event | Reply | None:
+    message = from_server(line)
+    if isinstance(message, Event):  # which is frozen, unlike a snapshot's view
+        if len(_recent_events) >= _RECENT_EVENTS:
+            _recent_events.clear()
+        _recent_events[line] = message
+    return message
+
+
+async def dial(
+    address: Address,
+    ca: str | None,
+    deliver: Callable[[Event | Reply], None],
+    source: str | None = None,
+) -> Link:
     context = _trusting(ca) if address.tls else None
+    local: dict[str, Any] = {"local_addr": (source, 0)} if source else {}
     try:
         async with asyncio.timeout(DIAL_S):
             _, link = await asyncio.get_running_loop().create_connection(
-                lambda: Link(deliver), address.host, address.port, ssl=context
+                lambda: Link(deliver), address.host, address.port, ssl=context, **local
             )
     except ssl.SSLCertVerificationError as error:
         raise Untrusted(

@@ -16,7 +16,7 @@ from holecard_client.link import DIAL_S, Link, dial
 from holecard_protocol.address import Address, parse_address
 from holecard_protocol.events import Event
 from holecard_protocol.framing import CLIENT_LINE_BYTES
-from holecard_protocol.replies import Error, Redirect, Reply, Welcome
+from holecard_protocol.replies import Error, Redirect, Reply, Snapshot, Welcome
 from holecard_protocol.requests import Hello, Request, Say
 from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
@@ -24,6 +24,8 @@ from holecard_protocol.wire import encode
 BACKOFF_S = (0.1, 3.0)  # the first wait, and the longest
 _STEADY_S = 5.0  # a link that lasted this long starts the backoff again
 _REDIRECT_PATIENCE_S = 15.0
+_FREE_HOPS = 3  # redirects in a row that are followed at once
+_NODE_S = 5.0  # for a welcome, when there are other nodes to try
 _PASSING = {"unavailable", "over_limit", "server_fault"}  # refusals that a later try may not meet
 
 
@@ -54,9 +56,11 @@ class Session:
         reconnect_s: float,
     ) -> None:
         self.address, self.status = address, Status("closed")
+        self.source: str | None = None  # the local address to dial from
         self._first, self._hello, self._deliver = address, hello, deliver
         self._ca, self._reconnect_s = ca, reconnect_s
         self._nodes: list[Address] = []
+        self._hops = 0  # redirects since the last snapshot or failure
         self._link: Link | None = None
         self._welcomed: asyncio.Future[None] | None = None
         self._task: asyncio.Task[None] | None = None
@@ -104,13 +108,17 @@ class Session:
             self._link.end(why)
 
     async def _sign_in(self, address: Address) -> Link:
-        link = self._link = await dial(address, self._ca, self._received)
-        self.address = address
+        self.address, wait_s = address, _NODE_S if self._nodes else 3 * DIAL_S
+        try:
+            async with asyncio.timeout(wait_s):
+                link = self._link = await dial(address, self._ca, self._received, self.source)
+        except TimeoutError:
+            raise Disconnected(f"Cannot reach {address}: it does not answer.") from None
         welcomed = self._welcomed = asyncio.get_running_loop().create_future()
         try:
             link.send(self._hello())
             await asyncio.wait(
-                [welcomed, link.ended], timeout=3 * DIAL_S, return_when="FIRST_COMPLETED"
+                [welcomed, link.ended], timeout=wait_s, return_when="FIRST_COMPLETED"
             )
         finally:
             if not welcomed.done():
@@ -137,22 +145,24 @@ class Session:
                 if _is_final(why) or clock() - lost_at >= patience_s:
                     self._finish(why)
                     return
-                if not redirected or tries > 1:
+                self._hops = self._hops + 1 if redirected else 0
+                if not redirected or self._hops > _FREE_HOPS:
                     self._report(Status("reconnecting", why))
                     longest_s = min(BACKOFF_S[0] * 2 ** min(tries, 10), BACKOFF_S[1])
                     await asyncio.sleep(random.uniform(longest_s / 4, longest_s))
-                tries += 1
+                    tries += 1
                 try:
-                    link = await self._sign_in(self._next_address(why, tries))
+                    link = await self._sign_in(self._next_address(why))
                     break
                 except HolecardError as error:
                     why = error
 
-    def _next_address(self, why: HolecardError, tries: int) -> Address:
+    def _next_address(self, why: HolecardError) -> Address:
         if isinstance(why, _Redirected):
             return why.address
+        # Any node will do, and the one that has just failed may be frozen, and slow to fail again.
         others = [node for node in (self._first, *self._nodes) if node != self.address]
-        return random.choice(others) if others and tries > 1 else self.address
+        return random.choice(others) if others else self.address
 
     def _received(self, message: Event | Reply) -> None:
         if isinstance(message, Event):
@@ -171,6 +181,8 @@ class Session:
             self._answer(message)
 
     def _answer(self, reply: Reply) -> None:
+        if isinstance(reply, Snapshot):
+            self._hops = 0
         _, answer = self._pending.get(reply.id or 0, (None, None))
         if answer is None or answer.done():
             self._deliver(reply)
@@ -185,7 +197,8 @@ class Session:
             return
         self._welcomed.set_result(None)
         self._welcomed = None
-        self._nodes = [node for node in map(self._node, welcome.nodes) if node]
+        named = [node for node in map(self._node, welcome.nodes) if node]
+        self._nodes = [self.address, *named] if named or self.address != self._first else []
         self._link.keep_alive(welcome.silence_s)
         self._deliver(welcome)
         self._report(Status("online"))
