@@ -2,6 +2,7 @@
 
 import math
 import os
+import random
 import time
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from holecard_loadtest.table import BotTable
 
 _RECONNECT_S = 10.0
+_PROMPTS = (e.Asked, e.SatOut)
 
 
 class Bot(Client):
@@ -32,6 +34,7 @@ class Bot(Client):
             temporary=True,
         )
         self._table, self._floor = table, table.floor
+        self._session.source = random.choice(plan.sources) if plan.sources else None
         self._seen: TableView | None = None  # the view outlives a snapshot that replaces it
         self._number = -1  # of the seat
         self._moving = self._dropped_on_purpose = False
@@ -82,8 +85,6 @@ class Bot(Client):
                     self._floor.count(action, due, sent_at)
                 elif seen is self._seen and self.view and seat.decision is asked:
                     self._floor.tally.errors.add("The answer to an open decision was refused.")
-            if seen is not self._seen:
-                self._answered = 0  # the snapshot says whether the answer was saved
         self._moving = False
         self._table.moved()
         self.look()
@@ -116,22 +117,19 @@ class Bot(Client):
             self._table.violated(violation, self.view)
 
     def _saw(self, event: e.Event) -> None:
+        kind, mine = type(event), getattr(event, "seat", None) == self._number
+        if (mine and kind in _PROMPTS) or (kind is e.BettingOpened and self._is_broke()):
+            self.look()
         self._table.see(event)
-        if type(event) is e.BettingOpened:
-            if self._is_broke():
-                self.look()
-        elif getattr(event, "seat", None) == self._number:
-            if type(event) is e.Moved:
-                require(event.timeout or event.action == self._answer, "a move was changed")
-            elif type(event) is e.BetPlaced:
-                require(event.amount in (None, self._answer), "a bet was changed")
-            else:
-                self.look()
+        if mine and type(event) is e.Moved:
+            require(event.timeout or event.action == self._answer, "a move was changed")
+        elif mine and type(event) is e.BetPlaced:
+            require(event.amount in (None, self._answer), "a bet was changed")
 
     def _seated(self, view: TableView) -> None:
         seen, self._seen = self._seen, view
         self._number = self.seat.number if self.seat else -1
-        self._dropped_on_purpose = False
+        self._answered, self._dropped_on_purpose = 0, False
         self._table.returned(self, view)
         self.look()
         if seen:

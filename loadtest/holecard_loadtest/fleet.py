@@ -17,6 +17,7 @@ from holecard_protocol.address import Address
 
 PATIENCE_S = 30.0  # for one table to open, to finish a round, or to close
 _AT_ONCE = 50  # tables that open or close together
+_CLOSING_SHARE = 0.1  # of the rate, for the tables that wait their turn to close
 _LAST_ANSWERS_S = 5.0
 _YOUNG_OBJECTS = 50_000  # between collections
 
@@ -24,6 +25,7 @@ _YOUNG_OBJECTS = 50_000  # between collections
 @dataclass(frozen=True)
 class Census:
     seated: int  # tables
+    started: int
     opening: bool
     away: int  # bots
     last_return_at: float
@@ -33,7 +35,7 @@ class Fleet:
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
         self._plan, self._floor = plan, Floor(plan, addresses)
         self._tables: dict[int, BotTable] = {}
-        self._seated = 0
+        self._seated = self._started = 0
         self._given_up = False
         self._opening: asyncio.Task[None] | None = None
         self._churning: list[asyncio.Task[None]] = []
@@ -49,7 +51,8 @@ class Fleet:
 
     async def census(self) -> Census:
         opening = self._opening is not None and not self._opening.done()
-        return Census(self._seated, opening, len(self._floor.away), self._floor.last_return_at)
+        away, last_return_at = len(self._floor.away), self._floor.last_return_at
+        return Census(self._seated, self._started, opening, away, last_return_at)
 
     async def take(self) -> Tally:
         """What has been counted since the last time."""
@@ -100,6 +103,7 @@ class Fleet:
     async def close(self) -> Tally:
         await self._stop_changing()
         self._given_up = False
+        self._floor.pace.restart(_CLOSING_SHARE)
         await self._each(self._close, list(self._tables.values()))
         self._lag.cancel()
         gc.unfreeze()
@@ -119,16 +123,23 @@ class Fleet:
         await asyncio.gather(*(worker() for _ in range(_AT_ONCE)))
 
     async def _open_all(self) -> None:
-        await self._each(self._open_first, list(range(self._plan.tables)))
+        places = list(range(self._plan.tables))
+        await self._each(self._open_first, places)
+        await self._each(self._start_first, places)
         # A full collection over this many sockets would stall the bots and count as latency.
         gc.collect()
         if not self._plan.churn_s:
             gc.freeze()
+        self._floor.pace.restart()
 
     async def _open_first(self, place: int) -> None:
         if not (self._given_up or self._ending.is_set()) and await self._open(place):
             self._seated += 1
-            self._floor.pace.restart(self._seated / self._plan.tables)
+
+    async def _start_first(self, place: int) -> None:
+        if not (self._given_up or self._ending.is_set()) and await self._start(place):
+            self._started += 1
+            self._floor.pace.restart(self._started / self._plan.tables)
             if self._plan.churn_s:
                 self._churning.append(asyncio.create_task(self._churn(place, self._plan.churn_s)))
 
@@ -140,13 +151,16 @@ class Fleet:
         self._given_up = True
         return False
 
+    async def _start(self, place: int) -> bool:
+        return await self._patiently(self._tables[place].start(), "start to play")
+
     async def _churn(self, place: int, life_s: float) -> None:
         while True:
             try:
                 await asyncio.wait_for(self._ending.wait(), life_s * random.uniform(0.5, 1.5))
             except TimeoutError:
                 await self._close(self._tables.pop(place))
-                if await self._open(place):
+                if await self._open(place) and await self._start(place):
                     continue
             return
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import sys
 from collections.abc import Coroutine
@@ -13,6 +14,7 @@ from holecard_loadtest.plan import CannotRun
 
 _T = TypeVar("_T")
 SPARE_FILES = 200
+_LINKS_PER_SOURCE = 4000
 _MACOS_FILES = 10240  # what it grants when the hard limit reads as unlimited
 
 
@@ -42,6 +44,14 @@ def raise_file_limit(connections: int, remedy: str) -> None:
                 f"Raise it with `ulimit -n {needed}` as root or in /etc/security/limits.conf, "
                 f"or {remedy}."
             )
+
+
+def loopback_sources(connections: int) -> tuple[str, ...]:
+    """Linux takes milliseconds to find a port once one address has used some 14,000."""
+    count = min(math.ceil(connections / _LINKS_PER_SOURCE), 250)
+    if sys.platform != "linux" or count < 2:
+        return ()
+    return tuple(f"127.0.0.{n + 2}" for n in range(count))
 
 
 def split_cores(servers: int) -> tuple[set[int], set[int]]:

@@ -1,6 +1,7 @@
 """When each move is made. Latency counts from when it was due, however late it was sent."""
 
 import asyncio
+import itertools
 import random
 import time
 from abc import ABC, abstractmethod
@@ -12,6 +13,7 @@ Act = Callable[[float], Coroutine[Any, Any, None]]
 """Makes one move, given the time at which it was due."""
 
 _TIMER_S = 0.001  # uvloop rounds a timer to this, and would spin on a shorter one
+_BURST = 50  # of overdue moves, and then the loop reads its sockets again
 _MAX_UNSENT = 100_000
 
 
@@ -129,8 +131,10 @@ class Metronome(Pace):
             self._timer.cancel()
             self._timer = None
         now = time.monotonic()
-        while self._lanes:
-            if self._due > now:
+        for sent in itertools.count():
+            if not self._lanes:
+                return
+            if self._due > now or sent == _BURST:
                 wait_s = max(self._due - now, _TIMER_S)
                 self._timer = self._loop.call_later(wait_s, self._send_due)
                 return

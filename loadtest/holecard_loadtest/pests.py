@@ -7,6 +7,7 @@ import random
 import socket
 import ssl
 from collections.abc import AsyncIterator
+from typing import cast
 
 import msgpack
 
@@ -73,8 +74,7 @@ async def _spectator(plan: Plan, address: Address, code: str) -> AsyncIterator[_
 async def stop_reading(plan: Plan, address: Address, code: str) -> None:
     """Watch a table and ask for its standings over and over, but read nothing."""
     async with asyncio.timeout(_PATIENCE_S), _spectator(plan, address, code) as pest:
-        assert isinstance(pest.writer.transport, asyncio.Transport)
-        pest.writer.transport.pause_reading()
+        cast(asyncio.Transport, pest.writer.transport).pause_reading()
         with contextlib.suppress(OSError):
             for _ in range(2000):  # some 80 MB of answers
                 if pest.writer.is_closing():

@@ -23,6 +23,7 @@ class Plan:
     rate: float | None = None  # actions a second, over all tables
     churn_s: float | None = None  # about how long each table lasts
     processes: int = 1
+    sources: tuple[str, ...] = ()  # local addresses for the bots to dial from
 
     store: str | None = None
     nodes: int = 1

@@ -24,7 +24,7 @@ class Progress:
             return
         self._shown_at = now
         if record.measured_from is None:
-            parts = [f"{stage}: {record.seated:,} of {plan.tables:,} tables"]
+            parts = [f"{stage}: {record.seated:,} tables seated", f"{record.started:,} playing"]
         else:
             parts = [f"{stage}: {now - record.measured_from:.0f} of {plan.duration_s:g} s"]
             if plan.faults:

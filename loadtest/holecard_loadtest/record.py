@@ -48,7 +48,8 @@ class Record:
     began_at: float
     measured_from: float | None = None
     seconds: float = 0  # that were measured
-    seated: int = 0
+    seated: int = 0  # tables
+    started: int = 0
     interrupted: bool = False
 
     # Over the whole run
@@ -60,6 +61,7 @@ class Record:
     actions: int = 0
     rounds: int = 0
     unsent: int = 0
+    timeouts: int = 0
     idle_tables: int = 0
     slowest_answer_s: float = 0
     latency: Durations = field(default_factory=Durations)
@@ -75,6 +77,7 @@ class Record:
         if measured:
             self.actions += len(tally.latencies_s)
             self.rounds += tally.rounds
+            self.timeouts += tally.timeouts
             self.unsent += len(tally.unsent_s)
             self.slowest_answer_s = max(self.slowest_answer_s, tally.slowest_answer_s)
             self.latency.add(tally.latencies_s + tally.unsent_s)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import math
 import os
 import tempfile
@@ -12,7 +13,7 @@ from pathlib import Path
 from holecard_loadtest.crew import Crew
 from holecard_loadtest.faults import Saboteur
 from holecard_loadtest.fleet import Fleet
-from holecard_loadtest.machine import pin, raise_file_limit, split_cores
+from holecard_loadtest.machine import loopback_sources, pin, raise_file_limit, split_cores
 from holecard_loadtest.meter import Meter
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.progress import Progress
@@ -25,6 +26,8 @@ _TICK_S = 0.1  # short, so that gathering never holds up the bots for long
 async def run_load(plan: Plan, progress: Progress, stop: asyncio.Event) -> Record:
     """Setting `stop` ends the run early, and tidily. Raises `CannotRun` if it cannot begin."""
     _make_room(plan)
+    if not plan.address:
+        plan = dataclasses.replace(plan, sources=loopback_sources(plan.tables * plan.seats))
     record = Record(time.monotonic())
     async with contextlib.AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="holecard-load-")))
@@ -87,7 +90,7 @@ class _Run:
             return not record.interrupted
 
         await self._crew.all(Fleet.open)
-        if not await until(lambda: not self._opening, "Seating") or record.seated < plan.tables:
+        if not await until(lambda: not self._opening, "Ramping up") or record.started < plan.tables:
             return
         warm_at = time.monotonic() + plan.warm_up_s
         if not await until(lambda: time.monotonic() >= warm_at, "Warming up"):
@@ -118,3 +121,4 @@ class _Run:
             censuses = await self._crew.all(Fleet.census)
             self._opening = any(census.opening for census in censuses)
             self._record.seated = sum(census.seated for census in censuses)
+            self._record.started = sum(census.started for census in censuses)

@@ -39,7 +39,7 @@ def summarise(plan: Plan, record: Record) -> Summary:
         "examples": {"errors": whole.errors.examples, "violations": whole.violations.examples},
         "limits": dict(whole.limits),
         "idle_tables": record.idle_tables,
-        "timeouts": whole.timeouts,
+        "timeouts": record.timeouts,
         "moves": dict(whole.moves.most_common()),
         "generator": {
             "processes": min(plan.processes, plan.tables),

@@ -56,7 +56,7 @@ class BotTable:
         self._stirred = asyncio.Event()
 
     async def open(self) -> None:
-        """Seat everyone, and play the head start. Raises `HolecardError`."""
+        """Seat everyone. Raises `HolecardError`."""
         plan, host = self.floor.plan, self.bots[0]
         stakes = None if plan.rules.second_chances else STAKES
         settings = TableSettings(
@@ -68,6 +68,9 @@ class BotTable:
             if error:
                 raise error
         self.floor.tally.tables_opened += 1
+
+    async def start(self) -> None:
+        """Play the head start, and go on at the pace."""
         self._play()
         while self.lane.free_moves and self._present:
             await self._stir()

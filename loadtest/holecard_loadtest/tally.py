@@ -50,7 +50,6 @@ class Tally:
     def add_counts(self, other: "Tally") -> None:
         self.rounds += other.rounds
         self.tables_opened += other.tables_opened
-        self.timeouts += other.timeouts
         self.moves += other.moves
         self.limits += other.limits
         self.errors.merge(other.errors)

@@ -1,0 +1,172 @@
+"""Drives room.mjs as the load test drives Holecard: the same pace, histogram and CPU gauge.
+
+Usage: colyseus.py TABLES SEATS RATE WARM_UP_S DURATION_S. It prints one JSON object.
+"""
+
+import asyncio
+import functools
+import gc
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+import msgpack
+
+from holecard_loadtest.machine import Gauge, pin, raise_file_limit, run_loop, split_cores
+from holecard_loadtest.pace import Lane, Metronome
+from holecard_loadtest.record import Durations
+
+HOST = "127.0.0.1"
+JOINED, MESSAGE = 10, 13  # the first byte of a Colyseus frame
+MOVE = bytes([MESSAGE]) + msgpack.packb("move")
+MOVED = bytes([MESSAGE]) + msgpack.packb("moved")
+JOINING_AT_ONCE = 50
+
+
+class Seat(asyncio.Protocol):
+    """Just enough WebSocket for binary frames of under 126 bytes."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._unread, self._upgraded = path, b"", False
+        self.seq = 0
+        self.heard: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.write(
+            f"GET {self._path} HTTP/1.1\r\nHost: {HOST}\r\nConnection: Upgrade\r\n"
+            f"Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+            f"Sec-WebSocket-Key: {'A' * 22}==\r\n\r\n".encode()
+        )
+
+    def send(self, payload: bytes) -> None:
+        mask = os.urandom(4)
+        masked = bytes(byte ^ mask[n % 4] for n, byte in enumerate(payload))
+        if not self._transport.is_closing():  # and then the seat is counted as an error
+            self._transport.write(bytes([0x82, 0x80 | len(payload)]) + mask + masked)
+
+    def data_received(self, data: bytes) -> None:
+        unread = self._unread + data
+        if not self._upgraded and b"\r\n\r\n" in unread:
+            self._upgraded, unread = True, unread.partition(b"\r\n\r\n")[2]
+        while self._upgraded and len(unread) > 1 and len(unread) >= (end := 2 + unread[1]):
+            self._received(unread[2:end])
+            unread = unread[end:]
+        self._unread = unread
+
+    def _received(self, payload: bytes) -> None:
+        if payload[0] == JOINED:
+            self.send(payload[:1])
+        elif payload.startswith(MOVED) and seq_of(payload) == self.seq + 1:
+            self.seq += 1
+        else:
+            raise ValueError(f"the room sent {payload!r}")
+        if not self.heard.done():
+            self.heard.set_result(None)
+
+
+def seq_of(payload: bytes) -> int:
+    return int(msgpack.unpackb(payload[len(MOVED) :])["seq"])
+
+
+class Table:
+    def __init__(self, seats: list[Seat], pace: Metronome, timed: Callable[[float], None]) -> None:
+        self.seats, self.moves = seats, 0
+        self._pace, self._timed, self._lane = pace, timed, Lane()
+        pace.offer(self._lane, self._move)
+
+    async def _move(self, due: float) -> None:
+        self.moves += 1
+        seat = self.seats[self.moves % len(self.seats)]
+        seat.send(MOVE + msgpack.packb({"decision": self.moves, "action": "hit"}))
+        while seat.seq < self.moves:
+            seat.heard = asyncio.get_running_loop().create_future()
+            await seat.heard
+        self._timed(time.monotonic() - due)
+        self._pace.offer(self._lane, self._move)
+
+
+async def fill_rooms(port: int, rooms: int, seats: int) -> list[list[Seat]]:
+    reader, writer = await asyncio.open_connection(HOST, port)
+    loop, filled = asyncio.get_running_loop(), []
+    for _room in range(rooms):
+        route, room = "create/relay", []
+        for number in range(seats):
+            body = json.dumps({"seats": seats, "seat": number})
+            writer.write(
+                f"POST /matchmake/{route} HTTP/1.1\r\nHost: {HOST}\r\nContent-Type: "
+                f"application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+            )
+            head = (await reader.readuntil(b"\r\n\r\n")).lower()
+            length = int(head.partition(b"content-length:")[2].split()[0])
+            held = json.loads(await reader.readexactly(length))
+            route = f"joinById/{held['roomId']}"
+            path = "/{processId}/{roomId}?sessionId={sessionId}".format(**held)
+            _, seat = await loop.create_connection(functools.partial(Seat, path), HOST, port)
+            await seat.heard
+            room.append(seat)
+        filled.append(room)
+    writer.close()
+    return filled
+
+
+async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration_s: float) -> Any:
+    raise_file_limit(tables * seats, "use fewer tables")
+    server_cores, driver_cores = split_cores(1)
+    pin(os.getpid(), server_cores)  # for Node to inherit, with every thread that it starts
+    node = await asyncio.create_subprocess_exec(
+        *("node", Path(__file__).with_name("room.mjs")),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        env=os.environ | {"NODE_ENV": "production"},
+    )
+    pin(os.getpid(), driver_cores)
+    try:
+        assert node.stdout
+        port, server = int(await node.stdout.readline()), Gauge(node.pid)
+        empty_mb = server.rss_mb()
+        shares = [len(range(n, tables, JOINING_AT_ONCE)) for n in range(JOINING_AT_ONCE)]
+        filled = await asyncio.gather(*(fill_rooms(port, share, seats) for share in shares))
+        gc.disable()
+        latencies_s: list[float] = []
+        pace = Metronome(rate)
+        playing = [Table(room, pace, latencies_s.append) for rooms in filled for room in rooms]
+        await asyncio.sleep(warm_up_s)
+
+        latencies_s.clear()
+        pace.restart()
+        driver, peak_mb, began_at = Gauge(os.getpid()), 0.0, time.monotonic()
+        server_s, driver_s = server.cpu_s(), driver.cpu_s()
+        while time.monotonic() < began_at + duration_s:
+            await asyncio.sleep(0.5)
+            peak_mb = max(peak_mb, server.rss_mb())
+        server_s, driver_s = server.cpu_s() - server_s, driver.cpu_s() - driver_s
+        actions, seconds, latency = len(latencies_s), time.monotonic() - began_at, Durations()
+        latency.add(latencies_s + pace.unsent_s())
+
+        made = [table.moves for table in playing]
+        await asyncio.sleep(1)
+        return {
+            "actions": actions,
+            "actions_per_s": round(actions / seconds, 1),
+            "errors": sum(s.seq < n for t, n in zip(playing, made, strict=True) for s in t.seats),
+            "latency_ms": {"p50": latency.ms(50), "p99": latency.ms(99), "max": latency.ms(100)},
+            "generator": {"cpu_percent": round(100 * driver_s / seconds, 1)},
+            "server": {
+                "cpu_us_per_action": round(1e6 * server_s / actions, 1),
+                "rss_mb": round(peak_mb, 1),
+                "empty_rss_mb": round(empty_mb, 1),
+            },
+        }
+    finally:
+        node.kill()
+        await node.wait()
+
+
+if __name__ == "__main__":
+    tables, seats, *pace = sys.argv[1:]
+    print(json.dumps(run_loop(drive(int(tables), int(seats), *map(float, pace)))))

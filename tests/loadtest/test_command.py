@@ -1,0 +1,141 @@
+"""`holecard-loadtest run`, with servers of its own."""
+
+import json
+import resource
+import socket
+
+import psutil
+import pytest
+import trustme
+from click.testing import CliRunner
+
+from holecard_loadtest.cli import main
+from holecard_loadtest.servers import Node
+
+SHORT = "--tables 2 --seats 3 --warm-up 0 --think 0.005"
+
+
+def run(words, *more):
+    return CliRunner().invoke(
+        main, ["run", *words.split(), *map(str, more)], catch_exceptions=False
+    )
+
+
+def servers():
+    return [p for p in psutil.Process().children() if "holecard_loadtest.node" in p.cmdline()]
+
+
+def test_a_plain_run_reports_and_leaves_nothing_behind(home, tmp_path):
+    result = run(f"{SHORT} --duration 2 --report", tmp_path / "load.html")
+    assert result.exit_code == 0, result.output
+    assert "of ramp-up" in result.stdout
+    assert "0 errors, 0 violations" in result.stdout
+    assert (tmp_path / "load.html").read_text().count("<svg") >= 4
+    assert (list(home.iterdir()), servers()) == ([], [])
+
+
+def test_the_rate_is_shared_between_processes_and_a_missed_goal_fails():
+    result = run("--tables 6 --rate 120 --processes 2 --duration 2 --max-p99-ms 0.001 --json")
+    summary = json.loads(result.stdout)
+    assert summary["actions_per_s"] == pytest.approx(120, rel=0.25)
+    assert summary["server"]["cpu_us_per_action"] > 0 < summary["server"]["rss_mb"]
+    assert result.exit_code == (3 if summary["generator"]["bottleneck"] else 1)
+
+
+def test_faults_over_tls_with_a_password_lose_nothing(tmp_path):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(tmp_path / "c")
+    (tmp_path / "password").write_bytes("open sesame\r\n".encode("utf-16"))
+    result = run(
+        f"{SHORT} --duration 2 --json --faults kill=2,drop=3,slow,garbage",
+        *("--tls-cert", tmp_path / "c", "--ca", tmp_path / "ca.pem"),
+        *("--password-file", tmp_path / "password"),
+    )
+    summary = json.loads(result.stdout)
+    assert result.exit_code == 0, result.output
+    assert summary["faults"] == {"kill": 2, "drop": 3, "slow": 1, "garbage": 1}
+    assert summary["reseat_s"]["max"] > 0
+
+
+def test_a_server_that_forgets_in_a_kill_fails_the_run(tmp_path, monkeypatch):
+    kill = Node.kill
+
+    def kill_and_lose_the_last_commits(node):
+        kill(node)
+        for log in tmp_path.glob("*-wal"):
+            log.write_bytes(log.read_bytes()[: log.stat().st_size * 3 // 4])
+
+    monkeypatch.setattr(Node, "kill", kill_and_lose_the_last_commits)
+    result = run(f"{SHORT} --duration 2 --json --faults kill --store", tmp_path / "game.db")
+    assert result.exit_code == 1
+    assert "taken back" in result.stderr
+
+
+def test_a_freeze_is_waited_out(monkeypatch):
+    monkeypatch.setenv("HOLECARD_LEASE_S", "0.5")
+    result = run("--tables 2 --rate 50 --warm-up 0 --duration 1 --json --faults freeze")
+    summary = json.loads(result.stdout)
+    assert (summary["faults"], summary["errors"], summary["violations"]) == ({"freeze": 1}, 0, 0)
+    # Two tables had a move out, but all that fell due in the freeze are counted as late.
+    assert summary["latency_ms"]["p90"] > 1000
+
+
+def test_churn_replaces_tables_and_reads_the_server():
+    result = run("--tables 2 --seats 2 --think 0.01 --warm-up 0 --duration 3 --churn 0.5 --json")
+    churn = json.loads(result.stdout)["churn"]
+    assert result.exit_code == 0, result.output
+    assert churn["tables_opened"] > 2
+    assert all(churn[name]["last"] > 0 for name in ("rss_mb", "tasks", "descriptors", "store_mb"))
+
+
+def test_a_server_that_cannot_start_says_why(tmp_path):
+    (tmp_path / "notes.txt").write_text("Not a database. " * 100)
+    result = run("--store", tmp_path / "notes.txt")
+    assert result.exit_code == 1
+    assert "did not start" in result.stderr
+    assert "notes.txt" in result.stderr
+
+
+def test_no_server_at_the_address():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        result = run(f"127.0.0.1:{deaf.getsockname()[1]} --json")
+    assert (result.exit_code, json.loads(result.stdout)["rounds"]) == (1, 0)
+    assert "no server is listening" in result.stderr
+
+
+def test_too_few_files_says_how_to_get_more(monkeypatch):
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (256, 256))
+    monkeypatch.setattr(resource, "setrlimit", lambda *_: None)
+    result = run("--tables 100")
+    assert result.exit_code == 1
+    assert "ulimit -n 800" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("{address} --faults drop", "--faults is only for a server that the load test starts"),
+        ("{address} --store memory", "--store is only"),
+        ("{address} --nodes 2", "--nodes is only"),
+        ("127.0.0.1:99999", "not an address"),
+        ("--faults kil", "Did you mean kill?"),
+        ("--faults kill=0", "must be from 1"),
+        ("--faults kill --store memory", "loses everything"),
+        ("--nodes 3", "postgresql://"),
+        ("--duration nan", "--duration"),
+        ("--rate 0", "--rate"),
+        ("--seats 7", "--seats"),
+        ("--max-growth-percent 5", "needs --churn"),
+        ("--find-capacity --faults drop", "does not go with"),
+        ("--report {folder}/missing/load.html", "cannot be written"),
+        ("--preset vegs", "vegas"),
+    ],
+)
+def test_a_wrong_flag_is_named(words, complaint, tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        result = run(words.format(address=f"127.0.0.1:{deaf.getsockname()[1]}", folder=tmp_path))
+    assert result.exit_code == 2
+    assert complaint in result.stderr

@@ -1,0 +1,131 @@
+"""Whole runs against a real server in this process."""
+
+import asyncio
+import json
+import signal
+import sys
+
+import pytest
+from msgspec.structs import replace
+
+from holecard_client import PRESETS, Client, Rules, events
+from holecard_loadtest.plan import Plan
+from holecard_loadtest.progress import Progress
+from holecard_loadtest.run import run_load
+from holecard_loadtest.summary import summarise
+from holecard_protocol.address import Address
+from holecard_server.engine.felt import Felt
+from tests.support import serving
+
+COMMAND = [sys.executable, "-c", "from holecard_loadtest.cli import main; main()", "run"]
+
+
+async def load(server, **plan):
+    plan = Plan(
+        address=Address("127.0.0.1", server.port),
+        **{"tables": 2, "duration_s": 0.7, "warm_up_s": 0} | plan,
+    )
+    return summarise(plan, await run_load(plan, Progress(), asyncio.Event()))
+
+
+async def start(server, *flags):
+    pipe = asyncio.subprocess.PIPE
+    return await asyncio.create_subprocess_exec(
+        *COMMAND, f"127.0.0.1:{server.port}", "--json", *flags, stdout=pipe, stderr=pipe
+    )
+
+
+@pytest.fixture
+def emitted(monkeypatch):
+    """Every event of the server's. Set `forge` to change them before anyone sees them."""
+
+    class Emitted(list):
+        forge = staticmethod(lambda event: event)
+
+        def count_of(self, kind):
+            return sum(isinstance(event, kind) for event in self)
+
+    emitted, emit = Emitted(), Felt.emit
+
+    def spy(felt, event):
+        emitted.append(emitted.forge(event))
+        emit(felt, emitted[-1])
+
+    monkeypatch.setattr(Felt, "emit", spy)
+    return emitted
+
+
+@pytest.mark.parametrize("rules", [*PRESETS.values(), Rules(second_chances=True)])
+async def test_every_preset_is_played_and_its_tables_closed(rules, emitted):
+    async with serving() as server:
+        summary = await load(server, rules=rules, seats=3)
+    assert summary["examples"] == {"errors": [], "violations": []}
+    assert 0 < summary["rounds"] <= emitted.count_of(events.Settled)
+    answers = emitted.count_of(events.BetPlaced | events.Moved)
+    assert (
+        summary["actions"]
+        <= answers
+        == sum(summary["moves"].values()) - emitted.count_of(events.Rebought)
+    )
+    assert emitted.count_of(events.Closed) == 2
+
+
+async def test_a_wrong_payout_fails_the_run(emitted):
+    def overpay(result):
+        """By a tenth of a credit, and with books that agree with themselves."""
+        first, *others = result.hands
+        return replace(
+            result,
+            hands=[replace(first, net_tenths=first.net_tenths + 1), *others],
+            net_tenths=result.net_tenths + 1,
+            stack_tenths=result.stack_tenths + 1,
+        )
+
+    def forge(event):
+        if isinstance(event, events.Settled) and event.round == 1:
+            return replace(event, results=list(map(overpay, event.results)))
+        return event
+
+    emitted.forge = forge
+    async with serving() as server:
+        run = await start(server, "--tables=2", "--think=0", "--duration=0.5", "--warm-up=0")
+        out, err = await run.communicate()
+    assert run.returncode == 1
+    assert json.loads(out)["violations"] >= 1
+    assert b"paid wrongly" in err
+
+
+async def test_a_table_that_finishes_no_round_fails_the_run():
+    async with serving() as server:
+        summary = await load(server, think_s=600, duration_s=0.2)
+    assert (summary["status"], summary["idle_tables"], summary["errors"]) == (1, 2, 0)
+
+
+async def test_a_limit_that_refuses_the_bots_is_named(emitted):
+    async with serving(trusted=(), connections_per_address=8) as server:
+        summary = await load(server, think_s=0.1)
+    assert summary["status"] == 1
+    assert list(summary["limits"]) == ["connections_per_address"]
+    assert emitted.count_of(events.Closed) == 2
+
+
+async def test_a_wrong_password_is_an_error():
+    async with serving(password="open sesame") as server:
+        summary = await load(server, password="open barley")
+    assert (summary["status"], summary["actions"]) == (1, 0)
+    assert "password" in summary["examples"]["errors"][0]
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+async def test_tables_are_unlisted_and_ctrl_c_closes_them(emitted, processes):
+    async with serving() as server, Client(f"127.0.0.1:{server.port}") as visitor:
+        run = await start(server, "--tables=3", "--duration=100", f"--processes={processes}")
+        while emitted.count_of(events.Sat) < 18:
+            assert run.returncode is None
+            await asyncio.sleep(0.05)
+        assert (await visitor.tables()).tables == []
+        run.send_signal(signal.SIGINT)
+        out, err = await run.communicate()
+    assert (run.returncode, json.loads(out)["errors"]) == (130, 0)
+    assert b"Traceback" not in err
+    assert emitted.count_of(events.Closed) == 3
