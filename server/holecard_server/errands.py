@@ -40,6 +40,7 @@ class Errands:
         self._mailbox = mailbox
         self._tasks: dict[asyncio.Task[None], None] = {}
         self._turns = asyncio.Semaphore(_AT_ONCE)
+        self.started = 0
 
     def run(
         self,
@@ -65,6 +66,7 @@ class Errands:
             else:
                 self._mailbox.post(result)
 
+        self.started += 1
         self.spawn(errand())
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

@@ -25,6 +25,7 @@ class Journal:
         self.store, self._meters, self._announce = store, meters, announce
         self._loop = asyncio.get_running_loop()
         self._mailbox: Mailbox[tuple[Step, asyncio.Future[bool]]] = Mailbox(sys.maxsize)
+        self.sleep: Callable[[float], Awaitable[None]] = asyncio.sleep  # between commits
         self.available = asyncio.Event()
         self.available.set()
         self._failing = 0  # calls that are being tried again
@@ -49,7 +50,7 @@ class Journal:
             batch = await self._mailbox.drain()
             # An idle server commits at once. A busy one gathers moves, which then share the cost.
             if (wait_s := not_before - self._loop.time()) > 0:
-                await asyncio.sleep(wait_s)
+                await self.sleep(wait_s)
                 batch += self._mailbox.take()
             not_before, began = self._loop.time() + self.store.commit_window_s, perf_counter()
             lost = await self.patiently(partial(self.store.commit, [step for step, _ in batch]))

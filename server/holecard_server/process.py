@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from holecard_server import logs
+from holecard_server.dozing import Dozer
 from holecard_server.server import Server
 from holecard_server.settings import Settings
 
@@ -36,6 +37,7 @@ async def _serve(settings: Settings) -> bool:
         # Nearly all garbage here is freed by counting, and a full collection stops every table.
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)
+        server.lobby.house.journal.sleep = Dozer(server.lobby.errands)
         failure, stopped = asyncio.create_task(server.failure()), asyncio.create_task(stop.wait())
         await asyncio.wait([failure, stopped], return_when=asyncio.FIRST_COMPLETED)
         stopped.cancel()
