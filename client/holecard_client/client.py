@@ -15,6 +15,7 @@ from holecard_protocol.credits import TENTHS
 from holecard_protocol.events import Asked, Event
 from holecard_protocol.rules import Rules, changes
 from holecard_protocol.table import Player, Shoe, TableSettings
+from holecard_protocol.text import clean
 from holecard_protocol.view import Seat, TableView
 
 Listener = Callable[[Message], object]
@@ -45,13 +46,13 @@ class Client:
         self.player_id = ""
         self.view: TableView | None = None
         self._password, self._temporary = password, temporary or name is None
-        self._watching = False
+        self._waiting = False  # for a seat, when the last snapshot came
         self._entropy = Entropy()
         self._listeners: list[Listener] = []
         self._stirred = asyncio.Event()
         self._resumed = asyncio.Event()
         self._offered = 0  # the last decision that `decisions` gave out
-        self._rejoining: asyncio.Task[None] | None = None
+        self._returning = False  # to our table, on a new link
         self._session = Session(
             parse_address(address) if isinstance(address, str) else address,
             self._hello,
@@ -64,6 +65,8 @@ class Client:
         """Sign in. If a seat was held for this name, `view` is its table."""
         await self._session.open()
         await self._resumed.wait()
+        if self.status.state == "closed" and self.status.error:
+            raise self.status.error
 
     async def close(self) -> None:
         """Hang up. A seat that was not left is held for a while."""
@@ -226,7 +229,6 @@ class Client:
         code = request.code if isinstance(request, requests.Join) else None
         if self.view and self.view.code != code:
             await self.leave()
-        self._watching = isinstance(request, requests.Join) and request.watch
         await self._ask(request, replies.Snapshot)
         if not self.view:
             raise Refused("table_closing", "That table has just closed.")
@@ -252,6 +254,9 @@ class Client:
         if isinstance(message, Event):
             if not self._apply(message):
                 return
+        elif self._returning and isinstance(message, replies.Error):
+            self._cannot_return(message)
+            return
         elif not isinstance(message, replies.Ok):
             self._note(message)
         for listener in self._listeners:
@@ -287,15 +292,18 @@ class Client:
     def _note(self, message: replies.Reply | Status) -> None:
         if isinstance(message, replies.Welcome):
             self.name, self.token, self.player_id = message.name, message.token, message.player
+            self._returning = bool(message.table or self.view)
             if message.table:
                 return
-            if self.view:  # nothing is held for someone without a seat
-                self._rejoining = asyncio.create_task(self._rejoin(self.view.code))
+            if self.view:
+                # Nothing is held for someone without a seat. This goes ahead of resent requests.
+                self._session.send(requests.Join(self.view.code, watch=not self._waiting))
         elif isinstance(message, replies.Snapshot):
             self.view, self._offered = message.view, 0
+            self._returning, self._waiting = False, message.waiting
             self._join_shuffle(message.view)
         elif isinstance(message, replies.Left):
-            self.view = None
+            self.view, self._returning = None, False
         elif not (isinstance(message, Status) and message.state == "closed"):
             return
         self._resumed.set()
@@ -306,13 +314,12 @@ class Client:
             reveal = self._entropy.reveal(view.shoe) if view.phase == "shuffling" else None
             self._session.send(reveal or self._entropy.pledge())
 
-    async def _rejoin(self, code: str) -> None:
-        try:
-            if self.view and self.view.code == code:
-                await self._session.request(requests.Join(code, self._watching))
-        except HolecardError as error:
-            if self.view and self.view.code == code and self.status.state != "closed":
-                self._received(replies.Left("closed", str(error)))
+    def _cannot_return(self, error: replies.Error) -> None:
+        why = clean(error.message)
+        if error.code in ("unavailable", "server_fault"):  # the table may well still be there
+            self._session.drop(Refused(error.code, why))
+        else:
+            self._received(replies.Left("kicked" if error.code == "kicked" else "closed", why))
 
 
 _OVERTAKEN = ("stale_decision", "paused", "not_at_table", "not_seated")
