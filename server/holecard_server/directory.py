@@ -1,7 +1,7 @@
 """The lobby's knowledge of tables: the listing, who sits where, and codes for new ones."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import msgspec
 
@@ -65,8 +65,10 @@ class Directory:
         old = self.entries.get(code)
         self.entries[code] = entry
         if old is None or old.seated != entry.seated:
-            self._unseat(old)
-            self.seat_of.update(dict.fromkeys(entry.seated, code))
+            stayed = [player_id for player_id in entry.seated if old and player_id in old.seated]
+            self._unseat(old, but=stayed)
+            # Someone whose seat is only held here may have sat down elsewhere since.
+            self.seat_of.update({each: code for each in entry.seated if each not in stayed})
 
     def remove(self, code: str) -> None:
         self._unseat(self.entries.pop(code, None))
@@ -111,9 +113,9 @@ class Directory:
             self._words[listing.code] = name_key(" ".join(words))
         return self._words[listing.code]
 
-    def _unseat(self, entry: Entry | None) -> None:
+    def _unseat(self, entry: Entry | None, but: Container[str] = ()) -> None:
         if entry:
             self._words.pop(entry.listing.code, None)
             for player_id in entry.seated:
-                if self.seat_of.get(player_id) == entry.listing.code:
+                if player_id not in but and self.seat_of.get(player_id) == entry.listing.code:
                     del self.seat_of[player_id]
