@@ -85,6 +85,7 @@ class Found(Struct):
     arrival: Arrived | None
     home: Home | None
     saved: SavedTable | None
+    opened: bool = False  # it has been counted against the limit on tables while on its way
 
 
 class Order(Struct):

@@ -22,7 +22,7 @@ class Usher:
     def __init__(self, lobby: "Lobby") -> None:
         self._lobby, self._house, self._store = lobby, lobby.house, lobby.house.journal.store
         self._directory, self._tables = lobby.directory, lobby.tables
-        self._opening = 0  # tables on their way into the store
+        self._opening = 0  # tables on their way into the store and back
 
     # Finding tables
 
@@ -68,6 +68,7 @@ class Usher:
 
     def found(self, found: Found) -> None:
         arrival, home = found.arrival, found.home
+        self._opening -= found.opened
         if self._lobby.stopping:
             return
         if home and found.saved and home.code not in self._tables:
@@ -122,9 +123,12 @@ class Usher:
         self._opening += 1
         try:
             home = await opening.register(state, self._directory, self._lobby.peers, self._house)
-            return await self._load(arrival, home)
-        finally:
+            found = await self._load(arrival, home)
+        except BaseException:
             self._opening -= 1
+            raise
+        found.opened = True
+        return found
 
     async def open_house_tables(self) -> None:
         """Open those that the settings list, and close those that they no longer do."""
