@@ -28,8 +28,12 @@ class Allowance:
     def spend(self, now: float) -> bool:
         if not self.has_any(now):
             return False
-        self._full_at = max(self._full_at, now) + self._cost_s
+        self.charge(now)
         return True
+
+    def charge(self, now: float) -> None:
+        """Spend one, going into debt if there is none."""
+        self._full_at = max(self._full_at, now) + self._cost_s
 
     def is_full(self, now: float) -> bool:
         return self._full_at <= now
@@ -59,8 +63,9 @@ class Origin:
             raise over_limit("guesses_per_minute", f"Too many wrong {secret}s. Wait a minute.")
 
     def guessed_wrong(self, secret: Secret) -> None:
+        """Guesses on several connections can all pass the check before any is found wrong."""
         allowance = Allowance(self._limits.guesses_per_minute, 60)
-        self._guesses.setdefault(secret, allowance).spend(_now())
+        self._guesses.setdefault(secret, allowance).charge(_now())
 
     def is_idle(self) -> bool:
         allowances = (self._names, *self._guesses.values())

@@ -32,6 +32,7 @@ class Names:
         if hello.token:
             if not account or not hmac.compare_digest(account.token_hash, hashed(hello.token)):
                 raise Refusal("bad_token", f"The token for {name} is unknown or has expired.")
+            account.kind = self._renewed.get(account.id, account).kind  # the store may lag
             self.renew(account)
             return account, hello.token
         if not account:
