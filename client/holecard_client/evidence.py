@@ -69,7 +69,7 @@ def judge(sightings: Sequence[Sighting]) -> Verdict | None:
     code = next((sighting.code for sighting in sightings if sighting.code), "")
     retired = next((sighting for sighting in sightings if sighting.seed), None)
     ours = {sighting.entropy for sighting in sightings if sighting.entropy}
-    cards = f"the {seen} card{'s' * (seen != 1)} that you saw"
+    cards = f"the {seen} card{'s' * (seen != 1)} that you saw" if seen else "its order"
 
     status: Literal["verified", "consistent", "unrevealed", "FAILED"]
     if fault := next(_faults(sightings, retired), None):
@@ -80,6 +80,8 @@ def judge(sightings: Sequence[Sighting]) -> Verdict | None:
         status, words = "unrevealed", f"is unrevealed: without its seed, {cards} cannot be checked"
     elif not ours.isdisjoint(share.entropy for share in retired.shares):
         status, words = "verified", f"is verified: {cards} came from its seed and your entropy"
+        if omitted := [f"seat {s.seat + 1}'s" for s in retired.shares if not s.entropy]:
+            words += f", though {' and '.join(omitted)} entropy was left out"
     else:
         why = "the server left out your entropy" if ours else "you had no part in its shuffle"
         status, words = "consistent", f"is consistent: {cards} came from its seed, but {why}"

@@ -35,7 +35,8 @@ def read_history(data: bytes) -> HistoryFile:
 
 def _fields(line: str) -> dict[str, object]:
     try:
-        return msgspec.json.decode(line, type=dict[str, object])
+        # A cut just after a number's sign or point would pass for a malformed number.
+        return msgspec.json.decode(line.rstrip("-."), type=dict[str, object])
     except (msgspec.DecodeError, RecursionError) as error:
         if line.startswith("{") and "truncated" in str(error):
             raise EOFError from None
