@@ -1,6 +1,7 @@
 """Reads a hand history back, as the sightings of each shoe."""
 
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import msgspec
 
@@ -9,6 +10,12 @@ from holecard_client.history import FORMAT
 from holecard_protocol.cards import parse_card
 from holecard_protocol.files import decode_text
 from holecard_protocol.text import clean
+
+_S = TypeVar("_S", bound=msgspec.Struct)
+
+
+class _Versioned(msgspec.Struct):
+    format: int
 
 
 @dataclass
@@ -44,24 +51,27 @@ def _fields(line: str) -> dict[str, object]:
 
 
 def _sighting(fields: dict[str, object]) -> Sighting:
-    version = fields.get("format")
-    if type(version) is not int:
+    if "format" not in fields:
         raise ValueError("It has no `format`, so it is not from a hand history.")
-    if not 1 <= version <= FORMAT:
+    if not 1 <= (version := _convert(fields, _Versioned).format) <= FORMAT:
         raise ValueError(f"It is in format {version}, and this Holecard reads format {FORMAT}.")
     if "seats" in fields or fields.get("record") != "shoe":
         for key in ("cards", "round", "position", "rules"):
             if key not in fields:
                 raise ValueError(f"It is a round without its `{key}`.")
         fields["finished"] = True
-    try:
-        sighting = msgspec.convert(fields, Sighting)
-    except msgspec.ValidationError as error:
-        raise ValueError(f"{error}.") from None
+    sighting = _convert(fields, Sighting)
     if sighting.cards and (sighting.round is None or sighting.rules is None):
         raise ValueError("It has cards without their `round` and `rules`.")
     sighting.cards, sighting.loose = _cards(sighting.cards), _cards(sighting.loose)
     return sighting
+
+
+def _convert(fields: dict[str, object], kind: type[_S]) -> _S:
+    try:
+        return msgspec.convert(fields, kind, strict=False)  # other tools may write 1 as 1.0
+    except msgspec.ValidationError as error:
+        raise ValueError(f"{error}.") from None
 
 
 def _cards(text: str) -> str:

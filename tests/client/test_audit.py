@@ -212,7 +212,6 @@ def _hands_exchanged(dealt):
     [
         (events.ShoeRetired, lambda e: replace(e, seed=OTHER), "its seed is not the one"),
         (events.ShoeRetired, lambda e: events.Event(seq=e.seq), "without revealing its seed"),
-        (events.ShoeCommitted, lambda e: replace(e, shoe=1), "changed its commitment"),
         (events.Shuffled, _shares(lambda s: replace(s, entropy=OTHER)), "not what it pledged"),
         (events.Shuffled, _shares(lambda s: replace(s, seat=5)), "changed the pledges"),
         (events.Shuffled, _shares(lambda s: Share(0, digest(OTHER), OTHER)), "changed the pledges"),
@@ -226,6 +225,18 @@ def _hands_exchanged(dealt):
 async def test_a_false_event(path, monkeypatch, kind, change, reason):
     lie(monkeypatch, kind, change)
     assert_failed(await play_with_bots(path, RUNS_DRY), path, reason)
+
+
+async def test_a_second_commitment_once_the_entropy_is_known(path, monkeypatch):
+    real = shoe.shuffle
+
+    def commit_again(table):
+        table.conceal(shoe.SeedChosen(OTHER))
+        table.emit(events.ShoeCommitted(1, digest(OTHER), table.view.shoe.shares))
+        real(table)
+
+    monkeypatch.setattr(shoe, "shuffle", commit_again)
+    assert_failed(await play_with_bots(path, {}, 1), path, "changed its commitment")
 
 
 async def test_a_refill_from_a_point_that_suits_the_server(path, monkeypatch):

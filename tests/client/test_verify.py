@@ -105,6 +105,12 @@ def test_a_file_saved_on_windows(encoding):
     assert run_verify("-", input=data).stdout.endswith(SUMMARY)
 
 
+@pytest.mark.parametrize("number", [float, str])
+def test_numbers_as_another_tool_wrote_them(number):
+    lines = [json.loads(line, parse_int=number) for line in HANDS.read_text().splitlines()]
+    assert check(lines).stdout.endswith(SUMMARY)
+
+
 def test_a_last_line_cut_anywhere_is_only_a_warning():
     start, *_, last = HANDS.read_text().splitlines(keepends=True)
     for line in (last, json.dumps(first(lines_of(HANDS), "seats") | {"time": "Zoë😀", "x": -1.5})):
