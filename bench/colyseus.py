@@ -123,6 +123,7 @@ async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         env=os.environ | {"NODE_ENV": "production"},
+        start_new_session=True,  # as Holecard is started: Linux shares out CPU time by session
     )
     pin(os.getpid(), driver_cores)
     try:
@@ -148,12 +149,12 @@ async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration
         actions, seconds, latency = len(latencies_s), time.monotonic() - began_at, Durations()
         latency.add(latencies_s + pace.unsent_s())
 
-        made = [table.moves for table in playing]
-        await asyncio.sleep(1)
+        pace.stop()
+        await asyncio.sleep(1)  # for the last events
         return {
             "actions": actions,
             "actions_per_s": round(actions / seconds, 1),
-            "errors": sum(s.seq < n for t, n in zip(playing, made, strict=True) for s in t.seats),
+            "errors": sum(seat.seq != table.moves for table in playing for seat in table.seats),
             "latency_ms": {"p50": latency.ms(50), "p99": latency.ms(99), "max": latency.ms(100)},
             "generator": {"cpu_percent": round(100 * driver_s / seconds, 1)},
             "server": {

@@ -70,7 +70,7 @@ def _flag(
 @_flag("--churn churn_s", _POSITIVE, "SECONDS", "Replace each table after about this long.")
 @_flag("--max-p99-ms", _POSITIVE, "MS", "Fail if the p99 latency is higher.")
 @_flag("--max-growth-percent", _NOT_NEGATIVE, "P", "With --churn, fail if the server grows more.")
-@click.option("--find-capacity", is_flag=True, help="Search for the most tables with a p99 of 50.")
+@click.option("--find-capacity", is_flag=True, help="Find the most tables with a p99 of 50 ms.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @_flag("--report page", click.Path(dir_okay=False, path_type=Path), "FILE.html", "Write plots.")
 @_flag("--password-file", _FILE, "FILE", "The server's password. Or set HOLECARD_PASSWORD.")
@@ -185,12 +185,16 @@ def _plan(flags: dict[str, Any]) -> Plan:
 
 
 def _password(path: str | None) -> str | None:
-    if path is None:
+    path = path or os.environ.get("HOLECARD_PASSWORD_FILE")
+    if not path:
         return os.environ.get("HOLECARD_PASSWORD") or None
-    with open(path, "rb") as file:
-        password = decode_text(file.read(4096)).partition("\n")[0].strip()
+    try:
+        with open(path, "rb") as file:
+            password = decode_text(file.read(4096)).strip().partition("\n")[0].strip()
+    except OSError as error:
+        raise click.UsageError(f"Cannot read the password in {path}: {error.strerror}.") from None
     if not password:
-        raise click.BadParameter(f"{path} has an empty first line.", param_hint="--password-file")
+        raise click.BadParameter(f"{path} is empty.", param_hint="--password-file")
     return password
 
 

@@ -114,6 +114,11 @@ class Metronome(Pace):
         unsent = min(int(late_s / self._beat_s), _MAX_UNSENT)
         return [late_s * (n + 1) / unsent for n in range(unsent)]
 
+    def stop(self) -> None:
+        self._lanes.clear()
+        for task in self.in_flight:
+            task.cancel()
+
     def _queue(self, lane: Lane, act: Act) -> None:
         lane.waiting.append(act)
         if not lane.queued:

@@ -8,15 +8,16 @@ import click
 
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.record import Record
+from holecard_loadtest.tally import counted
 
 _TERMINAL_S, _LOG_S = 0.25, 5.0
+_ERASE_REST = "\x1b[K"
 
 
 class Progress:
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
         self._shown_at = time.monotonic()
-        self._width = 0
 
     def update(self, stage: str, plan: Plan, record: Record) -> None:
         now = time.monotonic()
@@ -26,7 +27,9 @@ class Progress:
         if record.measured_from is None:
             parts = [f"{stage}: {record.seated:,} tables seated", f"{record.started:,} playing"]
         else:
-            parts = [f"{stage}: {now - record.measured_from:.0f} of {plan.duration_s:g} s"]
+            seconds = now - record.measured_from
+            whole = f" of {plan.duration_s:g}" if seconds <= plan.duration_s else ""
+            parts = [f"{stage}: {seconds:.0f}{whole} s"]
             if plan.faults:
                 parts.append(f"{len(record.faults)} of {sum(plan.faults.values())} faults")
         if record.points:
@@ -34,8 +37,8 @@ class Progress:
             parts.append(f"{point.actions_per_s:,.0f} actions/s")
             if point.p99_ms is not None:
                 parts.append(f"p99 {point.p99_ms:,.1f} ms")
-        parts.append(f"{record.whole.errors.count:,} errors")
-        parts.append(f"{record.whole.violations.count:,} violations")
+        parts.append(counted(record.whole.errors.count, "error"))
+        parts.append(counted(record.whole.violations.count, "violation"))
         if self._live:
             self.show(", ".join(parts))
         else:
@@ -45,8 +48,7 @@ class Progress:
         """On a terminal only, until the next."""
         if self._live:
             text = text[: shutil.get_terminal_size().columns - 1]
-            click.echo(f"\r{text:{self._width}}\r{text}", nl=False, err=True)
-            self._width = len(text)
+            click.echo(f"\r{text}{_ERASE_REST}", nl=False, err=True)
 
     def say(self, text: str) -> None:
         self.clear()

@@ -10,6 +10,7 @@ import socket
 import ssl
 import subprocess
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import psutil
@@ -54,6 +55,7 @@ class Node:
             "HOLECARD_STORE": plan.store or str(folder / "load.db"),
             **({"HOLECARD_PASSWORD": plan.password} if plan.password else {}),
         }
+        self._environment.pop("HOLECARD_PASSWORD_FILE", None)
 
     async def start(self) -> None:
         flags = [f"{flag}={value}" for flag, value in self._flags.items() if value]
@@ -113,7 +115,7 @@ class Node:
                 troubles.append("The server did not stop cleanly when asked to.")
             self.kill()
         with self._log.open(errors="replace") as log:
-            troubles += [_last_words(line) for line in log if "Traceback" in line]
+            troubles += exceptions_in(log)
         return troubles
 
     async def tasks(self) -> int | None:
@@ -159,14 +161,19 @@ async def certified_host(plan: Plan) -> str:
 
 
 def _free_port() -> int:
-    for port in random.sample(_PORTS, 100):
+    for port in random.SystemRandom().sample(_PORTS, 100):
         with socket.socket() as probe, contextlib.suppress(OSError):
             probe.bind((LOOPBACK, port))
             return port
     raise CannotRun("There is no free port for a server.")
 
 
-def _last_words(line: str) -> str:
-    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-        line = json.loads(line)["exception"].strip().splitlines()[-1]
-    return f"The server logged an exception: {clean(line):.300}"
+def exceptions_in(log: Iterable[str]) -> Iterator[str]:
+    for line in log:
+        if line.startswith("Traceback"):
+            yield "The server printed a traceback."
+        elif '"where"' in line:
+            with contextlib.suppress(ValueError, LookupError):
+                entry = json.loads(line)
+                place = "".join(f" at {frame}" for frame in entry["where"][-1:])
+                yield f"The server logged `{entry['event']}`: {entry['error']}{place}."

@@ -6,6 +6,7 @@ from typing import Any
 
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.record import Record
+from holecard_loadtest.tally import counted
 from holecard_protocol.rules import changes
 
 Summary = dict[str, Any]
@@ -102,20 +103,23 @@ def _growth(record: Record) -> Summary:
 
 def _judge(plan: Plan, record: Record, summary: Summary) -> None:
     broken = [
-        f"{summary[kind]:,} {kind if summary[kind] > 1 else kind[:-1]}."
-        for kind in ("violations", "errors")
-        if summary[kind]
+        f"{counted(summary[f'{kind}s'], kind)}."
+        for kind in ("violation", "error")
+        if summary[f"{kind}s"]
     ]
-    missed = _missed(plan, summary) if record.measured_from and not record.interrupted else []
+    complete = record.measured_from and not record.interrupted
+    if complete and plan.max_growth_percent is not None:
+        broken += _grown(summary["churn"], plan.max_growth_percent)
+    missed = _missed(plan, summary) if complete else []
     outpaced = _outpaced(plan, record, summary)
     summary["generator"]["bottleneck"] = bool(outpaced)
     notes = [f"The server refused the bots at its limit `{name}`." for name in summary["limits"]]
     if outpaced:
         notes.append(f"The load test was the bottleneck, not the server: {outpaced}")
     if summary["timeouts"]:
-        notes.append(f"Clocks ran out on {summary['timeouts']:,} decisions.")
-    # Running flat out, or coming back all at once, the bots are meant to be busy.
-    timed = plan.max_p99_ms or (plan.rate and not plan.stops_servers)
+        notes.append(f"Clocks ran out on {counted(summary['timeouts'], 'decision')}.")
+    # Other runs keep the bots busy on purpose, and are not about latency.
+    timed = plan.max_p99_ms or (plan.rate and not (plan.stops_servers or plan.churn_s))
     if broken:
         status = FAILED
     elif record.interrupted:
@@ -136,14 +140,17 @@ def _missed(plan: Plan, summary: Summary) -> list[str]:
         )
     if plan.max_p99_ms and p99_ms > plan.max_p99_ms:
         missed.append(f"The p99 of {p99_ms:,} ms is over --max-p99-ms {plan.max_p99_ms:g}.")
-    if (most := plan.max_growth_percent) is not None:
-        for name in _GROWING:
-            growth = summary["churn"].get(name)
-            if growth and growth["growth_percent"] > most:
-                missed.append(f"The server's {name} grew by {growth['growth_percent']}%.")
-        if not {"rss_mb", "tasks", "descriptors"} <= summary["churn"].keys():
-            missed.append("The server's growth could not be measured. Use a longer --duration.")
     return missed
+
+
+def _grown(churn: Summary, most_percent: float) -> list[str]:
+    if not {"rss_mb", "tasks", "descriptors"} <= churn.keys():
+        return ["The server's growth could not be measured. Use a longer --duration."]
+    return [
+        f"The server's {name} grew by {churn[name]['growth_percent']}%."
+        for name in _GROWING
+        if name in churn and churn[name]["growth_percent"] > most_percent
+    ]
 
 
 def _outpaced(plan: Plan, record: Record, summary: Summary) -> str | None:
@@ -155,6 +162,8 @@ def _outpaced(plan: Plan, record: Record, summary: Summary) -> str | None:
     goal_ms = plan.max_p99_ms or p99_ms
     tipped = max(p99_ms - lag_ms, p99_ms / 2) <= goal_ms < p99_ms and lag_ms > goal_ms / 4
     if tipped or lag_ms > max(_LAGGING_MS, p99_ms / 10):
+        if generator["cpu_percent"] < 50:
+            more = "Something else may be using this machine."
         return f"its own loop ran {lag_ms:,.1f} ms late at the 99th percentile. {more}"
     server_busy = summary.get("server", {}).get("cpu_percent", 0) > 100 * _SATURATED * plan.nodes
     short = plan.rate and record.unsent > max(0.05 * record.actions, plan.tables)

@@ -8,6 +8,10 @@ from holecard_client import HolecardError, Refused
 MAX_EXAMPLES = 10
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 @dataclass
 class Findings:
     """Errors or violations: how many, and the first few that differ."""

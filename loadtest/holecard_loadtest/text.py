@@ -1,6 +1,8 @@
 """A summary in words, for the terminal and the report."""
 
 from holecard_loadtest.summary import FAILED, INTERRUPTED, OUTPACED, PASSED, Summary
+from holecard_loadtest.tally import counted
+from holecard_protocol.rules import Rules, preset_name
 
 _VERDICTS = {PASSED: "Passed", FAILED: "Failed", OUTPACED: "Inconclusive", INTERRUPTED: "Stopped"}
 _MEASURES = {
@@ -18,9 +20,10 @@ def verdict(summary: Summary) -> str:
 def figures(summary: Summary) -> list[tuple[str, str]]:
     s = summary
     pace = f"{s['rate']:,g} actions/s" if s["rate"] else f"thinking for {s['think_s']:g} s"
-    rows = [("Load", f"{s['tables']:,} tables of {s['seats']}, {pace}")]
+    rows = [("Load", f"{counted(s['tables'], 'table')} of {s['seats']}, {pace}")]
     if s["rules"]:
-        rows.append(("Rules", ", ".join(f"{k}={v}".lower() for k, v in s["rules"].items())))
+        listed = ", ".join(f"{key}={value}".lower() for key, value in s["rules"].items())
+        rows.append(("Rules", preset_name(Rules(**s["rules"])) or listed))
     if s["duration_s"]:
         rows += _measured(s)
     if "faults" in s:
@@ -35,7 +38,9 @@ def figures(summary: Summary) -> list[tuple[str, str]]:
              + f" ({churn[key]['growth_percent']:+}%)")
             for key, label in _MEASURES.items() if key in churn
         ]  # fmt: skip
-    rows.append(("Checks", f"{s['errors']:,} errors, {s['violations']:,} violations"))
+    rows.append(
+        ("Checks", f"{counted(s['errors'], 'error')}, {counted(s['violations'], 'violation')}")
+    )
     if "capacity" in s:
         rows.append(("Capacity", _capacity(s["capacity"])))
     return rows

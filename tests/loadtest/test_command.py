@@ -10,7 +10,9 @@ import trustme
 from click.testing import CliRunner
 
 from holecard_loadtest.cli import main
-from holecard_loadtest.servers import Node
+from holecard_loadtest.meter import Meter
+from holecard_loadtest.servers import Node, exceptions_in
+from holecard_server import logs
 
 SHORT = "--tables 2 --seats 3 --warm-up 0 --think 0.005"
 
@@ -59,14 +61,19 @@ def test_faults_over_tls_with_a_password_lose_nothing(tmp_path):
 
 
 def test_a_server_that_forgets_in_a_kill_fails_the_run(tmp_path, monkeypatch):
-    kill = Node.kill
+    begin, kill, backup = Meter.begin, Node.kill, {}
 
-    def kill_and_lose_the_last_commits(node):
+    async def back_up_and_begin(meter):
+        backup.update({path: path.read_bytes() for path in sorted(tmp_path.glob("game.db*"))})
+        await begin(meter)
+
+    def kill_and_restore(node):
         kill(node)
-        for log in tmp_path.glob("*-wal"):
-            log.write_bytes(log.read_bytes()[: log.stat().st_size * 3 // 4])
+        for path, content in backup.items():
+            path.write_bytes(content)
 
-    monkeypatch.setattr(Node, "kill", kill_and_lose_the_last_commits)
+    monkeypatch.setattr(Meter, "begin", back_up_and_begin)
+    monkeypatch.setattr(Node, "kill", kill_and_restore)
     result = run(f"{SHORT} --duration 2 --json --faults kill --store", tmp_path / "game.db")
     assert result.exit_code == 1
     assert "taken back" in result.stderr
@@ -95,6 +102,33 @@ def test_a_server_that_cannot_start_says_why(tmp_path):
     assert result.exit_code == 1
     assert "did not start" in result.stderr
     assert "notes.txt" in result.stderr
+
+
+def test_a_server_that_dies_by_itself_fails_the_run(monkeypatch):
+    begin = Meter.begin
+
+    async def begin_without_a_server(meter):
+        await begin(meter)
+        servers()[0].kill()
+
+    monkeypatch.setattr(Meter, "begin", begin_without_a_server)
+    monkeypatch.setattr("holecard_loadtest.bot._RECONNECT_S", 0.1)
+    result = run(f"{SHORT} --duration 100")
+    assert result.exit_code == 1
+    assert "stopped by itself" in result.stderr
+
+
+def test_an_exception_in_the_servers_log_is_found(capsys):
+    logs.to_stderr()
+    try:
+        logs.log.info("listening")
+        {}["card"]
+    except KeyError as error:
+        logs.log_fault("table_fault", error)
+    finally:
+        logs.silence()
+    [found] = exceptions_in(capsys.readouterr().err.splitlines())
+    assert "`table_fault`: KeyError at test_command.py" in found
 
 
 def test_no_server_at_the_address():

@@ -67,7 +67,9 @@ def test_who_is_to_blame(plan, facts, status, outpaced):
 def test_churn_compares_the_last_third_with_the_middle_one(last_tasks, status):
     tasks = [10, 50, 100, 100, last_tasks, last_tasks]
     points = [point(at, tasks=n, rss_mb=50, descriptors=9) for at, n in enumerate(tasks)]
-    summary = summarise(Plan(churn_s=1, max_growth_percent=5), recorded(points=points))
+    summary = summarise(
+        Plan(rate=9, churn_s=1, max_growth_percent=5), recorded(900, 900, points=points)
+    )
     assert summary["churn"]["tasks"]["growth_percent"] == last_tasks - 100
     assert summary["status"] == status
 
