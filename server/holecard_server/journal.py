@@ -16,6 +16,7 @@ from holecard_server.store.interface import Step, Store, StoreError
 OUTAGE = Notice("outage", "The server cannot save just now. Play and the clocks are paused.")
 RECOVERED = Notice("recovered", "The server can save again. Play goes on.")
 _RETRY_S = 0.25
+_STALL_S = 1.0  # what a commit takes beyond this is not taken from the players' clocks
 
 _T = TypeVar("_T")
 
@@ -53,7 +54,9 @@ class Journal:
                 await self.sleep(wait_s)
                 batch += self._mailbox.take()
             not_before, began = self._loop.time() + self.store.commit_window_s, perf_counter()
+            stalled_at = self.now_s() + _STALL_S
             lost = await self.patiently(partial(self.store.commit, [step for step, _ in batch]))
+            self._stood_still_s += max(self.now_s() - stalled_at, 0.0)
             self._meters.commit_s.observe(perf_counter() - began)
             for step, saved in batch:
                 if not saved.cancelled():

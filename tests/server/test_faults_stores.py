@@ -164,3 +164,16 @@ async def test_a_create_resent_across_a_kill_makes_one_table(world, moment):
     view = await creating
     assert (world.crashes, world.disk.count("tables")) == (1, 1)
     assert view.host == ana.player_id
+
+
+@simulated
+async def test_a_commit_that_stalls_does_not_use_up_the_clock_that_it_starts(world):
+    world.stack_shoe(TWO_LOSE)
+    ana, ben = await seated(world, 2)
+    await deal(world, [ana, ben])
+    world.disk.delay_s = (20, 20)
+    await ana.move(ana.asked, "stand")
+    world.disk.delay_s = (0, 0)
+    await world.wait(28)
+    assert not any(moved.timeout for moved in ben.all(events.Moved))
+    await world.until(lambda: ben.all(events.Settled), within_s=3)
