@@ -88,6 +88,16 @@ def test_a_freeze_is_waited_out(monkeypatch):
     assert summary["latency_ms"]["p90"] > 1000
 
 
+def test_tables_outlive_a_killed_node_and_a_frozen_one(database, monkeypatch):
+    monkeypatch.setenv("HOLECARD_LEASE_S", "2")
+    words = "--tables 4 --seats 2 --think 0.02 --duration 2 --json --nodes 2 --faults kill,freeze"
+    result = run(f"{words} --store", database)
+    summary = json.loads(result.stdout)
+    assert result.exit_code == 0, result.output
+    assert summary["faults"] == {"kill": 1, "freeze": 1}
+    assert 0 < summary["takeover_s"]["p50"] <= summary["takeover_s"]["max"]
+
+
 def test_churn_replaces_tables_and_reads_the_server():
     result = run("--tables 2 --seats 2 --think 0.01 --warm-up 0 --duration 3 --churn 0.5 --json")
     churn = json.loads(result.stdout)["churn"]
