@@ -18,6 +18,7 @@ class Disk:
         self.random, self.ledger = random, ledger
         self.db = open_memory()
         self.delay_s = (0.0, 0.0)  # of each half of a call: the least and the most
+        self.stalls_s = []  # each holds up one half of one call
         self.fails_until = -math.inf
         self.answers_to_lose = []  # names of the store's methods, one for each loss
         self.on_commit = {}  # a moment, to what happens once at the next commit
@@ -70,7 +71,9 @@ class FlakyStore(MemoryStore):
 
     async def _wait(self):
         least, most = self._disk.delay_s
-        if most:
+        if self._disk.stalls_s:
+            await asyncio.sleep(self._disk.stalls_s.pop())
+        elif most:
             await asyncio.sleep(self._disk.random.uniform(least, most))
 
     async def _reach(self, name, moment):

@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import gc
 import hashlib
 import sys
 import time
@@ -20,6 +21,10 @@ from tests.sim.world import World
 
 STEPS = 200
 _NAMES = ("Ana", "Ben", "Chloé", "Dev", "惠子", "Femi", "Gus")
+_FAULTS = {
+    "cut": 6, "half_cut": 2, "silence": 1, "stall": 2, "deaf": 1,
+    "outage": 2, "slow": 1, "lose": 3, "crash": 2, "stop": 0.5,
+}  # fmt: skip
 _CALLS = ("commit", "commit", "commit", "create_table", "find_table", "load", "account")
 _HOUSE_TABLE = HouseTable(TableSettings(name="House", stakes=Stakes()), Rules(decks=1))
 
@@ -127,10 +132,7 @@ class Simulation:
     def _break_something(self):
         world, random = self.world, self.random
         link = random.choice(self.people).client.link
-        fault = random.choices(
-            ["cut", "half_cut", "silence", "stall", "deaf", "outage", "lose", "crash", "stop"],
-            [6, 2, 1, 2, 1, 2, 3, 2, 0.5],
-        )[0]
+        (fault,) = random.choices(list(_FAULTS), list(_FAULTS.values()))
         if fault == "cut":
             link.cut()
         elif fault in ("half_cut", "silence", "stall"):
@@ -144,6 +146,8 @@ class Simulation:
             world.loop.call_later(random.uniform(0, 12), link.resume_reading)
         elif fault == "lose":
             world.disk.answers_to_lose.append(random.choice(_CALLS))
+        elif fault == "slow":
+            world.disk.stalls_s.append(random.uniform(1, 12))
         elif self._restarting:
             pass
         elif fault == "outage":
@@ -181,6 +185,7 @@ class Simulation:
             await self._restarting
         world.disk.mend()
         world.disk.answers_to_lose.clear()
+        world.disk.stalls_s.clear()
         world.disk.delay_s, world.network.delay_s = (0, 0), (0.001, 0.001)
         for person in self.people:
             person.client.link.come_back()
@@ -216,8 +221,16 @@ class Simulation:
         await self._until("every client catches up", self._is_up_to_date)
 
     def _is_up_to_date(self, person):
+        """They see their table as it is, and no other table thinks that they are there."""
         view = person.client.view
-        return view is None or view == self.world.ledger.tables[view.id].view
+        for table in self.world.ledger.tables.values():
+            seat = table.view.seat_of(person.client.player_id)
+            if view and view.id == table.view.id:
+                if view != table.view or (seat and seat.presence != "here"):
+                    return False
+            elif seat and seat.presence == "here" and table.view.phase != "closed":
+                return False
+        return True
 
     def _check_answers(self):
         done = {
@@ -273,6 +286,8 @@ class Simulation:
 
 
 def main(first, count=1):
+    gc.freeze()
+    gc.set_threshold(100_000)  # a tenth quicker
     total, failed, began = Counter(), [], time.process_time()
     for seed in range(first, first + count):
         try:
@@ -280,7 +295,7 @@ def main(first, count=1):
         except Exception:
             traceback.print_exc(limit=-4 if count > 1 else None)
             failed.append(seed)
-        if (seed - first + 1) % 500 == 0:
+        if (seed - first + 1) % 100 == 0:
             print(f"{seed - first + 1} seeds, {len(failed)} failed", flush=True)
     print(", ".join(f"{number} {name}" for name, number in total.most_common()))
     print(f"{count} seeds in {time.process_time() - began:.0f} CPU-seconds. Failed: {failed}")
