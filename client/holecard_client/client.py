@@ -146,6 +146,7 @@ class Client:
 
     async def decisions(self, *, rebuy: bool = True) -> AsyncIterator[Asked]:
         """Each decision that is asked of you, until you are no longer at a table."""
+        self._offered = 0  # an earlier loop may have ended without answering
         while self.view:
             self._stirred.clear()
             seat = self.seat

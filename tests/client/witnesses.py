@@ -56,7 +56,6 @@ class Witnessing(Client):
     ):
         """Play up to the bets of the round after these."""
         last = self.view.round + rounds
-        self._offered = 0
         async for asked in self.decisions():
             if self.view.round >= last:
                 return
