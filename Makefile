@@ -20,12 +20,12 @@ manual: .venv/.play  ## Write the manual's tables of options again
 
 # Long runs, outside CI. See docs/load-testing.md.
 LOAD := $(BIN)/holecard-loadtest run
-.PHONY: bench soak soak-kills soak-churn soak-return
+.PHONY: bench soak soak-kills soak-churn soak-return soak-cluster
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
 	$(BIN)/python bench/compare.py $(BENCH)
 
-soak: soak-kills soak-churn soak-return  ## Every long run
+soak: soak-kills soak-churn soak-return soak-cluster  ## Every long run
 
 soak-kills: .venv/.play  ## Kill the server 100 times under 100 tables
 	$(LOAD) --tables 100 --rate 1000 --duration 60 --preset vegas \
@@ -35,7 +35,18 @@ soak-churn: .venv/.play  ## Open and close tables for ten minutes, and look for 
 	$(LOAD) --tables 100 --rate 1000 --duration 600 --churn 10 --max-growth-percent 5
 
 soak-return: .venv/.play  ## Time 18,000 clients coming back after a kill
-	$(LOAD) --tables 3000 --rate 2000 --duration 90 --faults kill=1
+	$(LOAD) --tables 3000 --think 2 --duration 90 --faults kill=1
+
+soak-cluster: .venv/.dev  ## Kill and freeze three nodes, and restart their database
+	$(BIN)/python -m tests.cluster.soak
+
+FIRST ?= 0
+SEEDS ?= 10000
+.PHONY: soak-sim
+soak: soak-sim
+
+soak-sim: .venv/.dev  ## Run the seeded simulation. See docs/testing.md
+	$(BIN)/python -m tests.sim.simulation $(FIRST) $(SEEDS)
 
 bench/node_modules: bench/package.json
 	@command -v npm >/dev/null || { echo "make bench needs Node 20 or newer, with npm." >&2; exit 1; }

@@ -76,10 +76,12 @@ class Lobby:
         asking = letter.arrival if isinstance(letter, mail.Found) else letter
         if isinstance(asking, mail.SignedIn):
             turn_down(asking.connection, asking.hello.id, error)
+        elif isinstance(asking, mail.Arrived) and asking.request is None:
+            # It is resuming, and would meet the same error each time that it came back.
+            log_fault("lobby_fault", error)
+            asking.connection.answer(Left("expired", "Your table cannot be reached."))
         elif isinstance(asking, mail.Sent | mail.Arrived):
             turn_down(asking.connection, asking.request_id, error)
-            if asking.request is None:  # it was promised its table, and waits for nothing else
-                asking.connection.send(Left("expired", "Your table cannot be reached."))
         else:
             log_fault("lobby_fault", error)
 

@@ -39,9 +39,7 @@ class Reception:
             if not matches(hello.password, password):
                 connection.origin.guessed_wrong("password")
                 raise Refusal("bad_password", "That is not this server's password.")
-        name = player_name(hello.name)
-        self._check_bans(connection, name_key(name))
-        return name
+        return player_name(hello.name)
 
     def _check_bans(self, connection: Connection, key: str) -> None:
         if self._guards.is_banned(connection.host, key):
@@ -49,6 +47,7 @@ class Reception:
 
     async def _sign_in(self, connection: Connection, hello: Hello, name: str) -> SignedIn:
         await self._lobby.peers.catch_up()
+        self._check_bans(connection, name_key(name))
         account, token = await self._lobby.names.sign_in(name, hello, connection.origin)
         return SignedIn(connection, hello, account, token)
 

@@ -1,4 +1,4 @@
-"""A server as one node of several. It polls the database, and never speaks to the others."""
+"""A server as one node of several. All that it knows of the others, it polls from the database."""
 
 import asyncio
 import random
@@ -13,6 +13,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
 from holecard_server.cluster import orders
+from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
 from holecard_server.cluster.reports import Reports, status_of
 from holecard_server.cluster.roster import Roster
@@ -42,6 +43,7 @@ async def join_cluster(
         raise StartupError(f"Cannot use the store {store}: {error}.") from None
     keep_running(cluster.keep_lease())
     keep_running(cluster.mind_tables())
+    keep_running(cluster.notice_cut_off())
 
 
 class Cluster(Peers):
@@ -82,10 +84,23 @@ class Cluster(Peers):
             await self.catch_up()
             await self._lease.rehome()
             await self.catch_up()
-        addresses = [node.address for node in self._roster.takers()]
-        if not addresses:
-            return
-        log.info("handed_over", tables=len(self._lobby.tables))
+        if addresses := [node.address for node in self._roster.takers()]:
+            log.info("handed_over", tables=len(self._lobby.tables))
+            self._send_everyone_to(addresses)
+
+    async def notice_cut_off(self) -> None:
+        saving: list[str] = []
+        while True:
+            await asyncio.sleep(2 * self._lease.every_s)
+            lapsed = monotonic() > self._member.sure_until and not self._journal.available.is_set()
+            asking = self.addresses() if lapsed and self._lobby.online else []
+            before, saving = saving, await still_saving(asking)
+            # Twice running, since after an outage one node has to be the first back.
+            if before and saving and not self._journal.available.is_set():
+                log.error("cut_off", players=len(self._lobby.online))
+                self._send_everyone_to(saving)
+
+    def _send_everyone_to(self, addresses: list[str]) -> None:
         for connection in list(self._lobby.online.values()):
             home = self._roster.address_of(connection.table.entry.id) if connection.table else None
             connection.send(Redirect(home if home in addresses else random.choice(addresses)))

@@ -1,0 +1,86 @@
+"""Nodes and players for tests of a cluster."""
+
+import asyncio
+import inspect
+from contextlib import AsyncExitStack
+
+from click.testing import CliRunner
+
+from holecard_client import Client, TableSettings, replies
+from holecard_protocol.table import Stakes
+from holecard_server.cli import main
+from tests.support import serving
+
+UNHURRIED = TableSettings(stakes=Stakes(), decision_s=0)
+
+
+async def until(condition, wait_s=40):
+    async with asyncio.timeout(wait_s):
+        while True:
+            result = condition()
+            if result := await result if inspect.isawaitable(result) else result:
+                return result
+            await asyncio.sleep(0.02)
+
+
+async def admin(*args, status=0):
+    ran = await asyncio.to_thread(CliRunner().invoke, main, ["admin", *map(str, args)])
+    assert ran.exit_code == status, (ran.output, ran.exception)
+    return ran.output.strip()
+
+
+class Player(Client):
+    """Remembers all that it hears."""
+
+    def __init__(self, *args, **options):
+        super().__init__(*args, **options)
+        self.heard = []
+        self.listen(self.heard.append)
+
+    @property
+    def node(self):
+        return str(self._session.address)
+
+    def of(self, kind):
+        return [message for message in self.heard if isinstance(message, kind)]
+
+    def notices(self):
+        return [notice.kind for notice in self.of(replies.Notice)]
+
+    async def asked(self):
+        return await until(lambda: self.seat and self.seat.decision)
+
+    async def deal(self):
+        await self.bet(await self.asked(), 10)
+        await until(lambda: self.view.phase == "playing")
+
+    async def finish_round(self):
+        number = self.view.round
+        await self.move(await self.asked(), "stand")
+        await until(lambda: self.view.round > number)
+
+
+class Nodes(AsyncExitStack):
+    def __init__(self, url):
+        super().__init__()
+        self.url = url
+
+    async def start(self, **settings):
+        """A node in this process. Awaiting its `stop()` is what SIGTERM does."""
+        life = await self.enter_async_context(AsyncExitStack())
+        node = await life.enter_async_context(
+            serving(**{"store": self.url, "lease_s": 20, **settings})
+        )
+        node.stop = life.aclose
+        return node
+
+    async def player(self, node, name=None, **options):
+        player = Player(getattr(node, "address", node), name, **options)
+        self.push_async_callback(player.close)
+        await player.connect()
+        return player
+
+    async def host(self, node, name=None, settings=UNHURRIED, **options):
+        player = await self.player(node, name, **options)
+        await player.create(settings)
+        return player
