@@ -1,5 +1,6 @@
 """What bot writers are promised: the library's surface, and manuals that leave nothing out."""
 
+import asyncio
 import inspect
 import re
 import subprocess
@@ -11,13 +12,24 @@ import msgspec
 import pytest
 
 import holecard_client
-from holecard_client import Client, Hand, Player, Rules, Seat, TableSettings, best_answer, events
+from holecard_client import (
+    Client,
+    Hand,
+    Player,
+    Rules,
+    Seat,
+    Stakes,
+    TableSettings,
+    best_answer,
+    events,
+)
 from holecard_protocol import table, wire
 from holecard_protocol.errors import Code
 from holecard_protocol.events import EVENTS
 from holecard_protocol.replies import REPLIES
 from holecard_protocol.requests import REQUESTS, Ping
 from holecard_protocol.view import TableView, new_view
+from tests.support import serving
 
 ROOT = Path(__file__).parents[2]
 BOTS = (ROOT / "docs" / "bots.md").read_text(encoding="utf-8")
@@ -99,6 +111,12 @@ def test_importing_the_library_loads_nothing_heavy():
     heavy = {"numpy", "click", "prompt_toolkit", "holecard_server"}
     code = f"import sys, holecard_client; sys.exit(sorted({heavy} & sys.modules.keys()) or 0)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""
+
+
+async def test_a_new_loop_gets_the_decision_that_the_last_one_left_open():
+    async with serving() as server, Client(server.address) as client, asyncio.timeout(30):
+        await client.create(TableSettings(stakes=Stakes()))
+        assert await anext(client.decisions()) == await anext(client.decisions())
 
 
 def table_asking(kind, actions, hands, up):
