@@ -258,6 +258,8 @@ class Client:
         elif self._returning and isinstance(message, replies.Error):
             self._cannot_return(message)
             return
+        elif isinstance(message, replies.Error) and message.code == "not_at_table":
+            return  # our own pledge or reveal, overtaken by leaving: nobody asked for it
         elif not isinstance(message, replies.Ok):
             self._note(message)
         for listener in self._listeners:

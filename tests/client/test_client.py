@@ -7,6 +7,7 @@ import pytest
 
 from holecard_client import Disconnected, Status, TableSettings, events, replies
 from holecard_client.session import BACKOFF_S
+from holecard_protocol import requests
 from holecard_server.engine import seating
 from tests.sim.scenes import ONE_LOSES, deal, over, play_round, refused, seated
 from tests.sim.world import simulated
@@ -257,3 +258,14 @@ async def test_closing_ends_every_task_and_what_was_waiting(world):
     world.network.dialled.clear()
     await world.wait(60)
     assert not world.network.dialled
+
+
+@simulated
+async def test_a_pledge_that_leaving_overtakes_is_no_error_of_the_players(world):
+    (ana,) = await seated(world, 1)
+    ben = await world.player("Ben")
+    ben._session.send(requests.Join(ana.view.code))
+    ben._session.send(requests.Leave())
+    await world.wait(1)
+    assert ben.all(replies.Snapshot) and ben.all(replies.Left)
+    assert ben.all(replies.Error) == []
