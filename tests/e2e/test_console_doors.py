@@ -82,7 +82,7 @@ async def test_a_host_invites_issues_tokens_and_loses_no_game():
                 assert await ana.exits() == 0
         assert f"holecard connect {address}" in ana.text
     with console("host", *LOOPBACK) as ana:
-        await ana.sees("Ours", "Ana (you)", "Ben (away)")
+        await ana.sees("Ours", "Ana (you)", "2 Ben")
 
 
 async def test_a_host_with_tls_reloads_its_certificate_on_sighup(tmp_path):

@@ -43,6 +43,12 @@ def test_a_reader_that_stops_reading_ends_an_endless_game():
     assert (len(done.stdout.splitlines()), done.stderr) == (3, "")
 
 
+@pytest.mark.parametrize(("closed", "status"), [("<&-", 0), (">&-", 1)])
+def test_a_closed_input_or_output_is_no_fault(closed, status):
+    done = shell(f"holecard {closed}")
+    assert done.returncode == status and "Traceback" not in done.stderr
+
+
 def test_the_first_hand_waits_for_no_heavy_import():
     command = [sys.executable, "-X", "importtime", *HOLECARD[1:]]
     done = subprocess.run(command, input="", capture_output=True, text=True, timeout=60)

@@ -1,9 +1,15 @@
 """Each screen, in a real terminal."""
 
+import asyncio
 import contextlib
 import re
 
-from holecard_client import Client, Rules, Stakes, TableSettings
+import pytest
+
+from holecard_client import Client, Rules, Stakes, TableSettings, replies
+from holecard_protocol.table import Hand
+from holecard_protocol.wire import encode
+from tests.client.console.tables import table_of
 from tests.e2e.terminal import (
     DOWN,
     ENTER,
@@ -66,8 +72,9 @@ async def test_two_consoles_play_a_round_with_a_split(monkeypatch):
             ana.type("y")
             await ben.sees("final standings")
             assert words(ben, "1 Ben") == "1 Ben (you) +50 1,050 0 1 0 0"
+            await ben.sees("Shoe 1 FAILED its check")  # rightly: this test stacked it
             await ben.quit()
-            assert "1,050" in ben.text
+            assert "1,050" in ben.text and "FAILED" in ben.text
 
 
 async def test_a_table_made_through_the_form_offers_even_money(monkeypatch):
@@ -75,7 +82,7 @@ async def test_a_table_made_through_the_form_offers_even_money(monkeypatch):
     async with serving() as server, Client(server.address) as onlooker:
         with console("connect", server.address, "--name", "Ana") as ana:
             await ana.sees("No tables yet")
-            await ana.command("c", "Create a table")
+            await ana.command("c", "Minimum bet")
             ana.type(DOWN * 10 + "2" + DOWN * 4 + RIGHT + DOWN + " ")
             await ana.sees("> Even money +", "may take 1:1 at once", "(*) Late")
             await ana.until(lambda: re.search(r"best play: -?\d\.\d\d%", ana.text))
@@ -89,7 +96,7 @@ async def test_a_table_made_through_the_form_offers_even_money(monkeypatch):
             await ana.sees("YOU WON 40")
 
             await ana.command("/lobby", "Lobby")
-            await ana.command("c", "( ) Last used")
+            await ana.command("c", "last used")
 
 
 async def test_six_players_and_their_splits_fit_at_80_by_24_and_at_other_sizes(monkeypatch):
@@ -145,6 +152,36 @@ async def test_names_and_chat_reach_the_terminal_as_text_alone():
             assert dee.line_with("busts again").startswith("  | ")
             for unwanted in (b"\x1b]", b"\a", b"\x1b[5m", "\u202e".encode()):
                 assert unwanted not in dee.output
+
+
+@pytest.mark.parametrize("flags", [(), ("--plain",)])
+async def test_a_server_that_cleans_nothing_cannot_reach_the_terminal_either(flags):
+    nasty = "\x1b]0;title\x07\x9b31m\u202e\a\r\n"
+    view = table_of(f"Dee{nasty}", f"Eve{nasty}").view
+    view.code, view.settings = nasty, TableSettings(name=f"Ours{nasty}")
+    view.seat(1).hands = [Hand([])]
+    sent = [
+        replies.Welcome(1, f"Dee{nasty}", "token", f"Dee{nasty}", 60, table=nasty),
+        replies.Snapshot(view, [float("nan")]),
+        replies.Notice("announcement", f"Hear ye{nasty}"),
+        replies.Error("server_fault", f"Oops{nasty}"),
+        replies.Chat(f"Eve{nasty}", f"hello{nasty}"),
+    ]
+
+    async def serve(reader, writer):
+        await reader.readline()
+        writer.write(b"".join(map(encode, sent)))
+        await reader.read()
+        writer.close()
+
+    async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
+        address = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        with console("connect", address, "--name", "Dee", *flags) as dee:
+            await dee.sees("Ours", "Hear ye", "Oops", "Eve: hello")
+            dee.process.terminate()
+            assert await dee.exits() == 0
+            for unwanted in ("\x1b]", "\a", "\x9b", "\u202e"):
+                assert unwanted.encode() not in dee.output
 
 
 async def test_bare_holecard_deals_at_once_and_every_page_opens():

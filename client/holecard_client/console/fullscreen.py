@@ -29,7 +29,11 @@ class _Control(UIControl):
         return True
 
     def create_content(self, width: int, height: int) -> UIContent:
-        lines = draw(self._screen, Size(width, height))
+        try:
+            lines = draw(self._screen, Size(width, height))
+        except Exception as error:  # prompt_toolkit would not put the terminal back
+            self._screen.visit.fail(error)
+            lines = []
         cursors = (
             Point(len(unstyled(line[: line.index(CURSOR)])), row)
             for row, line in enumerate(lines)

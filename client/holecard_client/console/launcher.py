@@ -26,7 +26,9 @@ _FOR_EVER_S = 10.0**9
 @asynccontextmanager
 async def private_server() -> AsyncIterator[Address]:
     """For a solo game: it keeps nothing, and waits for its one player however long they take."""
-    settings = Settings(port=0, store="memory", operator_key="none", sit_out_s=_FOR_EVER_S)
+    settings = Settings(
+        port=0, store="memory", operator_key="none", silence_s=_FOR_EVER_S, sit_out_s=_FOR_EVER_S
+    )
     async with _running(settings) as server:
         yield Address(_LOOPBACK, server.port)
 

@@ -115,7 +115,8 @@ class Plain:
         self.tell("Type /create, a name, and any options: /create Ours mode=free preset=vegas")
         self.tell(f"preset: {', '.join(PRESETS)}. Each rule in holecard --help is an option too.")
         for key, option in list(SETUP.items())[1:]:
-            self.tell(f"{key}: {option.takes}, or else {form.value(key)}. {option.description}")
+            usual = str(form.value(key)).lower()
+            self.tell(f"{key}: {option.takes}; default {usual}. {option.description}")
 
     def ring(self) -> None:
         pass

@@ -80,6 +80,7 @@ class Screen:
 
     def set_up(self, form: Form) -> None:
         self.form = form
+        self.typist.draft.replace()
 
     def confirm(self, question: str, then: Callable[[], Awaitable[None]]) -> None:
         self.confirmation = Confirmation(question, then)

@@ -107,10 +107,11 @@ class PipedLines:
 
     def __init__(self, arrived: Callable[[], None]) -> None:
         self.waiting: list[str] = []
-        self.ended = False
+        self.ended = sys.stdin is None
         self._arrived, self._loop = arrived, asyncio.get_running_loop()
         self._room = threading.Semaphore(_LINES_AHEAD)  # `yes` never stops
-        threading.Thread(target=self._read, daemon=True).start()
+        if not self.ended:
+            threading.Thread(target=self._read, daemon=True).start()
 
     def take(self) -> str:
         self._room.release()

@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+import click
+
 from holecard_client import Client, HolecardError, Refused
 from holecard_client.audit import Auditor
 from holecard_client.console import plain
@@ -32,6 +34,8 @@ class Look(NamedTuple):
 
 
 def choose_look(plain: bool, ascii_cards: bool) -> Look:
+    if sys.stdout is None:
+        raise click.ClickException("Standard output is closed, so there is nowhere to play.")
     keyboard = sys.stdin is not None and sys.stdin.isatty()
     dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
     plain = plain or dumb or not (keyboard and sys.stdout.isatty()) or not _console_is_usable()

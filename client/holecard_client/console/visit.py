@@ -244,7 +244,7 @@ class Visit:
             self.alarm = ""
             self.display.moved()
             if self.table.hosting and len(snapshot.view.occupied()) == 1:
-                self._note(Note(self.venue.company(snapshot.view.code)))
+                self._note(Note(self.venue.company(snapshot.view.code), "hint"))
         self._notice_turn(self.table)
 
     def _depart(self, left: replies.Left) -> None:

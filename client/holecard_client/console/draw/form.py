@@ -48,8 +48,6 @@ def _fields(form: Form, group: tuple[str, ...], width: int) -> Line:
         changed = key in OPTIONS and form.value(key) != option.default
         label = option.label + " +" * changed
         label_columns = min(_LABEL_COLUMNS, width // 2) if not line else len(label) + 1
-        if key == "preset" and width >= 80:
-            label_columns = len(label) + 2
         line += [
             ("strong", "> " if chosen else "  "),
             ("you" if chosen else "strong" if changed else "", left(label, label_columns)),
@@ -68,7 +66,12 @@ def _control(form: Form, key: str, room: int) -> Line:
         box = min(_NAME_COLUMNS if key == "name" else 13, room - 3)
         text = safe(value) if key == "name" else f"{value:,}" if value else ""
         text = head(text[::-1], box - 1)[::-1] if chosen else head(text, box)
-        return [(style, f"[{text}"), *cursor, (style, " " * (box - columns(text)) + "]")]
+        usual = "100 x minimum"[:box] if key == "max_bet" and not text else ""
+        rest = " " * (box - columns(text + usual))
+        return [(style, f"[{text}"), *cursor, (style or "dim", usual), (style, f"{rest}]")]
+    stepper = [(style, "< "), *cursor, (style, f"{value_name(key, value)} >")]
+    if key == "preset":
+        return [*stepper, ("dim", "  " + " ".join(name for name in choices if name != value))]
     buttons: Line = []
     for choice in choices:
         name = value_name(key, choice)
@@ -80,4 +83,4 @@ def _control(form: Form, key: str, room: int) -> Line:
     if len(choices) <= 5 and length(buttons) - 2 <= room:
         return buttons
     ends = f"  {FIELDS[key].takes}" if FIELDS[key].type is int and key in OPTIONS else ""
-    return [(style, "< "), *cursor, (style, f"{value_name(key, value)} >"), ("dim", ends)]
+    return [*stepper, ("dim", ends)]

@@ -104,7 +104,7 @@ def _invitation(invitations: list[str], width: int) -> list[Line]:
 
 def _cells(number: str, name: str, mode: str, seats: str, rules: str, now: str, width: int) -> str:
     if width < 80:
-        return f"{number:<5}{left(name, max(width - 18, 6))} {left(seats, 4)} {mode.split(',')[0]}"
+        return f"{number:<5}{left(name, max(width - 22, 6))} {left(seats, 5)} {mode.split(',')[0]}"
     names = min(width - 60, 32)
     return f"{number:<5}{left(name, names)} {left(mode, 17)} {seats:<6}{left(rules, 17)} {now}"
 

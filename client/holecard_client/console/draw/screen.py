@@ -26,8 +26,10 @@ _MESSAGE_ROWS = 3
 def draw(screen: Screen, size: Size) -> list[Line]:
     """Exactly `size.height` lines, each safe and exactly `size.width` columns."""
     width, height = size
+    alarm = [fit([("", f" {screen.visit.alarm}")], width, "alarm")] if screen.visit.alarm else []
+    room = height - len(alarm)
     if screen.form and not screen.page:
-        body = draw_form(screen.form, Size(width, height - 1), _verdict(screen, screen.form))
+        body = draw_form(screen.form, Size(width, room - 1), _verdict(screen, screen.form))
         keys = [("Enter", "create"), ("Esc", "cancel"), ("Up/Down", "move")]
         foot = [_footer(screen, [*keys, ("Left/Right, Space", "change")], width)]
     else:
@@ -36,9 +38,8 @@ def draw(screen: Screen, size: Size) -> list[Line]:
             foot = [rule(width), *foot, _footer(screen, _keys(screen), width)]
         elif height < 6:
             del foot[1]
-        body = _body(screen, Size(width, height - len(foot)), size)
-    if screen.visit.alarm:
-        body[:1] = [fit([("", f" {screen.visit.alarm}")], width, "alarm")]
+        body = _body(screen, Size(width, room - len(foot)), size)
+    body[1:1] = alarm
     if banner := _banner(screen, width):
         if not size.small and len(foot) > 1:
             body.append(foot.pop(0))  # it covers the rule, so that one row hides no chat
@@ -90,7 +91,9 @@ def _prompt(screen: Screen, width: int) -> list[Line]:
         return table_prompt(visit.table, width)
     if visit.client.status.state == "reconnecting":
         return [[("", " "), ("alarm", " Connection lost: reconnecting. ")], []]
-    return [[], []] if screen.page else lobby_prompt(visit.lobby, width)
+    if screen.page:
+        return [[], choice_line([("Enter", "Go back")], width)]
+    return lobby_prompt(visit.lobby, width)
 
 
 def _banner(screen: Screen, width: int) -> list[Line]:

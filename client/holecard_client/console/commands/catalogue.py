@@ -1,0 +1,126 @@
+"""How a command is declared, found and completed."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from holecard_client import Refused
+from holecard_client.console.entry import Command
+from holecard_client.console.table import Table
+from holecard_client.console.visit import Visit
+from holecard_protocol.options import nearest
+from holecard_protocol.text import clean, name_key
+
+Scope = Literal["anywhere", "lobby", "table", "host", "server"]
+Handler = Callable[[Visit, str], Awaitable[None]]
+
+_ELSEWHERE: dict[Scope, str] = {
+    "lobby": "is for the lobby. /lobby takes you there",
+    "table": "is for when you are at a table",
+    "host": "is for the table's host",
+    "server": "is for whoever runs `holecard host`",
+}
+HEADINGS: dict[Scope, str] = {
+    "table": "At a table",
+    "host": "For the table's host",
+    "lobby": "In the lobby",
+    "anywhere": "Anywhere",
+    "server": "For whoever runs the server",
+}
+
+
+@dataclass(frozen=True)
+class Slash:
+    name: str
+    takes: str  # in brackets if it may be left out
+    scope: Scope
+    about: str
+    run: Handler
+
+    @property
+    def usage(self) -> str:
+        return f"/{self.name} {self.takes}".strip()
+
+
+COMMANDS: dict[str, Slash] = {}
+_ALIASES = {"leave": "lobby", "exit": "quit", "find": "tables", "?": "help", "": "help"}
+
+
+def command(usage: str, scope: Scope, about: str) -> Callable[[Handler], Handler]:
+    def declare(run: Handler) -> Handler:
+        name, _, takes = usage.partition(" ")
+        COMMANDS[name] = Slash(name, takes, scope, about, run)
+        return run
+
+    return declare
+
+
+def available(visit: Visit) -> list[Slash]:
+    scopes = {
+        "anywhere": True,
+        "lobby": not visit.table,
+        "table": visit.table,
+        "host": visit.table and visit.table.hosting,
+        "server": visit.venue.issue_token,
+    }
+    return [
+        s for scope in HEADINGS for s in COMMANDS.values() if s.scope == scope and scopes[scope]
+    ]
+
+
+async def run(visit: Visit, typed: Command) -> None:
+    """Raises `HolecardError` with a sentence for the player."""
+    slash = COMMANDS.get(_ALIASES.get(typed.name, typed.name))
+    if not slash:
+        guess = nearest(f"/{typed.name}", [f"/{slash.name}" for slash in available(visit)])
+        raise mistake(f"There is no /{typed.name:.30}.{guess or ' /help lists the commands.'}")
+    if slash not in available(visit):
+        raise mistake(f"/{slash.name} {_ELSEWHERE[slash.scope]}.")
+    missing = slash.takes[:1].isalpha() and not typed.argument
+    if missing or (typed.argument and not slash.takes):
+        raise mistake(f"Write it as {slash.usage}")
+    await slash.run(visit, typed.argument)
+
+
+def completions(visit: Visit, text: str) -> list[str]:
+    """The whole lines that `text`, which starts with a slash, could grow into."""
+    name, space, argument = text[1:].partition(" ")
+    slashes = [slash for slash in available(visit) if slash.name.startswith(name.lower())]
+    if not space:
+        return [f"/{slash.name}{' ' * bool(slash.takes)}" for slash in slashes]
+    takes = next((slash.takes for slash in slashes if slash.name == name.lower()), "")
+    seats = visit.table.view.occupied() if visit.table else []
+    words = {
+        "NAME": [seat.player.name for seat in seats if seat.player.id != visit.client.player_id],
+        "CODE": [table.code for table in visit.lobby.tables],
+        "[off]": ["off"],
+        "[MODE]": ["free", "credits"],
+    }.get(takes, [])
+    return [f"/{name} {clean(w)}" for w in words if name_key(w).startswith(name_key(argument))]
+
+
+def suggestion(visit: Visit, text: str) -> str:
+    """What the command being typed does, or what it could become."""
+    name, space, _ = text[1:].lower().partition(" ")
+    slashes = [slash for slash in available(visit) if slash.name.startswith(name)]
+    exact = [slash for slash in slashes if slash.name == name]
+    if exact or (len(slashes) == 1 and not space):
+        return f"{(exact or slashes)[0].usage}   {(exact or slashes)[0].about}"
+    return "" if space else " ".join(f"/{slash.name}" for slash in slashes)
+
+
+def mistake(message: str) -> Refused:
+    return Refused("bad_message", message)
+
+
+def table_of(visit: Visit) -> Table:
+    assert visit.table
+    return visit.table
+
+
+def whole_number(text: str, low: int, high: int, what: str) -> int:
+    digits = text.removeprefix("$").replace(",", "")
+    if not re.fullmatch("[0-9]{1,15}", digits) or not low <= int(digits) <= high:
+        raise mistake(f"{what} is a whole number from {low:,} to {high:,}.")
+    return int(digits)
