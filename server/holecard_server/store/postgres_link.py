@@ -19,6 +19,7 @@ Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 _FAILURES = (
     asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError, OSError, EOFError
 )  # fmt: skip
+_POOLED = (asyncpg.DuplicatePreparedStatementError, asyncpg.InvalidSQLStatementNameError)
 _UNCACHED = "statement_cache_size=0"
 _URL = re.compile(
     r"postgres(?:ql)?://(?:[^/?#@\[\]]*@)?"
@@ -119,6 +120,8 @@ async def _close(connection: Connection) -> None:
 def _reason(error: Exception, wait_s: float) -> str:
     if isinstance(error, TimeoutError):
         return f"no answer came within {wait_s:g} s"
+    if isinstance(error, _POOLED):
+        return f"a connection pooler has mixed up our statements, so add ?{_UNCACHED} to the URL"
     if isinstance(error, socket.gaierror):
         return "no machine has that name"
     if type(error).__module__ == "builtins" and (number := getattr(error, "errno", None)):
