@@ -72,6 +72,18 @@ class Server:
         except StoreError as error:
             raise Refusal("unavailable", f"The store cannot be written: {error}.") from None
 
+    @property
+    def password(self) -> str:
+        return self.lobby.house.limits.password
+
+    async def open_side_door(self) -> int:
+        """Listen on a free loopback port too, without TLS, for a client in this process."""
+        listener = await asyncio.get_running_loop().create_server(
+            lambda: Connection(self.lobby.door, self.lobby), "127.0.0.1", 0
+        )
+        self._stack.callback(listener.close)
+        return int(listener.sockets[0].getsockname()[1])
+
     def reload_certificate(self) -> None:
         """For new connections. If the files are wrong, the old certificate stays."""
         if self._tls:

@@ -1,18 +1,15 @@
 """Runs a server inside the console. No other module of the client may import the server."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 
 import click
 
 from holecard_client import Refused
 from holecard_protocol.address import Address
 from holecard_protocol.errors import Refusal
-from holecard_server.connection import Connection
 from holecard_server.errors import StartupError
 from holecard_server.flags import settings_flags
-from holecard_server.keys import read_password
 from holecard_server.logs import silence
 from holecard_server.server import Server
 from holecard_server.settings import Settings
@@ -39,7 +36,7 @@ class Hosted:
         self._server = server
         self.listening = Address(settings.host, server.port, bool(settings.tls_cert))
         self.own_address = Address(_LOOPBACK, own_port)
-        self.password = read_password(settings) or None
+        self.password = server.password or None
         self.warnings = server.warnings
         self.reload_certificate = server.reload_certificate
 
@@ -55,11 +52,7 @@ async def hosted_server(settings: Settings) -> AsyncIterator[Hosted]:
     async with _running(settings) as server:
         # The host comes in by a loopback port of their own, since the server may not listen on
         # loopback, and its certificate names the address that friends use.
-        own_door = await asyncio.get_running_loop().create_server(
-            lambda: Connection(server.lobby.door, server.lobby), _LOOPBACK, 0
-        )
-        with closing(own_door):
-            yield Hosted(server, own_door.sockets[0].getsockname()[1])
+        yield Hosted(server, await server.open_side_door())
 
 
 @asynccontextmanager
