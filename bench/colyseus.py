@@ -149,7 +149,7 @@ async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration
         actions, seconds, latency = len(latencies_s), time.monotonic() - began_at, Durations()
         latency.add(latencies_s + pace.unsent_s())
 
-        pace.stop()
+        pace.hold()
         await asyncio.sleep(1)  # for the last events
         return {
             "actions": actions,

@@ -111,7 +111,7 @@ class Bot(Client):
                 self._link_changed(message)
             elif isinstance(message, replies.Left):
                 self._table.lost(self, None if self._table.closing else message.message)
-            elif isinstance(message, replies.Error):
+            elif isinstance(message, replies.Error) and not self._table.closing:
                 self._floor.tally.errors.add(f"A request was refused: {message.code}.")
         except Violation as violation:
             self._table.violated(violation, self.view)

@@ -17,7 +17,6 @@ from holecard_protocol.address import Address
 
 PATIENCE_S = 30.0  # for one table to open, to finish a round, or to close
 _AT_ONCE = 50  # tables that open or close together
-_CLOSING_SHARE = 0.1  # of the rate, for the tables that wait their turn to close
 _LAST_ANSWERS_S = 5.0
 _YOUNG_OBJECTS = 50_000  # between collections
 
@@ -103,7 +102,6 @@ class Fleet:
     async def close(self) -> Tally:
         await self._stop_changing()
         self._given_up = False
-        self._floor.pace.restart(_CLOSING_SHARE)
         await self._each(self._close, list(self._tables.values()))
         self._lag.cancel()
         gc.unfreeze()
@@ -169,6 +167,7 @@ class Fleet:
         if self._opening:
             await self._opening
         await asyncio.gather(*self._churning)
+        self._floor.pace.hold()
 
     async def _finish_round(self, table: BotTable) -> None:
         if not self._given_up:

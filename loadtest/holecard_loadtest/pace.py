@@ -32,13 +32,20 @@ class Pace(ABC):
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
         self.in_flight: set[asyncio.Task[None]] = set()
+        self._held = False
 
     def offer(self, lane: Lane, act: Act) -> None:
         if lane.free_moves:
             lane.free_moves -= 1
             self.launch(act(time.monotonic()))
+        elif self._held:
+            lane.waiting.append(act)
         else:
             self._queue(lane, act)
+
+    def hold(self) -> None:
+        """From now on, only a table that is hurried plays."""
+        self._held = True
 
     def hurry(self, lane: Lane) -> None:
         """Let this table play on as fast as it can."""
@@ -85,7 +92,7 @@ class Thinking(Pace):
             self.launch(act(time.monotonic()))
 
     def _move(self, lane: Lane, act: Act, due: float) -> None:
-        if act in lane.waiting:  # unless it was hurried
+        if act in lane.waiting and not self._held:
             lane.waiting.remove(act)
             self.launch(act(min(due, time.monotonic())))
 
@@ -114,11 +121,6 @@ class Metronome(Pace):
         unsent = min(int(late_s / self._beat_s), _MAX_UNSENT)
         return [late_s * (n + 1) / unsent for n in range(unsent)]
 
-    def stop(self) -> None:
-        self._lanes.clear()
-        for task in self.in_flight:
-            task.cancel()
-
     def _queue(self, lane: Lane, act: Act) -> None:
         lane.waiting.append(act)
         if not lane.queued:
@@ -137,7 +139,7 @@ class Metronome(Pace):
             self._timer = None
         now = time.monotonic()
         for sent in itertools.count():
-            if not self._lanes:
+            if self._held or not self._lanes:
                 return
             if self._due > now or sent == _BURST:
                 wait_s = max(self._due - now, _TIMER_S)

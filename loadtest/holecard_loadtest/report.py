@@ -27,6 +27,7 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 1100px; margin: 2em auto
 h1 { font-size: 1.5em } h2 { font-size: 1em; margin: 0 }
 h2 span { font-weight: 400; margin-left: 1em; color: var(--colour) }
 th, td { text-align: left; padding: .1em 1.5em .1em 0; vertical-align: top }
+th { white-space: nowrap }
 .status { color: #fff; background: #a66a00; border-radius: 4px; padding: .1em .5em }
 .Passed { background: #1a7f37 } .Failed { background: #c62828 }
 li { overflow-wrap: anywhere }
@@ -86,7 +87,9 @@ def _plot(title: str, lines: dict[str, str], record: Record) -> str:
     parts = [f'<rect x="{_LEFT}" y="{_TOP}" width="{ramp - _LEFT:.1f}" height="{_BOTTOM - _TOP}"/>']
     for tick in y_ticks:
         parts.append(f'<line x1="{_LEFT}" x2="{_RIGHT}" y1="{y(tick)}" y2="{y(tick)}"/>')
-        parts.append(f'<text x="{_LEFT - 6}" y="{y(tick) + 4}" text-anchor="end">{tick:,g}</text>')
+        parts.append(
+            f'<text x="{_LEFT - 6}" y="{y(tick) + 4}" text-anchor="end">{tick:,.10g}</text>'
+        )
     for tick in _ticks(last_s):
         if tick <= last_s:
             parts.append(f'<text x="{x(tick)}" y="222" text-anchor="middle">{tick:g} s</text>')

@@ -104,7 +104,7 @@ class Node:
 
     async def stop(self) -> list[str]:
         """Returns what went wrong in its life."""
-        troubles = []
+        troubles: list[str] = []
         if process := self._process:
             process.terminate()
             with contextlib.suppress(TimeoutError):

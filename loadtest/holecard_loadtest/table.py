@@ -75,13 +75,13 @@ class BotTable:
         while self.lane.free_moves and self._present:
             await self._stir()
 
-    async def finish_round(self) -> bool:
+    async def finish_round(self) -> None:
         """Play, as fast as can be, until one more round has been settled."""
         rounds = self.rounds
         self.floor.pace.hurry(self.lane)
         while self.rounds == rounds and self._present:
             await self._stir()
-        return self.rounds > rounds
+        self.lane.free_moves = 0
 
     async def close(self) -> None:
         self.closing = True

@@ -19,7 +19,7 @@ def verdict(summary: Summary) -> str:
 
 def figures(summary: Summary) -> list[tuple[str, str]]:
     s = summary
-    pace = f"{s['rate']:,g} actions/s" if s["rate"] else f"thinking for {s['think_s']:g} s"
+    pace = f"{s['rate']:,.10g} actions/s" if s["rate"] else f"thinking for {s['think_s']:g} s"
     rows = [("Load", f"{counted(s['tables'], 'table')} of {s['seats']}, {pace}")]
     if s["rules"]:
         listed = ", ".join(f"{key}={value}".lower() for key, value in s["rules"].items())

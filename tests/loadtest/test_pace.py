@@ -83,6 +83,22 @@ async def test_a_head_start_and_a_hurry_ignore_the_pace(clock, make):
     assert len(made) == 5
 
 
+@pytest.mark.parametrize("make", [lambda: Metronome(rate=4), lambda: Thinking(think_s=0)])
+async def test_once_held_only_hurried_tables_play(clock, make):
+    held = make()
+    player = Player(held, Lane())
+    await settle()
+    held.hold()
+    clock.now += 10
+    player.answering.set()
+    await settle()
+    assert len(player.dues) == 1
+    player.answering.clear()
+    held.hurry(player.lane)
+    await settle()
+    assert len(player.dues) == 2
+
+
 async def test_a_stall_of_the_load_test_counts_for_as_long_as_it_lasted(clock):
     lags_s = []
     watcher = asyncio.create_task(pace.watch_lag(lags_s.append, every_s=0.01))
