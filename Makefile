@@ -35,7 +35,7 @@ soak-churn: .venv/.play  ## Open and close tables for ten minutes, and look for 
 	$(LOAD) --tables 100 --rate 1000 --duration 600 --churn 10 --max-growth-percent 5
 
 soak-return: .venv/.play  ## Time 18,000 clients coming back after a kill
-	$(LOAD) --tables 3000 --think 2 --duration 90 --faults kill=1
+	$(LOAD) --tables 3000 --think 3 --duration 120 --faults kill=1
 
 soak-cluster: .venv/.dev  ## Kill and freeze three nodes, and restart their database
 	$(BIN)/python -m tests.cluster.soak
