@@ -1,81 +1,125 @@
-"""A bot with only a socket and msgpack. Usage: python raw_bot.py HOST:PORT ROUNDS
+"""A bot that speaks the protocol itself, with only a socket and msgpack. See docs/protocol.md.
 
-It follows docs/protocol.md, and plays as the dealer does. Alone at its table it never waits for
-long, so it needs no heartbeat.
+Usage: raw_bot.py ADDRESS ROUNDS, where ADDRESS is HOST:PORT, without TLS.
 """
 
-import os
 import socket
 import sys
 
 import msgpack
 
-MIN_BET = 10
+
+class Link:
+    """A connection that carries one escaped msgpack map on each line."""
+
+    def __init__(self, address):
+        host, _, port = address.rpartition(":")
+        self.socket = socket.create_connection((host.strip("[]"), int(port)), timeout=10)
+        self.unread = b""
+
+    def send(self, kind, **fields):
+        data = msgpack.packb({"type": kind, **fields})
+        data = data.replace(b"\xc1", b"\xc1\x01").replace(b"\n", b"\xc1\x02")
+        self.socket.sendall(data + b"\n")
+
+    def receive(self):
+        """Return the next message, and ping if it is slow to come."""
+        pinged = False
+        while b"\n" not in self.unread:
+            try:
+                data = self.socket.recv(65536)
+            except TimeoutError:
+                if pinged:
+                    sys.exit("The server has stopped answering.")
+                self.send("ping")
+                pinged = True
+                continue
+            if not data:
+                sys.exit("The server hung up.")
+            self.unread += data
+        line, _, self.unread = self.unread.partition(b"\n")
+        return msgpack.unpackb(line.replace(b"\xc1\x02", b"\n").replace(b"\xc1\x01", b"\xc1"))
+
+    def expect(self, *kinds):
+        """Return the next message of one of these types. Stop at an error or a lost seat."""
+        while True:
+            message = self.receive()
+            if message["type"] in kinds:
+                return message
+            # A late answer does no harm: the clock has answered for us.
+            if message["type"] in ("error", "left") and message.get("code") != "stale_decision":
+                sys.exit(message["message"])
+            if message["type"] == "redirect":
+                sys.exit(f"The table is at {message['address']}.")
 
 
-def send(link, **message):
-    packed = msgpack.packb(message)
-    link.sendall(packed.replace(b"\xc1", b"\xc1\x01").replace(b"\n", b"\xc1\x02") + b"\n")
-
-
-def messages(link):
-    for line in link.makefile("rb"):
-        if line.endswith(b"\n"):
-            yield msgpack.unpackb(
-                line[:-1].replace(b"\xc1\x02", b"\n").replace(b"\xc1\x01", b"\xc1")
-            )
-
-
-def total(cards):
-    points = sum(min("A23456789TJQK".index(card[0]) + 1, 10) for card in cards)
-    has_ace = any(card[0] == "A" for card in cards)
-    return points + 10 if has_ace and points <= 11 else points
-
-
-def answer(link, asked, cards):
-    if asked["kind"] == "bet":
-        send(link, type="bet", decision=asked["decision"], amount=asked["min_bet"])
-    else:  # the Classic rules make no offers, and this bot never splits
-        action = "hit" if total(cards) < 17 else "stand"
-        send(link, type="move", decision=asked["decision"], action=action)
+def choose(cards, up):
+    """Hit to 17 against a strong up card, and to 12 against a weak one."""
+    ranks = [card[0] for card in cards]
+    total = sum(min("A23456789TJQK".index(rank) + 1, 10) for rank in ranks)
+    if "A" in ranks and total <= 11:  # A soft hand cannot bust.
+        return "hit" if total + 10 < 18 else "stand"
+    return "hit" if total < (12 if up[0] in "23456" else 17) else "stand"
 
 
 def play(link, rounds):
-    send(link, type="hello", version=1, name=f"raw-{os.urandom(4).hex()}", temporary=True)
-    cards, played, net_tenths = [], 0, 0
-    for message in messages(link):
-        match message["type"]:
-            case "welcome":
-                settings = {"seats": 1, "listed": False, "stakes": {"min_bet": MIN_BET}}
-                send(link, type="create", settings=settings)
-            case "snapshot" if played < rounds:
-                answer(link, message["view"]["seats"][0]["decision"], cards)
-            case "asked" if played < rounds:
-                answer(link, message, cards)
-            case "snapshot" | "asked":
-                send(link, type="leave")
-            case "dealt":
-                cards = message["hands"][0]["cards"]
-            case "moved":
-                cards += message.get("cards", [])
-            case "settled":
-                (result,) = message["results"]
-                played, net_tenths = played + 1, net_tenths + result["net_tenths"]
-                if result["stack_tenths"] < 10 * MIN_BET:
-                    send(link, type="rebuy")
-            case "left":
-                return f"{played} rounds: {net_tenths / 10:+} credits"
-            case "error":
-                raise ConnectionError(message["message"])
-    raise ConnectionError("The server hung up.")
+    """Sit down at a new table, play, and leave. Return the net in tenths of a credit."""
+    # Our end's port, and Python's hash of a string, both differ from run to run.
+    name = f"raw-{hash(str(link.socket.getsockname())) % 16**10:x}"
+    link.send("hello", version=1, name=name, temporary=True)
+    welcome = link.expect("welcome")
+    link.socket.settimeout(welcome["silence_s"] / 2)
+
+    # With one seat we never wait for others, so the ping in `receive` is heartbeat enough.
+    link.send("create", settings={"seats": 1, "listed": False, "stakes": {}})
+    view = link.expect("snapshot")["view"]
+    me = next(s for s in view["seats"] if s and s["player"]["id"] == welcome["player"])
+    seat = me["number"]
+    min_bet = view["settings"]["stakes"].get("min_bet", 10)  # A default is left out.
+
+    cards, up, net = [], None, 0
+    event = me.get("decision")  # The first decision is in the snapshot, and is not asked again.
+    while rounds > 0:
+        match event:
+            case {"type": "asked", "seat": asked, "decision": decision} if asked == seat:
+                if event["kind"] == "bet":
+                    link.send("bet", decision=decision, amount=event["min_bet"])
+                elif event["kind"] == "offer":
+                    link.send("move", decision=decision, action="decline")
+                else:
+                    link.send("move", decision=decision, action=choose(cards, up))
+            case {"type": "dealt"}:
+                cards = next((h["cards"] for h in event["hands"] if h["seat"] == seat), [])
+                up = event["up"]
+            case {"type": "moved", "seat": mover} if mover == seat:
+                cards += event.get("cards", [])  # We never split, so there is one hand.
+            case {"type": "settled"}:
+                for result in event["results"]:
+                    if result["seat"] == seat:
+                        net += result["net_tenths"]
+                        rounds -= 1
+                        if rounds and result["stack_tenths"] < min_bet * 10:
+                            link.send("rebuy")
+        if rounds:
+            event = link.expect("asked", "dealt", "moved", "settled")
+
+    link.send("leave")
+    link.expect("left")
+    return net
+
+
+def main():
+    if len(sys.argv) != 3 or ":" not in sys.argv[1] or not sys.argv[2].isdecimal():
+        sys.exit("Usage: raw_bot.py HOST:PORT ROUNDS")
+    rounds = int(sys.argv[2])
+    try:
+        link = Link(sys.argv[1])
+        with link.socket:
+            net = play(link, rounds)
+    except (OSError, ValueError) as error:
+        sys.exit(f"Cannot play at {sys.argv[1]}: {error}")
+    print(f"{rounds} rounds: {net / 10:+.1f} credits")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or ":" not in sys.argv[1] or not sys.argv[2].isdecimal():
-        sys.exit(__doc__.splitlines()[0])
-    host, _, port = sys.argv[1].rpartition(":")
-    try:
-        with socket.create_connection((host.strip("[]"), int(port)), timeout=30) as link:
-            print(play(link, int(sys.argv[2])))
-    except (OSError, ValueError) as error:
-        sys.exit(f"{sys.argv[1]}: {error}")
+    main()
