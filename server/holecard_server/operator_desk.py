@@ -1,6 +1,7 @@
 """The operator's commands. Only the key grants them: being on loopback does not."""
 
 import ipaddress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,9 @@ class Operator:
             "bans": self._bans,
         }
         if request.command in lists:
+            if self._lobby.house.journal.available.is_set():
+                with suppress(StoreError):  # what we last knew will do
+                    await self._lobby.peers.catch_up()
             own = lists[request.command]()
             rows = await self._lobby.peers.report(
                 request.command, own, first_page=not request.offset

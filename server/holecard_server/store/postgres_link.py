@@ -21,6 +21,10 @@ _FAILURES = (
 )  # fmt: skip
 _POOLED = (asyncpg.DuplicatePreparedStatementError, asyncpg.InvalidSQLStatementNameError)
 _UNCACHED = "statement_cache_size=0"
+_HOW_TO_WRITE = (
+    "write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any of @ / ? # [ ] & in the "
+    "password percent-encoded, and only libpq's options after it"
+)
 _URL = re.compile(
     r"postgres(?:ql)?://(?:[^/?#@\[\]]*@)?"
     r"(?P<place>(?:(?:\[[^\]@]*\]|[^:/?#@,]*)(?::\d{1,5})?(?:,|(?=[/?]|$)))+(?:/[^?#@]*)?)"
@@ -41,7 +45,7 @@ def parse_url(text: str) -> Url:
     """Strict, since a stray character in a password makes the rest of it pass for a host."""
     match = _URL.fullmatch(text)
     if not match:
-        raise _malformed()
+        raise StartupError(f"The store's URL is not valid: {_HOW_TO_WRITE}.")
     options = (match["query"] or "").split("&")
     others = "&".join(option for option in options if option != _UNCACHED)
     secret = f"{text.partition('?')[0]}?{others}"
@@ -96,8 +100,11 @@ class Link:
                 statement_cache_size=100 if self._url.cache_statements else 0,
                 server_settings={"application_name": self._name},
             )
-        except (ValueError, LookupError, OverflowError):  # their text may quote the URL
-            raise _malformed() from None
+        except (ValueError, LookupError, OverflowError) as error:
+            if isinstance(error, OSError) or str(error).startswith("root certificate file"):
+                raise
+            # Not the error's own text, which may quote the URL.
+            raise StoreError(f"its URL is not valid: {_HOW_TO_WRITE}") from None
 
     def _discard(self, failed: "Connection | None") -> None:
         """The idle ones go too: whatever broke one has probably broken them."""
@@ -129,10 +136,3 @@ def _reason(error: Exception, wait_s: float) -> str:
         return os.strerror(number).lower() + (f" ({file})" if file else "")
     # The first line only: the details after it may quote a row, and so a card.
     return clean(str(error).partition("\n")[0]).rstrip(".") or type(error).__name__
-
-
-def _malformed() -> StartupError:
-    return StartupError(
-        "The store's URL is not valid: write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with "
-        "any of @ / ? # [ ] & in the password percent-encoded, and only libpq's options after it."
-    )

@@ -50,6 +50,7 @@ async def test_a_database_that_cannot_be_used_gets_one_sentence(postgres, databa
         database.replace(str(postgres.port), str(free_port())): "connection refused",
         f"{database}?default_transaction_read_only=on": "read-only",
         f"{database}?sslmode=require": "SSL",
+        f"{database}?sslmode=verify-full": "root certificate file",
         f"{database}?sslmode={PASSWORD}": "URL is not valid",
         postgres.new_database("--encoding=LATIN1 --template=template0"): "need UTF8",
     }.items():
