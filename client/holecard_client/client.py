@@ -130,7 +130,7 @@ class Client:
         """Open a table and host it. `rules` may be a map such as `{"preset": "vegas"}`."""
         named = changes(rules) if isinstance(rules, Rules) else dict(rules or {})
         key = os.urandom(16).hex()
-        return await self._enter(requests.Create(key, settings or TableSettings(), named))
+        return await self._enter(requests.Create(key, settings, named))
 
     async def join(self, code: str, *, watch: bool = False) -> TableView:
         return await self._enter(requests.Join(code.strip().upper(), watch))

@@ -74,8 +74,8 @@ class ListTables(Request, frozen=True, tag="list"):
 
 class Create(Request, frozen=True, tag="create"):
     key: Annotated[str, msgspec.Meta(min_length=1, max_length=64)] | None = None
-    settings: TableSettings = TableSettings()
-    rules: dict[str, Any] = {}
+    settings: TableSettings | None = None
+    rules: dict[str, Any] | None = None
 
 
 class Join(Request, frozen=True, tag="join"):

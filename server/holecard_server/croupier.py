@@ -141,7 +141,8 @@ class Croupier:
         self.came_or_went.append(connection)
         seated, older = seating.is_seated(table, person), self.audience.connection_of(person)
         if request is None and (not seated or table.view.phase == "closed"):
-            return Left("expired", FAREWELLS["expired"])
+            reason = "kicked" if person.id in table.state.kicked else "expired"
+            return Left(reason, FAREWELLS[reason])
         if table.view.phase == "closed":
             raise Refusal("table_closing", "That table has closed.")
         if isinstance(request, r.Join) and request.watch and not seated:

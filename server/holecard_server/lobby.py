@@ -17,7 +17,7 @@ from holecard_server import letters as mail
 from holecard_server import saving
 from holecard_server.connection import Connection
 from holecard_server.croupier import DISPLACED
-from holecard_server.directory import Directory
+from holecard_server.directory import Directory, read_code
 from holecard_server.door import Door
 from holecard_server.errands import Errands, turn_down, unavailable
 from holecard_server.house import House
@@ -102,7 +102,7 @@ class Lobby:
             self.errands.run(connection, request.id, partial(self._fetch_shoe, request))
         elif isinstance(request, r.Join):
             connection.origin.check_guess("code")
-            self.usher.route(mail.Arrived(connection, request, request.code.strip().upper()))
+            self.usher.route(mail.Arrived(connection, request, read_code(request.code)))
         elif isinstance(request, r.Create):
             self.usher.create(mail.Arrived(connection, request), request)
         else:

@@ -48,7 +48,7 @@ def requested(creator: Account, request: r.Create | r.QuickJoin, key: str, house
         rules = Rules()
     else:
         try:
-            settings, rules = request.settings, make_rules(request.rules)
+            settings, rules = request.settings or TableSettings(), make_rules(request.rules or {})
         except OptionError as error:
             raise Refusal("invalid_rules", clean(str(error))) from None
     name = clean(settings.name) or f"{creator.name}'s table"

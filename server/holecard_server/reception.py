@@ -9,6 +9,7 @@ from holecard_protocol.requests import VERSION, Hello
 from holecard_protocol.text import name_key, player_name
 from holecard_server.connection import Connection
 from holecard_server.croupier import DISPLACED
+from holecard_server.directory import read_code
 from holecard_server.guards import BANNED
 from holecard_server.letters import Arrived, SignedIn
 from holecard_server.names import matches
@@ -64,7 +65,7 @@ class Reception:
         named = hello.table is not None and (
             hello.table == "" or connection.origin.may_guess("code")
         )
-        code = (hello.table if named else held) or None
+        code = (read_code(hello.table or "") if named else held) or None
         you = (account.name, signed_in.token, account.id)
         silence_s, nodes = lobby.house.limits.silence_s, lobby.peers.addresses()
         connection.send(Welcome(VERSION, *you, silence_s, code, nodes, id=hello.id))

@@ -192,3 +192,19 @@ async def test_a_house_table_outlasts_a_restart_until_the_settings_drop_it(world
     await world.stop()
     await world.start(house_tables=())
     assert await listed(ana) == [] and ana.view is None
+
+
+@simulated
+async def test_a_seat_is_resumed_by_its_code_in_any_case(world):
+    (ana,) = await seated(world, 1)
+    peer = await world.peer("Ana", token=ana.token, table=ana.view.code.lower())
+    await world.wait()
+    assert [snapshot["view"]["id"] for snapshot in peer.all("snapshot")] == [ana.view.id]
+
+
+@simulated
+async def test_nil_settings_and_rules_make_a_classic_free_play_table(world):
+    await world.start()
+    peer = await world.peer("Ana")
+    view = (await peer.ask("create", key=None, settings=None, rules=None))["view"]
+    assert (view["settings"]["stakes"], view["rules"]["decks"]) == (None, 6)

@@ -123,3 +123,13 @@ async def test_house_bots_play_give_up_their_seats_and_leave_with_the_last_perso
     table = world.saved(ben)
     await ben.leave()
     assert table.view.occupied() == []
+
+
+@simulated
+async def test_someone_kicked_while_away_is_told_so_on_coming_back(world):
+    ana, ben = await seated(world, 2)
+    await ben.close()
+    await ana.kick("Ben")
+    peer = await world.peer("Ben", token=ben.token, table=ana.view.code)
+    await world.wait()
+    assert [left["reason"] for left in peer.all("left")] == ["kicked"]
