@@ -185,7 +185,7 @@ class Server:
     async def _keep_up(self) -> None:
         lobby, limits = self.lobby, self.settings
         every_s = min(10.0, limits.guest_name_s / 5, limits.name_s / 5, limits.history_s / 5)
-        swept_s = 0.0
+        swept_s = -every_s
         while True:
             await asyncio.sleep(min(_UPKEEP_S, every_s))
             with suppress(StoreError):  # the journal reports outages; this is simply tried again

@@ -48,7 +48,8 @@ class TableActor:
         self._croupier = Croupier(self._restore(saved), house.meters)
         self.entry = entry_for(self._croupier.table.state)
         self._step, self.epoch = saved.number, saved.epoch
-        self._checkpoint_s = self._next_checkpoint_s() if saved.steps else math.inf
+        # At once after a recovery, or a server that keeps crashing would never trim its journal.
+        self._checkpoint_s = self._journal.now_s() if saved.steps else math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._timer_s = math.inf
         self._held: list[Connection] = []  # until their arrival or leaving is published

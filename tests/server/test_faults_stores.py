@@ -177,3 +177,15 @@ async def test_a_commit_that_stalls_does_not_use_up_the_clock_that_it_starts(wor
     await world.wait(28)
     assert not any(moved.timeout for moved in ben.all(events.Moved))
     await world.until(lambda: ben.all(events.Settled), within_s=3)
+
+
+@simulated
+async def test_a_server_that_keeps_crashing_still_trims_its_journal(world):
+    (ana,) = await seated(world, 1)
+    for _ in range(3):
+        await play_round(world, [ana])
+    assert world.disk.count("journal")
+    world.crash()
+    await world.start()
+    await world.wait(2)
+    assert world.disk.count("journal") == 0
