@@ -53,7 +53,7 @@ class Link(asyncio.Protocol):
         self._beat()
 
     def _beat(self) -> None:
-        now, every_s = self._loop.time(), 0.6 * self._silence_s
+        now, every_s = self._loop.time(), 0.7 * self._silence_s
         quiet_s = now - self._heard_at
         if quiet_s >= 0.99 * self._silence_s:
             self.end(Disconnected("The server has stopped answering."))

@@ -42,7 +42,7 @@ class Croupier:
         self.rounds = 0
 
     def read(self, letter: TableLetter) -> None:
-        if isinstance(letter, Sent | Arrived):
+        if isinstance(letter, (Sent, Arrived)):
             request_id = letter.request_id
             try:
                 if isinstance(letter, Sent):

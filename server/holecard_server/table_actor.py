@@ -29,7 +29,7 @@ from holecard_server.logs import log, log_fault
 from holecard_server.mailbox import Mailbox
 from holecard_server.store.interface import KeptShoe, SavedTable, Step
 
-CHECKPOINT_S = 30.0  # bounds the journal, and the time that recovery takes
+CHECKPOINT_S = 90.0  # sooner costs CPU at slow tables; later, disk and the time to recover
 
 _FAULT = Refusal("server_fault", "The server failed to do that. Nothing has changed.")
 _RESTORED = Notice("fault", "The table hit a fault, and has gone back to its last saved state.")

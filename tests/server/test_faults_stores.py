@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from holecard_client import Stakes, TableSettings, events, replies
+from holecard_server.table_actor import CHECKPOINT_S
 from tests.sim.disk import COMMIT_MOMENTS
 from tests.sim.scenes import ONE_LOSES, TWO_LOSE, deal, play_round, refused, seated
 from tests.sim.world import simulated
@@ -73,7 +74,7 @@ async def test_a_table_recovers_from_a_checkpoint_and_the_steps_after_it(world):
     (ana,) = await seated(world, 1)
     for _ in range(5):
         await play_round(world, [ana])
-        await world.wait(12)
+        await world.wait(CHECKPOINT_S / 3)
     assert world.disk.count("journal") < world.saved(ana).step
     await ana.sit_out()
     before = ana.view

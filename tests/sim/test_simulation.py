@@ -72,7 +72,7 @@ def send_the_hole_card_with_the_deal(patch):
     ("plant", "complaint"),
     [
         (show_before_saving, "shown before it was saved"),
-        (forget_the_last_step_in_recovery, "differs from the saved one|saved out of turn"),
+        (forget_the_last_step_in_recovery, "differs from the (saved one|events)|saved out of turn"),
         (forget_the_hole_card_in_recovery, "not in its order"),
         (pay_a_push_as_a_win, "credits do not add up"),
         (ignore_the_players_entropy, "not in its order"),

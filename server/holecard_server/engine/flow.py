@@ -59,8 +59,10 @@ def advance(table: Table) -> None:
 def tick(table: Table) -> None:
     """Act on each deadline that has passed."""
     while table.view.phase != "closed" and (alarm := table.clocks.pop_due()):
+        seq = table.view.seq
         _ring(table, *alarm)
-        advance(table)
+        if table.view.seq != seq:
+            advance(table)
 
 
 def restart_clocks(table: Table) -> None:
