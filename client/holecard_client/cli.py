@@ -19,6 +19,12 @@ _LAZY = {
 
 
 class _Holecard(RulesCommand, click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would exit with 1, which means a refusal
+            ctx.exit(130)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted([*self.commands, *_LAZY])
 
