@@ -122,6 +122,9 @@ async def test_a_terminal_with_no_size_a_damaged_settings_file_and_then_sigterm(
     (data_folder() / "console.json").write_text("{ not json")
     with console(size=(0, 0)) as dee:
         await dee.sees("console.json was damaged", "DEALER")
+        dee.screen.reset()
+        dee.type("\x0c")  # Ctrl-L
+        await dee.sees("Blackjack pays", "online")
         assert psutil.Process(dee.process.pid).children() == []
         dee.process.send_signal(signal.SIGTERM)
         assert await dee.exits() == 0

@@ -49,6 +49,41 @@ def test_a_closed_input_or_output_is_no_fault(closed, status):
     assert done.returncode == status and "Traceback" not in done.stderr
 
 
+def test_the_standings_count_the_hand_that_leaving_stood():
+    said = shell("holecard --name Dee < /dev/null").stdout
+    counts = re.search(r"Dee \(you\)(.*)", said)[1].split()
+    assert sum(map(int, counts)) == len(re.findall(r"Round \d+: dealer", said)) > 0
+
+
+@pytest.mark.parametrize("module", ["holecard_client", "holecard_client.verify"])
+def test_ctrl_c_during_an_import_is_quiet(module):
+    script = f"""
+import sys, holecard_start
+class Interrupter:
+    def find_spec(name, *_):
+        if name == {module!r}:
+            raise KeyboardInterrupt
+sys.meta_path.insert(0, Interrupter)
+holecard_start.main()"""
+    done = subprocess.run([sys.executable, "-c", script, "verify"], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
+async def test_a_host_with_nowhere_to_save_plays_from_memory(home):
+    (home / ".local").write_text("")
+    (home / "Library").write_text("")
+    status, said = await piped(b"/create Ours\n", "host", "--host", "127.0.0.1", "--port", "0")
+    assert status == 0 and "This game is not saved" in said
+    assert "Enter: Bet 10. Or type 10 to 1,000, min, half, all. /out: Sit out." in said
+
+
+async def test_a_scripts_first_line_may_pick_from_the_lobby():
+    async with serving() as server, Client(server.address, "Ana") as ana:
+        await ana.create(TableSettings(name="Ours"))
+        _, said = await piped(b"1\n", "connect", server.address, "--name", "Dee")
+    assert "Seat 2: Dee" in said
+
+
 def test_the_first_hand_waits_for_no_heavy_import():
     command = [sys.executable, "-X", "importtime", *HOLECARD[1:]]
     done = subprocess.run(command, input="", capture_output=True, text=True, timeout=60)

@@ -62,7 +62,9 @@ async def run(screen: Screen, *, ascii_cards: bool) -> None:
     @keys.add(Keys.SIGINT)
     def _(event: KeyPressEvent) -> None:
         press = event.key_sequence[0]
-        if press.key != Keys.ControlZ:
+        if press.key == Keys.ControlL:
+            event.app.renderer.clear()
+        elif press.key != Keys.ControlZ:
             screen.press(key_name(press), press.data)
         elif visit.may_suspend():
             screen.typist.guard.show(None)

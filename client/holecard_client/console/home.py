@@ -3,6 +3,8 @@
 import contextlib
 import hashlib
 import os
+import re
+import tempfile
 import time
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
@@ -16,6 +18,8 @@ from holecard_protocol.text import name_key
 
 VERSION = 1
 KEPT_SERVERS = 9
+KEPT_HANDS_FILES, KEPT_HANDS_DAYS = 100, 30  # a file goes once it is past both
+_HANDS_NAME = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-\d+\.jsonl")
 
 
 class _File(msgspec.Struct):
@@ -83,11 +87,21 @@ class Home:
     def open_hands(self) -> TextIO | None:
         """A new file for this run's hands, so that two consoles never write into each other's."""
         path = self.folder / "hands" / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.getpid()}.jsonl"
+        _prune(path.parent)
         try:
             return _open_private(path, "a")
         except OSError as error:
             self._cannot_save(error)
             return None
+
+    def can_save(self) -> bool:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.folder).close()
+        except OSError as error:
+            self._cannot_save(error)
+            return False
+        return True
 
     def _token_file(self, address: str, name: str) -> Path:
         """A file each, so that consoles which save at the same moment lose nothing."""
@@ -138,6 +152,16 @@ class Home:
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+
+def _prune(hands: Path) -> None:
+    """Only files with the names that `open_hands` gives, so a renamed one is kept."""
+    oldest = time.time() - KEPT_HANDS_DAYS * 24 * 3600
+    with contextlib.suppress(OSError):
+        ours = sorted(path for path in hands.iterdir() if _HANDS_NAME.fullmatch(path.name))
+        for path in ours[:-KEPT_HANDS_FILES]:
+            if path.stat().st_mtime < oldest:
+                path.unlink()
 
 
 def _open_private(path: Path, mode: str) -> TextIO:

@@ -19,6 +19,7 @@ from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_
 from holecard_protocol.rules import Rules
 
 STORE_FILE = "host.db"
+_IN_MEMORY = "This game is not saved, and ends when you quit. --store FILE would keep it."
 
 
 @click.command(cls=RulesCommand, context_settings=CONTEXT)
@@ -40,7 +41,9 @@ def host(
     async def console(home: Home, signals: Signals) -> None:
         player = name or await choose_name(home, can_ask=look.keyboard)
         home.remember(name=player)
-        store = settings.store or str(home.folder / STORE_FILE)
+        store, warnings = settings.store or str(home.folder / STORE_FILE), []
+        if not settings.store and not home.can_save():
+            store, warnings = "memory", [_IN_MEMORY]
         async with hosted_server(replace(settings, store=store)) as server:
             if settings.tls_cert:
                 signals.on_hang_up(server.reload_certificate)
@@ -50,7 +53,7 @@ def host(
             venue = Venue(
                 "hosting",
                 rules,
-                warnings=server.warnings,
+                warnings=[*warnings, *server.warnings],
                 invitations=invited,
                 issue_token=server.issue_token,
             )

@@ -9,7 +9,7 @@ from holecard_client.console.draw.table import note_lines
 from holecard_client.console.form import value_name
 from holecard_client.console.narration import Note, dealer_result, seat_result
 from holecard_client.console.status import NAME_COLUMNS
-from holecard_client.console.text import Line, left, right, wrap
+from holecard_client.console.text import Line, left, right, shorten, wrap
 from holecard_client.console.words import (
     CHEAT_WARNING,
     card_names,
@@ -96,10 +96,8 @@ def standings_page(title: str, players: Sequence[Player], me: str) -> Page:
     body: list[Line] = [[("dim", f"{heading}{'Won':>6}{'Lost':>6}{'Pushed':>7}")]]
     for place, player in enumerate(players, 1):
         tag = " (you)" * (player.id == me)
-        line = [
-            ("dim", f"  {place:>2} "),
-            ("you" if player.id == me else "", left(clean(player.name) + tag, names)),
-        ]
+        name = left(shorten(clean(player.name), names - len(tag)) + tag, names)
+        line = [("dim", f"  {place:>2} "), ("you" if tag else "", name)]
         if credits:
             style, net = net_span(player.net_tenths or 0)
             stack = right(format_credits(player.stack_tenths or 0), 10)

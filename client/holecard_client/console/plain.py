@@ -12,7 +12,7 @@ from holecard_client.console.form import SETUP, Form
 from holecard_client.console.narration import Note, is_broke
 from holecard_client.console.pages import Page
 from holecard_client.console.scroll import PipedLines, Scroll, keyboard
-from holecard_client.console.status import choices, headline
+from holecard_client.console.status import Choice, choices, headline
 from holecard_client.console.table import Table
 from holecard_client.console.text import unstyled
 from holecard_client.console.typist import Typist, carry_out, intent_of
@@ -54,7 +54,7 @@ class Plain:
         if not table or self.visit.over.done():
             return
         question = table.question
-        offered = " ".join(f"{key}: {text}." if key else text for key, text in choices(table))
+        offered = " ".join(map(_sentence, choices(table)))
         key = str(question.asked.decision) if question else offered
         if key != self._prompted and question:
             self._ask(table, offered)
@@ -214,6 +214,7 @@ class Piped(Plain):
     async def _follow(self, lines: PipedLines) -> None:
         visit = self.visit
         self.begin()
+        await visit.finish_work()  # the first line may pick a table from the list
         while not visit.over.done():
             self.prompt()
             self._stirred.clear()
@@ -230,6 +231,11 @@ class Piped(Plain):
                 await visit.answer(Answer(question.asked, "ready"))
             else:
                 await self._stirred.wait()
+
+
+def _sentence(choice: Choice) -> str:
+    key, text = choice
+    return f"{key}: {text}." if key else f"{text[0].upper()}{text[1:].rstrip('.')}."
 
 
 def _must_wait(table: Table | None, line: str) -> bool:

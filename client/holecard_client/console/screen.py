@@ -8,7 +8,7 @@ from typing import NamedTuple
 from holecard_client import HolecardError
 from holecard_client.console import commands
 from holecard_client.console.advice import Edges
-from holecard_client.console.entry import Answer, Command, Intent, Nothing, Say
+from holecard_client.console.entry import Answer, Command, Held, Intent, Nothing, Say
 from holecard_client.console.form import Form
 from holecard_client.console.lobby import is_search
 from holecard_client.console.narration import Note
@@ -43,11 +43,15 @@ class Screen:
         self._listing_due = asyncio.Event()
         self._entering: asyncio.Task[None] | None = None
         self._kept_filter = ""
+        self._held: tuple[str, int | None] = ("", None)  # why, and during which decision
 
     # What a visit asks of its display
 
     def changed(self) -> None:
         self.typist.follow()
+        reason, decision = self._held
+        if self.message == reason and decision != self.typist.decision:
+            self.message = ""  # "It is not your turn" must not outlast its truth
         self.redraw()
 
     def moved(self) -> None:
@@ -146,6 +150,8 @@ class Screen:
     def _act(self, intent: Intent) -> None:
         if not isinstance(intent, Nothing):
             self.tell("")
+        if isinstance(intent, Held):
+            self._held = (intent.reason, self.typist.decision)
         if isinstance(intent, Answer | Say | Command):
             self.page = None
         if not (isinstance(intent, Command) and intent.name in _ENTERING):

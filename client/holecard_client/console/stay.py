@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 
 import click
 
-from holecard_client import Client, HolecardError, Refused
+from holecard_client import Client, HolecardError, Player, Refused, TableView
 from holecard_client.audit import Auditor
 from holecard_client.console import plain
 from holecard_client.console.home import Home, KnownServer
@@ -135,7 +135,7 @@ class Stay:
         return home.save_token(door.known_as, door.name, door.token)
 
     async def _open(self, visit: Visit, opening: Opening | None) -> None:
-        warnings = [*self._home.warnings, *self._venue.warnings]
+        warnings = [*self._venue.warnings, *self._home.warnings]
         try:
             if opening:
                 await opening(visit)
@@ -151,21 +151,22 @@ class Stay:
         leave = visit.over.result()
         visit.catch_up()
         standings = None if self._look.plain else visit.standings
-        if table := visit.table:
-            seated = sorted(
-                (seat.player for seat in table.view.occupied()),
-                key=lambda player: (-(player.net_tenths or 0), player.lost - player.won),
-            )
-            standings = standings_page("Standings", seated, table.me)
+        table = visit.table
+        players, counted_seq = (_seated(table.view), table.view.seq) if table else ({}, 0)
         if leave and client.status.state == "online":
             with contextlib.suppress(HolecardError, TimeoutError):
                 async with asyncio.timeout(_GOODBYE_S):
                     if client.view:
-                        players = await client.standings()
-                        standings = standings_page("Standings", players, client.player_id)
+                        players = {player.id: player for player in await client.standings()}
                     if not self._venue.issue_token:  # a host's game goes on from its file
                         await client.leave()
         await attached.auditor.finish()
+        if table:
+            # Leaving stands your hand, which may have ended the round.
+            visit.catch_up()
+            if table.rounds and table.rounds[-1].seq > counted_seq:
+                players |= _seated(table.rounds[-1])
+            standings = standings_page("Standings", sorted(players.values(), key=_rank), table.me)
         if standings:
             self._print(standings)
         for sentence in visit.parting_words:
@@ -188,3 +189,11 @@ class Stay:
                 self._scroll.print(f"Your hands, for holecard verify: {path}")
             else:
                 path.unlink()
+
+
+def _seated(view: TableView) -> dict[str, Player]:
+    return {seat.player.id: seat.player for seat in view.occupied()}
+
+
+def _rank(player: Player) -> tuple[int, int]:
+    return -(player.net_tenths or 0), player.lost - player.won

@@ -15,13 +15,16 @@ Line = list[Span]
 _WORD = re.compile(r"[^ ]+")
 # Terminals disagree on the width of joined emoji, and agree on their parts.
 _EMOJI_GLUE = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2600-\U0010ffff])")
+# They disagree on flags too, so a flag is shown as its country's letters, as Windows does.
+_FLAG_LETTERS = {0x1F1E6 + place: ord("A") + place for place in range(26)}
 
 
 def safe(text: str) -> str:
     """`text` with nothing in it that a terminal would act on. Its spacing is kept."""
     if text.isascii() and text.isprintable():
         return text
-    return _EMOJI_GLUE.sub("", _WORD.sub(lambda word: clean(word[0]), text))
+    cleaned = _WORD.sub(lambda word: clean(word[0]), text.translate(_FLAG_LETTERS))
+    return _EMOJI_GLUE.sub("", cleaned)
 
 
 def columns(text: str) -> int:

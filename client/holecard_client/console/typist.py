@@ -46,10 +46,15 @@ class Typist:
         self._question: Question | None = None
         self._offered: list[str] = []  # what Tab is stepping through
 
+    @property
+    def decision(self) -> int | None:
+        """The one that can be answered now."""
+        question = self._visit.table.question if self._visit.table else None
+        return question.asked.decision if question else None
+
     def shown(self) -> None:
         """The player has just been shown the table as it now is."""
-        question = self._visit.table.question if self._visit.table else None
-        self.guard.show(question.asked.decision if question else None)
+        self.guard.show(self.decision)
 
     def follow(self) -> None:
         """When a decision ends, a move that was armed for it goes too. Chat stays."""

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from holecard_client import Client, HolecardError, Message, Status, events, replies
+from holecard_client import Client, HolecardError, Message, Status, TableView, events, replies
 from holecard_client.audit import Verdict
 from holecard_client.console.advice import hint
 from holecard_client.console.clocks import Clocks
@@ -50,13 +50,14 @@ class Venue:
     invitations: list[str] = field(default_factory=list)  # a sentence, then commands
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if you run the server
 
-    def company(self, code: str) -> str:
+    def company(self, view: TableView) -> str:
         """How to get some, for a player who is alone at a table."""
         if len(self.invitations) > 1:
-            return f"Friends type: {self.invitations[1]} --table {code}"
+            return f"Friends type: {self.invitations[1]} --table {view.code}"
         if self.remote:
-            return f"Friends join with the code {code}. /bots 2 brings house bots."
-        return "New to this? /learn. For company, /bots 2. For bets, /lobby."
+            return f"Friends join with the code {view.code}. /bots 2 brings house bots."
+        bets = "" if view.settings.stakes else " For bets, /lobby and then c."
+        return f"New to this? /learn. For company, /bots 2.{bets}"
 
 
 class Visit:
@@ -244,7 +245,7 @@ class Visit:
             self.alarm = ""
             self.display.moved()
             if self.table.hosting and len(snapshot.view.occupied()) == 1:
-                self._note(Note(self.venue.company(snapshot.view.code), "hint"))
+                self._note(Note(self.venue.company(snapshot.view), "hint"))
         self._notice_turn(self.table)
 
     def _depart(self, left: replies.Left) -> None:

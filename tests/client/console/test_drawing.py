@@ -6,9 +6,12 @@ from holecard_client.console.draw.cards import big_cards, card_row
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.draw.table import draw_table, note_lines, table_prompt
 from holecard_client.console.narration import Note, narrate
+from holecard_client.console.pages import standings_page
 from holecard_client.console.text import columns, fit, left, length, unstyled, wrap
+from holecard_client.console.visit import Venue
 from holecard_protocol import events as e
 from holecard_protocol.rules import Rules
+from holecard_protocol.table import Player
 from tests.client.console.tables import deal, show, table_of, text_of
 
 ROOM = Size(80, 19)
@@ -23,6 +26,21 @@ def test_any_text_fits_its_columns_and_holds_no_control(text, width):
         assert columns(shown) == width
         assert not set(shown) & set("\n\t\x1b\x07\x9b\u202e")
     assert all(columns(part) <= max(width, 2) for part in wrap(text, width))
+
+
+def test_a_flag_is_shown_as_letters_whose_width_every_terminal_agrees_on():
+    assert left("Aki 🇯🇵", 8) == "Aki JP  "
+
+
+def test_the_standings_shorten_a_long_name_and_still_say_that_it_is_you():
+    page = standings_page("Standings", [Player("me", "山" * 20)], "me")
+    assert "山.. (you)" in text_of(page.lines(80))
+
+
+@pytest.mark.parametrize("credits", [True, False])
+def test_a_lone_player_is_pointed_to_bets_only_where_there_are_none(credits):
+    advice = Venue("here").company(table_of("Ana", credits=credits).view)
+    assert ("For bets" in advice) != credits
 
 
 @given(AWKWARD)

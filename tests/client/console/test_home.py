@@ -1,4 +1,5 @@
 import json
+import os
 import stat
 
 import pytest
@@ -69,10 +70,23 @@ def test_rules_that_no_longer_make_sense_are_passed_over(folder):
     assert home.recall().last_rules() is None
 
 
+def test_hands_are_pruned_only_when_old_and_many_and_not_renamed(folder):
+    (folder / "hands").mkdir(parents=True)
+    runs = [folder / "hands" / f"2020-01-01-{run:06}-7.jsonl" for run in range(103)]
+    renamed = folder / "hands" / "0-cheated.jsonl"
+    for path in [*runs, renamed]:
+        path.touch()
+        os.utime(path, (0, 0))
+    runs[1].touch()
+    Home(folder).open_hands().close()
+    assert [path for path in [*runs, renamed] if not path.exists()] == [runs[0], runs[2]]
+
+
 def test_a_folder_that_cannot_be_made_is_one_warning(folder):
     folder.write_text("in the way")
     home = Home(folder / "inside")
     assert not home.save_token("a:1", "Ana", "secret")
     assert home.open_hands() is None
+    assert not home.can_save()
     assert home.recall().name is None
     assert len(home.warnings) == 1

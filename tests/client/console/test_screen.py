@@ -196,11 +196,45 @@ async def test_an_outage_is_shown_and_takes_no_move(pair):
 
 
 async def test_a_wrong_command_is_named_with_the_nearest_right_one(pair):
-    ana, _ = pair
+    ana, ben = pair
     await ana.enter("/stnadings", "There is no /stnadings. Did you mean /standings?")
     await ana.enter("/kick", "Write it as /kick NAME")
-    await ana.enter("/join K7QM", "/join is for the lobby")
-    assert ana.client.seat
+    await ana.enter("/quick", "/quick is for the lobby")
+    await ben.enter("/kik", "Did you mean /kick?")
+    await ana.enter("/foo", "There is no /foo. /help lists the commands.")
+    await ana.enter("/hit", "Moves and bets take no slash.")
+    await ana.enter("/mute Big", "Tab completes a name.")
+    await ana.enter("Quit", "Ana: Quit", "The command is /quit")
+
+
+async def test_join_moves_you_to_another_table_and_a_wrong_code_costs_no_seat(server, pair):
+    _, ben = pair
+    first = ben.client.view.code
+    async with Client(server.address) as cy:
+        await ben.enter("/join 0000", "No listed table has the code 0000.")
+        ben.type("n")
+        full = await cy.create(TableSettings(name="Snug", seats=1))
+        await ben.enter(f"/join {full.code}", "That table is full.")
+        assert (ben.client.view.code, ben.client.seat.presence) == (first, "here")
+
+        await ben.enter(f"/watch {full.code.lower()}", "Snug", "You are watching")
+        await ben.enter(f"/join {first}", "Friday Night", "Big Ben (you)")
+        hidden = await cy.create(TableSettings(name="Secret", listed=False))
+        await ben.enter(f"/join {hidden.code}", "Leave here and try it?")
+        ben.type("y")
+        await ben.sees("Secret", "Big Ben (you)")
+
+
+async def test_the_reason_for_a_held_move_goes_when_your_turn_comes(monkeypatch, pair):
+    stack_shoe(monkeypatch, "Ts Td 6d 8h 9c Tc")
+    ana, ben = pair
+    await ana.enter("10", "is in")
+    await ben.enter("10", "Ana is playing")
+    await ana.sees("YOUR TURN")
+    await ben.enter("h", "It is not your turn.")
+    await ana.enter("s", "Big Ben is playing")
+    await ben.sees("YOUR TURN")
+    assert "not your turn" not in ben.text
 
 
 async def test_every_screen_fills_any_size_exactly(monkeypatch, pair):

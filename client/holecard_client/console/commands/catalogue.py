@@ -1,15 +1,15 @@
 """How a command is declared, found and completed."""
 
+import difflib
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from holecard_client import Refused
-from holecard_client.console.entry import Command
+from holecard_client.console.entry import Command, may_answer
 from holecard_client.console.table import Table
 from holecard_client.console.visit import Visit
-from holecard_protocol.options import nearest
 from holecard_protocol.text import clean, name_key
 
 Scope = Literal["anywhere", "lobby", "table", "host", "server"]
@@ -73,14 +73,26 @@ async def run(visit: Visit, typed: Command) -> None:
     """Raises `HolecardError` with a sentence for the player."""
     slash = COMMANDS.get(_ALIASES.get(typed.name, typed.name))
     if not slash:
-        guess = nearest(f"/{typed.name}", [f"/{slash.name}" for slash in available(visit)])
-        raise mistake(f"There is no /{typed.name:.30}.{guess or ' /help lists the commands.'}")
+        raise mistake(f"There is no /{typed.name:.30}. {_instead(typed.name)}")
     if slash not in available(visit):
         raise mistake(f"/{slash.name} {_ELSEWHERE[slash.scope]}.")
     missing = slash.takes[:1].isalpha() and not typed.argument
     if missing or (typed.argument and not slash.takes):
         raise mistake(f"Write it as {slash.usage}")
-    await slash.run(visit, typed.argument)
+    try:
+        await slash.run(visit, typed.argument)
+    except Refused as refused:
+        if refused.code == "no_such_player" and slash.scope == "host":  # seats shorten long names
+            raise mistake(f"{refused} Tab completes a name.") from None
+        raise
+
+
+def _instead(name: str) -> str:
+    if name == "bet" or may_answer(name):
+        return "Moves and bets take no slash."
+    close = difflib.get_close_matches(name[:30], COMMANDS, n=1, cutoff=0.7)
+    close = close or [other for other in COMMANDS if other.startswith(name)]
+    return f"Did you mean /{close[0]}?" if close else "/help lists the commands."
 
 
 def completions(visit: Visit, text: str) -> list[str]:

@@ -9,9 +9,12 @@ from holecard_client.console.commands.catalogue import (
 )
 from holecard_client.console.entry import Answer
 from holecard_client.console.form import Form
+from holecard_client.console.lobby import is_full
 from holecard_client.console.visit import Visit
 from holecard_protocol.options import OptionError
 from holecard_protocol.table import TableSettings
+
+_CODE_CHARS = 12  # more than any code has
 
 
 @command("tables [WORDS]", "lobby", "List tables by name, and by: free, credits, open.")
@@ -77,16 +80,33 @@ async def solo(visit: Visit) -> None:
         await visit.answer(Answer(question.asked, "ready"))
 
 
-@command("join CODE", "lobby", "Sit at the table with this code.")
+@command("join CODE", "anywhere", "Sit at the table with this code.")
 async def join(visit: Visit, code: str) -> None:
-    try:
-        await visit.client.join(code)
-    except Refused as refused:
-        if refused.code != "table_full":
-            raise
-        raise mistake(f"That table is full. /watch {code.upper()} lets you look on.") from None
+    await _go_to(visit, code.upper(), watch=False)
 
 
-@command("watch CODE", "lobby", "Look on without a seat.")
+@command("watch CODE", "anywhere", "Look on at that table, without a seat.")
 async def watch(visit: Visit, code: str) -> None:
-    await visit.client.join(code, watch=True)
+    await _go_to(visit, code.upper(), watch=True)
+
+
+async def _go_to(visit: Visit, code: str, *, watch: bool) -> None:
+    """The server tries a code only once you have left your table, so look before leaving."""
+    full = mistake(f"That table is full. /watch {code} lets you look on.")
+
+    async def enter() -> None:
+        try:
+            await visit.client.join(code, watch=watch)
+        except Refused as refused:
+            raise (full if refused.code == "table_full" else refused) from None
+
+    if visit.table and visit.table.view.code != code:
+        found = await visit.client.tables(code[:_CODE_CHARS])
+        listed = next((table for table in found.tables if table.code == code), None)
+        if not listed:
+            question = f"No listed table has the code {code:.{_CODE_CHARS}}. Leave here and try it?"
+            visit.display.confirm(question, enter)
+            return
+        if is_full(listed) and not watch:
+            raise full
+    await enter()

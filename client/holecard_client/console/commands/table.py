@@ -14,6 +14,8 @@ from holecard_client.console.pages import (
 )
 from holecard_client.console.visit import Visit
 
+_MEANT_AS_COMMANDS = ("help", "quit", "exit", "leave", "rebuy", "rules", "hint", "learn")
+
 
 @command("hint", "table", "The best move, and why. ? does the same.")
 async def _hint(visit: Visit, _: str) -> None:
@@ -23,6 +25,8 @@ async def _hint(visit: Visit, _: str) -> None:
 @command("say TEXT", "table", "Chat, even if the text looks like a move.")
 async def _say(visit: Visit, text: str) -> None:
     await visit.client.say(text)
+    if text.lower() in _MEANT_AS_COMMANDS:
+        visit.display.tell(f"That went to the chat. The command is /{text.lower()}")
 
 
 @command("last [ROUND]", "table", "Every hand of the last round, or of an earlier one.")
