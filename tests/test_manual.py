@@ -1,0 +1,44 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from holecard_server.cli import main
+from holecard_server.config import gather
+from scripts.manual import refreshed
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_is_current_and_its_links_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    assert refreshed(text) == text, "run `make manual`"
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_replay_example_gives_the_result_shown():
+    deal, result = blocks("rules.md", "json")
+    ran = CliRunner().invoke(main, ["replay", "-", "--json"], input=deal)
+    assert json.loads(ran.output) == json.loads(result)
+
+
+@pytest.mark.parametrize("page", ["server.md", "operating.md"])
+def test_the_config_examples_are_read(page, tmp_path):
+    (example,) = blocks(page, "toml")
+    (tmp_path / "holecard.toml").write_text(example)
+    assert gather({}, tmp_path / "holecard.toml", {}, {}).host == "0.0.0.0"
