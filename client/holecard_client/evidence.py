@@ -83,7 +83,7 @@ def judge(sightings: Sequence[Sighting]) -> Verdict | None:
         if omitted := [f"seat {s.seat + 1}'s" for s in retired.shares if not s.entropy]:
             words += f", though {' and '.join(omitted)} entropy was left out"
     else:
-        why = "the server left out your entropy" if ours else "you had no part in its shuffle"
+        why = "the server left out your entropy" if ours else "no entropy of yours is on record"
         status, words = "consistent", f"is consistent: {cards} came from its seed, but {why}"
     return Verdict(number, status, f"Shoe {number} {words}.", sightings[0].table, code, seen)
 
