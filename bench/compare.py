@@ -17,6 +17,7 @@ Result = dict[str, Any]
 SEATS = 6
 WARM_UP_S = 3  # for Node's compiler
 PATIENCE_S = 300
+MOST_STOLEN_PERCENT = 2  # a paused virtual machine adds its pauses to the latency
 
 
 def cpu_us(result: Result) -> float:
@@ -50,6 +51,7 @@ class Bench:
             program = [sys.executable, str(Path(__file__).with_name("colyseus.py"))]
             words = f"{tables} {SEATS} {self._rate} {WARM_UP_S} {duration_s}"
         defaults = {k: v for k, v in os.environ.items() if not k.startswith("HOLECARD_")}
+        psutil.cpu_times_percent()  # starts the span that the next call reports
         done = subprocess.run(
             program + words.split(),
             capture_output=True,
@@ -57,7 +59,9 @@ class Bench:
             env=defaults,
             timeout=duration_s + PATIENCE_S,
         )
-        result: Result = json.loads(done.stdout or "{}") | {"name": server, "tables": tables}
+        stolen = psutil.cpu_times_percent().steal
+        result: Result = json.loads(done.stdout or "{}")
+        result |= {"name": server, "tables": tables, "stolen_percent": stolen}
         what = f"{server} at {tables:,} tables"
         if not result.get("actions") or result["errors"] or result.get("violations"):
             raise click.ClickException(f"{what} failed.\n{done.stdout}{done.stderr}")
@@ -65,6 +69,8 @@ class Bench:
             self.doubts.append(f"{what}: the generator was the bottleneck.")
         if result["actions_per_s"] < 0.98 * self._rate:
             self.doubts.append(f"{what}: only {result['actions_per_s']:,} actions a second.")
+        if stolen > MOST_STOLEN_PERCENT:
+            self.doubts.append(f"{what}: the hypervisor took {stolen}% of the time.")
         click.echo(
             f"{what}: {cpu_us(result)} µs an action, p99 {p99_ms(result)} ms, {rss_mb(result)} MB",
             err=True,
@@ -97,10 +103,10 @@ def show(
 @click.command(context_settings={"show_default": True})
 @click.option("--rounds", default=5, type=click.IntRange(0), help="Pairs of runs. 0 skips them.")
 @click.option("--tables", default=500, type=click.IntRange(1), help="In those runs.")
-@click.option("--duration", default=10.0, help="Seconds measured in each.")
+@click.option("--duration", default=20.0, help="Seconds measured in each.")
 @click.option("--rate", default=2000, type=click.IntRange(1), help="Actions a second, in all runs.")
 @click.option("--scale", default=3000, help="Tables in the large runs. Under 10 skips them.")
-@click.option("--scale-duration", default=25.0, help="Seconds measured in those.")
+@click.option("--scale-duration", default=100.0, help="Seconds measured in those.")
 @click.option("--out", type=click.File("w"), help="Write every run here, as JSON lines.")
 def main(
     rounds: int,
