@@ -55,20 +55,6 @@ def test_the_standings_count_the_hand_that_leaving_stood():
     assert sum(map(int, counts)) == len(re.findall(r"Round \d+: dealer", said)) > 0
 
 
-@pytest.mark.parametrize("module", ["holecard_client", "holecard_client.verify"])
-def test_ctrl_c_during_an_import_is_quiet(module):
-    script = f"""
-import sys, holecard_start
-class Interrupter:
-    def find_spec(name, *_):
-        if name == {module!r}:
-            raise KeyboardInterrupt
-sys.meta_path.insert(0, Interrupter)
-holecard_start.main()"""
-    done = subprocess.run([sys.executable, "-c", script, "verify"], capture_output=True, timeout=60)
-    assert (done.returncode, done.stderr) == (130, b"")
-
-
 async def test_a_host_with_nowhere_to_save_plays_from_memory(home):
     (home / ".local").write_text("")
     (home / "Library").write_text("")

@@ -1,0 +1,23 @@
+"""Starts the three commands. It stands outside their packages, to run before those imports do."""
+
+from importlib import import_module
+
+
+def console() -> None:
+    _start("holecard_client.cli")
+
+
+def server() -> None:
+    _start("holecard_server.cli")
+
+
+def loadtest() -> None:
+    _start("holecard_loadtest.cli")
+
+
+def _start(module: str) -> None:
+    try:
+        cli = import_module(module)
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+    cli.main()
