@@ -1,5 +1,6 @@
 """What a server does with the file that it is given."""
 
+import asyncio
 import sqlite3
 from contextlib import closing
 
@@ -8,7 +9,9 @@ import pytest
 from holecard_client import Client, Stakes, TableSettings
 from holecard_server.errors import StartupError
 from holecard_server.store import sqlite_file
+from holecard_server.store.sqlite import SqliteStore
 from tests.e2e.process import server_process
+from tests.server.store.samples import new_table, step
 from tests.support import serving
 
 
@@ -100,3 +103,18 @@ async def test_a_migration_runs_once_and_keeps_the_tables(store, monkeypatch):
         async with serving(store=str(store)) as server:
             assert len(server.lobby.tables) == 1
     edit(store, "SELECT x FROM extras")
+
+
+async def test_commits_get_through_while_a_long_journal_is_trimmed(tmp_path):
+    store = SqliteStore(tmp_path / "game.db")
+    await store.open()
+    table = await new_table(store, "a")
+    for number in range(1, 351):
+        await store.commit([step(table, number, checkpoint=b"late" if number == 349 else None)])
+    sweep = asyncio.create_task(store.sweep(0, 1, 1))
+    await asyncio.sleep(0)
+    assert len(await store.rows("journal", ["id"])) == 250
+    await store.commit([step(table, 351)])
+    await sweep
+    assert await store.rows("journal", ["id"]) == [(350,), (351,)]
+    await store.close()

@@ -23,6 +23,7 @@ from holecard_server.store.interface import Account, Ban, Home, SavedTable, Step
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
+_TRIM_ROWS = 100  # at a time, since commits queue behind each call
 
 
 def _off_loop(
@@ -214,11 +215,23 @@ class SqliteStore(Store):
 
     # Upkeep
 
+    async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
+        while await self._trim_journal() == _TRIM_ROWS:
+            pass
+        await self._forget(now, history_s, history_shoes)
+
     @_off_loop
-    def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
+    def _trim_journal(self) -> int:
         needed = min(self._first_row.values(), default=self._last_row + 1)
+        return self._db.execute(
+            "DELETE FROM journal WHERE id IN"
+            " (SELECT id FROM journal WHERE id < ? ORDER BY id LIMIT ?)",
+            (needed, _TRIM_ROWS),
+        ).rowcount
+
+    @_off_loop
+    def _forget(self, now: float, history_s: float, history_shoes: int) -> None:
         with self._transaction():
-            self._db.execute("DELETE FROM journal WHERE id < ?", (needed,))
             self._db.execute("DELETE FROM accounts WHERE expires_at <= ?", (now,))
             self._db.execute("DELETE FROM shoes WHERE retired_at <= ?", (now - history_s,))
             self._db.execute(
