@@ -53,7 +53,7 @@ def render(summary: Summary, record: Record) -> str:
 <h1>Holecard load test <span class="status {verdict(summary)}">{verdict(summary)}</span></h1>
 <table>{rows}</table><ul>{said}</ul>{_trials(summary)}
 <main>{plots}</main>
-<footer>The shaded time is the ramp-up, which the figures above leave out.{faults}
+<footer>The shaded time is the ramp-up, which the figures and the scales leave out.{faults}
 Latency counts from when a move was due. Holecard {__version__}.</footer></html>
 """
 
@@ -75,15 +75,19 @@ def _plot(title: str, lines: dict[str, str], record: Record) -> str:
     if not series:
         return ""
     last_s = record.points[-1].at - record.began_at
-    y_ticks = _ticks(max(value or 0 for points in series.values() for _, value in points))
+    # The scale fits what was measured, which a spike in the ramp-up would flatten.
+    from_s = record.measured_from - record.began_at if record.measured_from else last_s
+    readings = [(seconds, value or 0) for points in series.values() for seconds, value in points]
+    measured = [value for seconds, value in readings if seconds > from_s]
+    y_ticks = _ticks(max(measured or [value for _, value in readings]))
 
     def x(seconds: float) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * min(seconds / last_s, 1), 1)
 
     def y(value: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * value / y_ticks[-1], 1)
+        return round(_BOTTOM - (_BOTTOM - _TOP) * min(value / y_ticks[-1], 1), 1)
 
-    ramp = x(record.measured_from - record.began_at) if record.measured_from else _RIGHT
+    ramp = x(from_s)
     parts = [f'<rect x="{_LEFT}" y="{_TOP}" width="{ramp - _LEFT:.1f}" height="{_BOTTOM - _TOP}"/>']
     for tick in y_ticks:
         parts.append(f'<line x1="{_LEFT}" x2="{_RIGHT}" y1="{y(tick)}" y2="{y(tick)}"/>')

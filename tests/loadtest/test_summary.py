@@ -130,3 +130,13 @@ def test_the_report_stands_alone_and_keeps_the_servers_words_as_text():
     assert re.findall(r"<h2>(\w+)", page) == ["Latency", "Throughput", "CPU", "Memory"]
     assert "&lt;script&gt;" in page
     assert not re.search(r"<script|<link|src=|href=|url\(", page)
+
+
+def test_a_spike_in_the_ramp_up_does_not_flatten_a_plot():
+    def scale(**facts):
+        points = [point(at, rss_mb=mb) for at, mb in ((1, 5000), (2, 30), (3, 40))]
+        record = Record(0, seconds=1, points=points, **facts)
+        plot = render(summarise(Plan(), recorded()), record).partition("<h2>Memory")[2]
+        return re.findall(r'"end">([\d,]+)<', plot)[-1]
+
+    assert (scale(measured_from=2), scale()) == ("40", "5,000")
