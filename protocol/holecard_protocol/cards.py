@@ -16,6 +16,7 @@ else:
 POINTS = {card: min(RANKS.index(card[0]) + 1, 10) for card in DECK}
 """What each card counts, with an Ace as 1."""
 
+_ACES = frozenset("A" + suit for suit in SUITS)
 _SUIT_LETTERS = str.maketrans("♠♥♦♣♤♡♢♧", SUITS * 2, "\ufe0e\ufe0f")
 
 
@@ -30,13 +31,10 @@ def parse_card(text: str) -> Card:
 
 def count(cards: Sequence[Card]) -> tuple[int, bool]:
     """The hand's total, and whether it is soft: an Ace in it counts 11."""
-    points, has_ace = 0, False
+    points = 0
     for card in cards:
-        value = POINTS[card]
-        points += value
-        if value == 1:
-            has_ace = True
-    if has_ace and points <= 11:
+        points += POINTS[card]
+    if points <= 11 and not _ACES.isdisjoint(cards):
         return points + 10, True
     return points, False
 

@@ -135,8 +135,12 @@ class Connection(asyncio.Protocol):
             self.heard_s = self._door.swept_s
             if data == _ALIVE and not self._unread and not self._messages:
                 return
-        self._unread += data
-        self._read()
+        one_line = data.find(b"\n", 0, self._door.limits.line_bytes) == len(data) - 1
+        if one_line and not self._unread and not self._holds:  # as nearly every read is
+            self._take(data[:-1])
+        else:
+            self._unread += data
+            self._read()
 
     def _read(self) -> None:
         unread, start, longest = self._unread, 0, self._door.limits.line_bytes

@@ -43,18 +43,14 @@ class Croupier:
 
     def read(self, letter: TableLetter) -> None:
         if isinstance(letter, (Sent, Arrived)):
-            request_id = letter.request_id
             try:
-                if isinstance(letter, Sent):
-                    reply = self._obey(letter, request_id)
-                else:
-                    reply = self._let_in(letter, request_id)
+                reply = self._obey(letter) if isinstance(letter, Sent) else self._let_in(letter)
             except Refusal as refusal:
                 if isinstance(letter, Arrived) and isinstance(letter.request, r.QuickJoin):
                     self.turned_away.append(letter)
                     return
                 self._meters.refused(refusal)
-                reply = refusal.reply(request_id)
+                reply = refusal.reply(letter.request_id)
             self.audience.tell(letter.connection, reply)
         elif isinstance(letter, Tick):
             flow.tick(self.table)
@@ -99,32 +95,34 @@ class Croupier:
     def watching(self) -> int:
         return sum(not seating.is_seated(self.table, p) for p in self.audience.people.values())
 
-    def _obey(self, sent: Sent, request_id: r.RequestId | None) -> Reply:
+    def _obey(self, sent: Sent) -> Reply:
         table, request = self.table, sent.request
         person = self.audience.people.get(sent.connection)
         if person is None:
             raise not_at_table()
+        if type(request) is r.Move or type(request) is r.Bet:
+            flow.play(table, person, request)
+            self.moves_sent_at.append(sent.at_s)
+            self.advance()
+            return Ok(id=request.id)
         match request:
-            case r.Move() | r.Bet():
-                flow.play(table, person, request)
-                self.moves_sent_at.append(sent.at_s)
             case r.Say():
                 self._say(person, clean(request.text))
             case r.ListStandings(offset):
                 players = table.standings()
                 page = players[offset : offset + r.PAGE_PLAYERS]
-                return Standings(page, len(players), id=request_id)
+                return Standings(page, len(players), id=request.id)
             case r.Leave():
                 seating.leave(table, person, "left")
                 self.advance()
                 self._remove(sent.connection)
-                return Left("left", FAREWELLS["left"], id=request_id)
+                return Left("left", FAREWELLS["left"], id=request.id)
             case r.HostRequest():
                 hosting.obey(table, person, request, list(self.audience.people.values()))
             case r.TableRequest():
                 flow.play(table, person, request)
         self.advance()
-        return Ok(id=request_id)
+        return Ok(id=request.id)
 
     def _say(self, person: Person, text: str) -> None:
         if person.id in self.table.view.muted:
@@ -134,7 +132,7 @@ class Croupier:
         watching = not seating.is_seated(self.table, person)
         self.audience.tell_all(encode(Chat(person.name, text, watching)))
 
-    def _let_in(self, arrived: Arrived, request_id: r.RequestId | None) -> Reply:
+    def _let_in(self, arrived: Arrived) -> Reply:
         table, connection, request = self.table, arrived.connection, arrived.request
         assert connection.account is not None
         person = Person(connection.account.id, connection.account.name)
@@ -158,7 +156,7 @@ class Croupier:
         self.audience.add(connection, person)
         self.relisted = True
         left_s = [table.time_left_s(seat) if seat else None for seat in table.view.seats]
-        return Snapshot(table.view, left_s, person in table.waiting, id=request_id)
+        return Snapshot(table.view, left_s, person in table.waiting, id=arrived.request_id)
 
     def _remove(self, connection: Connection) -> Person | None:
         self.came_or_went.append(connection)

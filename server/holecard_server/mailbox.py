@@ -10,10 +10,10 @@ _L = TypeVar("_L")
 class Mailbox(Generic[_L]):
     """It never drops a letter. The bound is kept by senders, who stop reading while it is full."""
 
-    __slots__ = ("_capacity", "_held_back", "_letters", "_waiter")
+    __slots__ = ("_capacity", "_held_back", "_letters", "_loop", "_waiter")
 
     def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
+        self._capacity, self._loop = capacity, asyncio.get_running_loop()
         self._letters: list[_L] = []
         self._held_back: list[Callable[[], None]] = []
         self._waiter: asyncio.Future[None] | None = None
@@ -33,14 +33,14 @@ class Mailbox(Generic[_L]):
     async def drain(self) -> list[_L]:
         """Wait for a letter, and take all that there are."""
         if not self._letters:
-            self._waiter = asyncio.get_running_loop().create_future()
+            self._waiter = self._loop.create_future()
             await self._waiter
         return self.take()
 
     def take(self) -> list[_L]:
         letters, self._letters = self._letters, []
         while self._held_back:
-            asyncio.get_running_loop().call_soon(self._held_back.pop(0))
+            self._loop.call_soon(self._held_back.pop(0))
         return letters
 
     def put_back(self, letters: list[_L]) -> None:

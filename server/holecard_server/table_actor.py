@@ -102,7 +102,7 @@ class TableActor:
         croupier = self._croupier
         croupier.table.clocks.now_s = self._journal.now_s()
         for index, letter in enumerate(letters):
-            if isinstance(letter, Stop):
+            if type(letter) is Stop:
                 self._stopping = True
                 self.mailbox.put_back(letters[index + 1 :])
                 break
@@ -130,8 +130,8 @@ class TableActor:
         if not croupier.facts and not checkpoint_due:
             return None
         self._step += 1
-        step = Step(self.entry.id, self._step, saving.seal(croupier.facts), entry=relisted)
-        step.epoch, croupier.facts = self.epoch, b""
+        step = Step(self.entry.id, self._step, saving.seal(croupier.facts))
+        step.entry, step.epoch, croupier.facts = relisted, self.epoch, b""
         if table.retired:
             now = self._house.wall_clock()
             step.shoes = [KeptShoe(shoe.number, now, saving.save(shoe)) for shoe in table.retired]
@@ -195,8 +195,9 @@ class TableActor:
 
     def _set_timer(self) -> None:
         """Most steps only push deadlines later, and those leave the timer alone."""
-        due_s = min(self._croupier.table.clocks.wake_s, self._checkpoint_s)
-        if due_s < self._timer_s:
+        wake_s = self._croupier.table.clocks.wake_s
+        if wake_s < self._timer_s or self._checkpoint_s < self._timer_s:
+            due_s = min(wake_s, self._checkpoint_s)
             if self._timer:
                 self._timer.cancel()
             wait_s = max(due_s - self._journal.now_s(), 0.001)

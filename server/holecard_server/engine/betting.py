@@ -73,7 +73,7 @@ def take_bets(table: Table) -> bool:
     timed = anyone_in or not table.view.settings.stakes
     if asked and timed != (asked[0].clock_s is not None):
         seconds = _betting_time_s(table) if timed else None
-        table.emit(e.ClockSet([seat.number for seat in asked], seconds))
+        table.set_clocks([seat.number for seat in asked], seconds)
     if unasked:
         fresh_s = _betting_time_s(table) if timed else None
         seconds = table.time_left_s(asked[0]) if asked else fresh_s
@@ -102,9 +102,9 @@ def _ask(table: Table, seat: Seat, seconds: float | None) -> None:
     if stakes:
         held = (seat.player.stack_tenths or 0) // TENTHS
         most = max(stakes.min_bet, min(stakes.top_bet, table.limits.bet_credits, held))
-        table.emit(e.Asked(seat.number, number, "bet", ("bet",), seconds, 0, stakes.min_bet, most))
+        table.ask(e.Asked(seat.number, number, "bet", ("bet",), seconds, 0, stakes.min_bet, most))
     else:
-        table.emit(e.Asked(seat.number, number, "ready", ("ready",), seconds))
+        table.ask(e.Asked(seat.number, number, "ready", ("ready",), seconds))
 
 
 def _betting_time_s(table: Table) -> float:

@@ -49,7 +49,7 @@ def _ask(
     felt: Felt, seat: Seat, kind: Literal["offer", "turn"], actions: tuple[Action, ...], hand: int
 ) -> None:
     seconds = felt.view.settings.decision_s or None
-    felt.emit(e.Asked(seat.number, felt.view.decisions + 1, kind, actions, seconds, hand))
+    felt.ask(e.Asked(seat.number, felt.view.decisions + 1, kind, actions, seconds, hand))
 
 
 def _offer(felt: Felt, seat: Seat, offer: Action | None) -> None:

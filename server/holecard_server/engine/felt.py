@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from msgspec.structs import force_setattr
 
 from holecard_protocol.cards import Card
-from holecard_protocol.events import Event
+from holecard_protocol.events import Asked, Event
 from holecard_server.engine.state import Fact, Secret, State
 
 
@@ -18,6 +18,9 @@ class Felt(ABC):
         force_setattr(event, "seq", self.view.seq + 1)
         self.state.apply_event(event)
         self.facts.append(event)
+
+    def ask(self, asked: Asked) -> None:
+        self.emit(asked)
 
     def conceal(self, secret: Secret) -> None:
         self.state.apply_secret(secret)

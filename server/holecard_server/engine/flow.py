@@ -14,25 +14,25 @@ TIMEOUTS_TO_SIT_OUT = 2
 
 def play(table: Table, person: Person, request: r.TableRequest) -> None:
     """A seated player's command. Raises `Refusal`, with nothing changed."""
-    match request:
-        case r.Move():
-            seat, asked = _open_decision(table, person, request.decision)
-            if table.view.phase == "playing":
-                dealer.answer(table, seat, request.action)
-            else:
-                betting.ready(table, seat, asked, request.action)
-        case r.Bet():
-            betting.bet(table, *_open_decision(table, person, request.decision), request.amount)
-        case r.Reveal():
-            shoe.reveal(table, person, request.shoe, request.entropy, request.pledge)
-        case r.Pledge():
-            shoe.pledge(table, person, request.pledge)
-        case r.SitOut():
-            seating.sit_out(table, table.seat_of(person), request.out)
-        case r.Rebuy():
-            betting.rebuy(table, person)
-        case _:
-            raise TypeError(f"{type(request).__name__} is not a player's command")
+    if type(request) is r.Move:
+        seat, asked = _open_decision(table, person, request.decision)
+        if table.view.phase == "playing":
+            dealer.answer(table, seat, request.action)
+        else:
+            betting.ready(table, seat, asked, request.action)
+    elif type(request) is r.Bet:
+        seat, asked = _open_decision(table, person, request.decision)
+        betting.bet(table, seat, asked, request.amount)
+    elif type(request) is r.Reveal:
+        shoe.reveal(table, person, request.shoe, request.entropy, request.pledge)
+    elif type(request) is r.Pledge:
+        shoe.pledge(table, person, request.pledge)
+    elif type(request) is r.SitOut:
+        seating.sit_out(table, table.seat_of(person), request.out)
+    elif type(request) is r.Rebuy:
+        betting.rebuy(table, person)
+    else:
+        raise TypeError(f"{type(request).__name__} is not a player's command")
 
 
 def advance(table: Table) -> None:

@@ -55,7 +55,7 @@ def pause(table: Table, paused: bool) -> None:
     table.emit(e.Paused(paused))
     for number, seconds in clocks:
         if seconds is not None:
-            table.emit(e.ClockSet([number], seconds))
+            table.set_clocks([number], seconds)
 
 
 def start_closing(table: Table, reason: str) -> None:

@@ -34,13 +34,14 @@ class Table(Felt):
         self.dismissed: list[tuple[Person, str]] = []  # with the reason
         self.retired: list[Shoe] = []
 
-    def emit(self, event: e.Event) -> None:
-        super().emit(event)
-        if type(event) is e.Asked:
-            self.clocks.start("decision", event.seat, event.seconds)
-        elif type(event) is e.ClockSet:
-            for seat in event.seats:
-                self.clocks.start("decision", seat, event.seconds)
+    def ask(self, asked: e.Asked) -> None:
+        self.emit(asked)
+        self.clocks.start("decision", asked.seat, asked.seconds)
+
+    def set_clocks(self, seats: list[int], seconds: float | None, *, grace: bool = False) -> None:
+        self.emit(e.ClockSet(seats, seconds, grace))
+        for seat in seats:
+            self.clocks.start("decision", seat, seconds)
 
     def refill(self) -> None:
         view, cards = self.view, self.state.cards

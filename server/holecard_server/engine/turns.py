@@ -1,6 +1,5 @@
 """Decisions that nobody is making: those of bots, of leavers, and of people out of time."""
 
-from holecard_protocol import events as e
 from holecard_protocol.view import Seat
 from holecard_server.engine import dealer, house_bots
 from holecard_server.engine.table import Table
@@ -34,9 +33,9 @@ def _mind_clock(table: Table, seat: Seat) -> None:
     away = seat.presence == "away"
     if away and not seat.had_grace:
         seconds = (table.time_left_s(seat) or 0) + GRACE_S
-        table.emit(e.ClockSet([seat.number], seconds, grace=True))
+        table.set_clocks([seat.number], seconds, grace=True)
     elif not table.view.settings.decision_s:
         # With the clock off, nobody may hold up the table by being absent, or its closing.
         timed = away or table.view.closing is not None
         if timed != (seat.clock_s is not None):
-            table.emit(e.ClockSet([seat.number], GRACE_S if timed else None))
+            table.set_clocks([seat.number], GRACE_S if timed else None)
