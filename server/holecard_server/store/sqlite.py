@@ -42,7 +42,7 @@ def _off_loop(
 
 
 class SqliteStore(Store):
-    commit_window_s = 0.012
+    commit_window_s = 0.010
 
     def __init__(self, path: str | Path, *, power_safe: bool = False) -> None:
         self._path, self._power_safe = Path(path).expanduser(), power_safe

@@ -51,6 +51,7 @@ def open_file(path: Path, *, power_safe: bool) -> sqlite3.Connection:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute(f"PRAGMA synchronous = {'FULL' if power_safe else 'NORMAL'}")
         db.execute(f"PRAGMA journal_size_limit = {8 << 20}")
+        db.execute("PRAGMA wal_autocheckpoint = 250")  # pages: commits wait while they are flushed
         db.execute("PRAGMA secure_delete = FAST")  # some builds would write the journal twice
         db.executescript("BEGIN IMMEDIATE; COMMIT")
         migrate(db)
