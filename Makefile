@@ -6,7 +6,7 @@ play: .venv/.play  ## Deal a hand
 	@$(BIN)/holecard
 
 test: .venv/.dev  ## Run the tests
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
