@@ -76,10 +76,8 @@ def _plot(title: str, lines: dict[str, str], record: Record) -> str:
         return ""
     last_s = record.points[-1].at - record.began_at
     # The scale fits what was measured, which a spike in the ramp-up would flatten.
-    from_s = record.measured_from - record.began_at if record.measured_from else last_s
-    readings = [(seconds, value or 0) for points in series.values() for seconds, value in points]
-    measured = [value for seconds, value in readings if seconds > from_s]
-    y_ticks = _ticks(max(measured or [value for _, value in readings]))
+    measured = [point for point in record.points if point.measured] or record.points
+    y_ticks = _ticks(max(getattr(point, key) or 0 for point in measured for key in lines))
 
     def x(seconds: float) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * min(seconds / last_s, 1), 1)
@@ -87,7 +85,7 @@ def _plot(title: str, lines: dict[str, str], record: Record) -> str:
     def y(value: float) -> float:
         return round(_BOTTOM - (_BOTTOM - _TOP) * min(value / y_ticks[-1], 1), 1)
 
-    ramp = x(from_s)
+    ramp = x(record.measured_from - record.began_at) if record.measured_from else _RIGHT
     parts = [f'<rect x="{_LEFT}" y="{_TOP}" width="{ramp - _LEFT:.1f}" height="{_BOTTOM - _TOP}"/>']
     for tick in y_ticks:
         parts.append(f'<line x1="{_LEFT}" x2="{_RIGHT}" y1="{y(tick)}" y2="{y(tick)}"/>')

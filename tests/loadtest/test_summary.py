@@ -16,9 +16,9 @@ def recorded(latency_ms=5, lag_ms=1, **fields):
     return record
 
 
-def point(at, **fields):
+def point(at, measured=True, **fields):
     timing = {"actions_per_s": 10, "p50_ms": 1, "p99_ms": 2}
-    return Point(at=at, measured=True, bots_cpu_percent=5, bots_rss_mb=30, **timing, **fields)
+    return Point(at=at, measured=measured, bots_cpu_percent=5, bots_rss_mb=30, **timing, **fields)
 
 
 def test_the_ramp_up_counts_for_errors_but_not_for_figures():
@@ -133,9 +133,10 @@ def test_the_report_stands_alone_and_keeps_the_servers_words_as_text():
 
 
 def test_a_spike_in_the_ramp_up_does_not_flatten_a_plot():
-    def scale(**facts):
-        points = [point(at, rss_mb=mb) for at, mb in ((1, 5000), (2, 30), (3, 40))]
-        record = Record(0, seconds=1, points=points, **facts)
+    def scale(measured_from=None):
+        readings = ((1, 5000), (2, 30), (3, 40))
+        points = [point(at, at > (measured_from or 3), rss_mb=mb) for at, mb in readings]
+        record = Record(0, measured_from=measured_from, seconds=1, points=points)
         plot = render(summarise(Plan(), recorded()), record).partition("<h2>Memory")[2]
         return re.findall(r'"end">([\d,]+)<', plot)[-1]
 
