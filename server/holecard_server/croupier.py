@@ -103,24 +103,21 @@ class Croupier:
         if type(request) is r.Move or type(request) is r.Bet:
             flow.play(table, person, request)
             self.moves_sent_at.append(sent.at_s)
+        elif isinstance(request, r.Say):
+            self._say(person, clean(request.text))
+        elif isinstance(request, r.ListStandings):
+            players = table.standings()
+            page = players[request.offset : request.offset + r.PAGE_PLAYERS]
+            return Standings(page, len(players), id=request.id)
+        elif isinstance(request, r.Leave):
+            seating.leave(table, person, "left")
             self.advance()
-            return Ok(id=request.id)
-        match request:
-            case r.Say():
-                self._say(person, clean(request.text))
-            case r.ListStandings(offset):
-                players = table.standings()
-                page = players[offset : offset + r.PAGE_PLAYERS]
-                return Standings(page, len(players), id=request.id)
-            case r.Leave():
-                seating.leave(table, person, "left")
-                self.advance()
-                self._remove(sent.connection)
-                return Left("left", FAREWELLS["left"], id=request.id)
-            case r.HostRequest():
-                hosting.obey(table, person, request, list(self.audience.people.values()))
-            case r.TableRequest():
-                flow.play(table, person, request)
+            self._remove(sent.connection)
+            return Left("left", FAREWELLS["left"], id=request.id)
+        elif isinstance(request, r.HostRequest):
+            hosting.obey(table, person, request, list(self.audience.people.values()))
+        elif isinstance(request, r.TableRequest):
+            flow.play(table, person, request)
         self.advance()
         return Ok(id=request.id)
 

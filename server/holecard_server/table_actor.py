@@ -195,9 +195,8 @@ class TableActor:
 
     def _set_timer(self) -> None:
         """Most steps only push deadlines later, and those leave the timer alone."""
-        wake_s = self._croupier.table.clocks.wake_s
-        if wake_s < self._timer_s or self._checkpoint_s < self._timer_s:
-            due_s = min(wake_s, self._checkpoint_s)
+        due_s = min(self._croupier.table.clocks.wake_s, self._checkpoint_s)
+        if due_s < self._timer_s:
             if self._timer:
                 self._timer.cancel()
             wait_s = max(due_s - self._journal.now_s(), 0.001)
