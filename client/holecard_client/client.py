@@ -15,7 +15,7 @@ from holecard_protocol.credits import TENTHS
 from holecard_protocol.events import Asked, Event
 from holecard_protocol.rules import Rules, changes
 from holecard_protocol.table import Player, Shoe, TableSettings
-from holecard_protocol.text import clean
+from holecard_protocol.text import clean, read_code
 from holecard_protocol.view import Seat, TableView
 
 Listener = Callable[[Message], object]
@@ -133,7 +133,7 @@ class Client:
         return await self._enter(requests.Create(key, settings, named))
 
     async def join(self, code: str, *, watch: bool = False) -> TableView:
-        return await self._enter(requests.Join(code.strip().upper(), watch))
+        return await self._enter(requests.Join(read_code(code), watch))
 
     async def quick_join(self, mode: Mode | None = None) -> TableView:
         """Sit at a listed table with room, or at a new one if there is none."""

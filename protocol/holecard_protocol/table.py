@@ -8,11 +8,12 @@ from holecard_protocol.cards import Card
 from holecard_protocol.rules import Rules
 
 MAX_SEATS = 6
+MAX_CREDITS = 10**12
 DEALER_CARD_S = 0.7
 """How long a console may spend on each dealer's card. The next deadline allows for it."""
 
 SeatNumber = Annotated[int, msgspec.Meta(ge=0, lt=MAX_SEATS)]
-Credits = Annotated[int, msgspec.Meta(ge=1, le=10**12)]
+Credits = Annotated[int, msgspec.Meta(ge=1, le=MAX_CREDITS)]
 Digest = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 """32 bytes in lower-case hex."""
 
@@ -72,6 +73,11 @@ class Player(Record):
     won: int = 0
     lost: int = 0
     pushed: int = 0
+
+
+def rank(player: Player) -> tuple[int, int]:
+    """Sorts the standings, the best first."""
+    return -(player.net_tenths or 0), player.lost - player.won
 
 
 class Hand(Record):

@@ -34,6 +34,11 @@ def clean(text: str) -> str:
     return " ".join(text.split())
 
 
+def read_code(typed: str) -> str:
+    """A table's code, however it was typed."""
+    return typed.strip().upper()
+
+
 def name_key(name: str) -> str:
     """What two spellings of one name have in common, whatever their case or Unicode form."""
     plain = unicodedata.normalize("NFKD", _UNSEEN.sub("", clean(name)))

@@ -11,14 +11,14 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.files import read_toml
 from holecard_protocol.options import OptionError, about, fold, options_of, read_options
 from holecard_protocol.rules import RULE_KEYS, make_rules
-from holecard_protocol.table import MAX_SEATS, Stakes, TableSettings
+from holecard_protocol.table import MAX_CREDITS, MAX_SEATS, Stakes, TableSettings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
 from holecard_server.engine.hosting import check_table
 from holecard_server.settings import SETTINGS, HouseTable, Settings
 
 _PATHS = ("store", "tls_cert", "tls_key", "password_file", "operator_key")
 _NOT_PATHS = ("", "memory", "none")
-_Amount = Annotated[int, about("", "", ge=1, le=10**12)]
+_Amount = Annotated[int, about("", "", ge=1, le=MAX_CREDITS)]
 
 
 class _TableKeys(msgspec.Struct):

@@ -34,10 +34,6 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
         return self.listing.settings.listed and in_use and not self.closing
 
 
-def read_code(typed: str) -> str:
-    return typed.strip().upper()
-
-
 def entry_for(state: State, watching: int = 0) -> Entry:
     view = state.view
     seats = [seat for seat in view.occupied() if seat.presence != "left"]

@@ -13,11 +13,12 @@ from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Left, Notice, Reply, RetiredShoe
 from holecard_protocol.table import Shoe
+from holecard_protocol.text import read_code
 from holecard_server import letters as mail
 from holecard_server import saving
 from holecard_server.connection import Connection
 from holecard_server.croupier import DISPLACED
-from holecard_server.directory import Directory, read_code
+from holecard_server.directory import Directory
 from holecard_server.door import Door
 from holecard_server.errands import Errands, turn_down, unavailable
 from holecard_server.house import House

@@ -9,7 +9,7 @@ from holecard_protocol import __version__
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Report
 from holecard_protocol.requests import PAGE_PLAYERS, Admin
-from holecard_protocol.text import clean, name_key
+from holecard_protocol.text import clean, name_key, read_code
 from holecard_server.connection import Connection
 from holecard_server.letters import Order
 from holecard_server.logs import log
@@ -68,9 +68,9 @@ class Operator:
                 await self._lobby.peers.order(Order("announce", argument))
                 return "Announced."
             case "close":
-                if not await self._store.find_table(argument.upper()):
+                if not await self._store.find_table(code := read_code(argument)):
                     raise Refusal("no_such_table", "There is no table with that code.")
-                await self._lobby.peers.order(Order("close", argument.upper()))
+                await self._lobby.peers.order(Order("close", code))
                 return "The table closes once its round is settled."
             case "token":
                 return await self.issue_token(argument)

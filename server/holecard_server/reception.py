@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Welcome
 from holecard_protocol.requests import VERSION, Hello
-from holecard_protocol.text import name_key, player_name
+from holecard_protocol.text import name_key, player_name, read_code
 from holecard_server.connection import Connection
 from holecard_server.croupier import DISPLACED
-from holecard_server.directory import read_code
 from holecard_server.guards import BANNED
 from holecard_server.letters import Arrived, SignedIn
 from holecard_server.names import matches

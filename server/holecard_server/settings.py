@@ -7,7 +7,7 @@ import msgspec
 from holecard_protocol.address import DEFAULT_PORT
 from holecard_protocol.options import about, options_of
 from holecard_protocol.rules import Rules
-from holecard_protocol.table import TableSettings
+from holecard_protocol.table import MAX_CREDITS, TableSettings
 
 _HOUR_S = 3600
 _DAY_S = 24 * _HOUR_S
@@ -72,7 +72,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     spectators: Annotated[int, _limit("Spectators at one table.", 0)] = 50
     chat_chars: Annotated[int, _limit("The longest line of chat.")] = 300
     chat_per_minute: Annotated[int, _limit("Lines of chat from one connection.")] = 40
-    bet_credits: Annotated[int, _limit("The largest bet at any table.", le=10**12)] = 10**9
+    bet_credits: Annotated[int, _limit("The largest bet at any table.", le=MAX_CREDITS)] = 10**9
     stacks_per_table: Annotated[int, _limit("Past players' stacks that a table keeps.")] = 1000
     hold_s: Annotated[float, _limit("Seconds that a dropped player's seat is held.", 0.1)] = 300
     sit_out_s: Annotated[float, _limit("Seconds of sitting out that free a seat.", 0.1)] = 1800

@@ -7,10 +7,8 @@ import msgspec
 
 from holecard_protocol.options import Option, OptionError, about, options_of, read_options
 from holecard_protocol.rules import OPTIONS, PRESETS, RULE_KEYS, Rules, make_rules
-from holecard_protocol.table import MAX_SEATS, Stakes, TableSettings
+from holecard_protocol.table import MAX_CREDITS, MAX_SEATS, Stakes, TableSettings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
-
-_MOST = 10**12
 
 
 class _Setup(msgspec.Struct):
@@ -23,12 +21,15 @@ class _Setup(msgspec.Struct):
         Literal["free", "credits"],
         about("Mode", "Free Play counts wins. Table Credits has bets, in this table's credits."),
     ] = "credits"
-    min_bet: Annotated[int, about("Minimum bet", "The smallest bet.", ge=1, le=_MOST)] = 10
+    min_bet: Annotated[int, about("Minimum bet", "The smallest bet.", ge=1, le=MAX_CREDITS)] = 10
     max_bet: Annotated[
-        int, about("Maximum", "The largest bet. Left empty: 100 times the minimum.", ge=0, le=_MOST)
+        int,
+        about(
+            "Maximum", "The largest bet. Left empty: 100 times the minimum.", ge=0, le=MAX_CREDITS
+        ),
     ] = 0
     starting_credits: Annotated[
-        int, about("Starting credits", "What each player sits down with.", ge=1, le=_MOST)
+        int, about("Starting credits", "What each player sits down with.", ge=1, le=MAX_CREDITS)
     ] = 1000
     rebuys: Annotated[
         bool, about("Rebuys", "Someone who cannot make the minimum bet may start again.")

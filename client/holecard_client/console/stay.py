@@ -22,6 +22,7 @@ from holecard_client.console.signin import Door, sign_in
 from holecard_client.console.text import unstyled
 from holecard_client.console.visit import Venue, Visit
 from holecard_client.history import HandHistory
+from holecard_protocol.table import rank
 
 Opening = Callable[[Visit], Awaitable[None]]
 _GOODBYE_S = 2.0
@@ -166,7 +167,7 @@ class Stay:
             visit.catch_up()
             if table.rounds and table.rounds[-1].seq > counted_seq:
                 players |= _seated(table.rounds[-1])
-            standings = standings_page("Standings", sorted(players.values(), key=_rank), table.me)
+            standings = standings_page("Standings", sorted(players.values(), key=rank), table.me)
         if standings:
             self._print(standings)
         for sentence in visit.parting_words:
@@ -193,7 +194,3 @@ class Stay:
 
 def _seated(view: TableView) -> dict[str, Player]:
     return {seat.player.id: seat.player for seat in view.occupied()}
-
-
-def _rank(player: Player) -> tuple[int, int]:
-    return -(player.net_tenths or 0), player.lost - player.won

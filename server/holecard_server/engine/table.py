@@ -6,7 +6,7 @@ from typing import NamedTuple
 from holecard_protocol import events as e
 from holecard_protocol.errors import Refusal
 from holecard_protocol.shuffle import shuffled
-from holecard_protocol.table import Player, Shoe
+from holecard_protocol.table import Player, Shoe, rank
 from holecard_protocol.view import Seat
 from holecard_server.engine.clocks import Clocks
 from holecard_server.engine.felt import Felt
@@ -75,4 +75,4 @@ class Table(Felt):
     def standings(self) -> list[Player]:
         players = [seat.player for seat in self.view.occupied()]
         players += self.state.past_players.values()
-        return sorted(players, key=lambda p: (-(p.net_tenths or 0), p.lost - p.won))
+        return sorted(players, key=rank)

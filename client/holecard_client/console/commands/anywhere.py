@@ -1,17 +1,7 @@
 """Commands that work on every screen."""
 
-from holecard_client.console.commands.catalogue import (
-    COMMANDS,
-    HEADINGS,
-    command,
-    mistake,
-)
-from holecard_client.console.pages import (
-    LEARN,
-    Page,
-    Term,
-    rules_page,
-)
+from holecard_client.console.commands.catalogue import COMMANDS, HEADINGS, command, mistake
+from holecard_client.console.pages import LEARN, Page, Term, rules_page
 from holecard_client.console.visit import Visit
 
 

@@ -1,15 +1,9 @@
 """Commands for the host of a table, and for whoever runs the server."""
 
-from holecard_client.console.commands.catalogue import (
-    command,
-    mistake,
-    whole_number,
-)
-from holecard_client.console.pages import (
-    Page,
-)
+from holecard_client.console.commands.catalogue import command, mistake, whole_number
+from holecard_client.console.pages import Page
 from holecard_client.console.visit import Visit
-from holecard_protocol.table import MAX_SEATS
+from holecard_protocol.table import MAX_CREDITS, MAX_SEATS
 from holecard_protocol.text import name_key
 
 
@@ -30,7 +24,7 @@ async def _resume(visit: Visit, _: str) -> None:
 
 @command("min BET", "host", "Change the minimum bet, between rounds.")
 async def _min(visit: Visit, bet: str) -> None:
-    await visit.client.set_minimum(whole_number(bet, 1, 10**12, "The minimum bet"))
+    await visit.client.set_minimum(whole_number(bet, 1, MAX_CREDITS, "The minimum bet"))
 
 
 @command("mute NAME", "host", "Stop someone's chat.")

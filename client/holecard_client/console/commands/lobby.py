@@ -3,10 +3,7 @@
 import msgspec
 
 from holecard_client import Refused
-from holecard_client.console.commands.catalogue import (
-    command,
-    mistake,
-)
+from holecard_client.console.commands.catalogue import command, mistake
 from holecard_client.console.entry import Answer
 from holecard_client.console.form import Form
 from holecard_client.console.lobby import is_full

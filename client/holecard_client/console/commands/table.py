@@ -1,17 +1,7 @@
 """Commands for anyone at a table."""
 
-from holecard_client.console.commands.catalogue import (
-    command,
-    mistake,
-    table_of,
-    whole_number,
-)
-from holecard_client.console.pages import (
-    Page,
-    history_page,
-    round_lines,
-    standings_page,
-)
+from holecard_client.console.commands.catalogue import command, mistake, table_of, whole_number
+from holecard_client.console.pages import Page, history_page, round_lines, standings_page
 from holecard_client.console.visit import Visit
 
 _MEANT_AS_COMMANDS = ("help", "quit", "exit", "leave", "rebuy", "rules", "hint", "learn")
