@@ -6,7 +6,7 @@ from pathlib import Path
 
 from holecard_protocol.options import Option
 from holecard_protocol.rules import OPTIONS, PRESETS, changes
-from holecard_server.settings import SETTINGS
+from holecard_server.config.settings import SETTINGS
 
 DOCS = Path(__file__).parents[1] / "docs"
 _BLOCK = re.compile(r"(<!-- make manual: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)

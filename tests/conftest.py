@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.server.store.fixtures"]
+pytest_plugins = ["tests.server.storage.fixtures"]
 
 settings.register_profile(
     "seeded",

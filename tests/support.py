@@ -4,9 +4,9 @@ from contextlib import asynccontextmanager
 
 from holecard_protocol.cards import parse_card
 from holecard_protocol.shuffle import shuffled
-from holecard_server import logs
+from holecard_server.config.settings import Settings
 from holecard_server.server import Server
-from holecard_server.settings import Settings
+from holecard_server.telemetry import logs
 
 
 @asynccontextmanager

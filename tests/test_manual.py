@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from holecard_server.cli import main
-from holecard_server.config import gather
+from holecard_server.config.sources import gather
 from scripts.manual import refreshed
 
 ROOT = Path(__file__).parents[1]

@@ -14,7 +14,7 @@ from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.record import Record
 from holecard_loadtest.servers import Node
 from holecard_protocol.address import Address
-from holecard_server.settings import Settings
+from holecard_server.config.settings import Settings
 
 _RETURN_S = 180.0  # for every bot to be seated again
 _PLAY_S = (0.1, 0.6)  # at least, between faults

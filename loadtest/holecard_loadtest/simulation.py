@@ -17,7 +17,7 @@ from holecard_protocol.shuffle import new_cards
 from holecard_protocol.table import Player, Shoe, TableSettings
 from holecard_protocol.view import new_view
 from holecard_server.engine import dealer
-from holecard_server.engine.felt import Felt
+from holecard_server.engine.game import Game
 from holecard_server.engine.state import State
 
 BATCH_ROUNDS = 10_000
@@ -52,7 +52,7 @@ class Nets(Counter[int]):
         return sum(count * int(net**power) for net, count in self.items())
 
 
-class LoneSeat(Felt):
+class LoneSeat(Game):
     """One seat that bets one credit a round, at a shoe whose cards are picked as they are dealt."""
 
     def __init__(self, rules: Rules, chance: random.Random) -> None:

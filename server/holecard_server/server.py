@@ -13,21 +13,21 @@ from msgspec.structs import replace
 
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Notice
-from holecard_server import keys
-from holecard_server.connection import Connection
-from holecard_server.door import Door
+from holecard_server.config import keys
+from holecard_server.config.settings import Settings
+from holecard_server.context import House
 from holecard_server.engine.table import RandomBytes
 from holecard_server.errors import StartupError, cannot_listen
-from holecard_server.house import House
-from holecard_server.journal import Journal
-from holecard_server.lobby import Lobby
-from holecard_server.logs import log
-from holecard_server.meters import Meters
-from holecard_server.saving import Unreadable
-from holecard_server.settings import Settings
-from holecard_server.store import choose_store, is_postgresql
-from holecard_server.store.interface import Store, StoreError
-from holecard_server.store.sqlite_file import damaged
+from holecard_server.lobby.actor import Lobby
+from holecard_server.net.connection import Connection
+from holecard_server.net.connections import Door
+from holecard_server.storage import choose_store, is_postgresql
+from holecard_server.storage.codec import Unreadable
+from holecard_server.storage.interface import Store, StoreError
+from holecard_server.storage.journal import Journal
+from holecard_server.storage.sqlite.file import damaged
+from holecard_server.telemetry.logs import log
+from holecard_server.telemetry.meters import Meters
 
 _STOP_S = 3.0  # for the last commits, should the store be away
 _UPKEEP_S = 1.0
@@ -125,7 +125,7 @@ class Server:
             await join_cluster(lobby, self._keep_running)
         await lobby.usher.open_house_tables()
         if settings.metrics_port:
-            from holecard_server.metrics import serve_metrics  # a heavy import
+            from holecard_server.telemetry.metrics import serve_metrics  # a heavy import
 
             stack.callback((await serve_metrics(lobby)).close)
         try:

@@ -19,7 +19,7 @@ from holecard_client import (
 )
 from holecard_client.verify import verify
 from holecard_protocol.rules import PRESETS
-from holecard_server.replay_command import replay_lines
+from holecard_server.cli.replay import replay_lines
 from holecard_server.server import Server
 
 CREDITS = TableSettings(stakes=Stakes(min_bet=5))

@@ -4,7 +4,7 @@ from itertools import groupby, pairwise
 
 import asyncpg
 
-from holecard_server.store.postgres import PostgresStore
+from holecard_server.storage.postgres.store import PostgresStore
 
 _INSTALL = """
     CREATE TABLE ledger (

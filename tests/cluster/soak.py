@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from tests.cluster import ledger
-from tests.server.store.postgres import MISSING, Postgres, binaries
+from tests.server.storage.postgres import MISSING, Postgres, binaries
 
 RESTARTS = 5
 _FAULTS = "--tables 100 --rate 300 --duration 60 --preset vegas --faults kill=20,freeze=20"

@@ -6,7 +6,7 @@ import pytest
 from holecard_client import Refused
 from tests.cluster.ledger import query
 from tests.cluster.nodes import admin
-from tests.server.store.postgres import PASSWORD
+from tests.server.storage.postgres import PASSWORD
 
 
 @pytest.fixture

@@ -10,12 +10,12 @@ import pytest
 from holecard_client import Refused, Status, TableSettings, events, replies
 from holecard_protocol import requests
 from holecard_protocol.table import Stakes
-from holecard_server.store.postgres import PostgresStore
+from holecard_server.storage.postgres.store import PostgresStore
 from tests.cluster import ledger
 from tests.cluster.ledger import query
 from tests.cluster.nodes import until
 from tests.e2e.process import server_process
-from tests.server.store.postgres import PASSWORD, free_port
+from tests.server.storage.postgres import PASSWORD, free_port
 
 _OWNERS = "SELECT id, node, epoch FROM holecard.tables ORDER BY id"
 

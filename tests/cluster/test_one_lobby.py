@@ -9,11 +9,11 @@ import trustme
 from holecard_client import Refused, Status, TableSettings, replies
 from holecard_protocol import requests
 from holecard_protocol.rules import Rules
+from holecard_server.config.settings import HouseTable
 from holecard_server.errors import StartupError
-from holecard_server.settings import HouseTable
 from tests.cluster.ledger import query
 from tests.cluster.nodes import admin, until
-from tests.server.store.postgres import PASSWORD, free_port
+from tests.server.storage.postgres import PASSWORD, free_port
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from holecard_protocol import requests
 from holecard_protocol.events import Event
 from holecard_protocol.table import TableSettings
 from holecard_protocol.view import new_view
+from holecard_server.config.settings import Settings
 from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.state import State
 from holecard_server.engine.table import Person, Table
-from holecard_server.settings import Settings
 
 
 class Game:

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from holecard_loadtest.cli import main
 from holecard_loadtest.meter import Meter
 from holecard_loadtest.servers import Node, exceptions_in
-from holecard_server import logs
+from holecard_server.telemetry import logs
 
 SHORT = "--tables 2 --seats 3 --warm-up 0 --think 0.005"
 

@@ -14,7 +14,7 @@ from holecard_loadtest.progress import Progress
 from holecard_loadtest.run import run_load
 from holecard_loadtest.summary import summarise
 from holecard_protocol.address import Address
-from holecard_server.engine.felt import Felt
+from holecard_server.engine.game import Game
 from tests.support import serving
 
 COMMAND = [sys.executable, "-c", "from holecard_loadtest.cli import main; main()", "run"]
@@ -45,13 +45,13 @@ def emitted(monkeypatch):
         def count_of(self, kind):
             return sum(isinstance(event, kind) for event in self)
 
-    emitted, emit = Emitted(), Felt.emit
+    emitted, emit = Emitted(), Game.emit
 
-    def spy(felt, event):
+    def spy(game, event):
         emitted.append(emitted.forge(event))
-        emit(felt, emitted[-1])
+        emit(game, emitted[-1])
 
-    monkeypatch.setattr(Felt, "emit", spy)
+    monkeypatch.setattr(Game, "emit", spy)
     return emitted
 
 

@@ -4,9 +4,9 @@ import asyncio
 import math
 import sqlite3
 
-from holecard_server.store.interface import StoreError
-from holecard_server.store.sqlite import MemoryStore
-from holecard_server.store.sqlite_file import open_memory
+from holecard_server.storage.interface import StoreError
+from holecard_server.storage.sqlite.file import open_memory
+from holecard_server.storage.sqlite.store import MemoryStore
 from tests.sim.loop import MACHINE
 
 COMMIT_MOMENTS = ("before", "during", "after")

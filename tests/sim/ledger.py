@@ -9,11 +9,11 @@ from holecard_protocol import events as e
 from holecard_protocol import replies
 from holecard_protocol.apply import apply
 from holecard_protocol.wire import by_tag, from_server, unpack
-from holecard_server import saving
 from holecard_server.engine.state import SECRETS, State
+from holecard_server.storage import codec
 from tests.sim.books import Books, cards_in
 
-_SEAL_BYTES = len(saving.seal(b""))
+_SEAL_BYTES = len(codec.seal(b""))
 _EVENTS, _SECRETS = by_tag(e.EVENTS), by_tag(SECRETS)
 _frozen = msgspec.msgpack.Encoder().encode
 
@@ -63,7 +63,7 @@ class Ledger:
         self._public_lines = set()
 
     def opened(self, checkpoint):
-        view = saving.read(checkpoint, State).view
+        view = codec.read(checkpoint, State).view
         self.tables.setdefault(view.id, TableLedger(view))
 
     @_ends_the_run
@@ -76,7 +76,7 @@ class Ledger:
             for line in step.facts[_SEAL_BYTES:].split(b"\n")[:-1]:
                 self._add(table, line)
             if step.checkpoint:
-                view = saving.read(step.checkpoint, State).view
+                view = codec.read(step.checkpoint, State).view
                 assert view == table.view, "a checkpoint differs from the events before it"
 
     def _add(self, table, line):

@@ -13,7 +13,7 @@ from collections import Counter
 
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import Stakes, TableSettings
-from holecard_server.settings import HouseTable
+from holecard_server.config.settings import HouseTable
 from tests.sim.disk import COMMIT_MOMENTS
 from tests.sim.ledger import cards_in
 from tests.sim.players import Person

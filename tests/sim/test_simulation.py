@@ -3,10 +3,10 @@
 import pytest
 
 from holecard_protocol import events
-from holecard_server import saving
 from holecard_server.engine import payouts, shoe
-from holecard_server.engine.felt import Felt
-from holecard_server.table_actor import TableActor
+from holecard_server.engine.game import Game
+from holecard_server.storage import codec
+from holecard_server.table.actor import TableActor
 from tests.sim.simulation import Simulation
 
 
@@ -31,19 +31,19 @@ def show_before_saving(patch):
 
 
 def forget_the_last_step_in_recovery(patch):
-    restore = saving.restore
-    patch.setattr(saving, "restore", lambda saved: restore(saved._replace(steps=saved.steps[:-1])))
+    restore = codec.restore
+    patch.setattr(codec, "restore", lambda saved: restore(saved._replace(steps=saved.steps[:-1])))
 
 
 def forget_the_hole_card_in_recovery(patch):
-    restore = saving.restore
+    restore = codec.restore
 
     def forgetful(saved):
         state = restore(saved)
         state.hole = state.hole and "2c"
         return state
 
-    patch.setattr(saving, "restore", forgetful)
+    patch.setattr(codec, "restore", forgetful)
 
 
 def pay_a_push_as_a_win(patch):
@@ -59,13 +59,13 @@ def send_the_hole_card_with_the_deal(patch):
     class Leaky(events.Dealt, frozen=True, tag="dealt"):
         hole: str = ""
 
-    def emit(felt, event):
-        honest_emit(felt, event)
+    def emit(game, event):
+        honest_emit(game, event)
         if type(event) is events.Dealt:
-            felt.facts[-1] = Leaky(event.hands, event.up, felt.state.hole, seq=event.seq)
+            game.facts[-1] = Leaky(event.hands, event.up, game.state.hole, seq=event.seq)
 
-    honest_emit = Felt.emit
-    patch.setattr(Felt, "emit", emit)
+    honest_emit = Game.emit
+    patch.setattr(Game, "emit", emit)
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ import structlog
 from msgspec.structs import replace
 
 from holecard_client import Client, HolecardError
+from holecard_server.config.settings import Settings
 from holecard_server.server import Server
-from holecard_server.settings import Settings
 from tests.sim.disk import Disk, FlakyStore
 from tests.sim.ledger import Ledger
 from tests.sim.loop import MACHINE, Machine, VirtualLoop

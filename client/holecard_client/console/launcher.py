@@ -8,11 +8,11 @@ import click
 from holecard_client import Refused
 from holecard_protocol.address import Address
 from holecard_protocol.errors import Refusal
+from holecard_server.config.flags import settings_flags
+from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
-from holecard_server.flags import settings_flags
-from holecard_server.logs import silence
 from holecard_server.server import Server
-from holecard_server.settings import Settings
+from holecard_server.telemetry.logs import silence
 
 __all__ = ["Hosted", "Settings", "hosted_server", "private_server", "settings_flags"]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from holecard_server import saving
-from holecard_server.directory import entry_for
 from holecard_server.errors import StartupError
-from holecard_server.store.interface import SavedTable, StoreError
-from holecard_server.store.postgres_link import Connection, Link, parse_url
-from holecard_server.store.postgres_schema import migrate
-from holecard_server.store.sqlite import SqliteStore
-from holecard_server.store.sqlite_file import damaged
+from holecard_server.lobby.directory import entry_for
+from holecard_server.storage import codec
+from holecard_server.storage.interface import SavedTable, StoreError
+from holecard_server.storage.postgres.pool import Connection, Link, parse_url
+from holecard_server.storage.postgres.schema import migrate
+from holecard_server.storage.sqlite.file import damaged
+from holecard_server.storage.sqlite.store import SqliteStore
 
 _COPY_S = 3600.0
 _AS_THEY_ARE = {
@@ -41,7 +41,7 @@ async def copy_store(path: Path, url_text: str) -> dict[str, int]:
                 await _check_unused(target, url.shown)
                 counts = await _copy(source, tables, target)
                 await target.execute("COMMIT")
-        except saving.Unreadable:
+        except codec.Unreadable:
             raise damaged(source) from None
         except StoreError as error:
             raise StartupError(f"Cannot copy {source} to {url.shown}: {error}.") from None
@@ -82,8 +82,8 @@ async def _copy(
 
 
 def _table_row(saved: SavedTable) -> tuple[object, ...]:
-    entry = entry_for(saving.restore(saved))
-    return saved.id, entry.listing.code, entry.key, saved.number, saving.save(entry)
+    entry = entry_for(codec.restore(saved))
+    return saved.id, entry.listing.code, entry.key, saved.number, codec.save(entry)
 
 
 def _journal_rows(saved: SavedTable) -> Iterator[tuple[object, ...]]:

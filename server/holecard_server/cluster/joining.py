@@ -4,10 +4,10 @@ import socket
 from collections.abc import Callable
 
 from holecard_protocol.address import Address, parse_address
+from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
-from holecard_server.opening import house_key
-from holecard_server.settings import Settings
-from holecard_server.store.postgres import PostgresStore
+from holecard_server.lobby.opening import house_key
+from holecard_server.storage.postgres.store import PostgresStore
 
 
 def store_for(settings: Settings, warn: Callable[[str], None]) -> PostgresStore:

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from time import monotonic
 
 from holecard_server.cluster.roster import Roster
-from holecard_server.logs import log
-from holecard_server.store.interface import StoreError
-from holecard_server.store.postgres_nodes import Membership
+from holecard_server.storage.interface import StoreError
+from holecard_server.storage.postgres.membership import Membership
+from holecard_server.telemetry.logs import log
 
 
 class Lease:

@@ -17,18 +17,18 @@ from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
 from holecard_server.cluster.reports import Reports, status_of
 from holecard_server.cluster.roster import Roster
-from holecard_server.connection import Connection
-from holecard_server.croupier import DISPLACED
-from holecard_server.directory import Entry
 from holecard_server.errors import StartupError
-from holecard_server.letters import Order, Tick
-from holecard_server.lobby import Lobby
-from holecard_server.logs import log
-from holecard_server.peers import Peers, Row
-from holecard_server.saving import Unreadable
-from holecard_server.store.interface import Home, StoreError
-from holecard_server.store.postgres import TABLES_A_READ, PostgresStore
-from holecard_server.store.postgres_nodes import NEWS_KEPT_S, News, TableRow
+from holecard_server.lobby.actor import Lobby
+from holecard_server.lobby.directory import Entry
+from holecard_server.lobby.peers import Peers, Row
+from holecard_server.net.connection import Connection
+from holecard_server.storage.codec import Unreadable
+from holecard_server.storage.interface import Home, StoreError
+from holecard_server.storage.postgres.membership import NEWS_KEPT_S, News, TableRow
+from holecard_server.storage.postgres.store import TABLES_A_READ, PostgresStore
+from holecard_server.table.messages import Order, Tick
+from holecard_server.table.step import DISPLACED
+from holecard_server.telemetry.logs import log
 
 
 async def join_cluster(

@@ -11,9 +11,9 @@ import msgspec
 from holecard_protocol.errors import Refusal
 from holecard_server.cluster import orders
 from holecard_server.cluster.roster import Roster
-from holecard_server.peers import Row
-from holecard_server.store.interface import StoreError
-from holecard_server.store.postgres_nodes import Membership, Node
+from holecard_server.lobby.peers import Row
+from holecard_server.storage.interface import StoreError
+from holecard_server.storage.postgres.membership import Membership, Node
 
 _SUMMED = ("connections", "players", "tables", "rounds")
 

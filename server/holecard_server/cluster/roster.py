@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
-from holecard_server import saving
-from holecard_server.directory import Entry
-from holecard_server.store.postgres_nodes import Membership, Node, TableRow
+from holecard_server.lobby.directory import Entry
+from holecard_server.storage import codec
+from holecard_server.storage.postgres.membership import Membership, Node, TableRow
 
 _PUNCTUAL = 0.6  # of a lease. A node silent for longer may be dead, and is given nothing new.
 
@@ -79,6 +79,6 @@ class Roster:
             self.forget(row.id)
             return self.entries.pop(row.id, None)
         self.assign(row.id, row.node)
-        with suppress(saving.Unreadable):  # it can still be joined by its code
-            self.entries[row.id] = saving.read(row.entry, Entry)
+        with suppress(codec.Unreadable):  # it can still be joined by its code
+            self.entries[row.id] = codec.read(row.entry, Entry)
         return self.entries.get(row.id)

@@ -3,6 +3,6 @@
 A command is decided into facts, or refused before anything changes. Facts are applied as they are
 made, and applying decides nothing.
 
-One round: `felt`, `dealer`, `moves`, `payouts`, and `variants` for the extras.
+One round: `game`, `dealer`, `moves`, `payouts`, and `variants` for the extras.
 A table of many rounds: `table`, `flow`, `seating`, `betting`, `turns`, `shoe`, `hosting`, `clocks`.
 """

@@ -8,9 +8,9 @@ from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import Stakes, TableSettings
 from holecard_protocol.text import name_key
+from holecard_server.config.settings import Settings
 from holecard_server.engine import betting, seating, shoe
 from holecard_server.engine.table import Person, Table
-from holecard_server.settings import Settings
 
 _MAX_MUTED = 200  # they are in every snapshot, which must fit a line
 

@@ -16,7 +16,7 @@ from holecard_protocol.rules import Rules, changes, make_rules
 from holecard_protocol.table import MAX_SEATS, Player, TableSettings
 from holecard_protocol.view import Seat, new_view
 from holecard_server.engine import dealer
-from holecard_server.engine.felt import Felt
+from holecard_server.engine.game import Game
 from holecard_server.engine.state import State
 
 _MAX_AMOUNT = 10**24
@@ -32,7 +32,7 @@ class BadDeal(Exception):
         self.code = code
 
 
-class _StackedFelt(Felt):
+class _StackedGame(Game):
     def refill(self) -> None:
         raise BadDeal("incomplete", f"The cards ran out after {len(self.state.cards)}.")
 
@@ -50,21 +50,21 @@ def replay(deal: object, base: Rules) -> dict[str, Any]:
     rules = _rules(deal.get("rules"), base)
     cards, seats = _cards(deal.get("cards")), _seats(deal.get("seats"))
     view = new_view("", "", TableSettings(seats=len(seats), decision_s=0), rules)
-    felt = _StackedFelt(State(view, cards=cards))
+    game = _StackedGame(State(view, cards=cards))
     for number, written in enumerate(seats):
         bet, stack_tenths = _stake(number, written)
-        felt.emit(e.Sat(number, Player(str(number), "", stack_tenths=stack_tenths)))
-        felt.emit(e.BetPlaced(number, bet))
-    _play(felt, [iter(seat.actions or ()) for seat in seats])
+        game.emit(e.Sat(number, Player(str(number), "", stack_tenths=stack_tenths)))
+        game.emit(e.BetPlaced(number, bet))
+    _play(game, [iter(seat.actions or ()) for seat in seats])
     return {"dealer": view.dealer, "seats": [_result(seat) for seat in view.in_round()]}
 
 
-def _play(felt: Felt, scripts: list[Iterator[Any]]) -> None:
-    dealer.deal(felt)
-    while seat := next((seat for seat in felt.view.in_round() if seat.decision), None):
+def _play(game: Game, scripts: list[Iterator[Any]]) -> None:
+    dealer.deal(game)
+    while seat := next((seat for seat in game.view.in_round() if seat.decision), None):
         for word in scripts[seat.number]:
             try:
-                dealer.answer(felt, seat, str(word).strip().lower())
+                dealer.answer(game, seat, str(word).strip().lower())
             except Refusal as refusal:
                 raise BadDeal("illegal_action", f"Seat {seat.number + 1}: {refusal}") from None
             break

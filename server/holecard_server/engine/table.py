@@ -8,10 +8,10 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.shuffle import shuffled
 from holecard_protocol.table import Player, Shoe, rank
 from holecard_protocol.view import Seat
+from holecard_server.config.settings import Settings
 from holecard_server.engine.clocks import Clocks
-from holecard_server.engine.felt import Felt
+from holecard_server.engine.game import Game
 from holecard_server.engine.state import CardsStacked, State
-from holecard_server.settings import Settings
 
 RandomBytes = Callable[[int], bytes]
 
@@ -21,7 +21,7 @@ class Person(NamedTuple):
     name: str
 
 
-class Table(Felt):
+class Table(Game):
     def __init__(self, state: State, limits: Settings, random: RandomBytes, now_s: float) -> None:
         super().__init__(state)
         self.limits, self.random = limits, random

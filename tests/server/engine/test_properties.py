@@ -15,8 +15,8 @@ from holecard_protocol.rules import OPTIONS
 from holecard_protocol.shuffle import dealing_order, new_cards
 from holecard_protocol.table import Action, Stakes
 from holecard_protocol.wire import encode
-from holecard_server import saving
-from holecard_server.store.interface import SavedTable
+from holecard_server.storage import codec
+from holecard_server.storage.interface import SavedTable
 from tests.server.engine.harness import Game
 
 NAMES = ["Ana", "Ben", "Cy", "Dee", "Eli", "Fay"]
@@ -110,14 +110,14 @@ def test_a_checkpoint_and_the_facts_after_it_give_the_same_state(drawn):
     rng, checkpoints = random.Random(seed), []
 
     def checkpoint(name, asked):
-        checkpoints.append((saving.save(game.table.state), len(game.table.facts)))
+        checkpoints.append((codec.save(game.table.state), len(game.table.facts)))
 
     for _ in range(3):
         play_round(game, rng, checkpoint)
     lines = [encode(fact) for fact in game.table.facts]
     for saved, done in rng.sample(checkpoints, 3):
-        steps = [saving.seal(b"".join(lines[done:]))]
-        assert saving.restore(SavedTable("00", saved, steps, 1)) == game.table.state
+        steps = [codec.seal(b"".join(lines[done:]))]
+        assert codec.restore(SavedTable("00", saved, steps, 1)) == game.table.state
 
 
 @settings(max_examples=20)

@@ -1,0 +1,244 @@
+"""`holecard-server admin`: the operator's end of the ordinary protocol."""
+
+import asyncio
+import json
+import os
+import socket
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+from wcwidth import wcswidth
+
+from holecard_protocol import wire
+from holecard_protocol.address import Address, parse_address
+from holecard_protocol.errors import Refusal
+from holecard_protocol.flags import version_flag
+from holecard_protocol.framing import SERVER_LINE_BYTES
+from holecard_protocol.replies import Error, Report
+from holecard_protocol.requests import Admin
+from holecard_protocol.text import clean
+from holecard_server.config import keys
+from holecard_server.config.flags import config_flag
+from holecard_server.config.sources import gather
+from holecard_server.errors import StartupError
+from holecard_server.storage import is_postgresql
+
+_WAIT_S = 60.0  # a backup may take a while
+_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
+
+
+class _Target(NamedTuple):
+    address: Address
+    key_file: Path
+    tls: ssl.SSLContext | None
+
+
+@click.group()
+@version_flag
+def admin() -> None:
+    """Look into a running server, and manage it. It needs the operator's key."""
+
+
+def _command(function: Callable[..., None]) -> click.Command:
+    """A subcommand, with the flags that say which server it is for."""
+
+    @click.option("--server", metavar="ADDRESS", help="Default: where the settings listen.")
+    @click.option("--operator-key", metavar="FILE", help="Default: as the settings say.")
+    @click.option("--ca", metavar="FILE", help="Trust this private certificate authority.")
+    @config_flag
+    @version_flag
+    def run(
+        server: str | None,
+        operator_key: str | None,
+        ca: str | None,
+        config: Path | None,
+        **rest: Any,
+    ) -> None:
+        try:
+            target = _target(server, operator_key, ca, config)
+        except (ValueError, OSError) as error:
+            raise click.UsageError(str(error)) from None
+        function(target, **rest)
+
+    command = admin.command(function.__name__, help=function.__doc__)(run)
+    command.params[:0] = reversed(getattr(function, "__click_params__", []))
+    return command
+
+
+_json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_address_flag = click.option("--address", is_flag=True, help="WHO is an IP address or network.")
+
+
+@_command
+@_json_flag
+def status(target: _Target, as_json: bool) -> None:
+    """Show how the server is doing."""
+    (row,) = _ask(target, "status").rows
+    if as_json:
+        click.echo(json.dumps(row))
+        return
+    nodes = row.pop("nodes", None)
+    click.echo("\n".join(f"{key:<12} {_cell(value)}" for key, value in row.items()))
+    if nodes:
+        click.echo()
+        _print_columns(nodes)
+
+
+@_command
+@_json_flag
+def tables(target: _Target, as_json: bool) -> None:
+    """List every table, unlisted ones too."""
+    _show_rows(target, "tables", as_json)
+
+
+@_command
+@_json_flag
+def players(target: _Target, as_json: bool) -> None:
+    """List who is connected."""
+    _show_rows(target, "players", as_json)
+
+
+@_command
+@_json_flag
+def bans(target: _Target, as_json: bool) -> None:
+    """List the banned names and addresses."""
+    _show_rows(target, "bans", as_json)
+
+
+@_command
+@click.argument("text", nargs=-1, required=True)
+def announce(target: _Target, text: tuple[str, ...]) -> None:
+    """Tell TEXT to everyone who is connected."""
+    _tell(target, "announce", " ".join(text))
+
+
+@_command
+@click.argument("code")
+def close(target: _Target, code: str) -> None:
+    """Close the table with this CODE, once its round is settled."""
+    _tell(target, "close", code)
+
+
+@_command
+@click.argument("who")
+@_address_flag
+def ban(target: _Target, who: str, address: bool) -> None:
+    """Disconnect a name, or an address, and keep it out."""
+    _tell(target, "ban", who, address)
+
+
+@_command
+@click.argument("who")
+@_address_flag
+def unban(target: _Target, who: str, address: bool) -> None:
+    """Let a banned name or address in again."""
+    _tell(target, "unban", who, address)
+
+
+@_command
+@click.argument("name")
+def token(target: _Target, name: str) -> None:
+    """Print a fresh token for NAME. The old one stops working."""
+    _tell(target, "token", name)
+
+
+@_command
+@click.argument("file")
+def backup(target: _Target, file: str) -> None:
+    """Have the server copy its store to a new FILE on its own machine."""
+    _tell(target, "backup", os.path.abspath(file))
+
+
+@admin.command()
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="TO")
+@version_flag
+def copy(source: str, target: str) -> None:
+    """Copy a stopped server's SQLite file into an empty PostgreSQL database.
+
+    TO is a postgresql:// URL. Its password may be in PGPASSWORD or ~/.pgpass instead.
+    """
+    try:
+        if "://" in source or not is_postgresql(target):
+            raise click.UsageError("FROM is a SQLite file, and TO is a postgresql:// URL.")
+        from holecard_server.cluster.copy import copy_store
+
+        counts = asyncio.run(copy_store(Path(source).expanduser(), target))
+    except StartupError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo("Copied " + ", ".join(f"{what}: {n:,}" for what, n in counts.items()) + ".")
+
+
+def _target(server: str | None, key: str | None, ca: str | None, config: Path | None) -> _Target:
+    settings = gather({}, config, os.environ, {})
+    own = Address(
+        _LOOPBACK.get(settings.host, settings.host), settings.port, bool(settings.tls_cert)
+    )
+    address = parse_address(server) if server else own
+    tls = ssl.create_default_context(cafile=ca) if address.tls else None
+    if tls and not server and not ca:
+        # Its public name is not the one dialled here, so trust the very certificate that it serves.
+        tls = ssl.create_default_context(cafile=settings.tls_cert)
+        tls.check_hostname = False
+        tls.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+    return _Target(address, keys.operator_key_path(key or settings.operator_key), tls)
+
+
+def _ask(
+    target: _Target, command: Any, argument: str = "", address: bool = False, offset: int = 0
+) -> Report:
+    try:
+        request = Admin(keys.read_operator_key(target.key_file), command, argument, address, offset)
+        link = socket.create_connection(target.address[:2], _WAIT_S)
+        if target.tls:
+            link = target.tls.wrap_socket(link, server_hostname=target.address.host)
+        with link, link.makefile("rb") as lines:
+            link.sendall(wire.encode(request))
+            reply = wire.from_server(lines.readline(SERVER_LINE_BYTES + 1).removesuffix(b"\n"))
+    except StartupError as error:
+        raise click.ClickException(str(error)) from None
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise click.ClickException(f"Cannot reach {target.address}: {reason}.") from None
+    except Refusal:
+        reply = None
+    if isinstance(reply, Report):
+        return reply
+    if isinstance(reply, Error):
+        raise click.ClickException(clean(reply.message))
+    raise click.ClickException(
+        f"{target.address} gave no answer. If it uses TLS, put tls:// first."
+    )
+
+
+def _tell(target: _Target, command: str, argument: str, address: bool = False) -> None:
+    click.echo(clean(_ask(target, command, argument, address).message))
+
+
+def _show_rows(target: _Target, command: str, as_json: bool) -> None:
+    rows: list[dict[str, Any]] = []
+    while (page := _ask(target, command, offset=len(rows))).rows:
+        rows += page.rows
+        if len(rows) >= page.total:
+            break
+    if as_json or not rows:
+        click.echo(json.dumps(rows) if as_json else f"No {command}.")
+    else:
+        _print_columns(rows)
+
+
+def _print_columns(rows: list[dict[str, Any]]) -> None:
+    cells = [[key.upper() for key in rows[0]], *([_cell(v) for v in row.values()] for row in rows)]
+    widths = [max(map(wcswidth, column)) for column in zip(*cells, strict=True)]
+    for line in cells:
+        padded = (cell + " " * (w - wcswidth(cell)) for cell, w in zip(line, widths, strict=True))
+        click.echo("  ".join(padded).rstrip())
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "-" if value is None else clean(str(value))

@@ -1,0 +1,66 @@
+"""The files that hold a server's secrets: its certificate, its password and its operator's key."""
+
+import os
+import ssl
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from holecard_protocol.files import decode_text
+from holecard_server.config.folders import create_private, data_folder
+from holecard_server.config.settings import Settings
+from holecard_server.errors import StartupError
+
+
+def load_certificate(settings: Settings, into: ssl.SSLContext | None = None) -> ssl.SSLContext:
+    """A context for TLS. To reload one, the files are first tried on a spare."""
+    if into:
+        load_certificate(settings)
+    context = into or ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.minimum_version = ssl.TLSVersion.TLSv1_2
+    files = " and ".join(filter(None, (settings.tls_cert, settings.tls_key)))
+    try:
+        context.load_cert_chain(settings.tls_cert, settings.tls_key or None, password=lambda: "")
+    except ssl.SSLError:
+        raise StartupError(
+            f"TLS needs a PEM certificate and its own key, with no passphrase: check {files}."
+        ) from None
+    except OSError as error:
+        raise StartupError(f"Cannot read {files}: {error.strerror}.") from None
+    return context
+
+
+def read_password(settings: Settings) -> str:
+    if not settings.password_file:
+        return settings.password
+    return _first_line(Path(settings.password_file), "password")
+
+
+def operator_key_path(setting: str) -> Path:
+    return Path(setting).expanduser() if setting else data_folder() / "operator.key"
+
+
+def ensure_operator_key(path: Path) -> str:
+    try:
+        with suppress(FileExistsError):
+            create_private(path, os.urandom(32).hex().encode() + b"\n")
+    except OSError as error:
+        raise StartupError(f"Cannot write the operator's key {path}: {error.strerror}.") from None
+    return read_operator_key(path)
+
+
+def read_operator_key(path: Path) -> str:
+    key = _first_line(path, "operator's key")
+    if sys.platform != "win32" and path.stat().st_mode & 0o077:
+        raise StartupError(f"Others can read the operator's key {path}: run chmod 600 on it.")
+    return key
+
+
+def _first_line(path: Path, what: str) -> str:
+    try:
+        line = decode_text(path.read_bytes()).strip().partition("\n")[0].strip()
+    except OSError as error:
+        raise StartupError(f"Cannot read the {what} from {path}: {error.strerror}.") from None
+    if not line:
+        raise StartupError(f"The {what} file {path} is empty.")
+    return line

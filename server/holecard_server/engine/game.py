@@ -1,0 +1,38 @@
+"""Where a round is played: the state, the facts made so far, and the next cards."""
+
+from abc import ABC, abstractmethod
+
+from msgspec.structs import force_setattr
+
+from holecard_protocol.cards import Card
+from holecard_protocol.events import Asked, Event
+from holecard_server.engine.state import Fact, Secret, State
+
+
+class Game(ABC):
+    def __init__(self, state: State) -> None:
+        self.state, self.view = state, state.view
+        self.facts: list[Fact] = []
+
+    def emit(self, event: Event) -> None:
+        force_setattr(event, "seq", self.view.seq + 1)
+        self.state.apply_event(event)
+        self.facts.append(event)
+
+    def ask(self, asked: Asked) -> None:
+        self.emit(asked)
+
+    def conceal(self, secret: Secret) -> None:
+        self.state.apply_secret(secret)
+        self.facts.append(secret)
+
+    def next_cards(self, count: int) -> list[Card]:
+        """The top of the shoe. They leave it when the event that deals them is applied."""
+        dealt = self.view.shoe.dealt
+        while len(self.state.cards) < dealt + count:
+            self.refill()
+        return self.state.cards[dealt : dealt + count]
+
+    @abstractmethod
+    def refill(self) -> None:
+        """Add to `state.cards`, which have run out."""

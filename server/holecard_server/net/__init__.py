@@ -1,0 +1,1 @@
+"""Connections: their states, their limits, and who is let in."""

@@ -1,0 +1,135 @@
+"""What every store does. A store keeps bytes, and knows nothing of blackjack."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from holecard_server.lobby.directory import Entry
+
+
+class StoreError(Exception):
+    """The store cannot be used just now. The same call may be made again."""
+
+
+class KeptShoe(NamedTuple):
+    number: int
+    retired_at: float
+    body: bytes
+
+
+class Step(msgspec.Struct, gc=False):
+    """What one table did between two commits. A table's steps are numbered from 1."""
+
+    table_id: str
+    number: int
+    facts: bytes
+    checkpoint: bytes | None = None  # the state after this step, which makes older steps needless
+    entry: Entry | None = None  # if it changed, for a store that shares the listing
+    shoes: Sequence[KeptShoe] = ()
+    last: bool = False  # the table is closed: keep nothing of it but its shoes
+    epoch: int = 0  # as the table was loaded
+
+
+class SavedTable(NamedTuple):
+    id: str
+    checkpoint: bytes
+    steps: list[bytes]  # the facts since the checkpoint
+    number: int  # of its last step
+    epoch: int = 0  # in a cluster, it goes up each time that the table is given to a node
+
+
+class Home(NamedTuple):
+    """Where a table is played."""
+
+    id: str
+    code: str
+    node: str | None = None  # another node's address, or None for this one
+
+
+class Account(msgspec.Struct, gc=False):
+    id: str
+    name: str
+    key: str  # the name, whatever its case or form
+    token_hash: bytes
+    kind: Literal["temporary", "guest", "regular"]
+    expires_at: float
+
+
+class Ban(NamedTuple):
+    kind: Literal["name", "address"]
+    value: str
+
+
+class Store(ABC):
+    commit_window_s = 0.0
+    """The least time from the start of one commit to the start of the next."""
+
+    @abstractmethod
+    async def open(self) -> list[SavedTable]:
+        """Returns the tables that this server must resume. Raises `StartupError`."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    # Tables
+
+    def surely_holds(self, table_id: str, epoch: int) -> bool:
+        """False if another node might have the table by now. Then `load` tells."""
+        return True
+
+    @abstractmethod
+    async def commit(self, steps: Sequence[Step]) -> set[str]:
+        """Save steps, at most one a table, skipping any that an earlier try saved.
+
+        Returns the ids of tables that are no longer this server's, whose steps were not saved.
+        """
+
+    @abstractmethod
+    async def create_table(self, entry: Entry, checkpoint: bytes) -> Home | None:
+        """The new table, or the one already made with `entry.key`. None if the code is taken."""
+
+    @abstractmethod
+    async def find_table(self, code: str) -> Home | None: ...
+
+    @abstractmethod
+    async def load(self, table_id: str) -> SavedTable | None:
+        """None unless the table is open and this server's."""
+
+    @abstractmethod
+    async def shoe(self, table_id: str, number: int) -> bytes | None: ...
+
+    # Names
+
+    @abstractmethod
+    async def account(self, key: str, now: float) -> Account | None:
+        """Whoever holds that name, unless it has expired."""
+
+    @abstractmethod
+    async def add_account(self, account: Account, now: float) -> bool:
+        """False if someone else holds the name."""
+
+    @abstractmethod
+    async def renew_accounts(self, accounts: Sequence[Account]) -> None:
+        """Save their `kind` and `expires_at`."""
+
+    @abstractmethod
+    async def set_token(self, player_id: str, token_hash: bytes) -> None: ...
+
+    @abstractmethod
+    async def bans(self) -> list[Ban]: ...
+
+    @abstractmethod
+    async def set_ban(self, ban: Ban, banned: bool) -> None: ...
+
+    # Upkeep
+
+    @abstractmethod
+    async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
+        """Delete expired names, old shoes, and steps that checkpoints have made needless."""
+
+    @abstractmethod
+    async def backup(self, path: Path) -> None:
+        """Copy everything to a new file."""

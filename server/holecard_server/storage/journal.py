@@ -1,0 +1,97 @@
+"""The one writer. It saves many tables' steps in each commit, and waits out the store's outages."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from functools import partial
+from time import perf_counter
+from typing import TypeVar
+
+from holecard_protocol.replies import Notice
+from holecard_server.mailbox import Mailbox
+from holecard_server.storage.interface import Step, Store, StoreError
+from holecard_server.telemetry.logs import log
+from holecard_server.telemetry.meters import Meters
+
+OUTAGE = Notice("outage", "The server cannot save just now. Play and the clocks are paused.")
+RECOVERED = Notice("recovered", "The server can save again. Play goes on.")
+_RETRY_S = 0.25
+_STALL_S = 1.0  # what a commit takes beyond this is not taken from the players' clocks
+
+_T = TypeVar("_T")
+
+
+class Journal:
+    def __init__(self, store: Store, meters: Meters, announce: Callable[[Notice], None]) -> None:
+        self.store, self._meters, self._announce = store, meters, announce
+        self._loop = asyncio.get_running_loop()
+        self._mailbox: Mailbox[tuple[Step, asyncio.Future[bool]]] = Mailbox(sys.maxsize)
+        self.sleep: Callable[[float], Awaitable[None]] = asyncio.sleep  # between commits
+        self.available = asyncio.Event()
+        self.available.set()
+        self._failing = 0  # calls that are being tried again
+        self._stopped_at = self._stood_still_s = 0.0
+
+    def now_s(self) -> float:
+        """The tables' time, which stands still during an outage."""
+        return (self._stopped_at if self._failing else self._loop.time()) - self._stood_still_s
+
+    def save(self, step: Step) -> asyncio.Future[bool]:
+        """True once it is saved, or False if the table now belongs to another node.
+
+        A table waits for each answer, so the mailbox holds at most one step for each.
+        """
+        saved: asyncio.Future[bool] = self._loop.create_future()
+        self._mailbox.post((step, saved))
+        return saved
+
+    async def run(self) -> None:
+        not_before = 0.0
+        while True:
+            batch = await self._mailbox.drain()
+            # An idle server commits at once. A busy one gathers moves, which then share the cost.
+            if (wait_s := not_before - self._loop.time()) > 0:
+                await self.sleep(wait_s)
+                batch += self._mailbox.take()
+            not_before, began = self._loop.time() + self.store.commit_window_s, perf_counter()
+            stalled_at = self.now_s() + _STALL_S
+            lost = await self.patiently(partial(self.store.commit, [step for step, _ in batch]))
+            self._stood_still_s += max(self.now_s() - stalled_at, 0.0)
+            self._meters.commit_s.observe(perf_counter() - began)
+            for step, saved in batch:
+                if not saved.cancelled():
+                    saved.set_result(step.table_id not in lost)
+
+    async def patiently(self, call: Callable[[], Awaitable[_T]]) -> _T:
+        """Try a call on the store until it works, and have the tables pause until it does."""
+        began_at = self._loop.time()
+        try:
+            return await call()
+        except StoreError as error:
+            self._begin_outage(began_at, error)
+        try:
+            while True:
+                await asyncio.sleep(_RETRY_S)
+                try:
+                    return await call()
+                except StoreError:
+                    continue
+        finally:
+            self._end_outage()
+
+    def _begin_outage(self, began_at: float, error: StoreError) -> None:
+        self._failing += 1
+        if self._failing == 1:
+            self._stopped_at = began_at
+            self.available.clear()
+            log.error("store_unavailable", reason=str(error))
+            self._announce(OUTAGE)
+
+    def _end_outage(self) -> None:
+        self._failing -= 1
+        task = asyncio.current_task()
+        if not self._failing and not (task and task.cancelling()):
+            self._stood_still_s += self._loop.time() - self._stopped_at
+            self.available.set()
+            log.info("store_available")
+            self._announce(RECOVERED)

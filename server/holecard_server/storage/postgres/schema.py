@@ -1,0 +1,98 @@
+"""The `holecard` schema, which creates and migrates itself."""
+
+from holecard_server.errors import StartupError
+from holecard_server.storage.postgres.pool import Connection, Url
+
+OLDEST_POSTGRESQL = 13
+_LOCK = int.from_bytes(b"HOLE")
+
+# Script N takes the schema from format N to N + 1. Add to the end, and never change a released
+# one. Nodes of the release before are still running when it is applied, so it may only add.
+MIGRATIONS = [
+    """
+    IF to_regnamespace('holecard') IS NULL THEN CREATE SCHEMA holecard; END IF;
+    CREATE TABLE holecard.format (version integer NOT NULL);
+    INSERT INTO holecard.format VALUES (0);
+
+    -- A row is a lease. Its id is never used again, not even by the same process.
+    CREATE TABLE holecard.nodes (
+        id text PRIMARY KEY, address text NOT NULL, house_keys text[] NOT NULL,
+        lease_s float8 NOT NULL, renewed_at timestamptz NOT NULL DEFAULT now(),
+        status bytea, players bytea, players_for text
+    ) WITH (fillfactor = 50);
+
+    -- `changed` is the transaction that last changed the entry or the node, or closed the table.
+    -- A step alone changes no indexed column, so with room on the page it touches no index.
+    CREATE TABLE holecard.tables (
+        id text PRIMARY KEY, code text UNIQUE, key text UNIQUE,
+        node text REFERENCES holecard.nodes ON DELETE SET NULL,
+        epoch bigint NOT NULL DEFAULT 1, step bigint NOT NULL,
+        changed xid8 NOT NULL DEFAULT pg_current_xact_id(), closed_at timestamptz, entry bytea
+    ) WITH (fillfactor = 50);
+    CREATE INDEX ON holecard.tables (changed);
+    CREATE INDEX ON holecard.tables (node) WHERE closed_at IS NULL;
+
+    -- A table's oldest row holds its checkpoint.
+    CREATE TABLE holecard.journal (
+        table_id text COLLATE "C", step bigint, facts bytea NOT NULL, checkpoint bytea,
+        PRIMARY KEY (table_id, step)
+    );
+    CREATE TABLE holecard.shoes (
+        id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, table_id text NOT NULL,
+        number bigint NOT NULL, retired_at float8 NOT NULL, body bytea NOT NULL,
+        UNIQUE (table_id, number)
+    );
+    CREATE INDEX ON holecard.shoes (retired_at);
+    CREATE TABLE holecard.accounts (
+        id text NOT NULL, name text NOT NULL, key text PRIMARY KEY,
+        token_hash bytea NOT NULL, kind text NOT NULL, expires_at float8 NOT NULL
+    );
+    CREATE INDEX ON holecard.accounts (id);
+    CREATE INDEX ON holecard.accounts (expires_at);
+    CREATE TABLE holecard.bans (kind text, value text COLLATE "C", PRIMARY KEY (kind, value));
+    CREATE TABLE holecard.orders (
+        changed xid8 PRIMARY KEY DEFAULT pg_current_xact_id(),
+        given_at timestamptz NOT NULL DEFAULT now(), body bytea NOT NULL
+    );
+    """
+]
+
+
+async def migrate(connection: Connection, url: Url) -> None:
+    """Raises `StartupError`, with nothing changed, for a database that we cannot use."""
+    if connection.get_server_version().major < OLDEST_POSTGRESQL:
+        raise StartupError(f"The store {url!r} needs PostgreSQL {OLDEST_POSTGRESQL} or newer.")
+    if (encoding := connection.get_settings().server_encoding) not in ("UTF8", "SQL_ASCII"):
+        raise StartupError(f"The database {url!r} is in {encoding}: players' names need UTF8.")
+    while (version := await _version(connection)) < len(MIGRATIONS):
+        # One message, so one transaction that never waits for us. Of the nodes that start
+        # together, the first to get the lock does the work, and the rest find it done.
+        await connection.execute(
+            f"""
+            SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+            SELECT pg_advisory_xact_lock({_LOCK});
+            DO $migration$ BEGIN
+                IF {_HAS_FORMAT} THEN
+                    IF (SELECT version FROM holecard.format) > {version} THEN RETURN; END IF;
+                END IF;
+                {MIGRATIONS[version]}
+                UPDATE holecard.format SET version = {version + 1};
+            END $migration$
+            """
+        )
+    if version > len(MIGRATIONS):
+        raise StartupError(
+            f"The store {url!r} is in format {version}, from a newer Holecard than this one, "
+            f"which reads up to format {len(MIGRATIONS)}: upgrade to open it."
+        )
+
+
+_HAS_FORMAT = (
+    "EXISTS (SELECT FROM pg_tables WHERE schemaname = 'holecard' AND tablename = 'format')"
+)
+
+
+async def _version(connection: Connection) -> int:
+    if not await connection.fetchval(f"SELECT {_HAS_FORMAT}"):
+        return 0
+    return int(await connection.fetchval("SELECT version FROM holecard.format"))

@@ -1,0 +1,255 @@
+"""The PostgreSQL store, which several servers share. Each table's row says whose it is."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+
+from msgspec.structs import astuple
+
+from holecard_server.errors import StartupError
+from holecard_server.lobby.directory import Entry
+from holecard_server.storage import codec
+from holecard_server.storage.interface import (
+    Account,
+    Ban,
+    Home,
+    SavedTable,
+    Step,
+    Store,
+    StoreError,
+)
+from holecard_server.storage.postgres.membership import NEWS_KEPT_S, Membership
+from holecard_server.storage.postgres.pool import Link, parse_url
+from holecard_server.storage.postgres.schema import migrate
+
+TABLES_A_READ = 100
+_SLOW_WORK_S = 60.0  # for a migration or a sweep
+_LEAVE_S = 1.0
+
+# The fence is the UPDATE: it locks each row and tests it again, so an adoption comes wholly before
+# or after. All else is written only for the rows that passed. A table that is already at its step
+# passes too: that is a retry, whose inserts find their rows there.
+COMMIT = """
+    WITH batch AS (
+        SELECT * FROM unnest(
+            $1::text[], $2::int8[], $3::int8[], $4::bytea[], $5::bytea[], $6::bytea[], $7::bool[]
+        ) AS b (id, epoch, step, facts, checkpoint, entry, last)
+    ), ours AS (
+        UPDATE holecard.tables t SET
+            step = b.step,
+            code = CASE WHEN NOT b.last THEN t.code END,
+            key = CASE WHEN NOT b.last THEN t.key END,
+            entry = CASE WHEN NOT b.last THEN coalesce(b.entry, t.entry) END,
+            closed_at = CASE WHEN b.last THEN now() END,
+            changed = CASE WHEN b.last OR b.entry IS NOT NULL
+                THEN pg_current_xact_id() ELSE t.changed END
+        FROM batch b
+        WHERE t.id = ANY($1) AND t.id = b.id AND t.epoch = b.epoch
+            AND CASE WHEN b.last THEN t.step <= b.step
+                ELSE t.step IN (b.step - 1, b.step) AND t.closed_at IS NULL END
+        RETURNING b.*
+    ), appended AS (
+        INSERT INTO holecard.journal SELECT id, step, facts, checkpoint FROM ours WHERE NOT last
+        ON CONFLICT DO NOTHING
+    ), trimmed AS (
+        DELETE FROM holecard.journal j USING ours
+        WHERE j.table_id = ANY(ARRAY(SELECT id FROM ours WHERE last OR checkpoint IS NOT NULL))
+            AND j.table_id = ours.id AND j.step < ours.step
+    ), retired AS (
+        INSERT INTO holecard.shoes (table_id, number, retired_at, body)
+        SELECT * FROM unnest($8::text[], $9::bigint[], $10::float8[], $11::bytea[]) AS s (id)
+        WHERE s.id IN (SELECT id FROM ours)
+        ON CONFLICT DO NOTHING
+    )
+    SELECT id FROM batch EXCEPT SELECT id FROM ours
+"""
+_CREATE = """
+    WITH made AS (
+        INSERT INTO holecard.tables (id, code, key, node, step, entry)
+        VALUES ($1, $2, $3, (SELECT id FROM holecard.nodes WHERE id = $4 FOR KEY SHARE), 0, $5)
+        ON CONFLICT DO NOTHING RETURNING id
+    )
+    INSERT INTO holecard.journal SELECT id, 0, '', $6 FROM made
+"""
+_LOAD = """
+    SELECT id, epoch, step,
+        ARRAY(SELECT coalesce(checkpoint, facts) FROM holecard.journal j
+              WHERE j.table_id = t.id COLLATE "C" ORDER BY j.step)
+    FROM holecard.tables t WHERE id = ANY($1) AND node = $2 AND closed_at IS NULL
+"""
+_SWEEP = """
+    WITH names AS (DELETE FROM holecard.accounts WHERE expires_at <= $1),
+    shoes AS (
+        DELETE FROM holecard.shoes
+        WHERE retired_at <= $2 OR id <= (SELECT max(id) FROM holecard.shoes) - $3
+    ),
+    orders AS (DELETE FROM holecard.orders WHERE given_at < now() - $4 * interval '1 s')
+    DELETE FROM holecard.tables WHERE closed_at < now() - $4 * interval '1 s'
+"""
+
+
+class PostgresStore(Store):
+    commit_window_s = 0.008
+
+    def __init__(
+        self, url: str, address: str, lease_s: float, house_keys: Sequence[str] = ()
+    ) -> None:
+        self._url, name, wait_s = parse_url(url), f"holecard {address}", max(0.6 * lease_s, 1)
+        # Apart, so that neither a move nor the lease waits behind a crowd that is signing in.
+        self._commits, self._errands = (Link(self._url, name, wait_s, n) for n in (1, 4))
+        self.member = Membership(Link(self._url, name, wait_s), address, lease_s, list(house_keys))
+
+    def __str__(self) -> str:
+        return self._url.shown
+
+    async def open(self) -> list[SavedTable]:
+        member = self.member
+        try:
+            await self._errands.fetch("SELECT", wait_s=10)
+            async with self._errands.connection(_SLOW_WORK_S) as connection:
+                await migrate(connection, self._url)
+            await member.join()
+            orphans = await member.orphans()
+            await member.adopt(dict.fromkeys(orphans, member.id))
+            return await self.load_many(orphans)
+        except (StoreError, StartupError) as error:
+            await self.close()
+            if isinstance(error, StartupError):
+                raise
+            raise StartupError(f"Cannot use the store {self}: {error}.") from None
+
+    async def close(self) -> None:
+        if self.member.id:
+            with suppress(StoreError, TimeoutError):  # then the lease runs out by itself
+                await asyncio.wait_for(self.member.leave(), _LEAVE_S)
+        await asyncio.gather(self._commits.close(), self._errands.close(), self.member.link.close())
+
+    # Tables
+
+    def surely_holds(self, table_id: str, epoch: int) -> bool:
+        return monotonic() < self.member.sure_until and self.member.epochs.get(table_id) == epoch
+
+    async def commit(self, steps: Sequence[Step]) -> set[str]:
+        if not steps:
+            return set()
+        rows = [
+            (s.table_id, s.epoch, s.number, s.facts, s.checkpoint, _packed(s.entry), s.last)
+            for s in steps
+        ]
+        shoes = [(step.table_id, *shoe) for step in steps for shoe in step.shoes]
+        columns = [*zip(*rows, strict=True), *(zip(*shoes, strict=True) if shoes else [()] * 4)]
+        lost = {row["id"] for row in await self._commits.fetch(COMMIT, *columns)}
+        for step in steps:
+            if step.last or step.table_id in lost:
+                self.member.epochs.pop(step.table_id, None)
+        return lost
+
+    async def create_table(
+        self, entry: Entry, checkpoint: bytes, node_id: str | None = None
+    ) -> Home | None:
+        await self._errands.fetch(
+            _CREATE,
+            *(entry.id, entry.listing.code, entry.key, node_id or self.member.id),
+            *(_packed(entry), checkpoint),
+        )
+        return await self._home("key", entry.key)
+
+    async def find_table(self, code: str) -> Home | None:
+        return await self._home("code", code)
+
+    async def _home(self, column: str, value: str) -> Home | None:
+        for _ in range(50):
+            rows = await self._errands.fetch(
+                "SELECT t.id, code, node, address FROM holecard.tables t"
+                f" LEFT JOIN holecard.nodes n ON n.id = node WHERE {column} = $1",
+                value,
+            )
+            if not rows:
+                return None
+            table_id, code, node_id, address = rows[0]
+            if node_id:
+                return Home(table_id, code, None if node_id == self.member.id else address)
+            await self.member.adopt({table_id: self.member.id})
+            await asyncio.sleep(0.02)  # another node may be half way through adopting it
+        raise StoreError("no node has taken the table yet")
+
+    async def load(self, table_id: str) -> SavedTable | None:
+        return next(iter(await self.load_many([table_id])), None)
+
+    async def load_many(self, table_ids: Sequence[str]) -> list[SavedTable]:
+        """Those that are open and ours."""
+        tables, node_id, epochs = [], self.member.id, self.member.epochs
+        for start in range(0, len(table_ids), TABLES_A_READ):
+            some = table_ids[start : start + TABLES_A_READ]
+            for table_id, epoch, step, saved in await self._errands.fetch(_LOAD, some, node_id):
+                checkpoint, *steps = saved or [b""]  # if that is missing, restoring will say so
+                tables.append(SavedTable(table_id, checkpoint, steps, step, epoch))
+                epochs[table_id] = epoch
+        return tables
+
+    async def shoe(self, table_id: str, number: int) -> bytes | None:
+        rows = await self._errands.fetch(
+            "SELECT body FROM holecard.shoes WHERE table_id = $1 AND number = $2", table_id, number
+        )
+        return rows[0]["body"] if rows else None
+
+    # Names
+
+    async def account(self, key: str, now: float) -> Account | None:
+        rows = await self._errands.fetch(
+            "SELECT id, name, key, token_hash, kind, expires_at FROM holecard.accounts"
+            " WHERE key = $1 AND expires_at > $2",
+            *(key, now),
+        )
+        return Account(*rows[0]) if rows else None
+
+    async def add_account(self, account: Account, now: float) -> bool:
+        return bool(
+            await self._errands.fetch(
+                "INSERT INTO holecard.accounts AS a VALUES ($1, $2, $3, $4, $5, $6)"
+                " ON CONFLICT (key) DO UPDATE"
+                " SET id = $1, name = $2, token_hash = $4, kind = $5, expires_at = $6"
+                " WHERE a.id = $1 OR a.expires_at <= $7 RETURNING id",
+                *(*astuple(account), now),
+            )
+        )
+
+    async def renew_accounts(self, accounts: Sequence[Account]) -> None:
+        # The node that redirected a guest does not know that they then sat down elsewhere.
+        await self._errands.fetch(
+            "UPDATE holecard.accounts a SET kind = new.kind, expires_at = new.expires_at"
+            " FROM unnest($1::text[], $2::text[], $3::float8[]) AS new (id, kind, expires_at)"
+            " WHERE a.id = new.id AND (a.kind != 'regular' OR new.kind = 'regular')",
+            *([getattr(a, field) for a in accounts] for field in ("id", "kind", "expires_at")),
+        )
+
+    async def set_token(self, player_id: str, token_hash: bytes) -> None:
+        await self._errands.fetch(
+            "UPDATE holecard.accounts SET token_hash = $2 WHERE id = $1", player_id, token_hash
+        )
+
+    async def bans(self) -> list[Ban]:
+        rows = await self._errands.fetch("SELECT kind, value FROM holecard.bans ORDER BY 1, 2")
+        return [Ban(*row) for row in rows]
+
+    async def set_ban(self, ban: Ban, banned: bool) -> None:
+        add = "INSERT INTO holecard.bans VALUES ($1, $2) ON CONFLICT DO NOTHING"
+        remove = "DELETE FROM holecard.bans WHERE kind = $1 AND value = $2"
+        await self._errands.fetch(add if banned else remove, *ban)
+
+    # Upkeep
+
+    async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
+        """The journal needs none: a checkpoint deletes the steps before it as it is saved."""
+        await self._errands.fetch(
+            _SWEEP, now, now - history_s, history_shoes, NEWS_KEPT_S, wait_s=_SLOW_WORK_S
+        )
+
+    async def backup(self, path: Path) -> None:
+        raise StoreError("a PostgreSQL store is backed up with pg_dump --schema=holecard")
+
+
+def _packed(entry: Entry | None) -> bytes | None:
+    return codec.save(entry) if entry else None

@@ -1,0 +1,113 @@
+"""Opens a SQLite file as a store: locked, checked, private and in the current format."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from holecard_server.config.folders import create_private
+from holecard_server.errors import StartupError
+
+APPLICATION_ID = int.from_bytes(b"HOLE")
+
+# Script N takes a file from format N to N + 1. Add to the end, and never change a released one.
+MIGRATIONS = [
+    """
+    CREATE TABLE tables (
+        id TEXT PRIMARY KEY, code TEXT NOT NULL UNIQUE, key TEXT NOT NULL UNIQUE,
+        step INTEGER NOT NULL, checkpoint BLOB NOT NULL
+    );
+    -- One row a commit: a msgpack list of [table id, step number, facts].
+    CREATE TABLE journal (id INTEGER PRIMARY KEY, steps BLOB NOT NULL);
+    CREATE TABLE shoes (
+        id INTEGER PRIMARY KEY, table_id TEXT NOT NULL, number INTEGER NOT NULL,
+        retired_at REAL NOT NULL, body BLOB NOT NULL, UNIQUE (table_id, number)
+    );
+    CREATE INDEX shoes_by_age ON shoes (retired_at);
+    CREATE TABLE accounts (
+        id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, key TEXT PRIMARY KEY,
+        token_hash BLOB NOT NULL, kind TEXT NOT NULL, expires_at REAL NOT NULL
+    );
+    CREATE INDEX accounts_by_age ON accounts (expires_at);
+    CREATE TABLE bans (kind TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, value));
+    """
+]
+
+
+def open_file(path: Path, *, power_safe: bool) -> sqlite3.Connection:
+    db = None
+    try:
+        if not path.exists():
+            create_private(path)
+        if Path(f"{path}-wal").exists():
+            # Closing a writable connection would fold that log into a file that we then refuse.
+            with closing(_connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as reader:
+                _inspect(reader, path)
+        db = _connect(str(path))
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")  # the lock dies with this process
+        _inspect(db, path)
+        for private in (path, Path(f"{path}-wal")):
+            if private.exists() and private.stat().st_mode & 0o077:
+                private.chmod(0o600)
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute(f"PRAGMA synchronous = {'FULL' if power_safe else 'NORMAL'}")
+        db.execute(f"PRAGMA journal_size_limit = {8 << 20}")
+        db.execute("PRAGMA wal_autocheckpoint = 250")  # pages: commits wait while they are flushed
+        db.execute("PRAGMA secure_delete = FAST")  # some builds would write the journal twice
+        db.executescript("BEGIN IMMEDIATE; COMMIT")
+        migrate(db)
+    except (OSError, sqlite3.Error, StartupError) as error:
+        if db:
+            db.close()
+        raise _explained(error, path) from None
+    return db
+
+
+def open_memory() -> sqlite3.Connection:
+    db = _connect(":memory:")
+    migrate(db)
+    return db
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    for version in range(_pragma(db, "user_version"), len(MIGRATIONS)):
+        db.executescript(
+            f"BEGIN; {MIGRATIONS[version]}; PRAGMA application_id = {APPLICATION_ID};"
+            f"PRAGMA user_version = {version + 1}; COMMIT"
+        )
+
+
+def damaged(path: object) -> StartupError:
+    return StartupError(f"The store {path} is damaged: restore a backup, or move it away.")
+
+
+def _connect(name: str, *, uri: bool = False) -> sqlite3.Connection:
+    return sqlite3.connect(name, timeout=0.2, isolation_level=None, uri=uri)
+
+
+def _pragma(db: sqlite3.Connection, name: str) -> int:
+    return int(db.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def _inspect(db: sqlite3.Connection, path: Path) -> None:
+    blank = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
+    if not blank and _pragma(db, "application_id") != APPLICATION_ID:
+        raise StartupError(f"{path} is some other program's database, not a Holecard store.")
+    if (version := _pragma(db, "user_version")) > len(MIGRATIONS):
+        raise StartupError(
+            f"The store {path} is in format {version}, from a newer Holecard than this one, "
+            f"which reads up to format {len(MIGRATIONS)}: upgrade to open it."
+        )
+    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise damaged(path)
+
+
+def _explained(error: Exception, path: Path) -> StartupError:
+    if isinstance(error, StartupError):
+        return error
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return StartupError(f"The store {path} is in use by another server.")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return damaged(path)
+    reason = "it is a folder" if path.is_dir() else getattr(error, "strerror", None) or error
+    return StartupError(f"The store {path} cannot be written: {str(reason).lower()}.")

@@ -1,0 +1,278 @@
+"""The SQLite store, on a thread of its own, and the memory store, which is the same with no file.
+
+A commit appends one row to the journal. Tables write checkpoints every so often, so the journal is
+trimmed from its old end and needs no index.
+"""
+
+import asyncio
+import functools
+import sqlite3
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import msgpack
+from msgspec.structs import astuple
+
+from holecard_server.config.folders import create_private
+from holecard_server.lobby.directory import Entry
+from holecard_server.storage.interface import (
+    Account,
+    Ban,
+    Home,
+    SavedTable,
+    Step,
+    Store,
+    StoreError,
+)
+from holecard_server.storage.sqlite import file
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_TRIM_ROWS = 100  # at a time, since commits queue behind each call
+
+
+def _off_loop(
+    method: Callable[Concatenate["SqliteStore", _P], _T],
+) -> Callable[Concatenate["SqliteStore", _P], Coroutine[Any, Any, _T]]:
+    """Makes a blocking method a coroutine. They run one at a time, in the order called."""
+
+    @functools.wraps(method)
+    async def call(self: "SqliteStore", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        try:
+            return await self._run(functools.partial(method, self, *args, **kwargs))
+        except (sqlite3.Error, OSError) as error:
+            raise StoreError(getattr(error, "strerror", None) or str(error)) from None
+
+    return call
+
+
+class SqliteStore(Store):
+    commit_window_s = 0.010
+
+    def __init__(self, path: str | Path, *, power_safe: bool = False) -> None:
+        self._path, self._power_safe = Path(path).expanduser(), power_safe
+        self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._last_step: dict[str, int] = {}  # of each open table
+        self._first_row: dict[str, int] = {}  # the oldest row of the journal that a table needs
+        self._last_row = 0
+
+    def __str__(self) -> str:
+        return str(self._path)
+
+    async def _run(self, work: Callable[[], _T]) -> _T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def _connect(self) -> sqlite3.Connection:
+        return file.open_file(self._path, power_safe=self._power_safe)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._db.execute("BEGIN")
+        try:
+            yield
+            self._db.execute("COMMIT")
+        finally:
+            self._db.rollback()
+
+    @_off_loop
+    def open(self) -> list[SavedTable]:
+        self._db = self._connect()
+        try:
+            self._last_row = self._db.execute("SELECT max(id) FROM journal").fetchone()[0] or 0
+            return self._read(self._db.execute("SELECT id, step, checkpoint FROM tables"), 0)
+        except (sqlite3.Error, ValueError, TypeError):
+            self._db.close()
+            raise file.damaged(self) from None
+
+    async def close(self) -> None:
+        await self._run(self._db.close)
+        self._thread.shutdown()
+
+    # Tables
+
+    @_off_loop
+    def commit(self, steps: Sequence[Step]) -> set[str]:
+        known = self._last_step
+        lost = {step.table_id for step in steps if step.table_id not in known and not step.last}
+        steps = [step for step in steps if step.number > known.get(step.table_id, step.number)]
+        row = self._last_row + 1
+        if any(step.checkpoint or step.shoes or step.last for step in steps):
+            with self._transaction():
+                self._append(row, steps)
+                for step in steps:
+                    self._save_extras(step)
+        elif steps:
+            self._append(row, steps)
+        self._last_row = row
+        for step in steps:
+            known[step.table_id] = step.number
+            self._first_row.setdefault(step.table_id, row)
+            if step.checkpoint or step.last:
+                del self._first_row[step.table_id]
+            if step.last:
+                del known[step.table_id]
+        return lost
+
+    def _append(self, row: int, steps: Sequence[Step]) -> None:
+        packed = msgpack.packb([(step.table_id, step.number, step.facts) for step in steps])
+        self._db.execute("INSERT OR REPLACE INTO journal VALUES (?, ?)", (row, packed))
+
+    def _save_extras(self, step: Step) -> None:
+        for shoe in step.shoes:
+            self._db.execute(
+                "INSERT OR IGNORE INTO shoes VALUES (NULL, ?, ?, ?, ?)", (step.table_id, *shoe)
+            )
+        if step.last:
+            self._db.execute("DELETE FROM tables WHERE id = ?", (step.table_id,))
+        elif step.checkpoint:
+            self._db.execute(
+                "UPDATE tables SET step = ?, checkpoint = ? WHERE id = ?",
+                (step.number, step.checkpoint, step.table_id),
+            )
+
+    @_off_loop
+    def create_table(self, entry: Entry, checkpoint: bytes) -> Home | None:
+        if self._db.execute(
+            "INSERT OR IGNORE INTO tables VALUES (?, ?, ?, 0, ?)",
+            (entry.id, entry.listing.code, entry.key, checkpoint),
+        ).rowcount:
+            self._last_step[entry.id] = 0
+        row = self._db.execute("SELECT id, code FROM tables WHERE key = ?", (entry.key,)).fetchone()
+        return Home(*row) if row else None
+
+    @_off_loop
+    def find_table(self, code: str) -> Home | None:
+        row = self._db.execute("SELECT id, code FROM tables WHERE code = ?", (code,)).fetchone()
+        return Home(*row) if row else None
+
+    @_off_loop
+    def load(self, table_id: str) -> SavedTable | None:
+        rows = self._db.execute("SELECT id, step, checkpoint FROM tables WHERE id = ?", (table_id,))
+        tables = self._read(rows, self._first_row.get(table_id, self._last_row + 1))
+        return tables[0] if tables else None
+
+    def _read(self, rows: sqlite3.Cursor, first_row: int) -> list[SavedTable]:
+        checkpoints = rows.fetchall()
+        last = {table_id: step for table_id, step, _ in checkpoints}
+        since: dict[str, list[bytes]] = {table_id: [] for table_id in last}
+        journal = self._db.execute("SELECT * FROM journal WHERE id >= ? ORDER BY id", (first_row,))
+        for row, packed in journal:
+            for table_id, number, facts in msgpack.unpackb(packed):
+                if number > last.get(table_id, number):
+                    last[table_id] = number
+                    since[table_id].append(facts)
+                    self._first_row.setdefault(table_id, row)
+        self._last_step.update(last)
+        return [SavedTable(id_, state, since[id_], last[id_]) for id_, _, state in checkpoints]
+
+    @_off_loop
+    def shoe(self, table_id: str, number: int) -> bytes | None:
+        row = self._db.execute(
+            "SELECT body FROM shoes WHERE table_id = ? AND number = ?", (table_id, number)
+        ).fetchone()
+        return row[0] if row else None
+
+    # Names
+
+    @_off_loop
+    def account(self, key: str, now: float) -> Account | None:
+        row = self._db.execute(
+            "SELECT * FROM accounts WHERE key = ? AND expires_at > ?", (key, now)
+        ).fetchone()
+        return Account(*row) if row else None
+
+    @_off_loop
+    def add_account(self, account: Account, now: float) -> bool:
+        return bool(
+            self._db.execute(
+                "INSERT OR REPLACE INTO accounts SELECT ?, ?, ?, ?, ?, ? WHERE NOT EXISTS"
+                " (SELECT 1 FROM accounts WHERE key = ? AND id != ? AND expires_at > ?)",
+                (*astuple(account), account.key, account.id, now),
+            ).rowcount
+        )
+
+    @_off_loop
+    def renew_accounts(self, accounts: Sequence[Account]) -> None:
+        # In few statements: this thread waits for the interpreter's lock after each one.
+        with self._transaction():
+            for start in range(0, len(accounts), 300):
+                some = accounts[start : start + 300]
+                self._db.execute(
+                    "UPDATE accounts SET kind = column2, expires_at = column3"
+                    f" FROM (VALUES {', '.join(['(?, ?, ?)'] * len(some))}) WHERE id = column1",
+                    [value for a in some for value in (a.id, a.kind, a.expires_at)],
+                )
+
+    @_off_loop
+    def set_token(self, player_id: str, token_hash: bytes) -> None:
+        self._db.execute("UPDATE accounts SET token_hash = ? WHERE id = ?", (token_hash, player_id))
+
+    @_off_loop
+    def bans(self) -> list[Ban]:
+        return [Ban(*row) for row in self._db.execute("SELECT * FROM bans ORDER BY kind, value")]
+
+    @_off_loop
+    def set_ban(self, ban: Ban, banned: bool) -> None:
+        if banned:
+            self._db.execute("INSERT OR IGNORE INTO bans VALUES (?, ?)", ban)
+        else:
+            self._db.execute("DELETE FROM bans WHERE kind = ? AND value = ?", ban)
+
+    # Upkeep
+
+    async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
+        while await self._trim_journal() == _TRIM_ROWS:
+            pass
+        await self._forget(now, history_s, history_shoes)
+
+    @_off_loop
+    def _trim_journal(self) -> int:
+        needed = min(self._first_row.values(), default=self._last_row + 1)
+        return self._db.execute(
+            "DELETE FROM journal WHERE id IN"
+            " (SELECT id FROM journal WHERE id < ? ORDER BY id LIMIT ?)",
+            (needed, _TRIM_ROWS),
+        ).rowcount
+
+    @_off_loop
+    def _forget(self, now: float, history_s: float, history_shoes: int) -> None:
+        with self._transaction():
+            self._db.execute("DELETE FROM accounts WHERE expires_at <= ?", (now,))
+            self._db.execute("DELETE FROM shoes WHERE retired_at <= ?", (now - history_s,))
+            self._db.execute(
+                "DELETE FROM shoes WHERE id <= (SELECT max(id) FROM shoes) - ?", (history_shoes,)
+            )
+
+    @_off_loop
+    def rows(self, table: str, columns: Sequence[str]) -> list[tuple[object, ...]]:
+        """All of one SQL table, the oldest first, for a copy to another kind of store."""
+        query = f"SELECT {', '.join(columns)} FROM {table} ORDER BY rowid"
+        return self._db.execute(query).fetchall()
+
+    @_off_loop
+    def backup(self, path: Path) -> None:
+        create_private(path)
+        try:
+            with closing(sqlite3.connect(path)) as copy:
+                self._db.backup(copy)
+        except sqlite3.Error:
+            path.unlink()
+            raise
+
+
+class MemoryStore(SqliteStore):
+    """Keeps nothing past the process, so it has no disk to wait for."""
+
+    commit_window_s = 0.0
+
+    def __init__(self) -> None:
+        super().__init__("memory")
+
+    async def _run(self, work: Callable[[], _T]) -> _T:
+        return work()
+
+    def _connect(self) -> sqlite3.Connection:
+        return file.open_memory()

@@ -1,0 +1,1 @@
+"""One table as an actor. Start with `actor`."""

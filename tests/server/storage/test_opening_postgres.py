@@ -1,0 +1,115 @@
+"""The schema, the URL, and the sentences for a database that cannot be used."""
+
+import asyncio
+import subprocess
+import sys
+
+import pytest
+
+from holecard_server.config.settings import Settings
+from holecard_server.errors import StartupError
+from holecard_server.storage import choose_store
+from holecard_server.storage.postgres import schema as postgres_schema
+from holecard_server.storage.postgres.pool import parse_url
+from tests.cluster.ledger import query
+from tests.server.storage.postgres import PASSWORD, free_port
+from tests.server.storage.samples import new_table, step
+
+
+async def open_and_close(url, port=1):
+    store = choose_store(Settings(store=url, port=port, lease_s=60))
+    await store.open()
+    await store.close()
+
+
+async def refusal(url):
+    with pytest.raises(StartupError) as error:
+        await open_and_close(url)
+    return str(error.value)
+
+
+async def test_nodes_that_start_together_create_and_migrate_once(database, monkeypatch):
+    await asyncio.gather(*(open_and_close(database, port) for port in range(1, 6)))
+    later = [*postgres_schema.MIGRATIONS, "INSERT INTO holecard.bans VALUES ('name', 'once');"]
+    monkeypatch.setattr(postgres_schema, "MIGRATIONS", later)
+    await asyncio.gather(*(open_and_close(database, port) for port in range(1, 6)))
+    assert await query(database, "TABLE holecard.format") == [(len(later),)]
+    assert len(await query(database, "TABLE holecard.bans")) == 1
+
+
+async def test_a_newer_format_is_refused_and_left_alone(database):
+    await open_and_close(database)
+    await query(database, "UPDATE holecard.format SET version = 99")
+    assert "format 99, from a newer Holecard" in await refusal(database)
+    assert await query(database, "TABLE holecard.format") == [(99,)]
+
+
+async def test_a_database_that_cannot_be_used_gets_one_sentence(postgres, database):
+    for url, words in {
+        database.replace(PASSWORD, PASSWORD * 2): "password authentication failed",
+        postgres.url("missing"): 'database "missing" does not exist',
+        database.replace(str(postgres.port), str(free_port())): "connection refused",
+        f"{database}?default_transaction_read_only=on": "read-only",
+        f"{database}?sslmode=require": "SSL",
+        f"{database}?sslmode=verify-full": "root certificate file",
+        f"{database}?sslmode={PASSWORD}": "URL is not valid",
+        postgres.new_database("--encoding=LATIN1 --template=template0"): "need UTF8",
+    }.items():
+        said = await refusal(url)
+        assert words in said
+        assert PASSWORD not in said and "\n" not in said
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        *(f"postgresql://ana:hunter{mark}hunter@127.0.0.1:1/db" for mark in "@/?#[]"),
+        "postgresql://ana:12/hunter@127.0.0.1:1/db",
+        "postgresql://ana:hunter/db",
+        "postgresql://127.0.0.1:1/db?password=hunter&hunter",
+        "postgresql:/ana:hunter@127.0.0.1:1/db",
+        "postgre://ana:hunter@127.0.0.1:1/db",
+        "host=127.0.0.1 password=hunter",
+    ],
+)
+async def test_a_mistyped_url_is_refused_without_being_repeated(url):
+    said = await refusal(url)
+    assert "postgresql://" in said and "hunter" not in said
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("postgres://ana:a:b%40c@db.example:5433/cards", "db.example:5433/cards"),
+        ("postgresql://[::1]:5432,two/cards?password=x&sslmode=require", "[::1]:5432,two/cards"),
+        ("postgresql:///cards?host=/run/postgresql", "/cards"),
+    ],
+)
+def test_a_url_is_shown_without_its_secrets(url, shown):
+    assert repr(parse_url(url)) == f"postgresql://{shown}"
+
+
+async def test_for_a_pooler_no_statement_is_kept_on_a_connection(database):
+    store = choose_store(Settings(store=f"{database}?statement_cache_size=0"))
+    await store.open()
+    assert await store.commit([step(await new_table(store, "a"), 1)]) == set()
+    assert await store.member.link.fetch("TABLE pg_prepared_statements") == []
+    await store.close()
+
+
+def test_without_asyncpg_a_single_server_runs_and_a_cluster_says_what_to_install():
+    script = """
+import asyncio, sys
+sys.modules["asyncpg"] = None
+from holecard_server.cli import main
+from holecard_server.server import Server, Settings
+async def single():
+    async with Server(Settings(port=0, store="memory")):
+        print("cluster:", "holecard_server.cluster" in sys.modules)
+asyncio.run(single())
+main(["run", "--port", "0", "--store", "postgresql://127.0.0.1:1/db"])
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "cluster: False" in ran.stdout
+    assert ran.returncode == 1 and ran.stderr.count("\n") == 1
+    assert "pip install 'holecard[cluster]'" in ran.stderr
