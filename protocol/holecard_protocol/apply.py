@@ -41,7 +41,8 @@ def _answered(seat: Seat) -> None:
 
 def _return_bet(seat: Seat) -> None:
     _stake(seat, -(seat.bet or 0) * TENTHS)
-    seat.ready, seat.bet = False, None
+    seat.ready = False
+    seat.bet = None
     _answered(seat)
 
 
@@ -61,7 +62,8 @@ def _seat_freed(view: TableView, event: e.SeatFreed) -> None:
 @_change
 def _presence_changed(view: TableView, event: e.PresenceChanged) -> None:
     seat = view.seat(event.seat)
-    seat.presence, seat.timeouts = event.presence, 0
+    seat.presence = event.presence
+    seat.timeouts = 0
 
 
 @_change
@@ -85,7 +87,8 @@ def _rebought(view: TableView, event: e.Rebought) -> None:
 @_change
 def _asked(view: TableView, event: e.Asked) -> None:
     seat = view.seat(event.seat)
-    seat.decision, seat.clock_s = event, event.seconds
+    seat.decision = event
+    seat.clock_s = event.seconds
     view.decisions = event.decision
 
 
@@ -102,7 +105,8 @@ def _clock_set(view: TableView, event: e.ClockSet) -> None:
 
 @_change
 def _betting_opened(view: TableView, event: e.BettingOpened) -> None:
-    view.round, view.phase = event.round, "betting"
+    view.round = event.round
+    view.phase = "betting"
 
 
 @_change
@@ -126,21 +130,26 @@ def _passed(view: TableView, event: e.Passed) -> None:
 
 @_change
 def _dealt(view: TableView, event: e.Dealt) -> None:
-    view.phase, view.dealer, view.discards = "playing", [event.up], []
+    view.phase = "playing"
+    view.dealer = [event.up]
+    view.discards = []
     view.shoe.dealt += 2 * len(event.hands) + 2
     for seat in view.occupied():
-        seat.hands, seat.had_grace = [], False
+        seat.hands = []
+        seat.had_grace = False
         seat.insurance_tenths = seat.net_tenths = None
     for hand in event.hands:
         seat = view.seat(hand.seat)
         seat.hands.append(Hand(list(hand.cards), seat.bet))
-        seat.ready, seat.bet = False, None
+        seat.ready = False
+        seat.bet = None
 
 
 @_change
 def _moved(view: TableView, event: e.Moved) -> None:
     seat = view.seat(event.seat)
-    hand, action = seat.hands[event.hand], event.action
+    hand = seat.hands[event.hand]
+    action = event.action
     _answered(seat)
     seat.timeouts = seat.timeouts + 1 if event.timeout else 0
     view.shoe.dealt += len(event.cards)
@@ -185,7 +194,8 @@ def _settled(view: TableView, event: e.Settled) -> None:
         seat = view.seat(result.seat)
         player = seat.player
         for hand, settled in zip(seat.hands, result.hands, strict=True):
-            hand.outcome, hand.net_tenths = settled.outcome, settled.net_tenths
+            hand.outcome = settled.outcome
+            hand.net_tenths = settled.net_tenths
             if settled.outcome in LOSSES:
                 player.lost += 1
             elif settled.outcome == "push":
@@ -193,7 +203,8 @@ def _settled(view: TableView, event: e.Settled) -> None:
             else:
                 player.won += 1
         if result.net_tenths is not None:
-            seat.net_tenths, player.stack_tenths = result.net_tenths, result.stack_tenths
+            seat.net_tenths = result.net_tenths
+            player.stack_tenths = result.stack_tenths
             player.net_tenths = (player.net_tenths or 0) + result.net_tenths
 
 
@@ -204,7 +215,8 @@ def _voided(view: TableView, event: e.Voided) -> None:
         if view.phase == "playing":
             bets = sum(hand.bet or 0 for hand in seat.hands)
             _stake(seat, -bets * TENTHS - (seat.insurance_tenths or 0))
-            seat.hands, seat.insurance_tenths = [], None
+            seat.hands = []
+            seat.insurance_tenths = None
     view.phase = "settled"
 
 
@@ -213,12 +225,15 @@ def _voided(view: TableView, event: e.Voided) -> None:
 
 @_change
 def _shoe_committed(view: TableView, event: e.ShoeCommitted) -> None:
-    view.phase, view.shoe = "shuffling", Shoe(event.shoe, event.commitment, event.shares)
+    view.phase = "shuffling"
+    view.shoe = Shoe(event.shoe, event.commitment, event.shares)
 
 
 @_change
 def _shuffled(view: TableView, event: e.Shuffled) -> None:
-    view.phase, view.shoe.size, view.shoe.shares = "betting", event.size, event.shares
+    view.phase = "betting"
+    view.shoe.size = event.size
+    view.shoe.shares = event.shares
 
 
 @_change

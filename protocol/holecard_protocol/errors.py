@@ -25,7 +25,9 @@ class Refusal(Exception):
 
     def __init__(self, code: Code, message: str, *, limit: str | None = None) -> None:
         super().__init__(message)
-        self.code, self.message, self.limit = code, message, limit
+        self.code = code
+        self.message = message
+        self.limit = limit
 
     def reply(self, request_id: RequestId | None = None, *, closing: bool = False) -> Error:
         return Error(self.code, self.message, self.limit, closing, id=request_id)

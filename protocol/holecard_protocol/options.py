@@ -16,9 +16,12 @@ class OptionError(ValueError):
     """A key, value or file that cannot be used. The message names it."""
 
 
-def about(label: str, description: str, **limits: Any) -> msgspec.Meta:
-    """Annotates a field as an option. `limits` are msgspec's, such as `ge` and `le`."""
-    return msgspec.Meta(title=label, description=description, **limits)
+def about(label: str, description: str, *, also: Iterable[str] = (), **limits: Any) -> msgspec.Meta:
+    """Annotates a field as an option.
+
+    `also` has other names for its key. `limits` are msgspec's, such as `ge` and `le`.
+    """
+    return msgspec.Meta(title=label, description=description, extra={"also": tuple(also)}, **limits)
 
 
 class Option(msgspec.Struct, frozen=True):
@@ -30,13 +33,19 @@ class Option(msgspec.Struct, frozen=True):
     limits: msgspec.Meta
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """Its key, and the other names that people may use for it."""
+        return (self.key, *(self.limits.extra or {}).get("also", ()))
+
+    @property
     def values(self) -> tuple[Any, ...]:
         """Every value it takes, or none if they are too many to list."""
         if self.type is bool:
             return (False, True)
         if get_origin(self.type) is Literal:
             return get_args(self.type)
-        low, high = self.limits.ge, self.limits.le
+        low = self.limits.ge
+        high = self.limits.le
         if self.type is int and low is not None and high is not None and high - low <= 100:
             return tuple(range(int(low), int(high) + 1))
         return ()
@@ -57,13 +66,16 @@ class Option(msgspec.Struct, frozen=True):
 
     def check(self, value: object) -> Any:
         """Take a value that came typed, as in JSON or a message."""
+        if self.default is None and not value:  # it may be left empty
+            return None
         if isinstance(value, float) and value.is_integer() and self.type is not float:
             value = int(value)
         try:
             checked = msgspec.convert(value, self.type)
         except msgspec.ValidationError:
             raise self._refuse(value) from None
-        low, high = self.limits.ge, self.limits.le
+        low = self.limits.ge
+        high = self.limits.le
         if low is not None and not low <= checked <= (2**53 if high is None else high):
             raise self._refuse(value)
         return checked
@@ -103,8 +115,9 @@ def options_of(record: type[msgspec.Struct]) -> dict[str, Option]:
     """The fields of `record` that are annotated with `about`."""
     options = {}
     for field in msgspec.structs.fields(record):
-        if hasattr(field.type, "__metadata__"):
-            kind, meta = get_args(field.type)
+        annotated = get_args(field.type)[0] if field.default is None else field.type
+        if hasattr(annotated, "__metadata__"):
+            kind, meta = get_args(annotated)
             options[field.name] = Option(
                 field.name, meta.title, meta.description, field.default, kind, meta
             )
@@ -122,7 +135,8 @@ def _bare(word: str) -> str:
 
 def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that suggests the known word most like `word`, if any is."""
-    known, word = list(known), fold(word)[:60]
+    known = list(known)
+    word = fold(word)[:60]
     close = difflib.get_close_matches(word, known, n=1, cutoff=0.5)
     close = close or [other for other in known if word and word in other]
     return f" Did you mean {close[0]}?" if close else ""
@@ -135,9 +149,10 @@ def read_options(
 
     For errors, `what` is the word for an option, and `also` has further keys to suggest.
     """
+    by_name = {_bare(name): option for option in options.values() for name in option.names}
     exact: dict[str, Any] = {}
     for key, value in typed.items():
-        option = next((o for o in options.values() if _bare(o.key) == _bare(key)), None)
+        option = by_name.get(_bare(key))
         if option is None:
             hint = nearest(key, [*options, *also])
             raise OptionError(f"There is no {what} called {key!r:.60}.{hint}")

@@ -67,7 +67,8 @@ def _without(cards: list[Card], taken: Sequence[Card]) -> list[Card]:
 
 
 def _words(key: bytes) -> Iterator[int]:
-    stream, read = hashlib.shake_256(key), 0
+    stream = hashlib.shake_256(key)
+    read = 0
     while True:
         yield from struct.unpack_from(">512H", stream.digest(read + 1024), read)
         read += 1024

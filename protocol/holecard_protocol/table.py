@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from holecard_protocol.cards import Card
+from holecard_protocol.options import about
 from holecard_protocol.rules import Rules
 
 MAX_SEATS = 6
@@ -38,13 +39,24 @@ class FrozenRecord(msgspec.Struct, omit_defaults=True, gc=False, frozen=True):
     pass
 
 
+def _amount(label: str, description: str) -> msgspec.Meta:
+    return about(label, description, ge=1, le=MAX_CREDITS)
+
+
 class Stakes(msgspec.Struct, frozen=True, kw_only=True):
     """What makes a table a Table Credits one. Amounts are whole credits."""
 
-    min_bet: Credits = 10
-    max_bet: Credits | None = None
-    starting_credits: Credits = 1000
-    rebuys: bool = True
+    min_bet: Annotated[int, _amount("Minimum bet", "The smallest bet.")] = 10
+    max_bet: (
+        Annotated[int, _amount("Maximum", "The largest bet. Left empty: 100 times the minimum.")]
+        | None
+    ) = None
+    starting_credits: Annotated[
+        int, _amount("Starting credits", "What each player sits down with.")
+    ] = 1000
+    rebuys: Annotated[
+        bool, about("Rebuys", "Someone who cannot make the minimum bet may start again.")
+    ] = True
 
     @property
     def top_bet(self) -> int:
@@ -54,11 +66,24 @@ class Stakes(msgspec.Struct, frozen=True, kw_only=True):
 class TableSettings(msgspec.Struct, frozen=True, kw_only=True):
     """Everything about a table but its rules. Without `stakes` it is Free Play."""
 
-    name: str = ""
-    seats: Annotated[int, msgspec.Meta(ge=1, le=MAX_SEATS)] = MAX_SEATS
-    listed: bool = True
+    name: Annotated[str, about("Name", "What the lobby calls your table.")] = ""
+    seats: Annotated[int, about("Seats", "How many can play at once.", ge=1, le=MAX_SEATS)] = (
+        MAX_SEATS
+    )
+    listed: Annotated[
+        bool, about("Listed", "An unlisted table is found only by those who have its code.")
+    ] = True
     stakes: Stakes | None = None
-    decision_s: Annotated[int, msgspec.Meta(ge=0, le=3600)] = 30  # 0: no clock
+    decision_s: Annotated[
+        int,
+        about(
+            "Seconds a decision",
+            "When time runs out, the hand stands.",
+            also=("seconds",),
+            ge=0,
+            le=3600,
+        ),
+    ] = 30  # 0: no clock
 
 
 class Player(Record):

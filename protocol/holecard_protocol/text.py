@@ -20,7 +20,8 @@ _MAX_MARKS = 4  # on one letter: a taller pile spills into the row above
 def clean(text: str) -> str:
     """One line, without escape sequences, control characters or changes of direction."""
     if not (text.isascii() and text.isprintable()):
-        kept, marks = [], 0
+        kept = []
+        marks = 0
         for char in unicodedata.normalize("NFC", _SEQUENCE.sub("", text)):
             category = unicodedata.category(char)
             if char.isspace():

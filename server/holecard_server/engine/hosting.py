@@ -4,22 +4,14 @@ from msgspec.structs import replace
 
 from holecard_protocol import events as e
 from holecard_protocol import requests as r
-from holecard_protocol.errors import Refusal, over_limit
-from holecard_protocol.rules import Rules
-from holecard_protocol.table import Stakes, TableSettings
+from holecard_protocol.errors import Refusal
 from holecard_protocol.text import name_key
-from holecard_server.config.settings import Settings
+from holecard_server.config.tables import check_stakes
+from holecard_server.config.tables import check_table as check_table
 from holecard_server.engine import betting, seating, shoe
 from holecard_server.engine.table import Person, Table
 
 _MAX_MUTED = 200  # they are in every snapshot, which must fit a line
-
-
-def check_table(settings: TableSettings, rules: Rules, limits: Settings) -> None:
-    if settings.stakes:
-        if rules.second_chances:
-            raise Refusal("invalid_rules", "second_chances is not for a Table Credits table.")
-        _check_stakes(settings.stakes, limits)
 
 
 def obey(table: Table, person: Person, request: r.HostRequest, present: list[Person]) -> None:
@@ -105,16 +97,7 @@ def _set_minimum(table: Table, min_bet: int) -> None:
         raise Refusal("not_now", "Free Play has no bets.")
     if table.view.phase == "playing":
         raise Refusal("not_now", "The minimum can change only between rounds.")
-    _check_stakes(replace(stakes, min_bet=min_bet), table.limits)
+    check_stakes(replace(stakes, min_bet=min_bet), table.limits)
     for seat in table.view.occupied():
         betting.withdraw(table, seat)
     table.emit(e.MinimumChanged(min_bet))
-
-
-def _check_stakes(stakes: Stakes, limits: Settings) -> None:
-    if stakes.min_bet > stakes.top_bet:
-        raise Refusal("invalid_table", "The minimum bet cannot be above the maximum.")
-    if stakes.min_bet > stakes.starting_credits:
-        raise Refusal("invalid_table", "The minimum bet cannot be above the starting credits.")
-    if (stakes.max_bet or stakes.min_bet) > limits.bet_credits:
-        raise over_limit("bet_credits", f"This server takes bets up to {limits.bet_credits:,}.")
