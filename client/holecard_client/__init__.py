@@ -3,11 +3,11 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from holecard_client.audit import Auditor
 from holecard_client.client import Client
 from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Refused, Untrusted
-from holecard_client.evidence import Verdict
-from holecard_client.history import HandHistory
+from holecard_client.fairness.auditor import Auditor
+from holecard_client.fairness.checks import Verdict
+from holecard_client.history.writer import HandHistory
 from holecard_client.session import Message, Status
 from holecard_client.strategy import best_answer
 from holecard_protocol import events, replies

@@ -5,16 +5,16 @@ import importlib
 import click
 from click.core import ParameterSource
 
-from holecard_client.console.flags import console_flags
+from holecard_client.console.startup.flags import console_flags
 from holecard_protocol.address import Address, parse_address
 from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
 from holecard_protocol.rules import Rules
 
 # Loaded when asked for, so that numpy and the like never delay the first hand.
 _LAZY = {
-    "host": "holecard_client.console.hosting",
+    "host": "holecard_client.console.startup.hosting",
     "odds": "holecard_client.odds.command",
-    "verify": "holecard_client.verify",
+    "verify": "holecard_client.history.verify",
 }
 
 
@@ -53,9 +53,9 @@ def main(rules: Rules, name: str | None, plain: bool, ascii_cards: bool) -> None
             if context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE:
                 raise click.UsageError(f"Write {option.opts[0]} after {command}, not before it.")
         return
-    from holecard_client.console import start, stay
+    from holecard_client.console.startup import runner, start
 
-    start.solo(rules, name, stay.choose_look(plain, ascii_cards))
+    start.solo(rules, name, runner.choose_display_mode(plain, ascii_cards))
 
 
 def _address(_context: click.Context, _option: click.Parameter, text: str | None) -> Address | None:
@@ -97,9 +97,9 @@ def connect(
         raise click.UsageError("--watch needs --table CODE. In the lobby, w watches a table.")
     if ca and address and not address.tls:
         raise click.UsageError(f"--ca is for a server with TLS: write tls://{address}")
-    from holecard_client.console import start, stay
+    from holecard_client.console.startup import runner, start
 
-    start.connect(address, name, table, watch, ca, stay.choose_look(plain, ascii_cards))
+    start.connect(address, name, table, watch, ca, runner.choose_display_mode(plain, ascii_cards))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A player's stay on a server, across dropped links and redirects.
+"""A player's session with a server, across dropped links and redirects.
 
 It signs in, pairs replies with requests, and after a drop comes back and asks again.
 """
@@ -70,7 +70,7 @@ class Session:
     async def open(self) -> None:
         """The first try is the only one, so that a wrong address is reported at once."""
         link = await self._sign_in(self._first)
-        self._task = asyncio.create_task(self._stay(link))
+        self._task = asyncio.create_task(self._keep_connected(link))
 
     async def close(self) -> None:
         self._finish(None)
@@ -130,7 +130,7 @@ class Session:
             raise Disconnected(f"{address} gave no welcome. If it uses TLS, put tls:// first.")
         raise why
 
-    async def _stay(self, link: Link) -> None:
+    async def _keep_connected(self, link: Link) -> None:
         clock = asyncio.get_running_loop().time
         tries, lost_at = 0, clock()
         while True:

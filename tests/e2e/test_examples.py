@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from holecard_protocol.shuffle import shuffled
-from tests.client.witnesses import assert_replays, deals_of, seed_everything, verified
+from tests.client.recording import assert_replays, deals_of, seed_everything, verified
 from tests.support import serving
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from holecard_client.console.draw.frame import paragraph
 from holecard_client.console.draw.seats import net_span, seat_table
 from holecard_client.console.draw.table import note_lines
-from holecard_client.console.form import value_name
-from holecard_client.console.narration import Note, dealer_result, seat_result
-from holecard_client.console.status import NAME_COLUMNS
-from holecard_client.console.text import Line, left, right, shorten, wrap
-from holecard_client.console.words import (
+from holecard_client.console.model.form import value_name
+from holecard_client.console.model.narration import Note, dealer_result, seat_result
+from holecard_client.console.model.status import NAME_COLUMNS
+from holecard_client.console.text.spans import Line, left, right, shorten, wrap
+from holecard_client.console.text.words import (
     CHEAT_WARNING,
     card_names,
     rule_sentences,

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from holecard_client.console.clocks import Clocks
-from holecard_client.console.table import Table
-from holecard_client.console.text import unstyled
+from holecard_client.console.model.clocks import Clocks
+from holecard_client.console.model.table import Table
+from holecard_client.console.text.spans import unstyled
 from holecard_protocol import events as e
 from holecard_protocol.replies import Snapshot
 from holecard_protocol.rules import Rules

@@ -1,12 +1,12 @@
-"""The guard on keys, the dealer's pace and the clocks, on a clock that the test turns."""
+"""The timing of keys, the dealer's pace and the clocks, on a clock that the test turns."""
 
 from types import SimpleNamespace
 
 import pytest
 
-from holecard_client.console.clocks import Clocks
-from holecard_client.console.guard import Guard
-from holecard_client.console.pace import Pacer
+from holecard_client.console.input.key_timing import KeyTiming
+from holecard_client.console.model.clocks import Clocks
+from holecard_client.console.model.pacer import Pacer
 from holecard_protocol import events as e
 from holecard_protocol.replies import Notice
 from holecard_protocol.table import DEALER_CARD_S
@@ -41,22 +41,22 @@ def loop():
 
 
 def test_a_decision_gives_its_number_only_after_a_moment_on_screen(loop):
-    guard = Guard(loop, lambda: None)
-    guard.show(7)
+    timing = KeyTiming(loop, lambda: None)
+    timing.show(7)
     loop.advance(0.29)
-    guard.show(7)
-    assert guard.number is None
+    timing.show(7)
+    assert timing.number is None
     loop.advance(0.01)
-    assert guard.number == 7
-    guard.show(8)
-    assert guard.number is None
+    assert timing.number == 7
+    timing.show(8)
+    assert timing.number is None
 
 
 def enters(loop, gaps_s):
-    guard, acted = Guard(loop, lambda: None), []
+    timing, acted = KeyTiming(loop, lambda: None), []
     for press, gap_s in enumerate(gaps_s):
         loop.advance(gap_s)
-        guard.enter(lambda press=press: acted.append(press), empty=True)
+        timing.enter(lambda press=press: acted.append(press), empty=True)
     loop.advance(5)
     return acted
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from holecard_client import Refused
-from holecard_client.console.entry import Command, may_answer
-from holecard_client.console.table import Table
-from holecard_client.console.visit import Visit
+from holecard_client.console.controller import Controller
+from holecard_client.console.input.intents import Command, may_answer
+from holecard_client.console.model.table import Table
 from holecard_protocol.text import clean, name_key
 
 Scope = Literal["anywhere", "lobby", "table", "host", "server"]
-Handler = Callable[[Visit, str], Awaitable[None]]
+Handler = Callable[[Controller, str], Awaitable[None]]
 
 _ELSEWHERE: dict[Scope, str] = {
     "lobby": "is for the lobby. /lobby takes you there",
@@ -31,7 +31,7 @@ HEADINGS: dict[Scope, str] = {
 
 
 @dataclass(frozen=True)
-class Slash:
+class SlashCommand:
     name: str
     takes: str  # in brackets if it may be left out
     scope: Scope
@@ -43,44 +43,44 @@ class Slash:
         return f"/{self.name} {self.takes}".strip()
 
 
-COMMANDS: dict[str, Slash] = {}
+COMMANDS: dict[str, SlashCommand] = {}
 _ALIASES = {"leave": "lobby", "exit": "quit", "find": "tables", "?": "help", "": "help"}
 
 
 def command(usage: str, scope: Scope, about: str) -> Callable[[Handler], Handler]:
     def declare(run: Handler) -> Handler:
         name, _, takes = usage.partition(" ")
-        COMMANDS[name] = Slash(name, takes, scope, about, run)
+        COMMANDS[name] = SlashCommand(name, takes, scope, about, run)
         return run
 
     return declare
 
 
-def available(visit: Visit) -> list[Slash]:
+def available(controller: Controller) -> list[SlashCommand]:
     scopes = {
         "anywhere": True,
-        "lobby": not visit.table,
-        "table": visit.table,
-        "host": visit.table and visit.table.hosting,
-        "server": visit.venue.issue_token,
+        "lobby": not controller.table,
+        "table": controller.table,
+        "host": controller.table and controller.table.hosting,
+        "server": controller.launch.issue_token,
     }
     return [
         s for scope in HEADINGS for s in COMMANDS.values() if s.scope == scope and scopes[scope]
     ]
 
 
-async def run(visit: Visit, typed: Command) -> None:
+async def run(controller: Controller, typed: Command) -> None:
     """Raises `HolecardError` with a sentence for the player."""
     slash = COMMANDS.get(_ALIASES.get(typed.name, typed.name))
     if not slash:
         raise mistake(f"There is no /{typed.name:.30}. {_instead(typed.name)}")
-    if slash not in available(visit):
+    if slash not in available(controller):
         raise mistake(f"/{slash.name} {_ELSEWHERE[slash.scope]}.")
     missing = slash.takes[:1].isalpha() and not typed.argument
     if missing or (typed.argument and not slash.takes):
         raise mistake(f"Write it as {slash.usage}")
     try:
-        await slash.run(visit, typed.argument)
+        await slash.run(controller, typed.argument)
     except Refused as refused:
         if refused.code == "no_such_player" and slash.scope == "host":  # seats shorten long names
             raise mistake(f"{refused} Tab completes a name.") from None
@@ -95,27 +95,29 @@ def _instead(name: str) -> str:
     return f"Did you mean /{close[0]}?" if close else "/help lists the commands."
 
 
-def completions(visit: Visit, text: str) -> list[str]:
+def completions(controller: Controller, text: str) -> list[str]:
     """The whole lines that `text`, which starts with a slash, could grow into."""
     name, space, argument = text[1:].partition(" ")
-    slashes = [slash for slash in available(visit) if slash.name.startswith(name.lower())]
+    slashes = [slash for slash in available(controller) if slash.name.startswith(name.lower())]
     if not space:
         return [f"/{slash.name}{' ' * bool(slash.takes)}" for slash in slashes]
     takes = next((slash.takes for slash in slashes if slash.name == name.lower()), "")
-    seats = visit.table.view.occupied() if visit.table else []
+    seats = controller.table.view.occupied() if controller.table else []
     words = {
-        "NAME": [seat.player.name for seat in seats if seat.player.id != visit.client.player_id],
-        "CODE": [table.code for table in visit.lobby.tables],
+        "NAME": [
+            seat.player.name for seat in seats if seat.player.id != controller.client.player_id
+        ],
+        "CODE": [table.code for table in controller.lobby.tables],
         "[off]": ["off"],
         "[MODE]": ["free", "credits"],
     }.get(takes, [])
     return [f"/{name} {clean(w)}" for w in words if name_key(w).startswith(name_key(argument))]
 
 
-def suggestion(visit: Visit, text: str) -> str:
+def suggestion(controller: Controller, text: str) -> str:
     """What the command being typed does, or what it could become."""
     name, space, _ = text[1:].lower().partition(" ")
-    slashes = [slash for slash in available(visit) if slash.name.startswith(name)]
+    slashes = [slash for slash in available(controller) if slash.name.startswith(name)]
     exact = [slash for slash in slashes if slash.name == name]
     if exact or (len(slashes) == 1 and not space):
         return f"{(exact or slashes)[0].usage}   {(exact or slashes)[0].about}"
@@ -126,9 +128,9 @@ def mistake(message: str) -> Refused:
     return Refused("bad_message", message)
 
 
-def table_of(visit: Visit) -> Table:
-    assert visit.table
-    return visit.table
+def table_of(controller: Controller) -> Table:
+    assert controller.table
+    return controller.table
 
 
 def whole_number(text: str, low: int, high: int, what: str) -> int:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from holecard_client.console.text import Line, length
-from holecard_client.console.words import card_name, rank
+from holecard_client.console.text.spans import Line, length
+from holecard_client.console.text.words import card_name, rank
 from holecard_protocol.cards import SUIT_SIGNS, Card
 
 CARD_ROWS = 5

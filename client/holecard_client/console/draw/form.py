@@ -1,8 +1,8 @@
 """The screen that sets up a table."""
 
 from holecard_client.console.draw.frame import CURSOR, Size, paragraph, rows, rule, title_bar
-from holecard_client.console.form import FIELDS, Form, value_name
-from holecard_client.console.text import Line, Span, columns, head, left, length, safe
+from holecard_client.console.model.form import FIELDS, Form, value_name
+from holecard_client.console.text.spans import Line, Span, columns, head, left, length, safe
 from holecard_protocol.rules import OPTIONS
 
 _LABEL_COLUMNS = 25

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from holecard_client.console.status import Choice
-from holecard_client.console.text import Line, columns, fit, head, length, safe, spread, wrap
+from holecard_client.console.model.status import Choice
+from holecard_client.console.text.spans import Line, columns, fit, head, length, safe, spread, wrap
 
 CURSOR = ("cursor", "")
 

@@ -1,9 +1,9 @@
 """The lobby's screen, down to the input line."""
 
 from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
-from holecard_client.console.lobby import Lobby, is_full
-from holecard_client.console.text import Line, fit, left, shorten
-from holecard_client.console.words import (
+from holecard_client.console.model.lobby import Lobby, is_full
+from holecard_client.console.text.spans import Line, fit, left, shorten
+from holecard_client.console.text.words import (
     CHEAT_WARNING,
     brief_credits,
     rule_sentences,

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from holecard_client.console.draw.cards import card_row
-from holecard_client.console.narration import is_broke
-from holecard_client.console.status import NAME_COLUMNS
-from holecard_client.console.text import Line, Span, columns, fit, left, right, shorten
-from holecard_client.console.words import OUTCOMES, brief_credits, total_name, up_name
+from holecard_client.console.model.narration import is_broke
+from holecard_client.console.model.status import NAME_COLUMNS
+from holecard_client.console.text.spans import Line, Span, columns, fit, left, right, shorten
+from holecard_client.console.text.words import OUTCOMES, brief_credits, total_name, up_name
 from holecard_protocol.cards import Card, is_natural, total
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.table import LOSSES, Hand

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable
 
+from holecard_client.console.draw.big_hands import BIG_HANDS_ROWS, big_hands
 from holecard_client.console.draw.cards import card_row
-from holecard_client.console.draw.felt import FELT_ROWS, felt
 from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
 from holecard_client.console.draw.seats import (
     SEAT_ROWS,
@@ -13,11 +13,11 @@ from holecard_client.console.draw.seats import (
     hand_status,
     seat_table,
 )
-from holecard_client.console.narration import Note
-from holecard_client.console.status import choices, headline
-from holecard_client.console.table import Table
-from holecard_client.console.text import Line, length, shorten, spread, wrap
-from holecard_client.console.words import (
+from holecard_client.console.model.narration import Note
+from holecard_client.console.model.status import choices, headline
+from holecard_client.console.model.table import Table
+from holecard_client.console.text.spans import Line, length, shorten, spread, wrap
+from holecard_client.console.text.words import (
     CHEAT_WARNING,
     brief_credits,
     mode_name,
@@ -141,10 +141,10 @@ def _hands(table: Table, width: int, height: int) -> list[Line]:
         listed = seat_table(view, table.me, width, unfolded)
     mine = table.seat if table.seat and table.seat.hands else None
     shown = mine or table.acting or next(iter(view.in_round()), None)
-    big = felt(view, shown, table.me, width) if shown else None
+    big = big_hands(view, shown, table.me, width) if shown else None
     if len(everyone) == 1:
-        return big or rows([rule(width), *listed], FELT_ROWS)
+        return big or rows([rule(width), *listed], BIG_HANDS_ROWS)
     seat_rows = 1 + min(SEAT_ROWS, len(everyone) + 3)
-    if big and height >= FELT_ROWS + 1 + seat_rows + 1 + _CHAT_ROWS:
+    if big and height >= BIG_HANDS_ROWS + 1 + seat_rows + 1 + _CHAT_ROWS:
         return [*big, rule(width), *rows(listed[1:], max(seat_rows, len(listed) - 1))]
     return [rule(width), *rows(listed, max(seat_rows + 1, len(listed)))]

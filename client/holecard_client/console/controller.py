@@ -1,0 +1,283 @@
+"""Passes what the client hears to the model and the display, and sends what the player types."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from holecard_client import Client, HolecardError, Message, Status, TableView, events, replies
+from holecard_client.console.input.intents import Answer
+from holecard_client.console.local_files import LocalFiles
+from holecard_client.console.model.advice import hint
+from holecard_client.console.model.clocks import Clocks
+from holecard_client.console.model.form import Form
+from holecard_client.console.model.lobby import Lobby
+from holecard_client.console.model.narration import Note, narrate
+from holecard_client.console.model.pacer import Pacer
+from holecard_client.console.model.status import hand_asked
+from holecard_client.console.model.table import Table
+from holecard_client.console.pages import Page, round_lines, standings_page
+from holecard_client.fairness.checks import Verdict
+from holecard_protocol.rules import Rules
+from holecard_protocol.text import clean
+
+
+class Display(Protocol):
+    def changed(self) -> None: ...
+    def moved(self) -> None:
+        """You came to a table, or left one."""
+
+    def note(self, note: Note) -> None: ...
+    def tell(self, text: str) -> None:
+        """A word for you alone, such as why something was refused."""
+
+    def show(self, page: Page) -> None: ...
+    def show_lobby(self) -> None: ...
+    def set_up(self, form: Form) -> None: ...
+    def confirm(self, question: str, then: Callable[[], Awaitable[None]]) -> None: ...
+    def ring(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Where you play, and what the command line chose."""
+
+    place: str
+    rules: Rules = field(default_factory=Rules)
+    remote: bool = False
+    warnings: list[str] = field(default_factory=list)
+    invitations: list[str] = field(default_factory=list)  # a sentence, then commands
+    issue_token: Callable[[str], Awaitable[str]] | None = None  # if you run the server
+
+    def company(self, view: TableView) -> str:
+        """How to get some, for a player who is alone at a table."""
+        if len(self.invitations) > 1:
+            return f"Friends type: {self.invitations[1]} --table {view.code}"
+        if self.remote:
+            return f"Friends join with the code {view.code}. /bots 2 brings house bots."
+        bets = "" if view.settings.stakes else " For bets, /lobby and then c."
+        return f"New to this? /learn. For company, /bots 2.{bets}"
+
+
+class Controller:
+    display: Display
+
+    def __init__(self, client: Client, launch: Launch, files: LocalFiles, *, paced: bool) -> None:
+        self.client, self.launch, self.files = client, launch, files
+        self.lobby = Lobby()
+        self.table: Table | None = None
+        self.standings: Page | None = None  # of the table that closed last
+        self.hands_file: str | None = None
+        self.alarm = ""  # a shoe failed its check
+        self.parting_words: list[str] = []  # to print once the screen is gone
+        self.learning = False
+        self._loop = asyncio.get_running_loop()
+        self.over: asyncio.Future[bool] = self._loop.create_future()  # whether to give up the seat
+        self._clocks = Clocks(self._loop.time)
+        self._pacer: Pacer[Message | Note] = Pacer(self._loop, self._show)
+        self._paced = paced
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._rung: tuple[str, int, str] | None = None
+        client.listen(self._hear)
+
+    def end(self, *, leave: bool = True) -> None:
+        if not self.over.done():
+            self.over.set_result(leave)
+
+    async def quit(self) -> None:
+        self.end()
+
+    def may_suspend(self) -> bool:
+        if self.launch.issue_token:
+            self.display.tell("Ctrl-Z is off while you host: it would freeze everyone's game.")
+        return not self.launch.issue_token
+
+    def fail(self, error: BaseException) -> None:
+        if not self.over.done():
+            self.over.set_exception(error)
+
+    def start(self, work: Awaitable[object]) -> asyncio.Task[None]:
+        """Run a request beside the keyboard. If it is refused, the player is told."""
+        task = asyncio.create_task(self._attempt(work))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def finish_work(self) -> None:
+        while others := self._tasks - {asyncio.current_task()}:
+            await asyncio.wait(others)
+
+    async def stop_work(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def answer(self, answer: Answer) -> asyncio.Task[None]:
+        if self.table:
+            self.table.answered = answer.asked.decision
+        self.display.changed()
+        return self.start(self._send(answer))
+
+    async def give_hint(self) -> None:
+        table = self.table
+        question, seat = (table.question, table.seat) if table else (None, None)
+        if not (table and question and seat and table.view.phase == "playing" and seat.hands):
+            self.display.tell("A hint comes when it is your turn.")
+            return
+        view, asked, cards = table.view, question.asked, tuple(hand_asked(seat).cards)
+        text = await asyncio.to_thread(
+            hint, view.rules, cards, view.dealer[0], asked, len(seat.hands)
+        )
+        if table is self.table and table.question == question:
+            table.hint = (asked.decision, text)
+            self.display.note(Note(text, drawn=True))
+            self.display.changed()
+
+    def report_shoe(self, verdict: Verdict) -> None:
+        here = self.table is not None and self.table.view.id == verdict.table
+        sentence = clean(verdict.sentence if here else f"Table {verdict.code}: {verdict.sentence}")
+        failed = verdict.status == "FAILED"
+        unseen = self.over.done() or (self.table is not None and not here and not failed)
+        if failed or unseen:
+            self.parting_words.append(sentence)
+        if unseen:
+            return
+        if failed:
+            self.alarm = sentence
+            self.display.ring()
+        self._pacer.put(Note(sentence, "alarm" if failed else "verdict"))
+
+    def catch_up(self) -> None:
+        self._pacer.catch_up()
+
+    async def _attempt(self, work: Awaitable[object]) -> None:
+        try:
+            await work
+        except HolecardError as error:
+            if not self.over.done():
+                self.display.tell(clean(str(error)))
+        except Exception as error:
+            self.fail(error)
+        self.display.changed()
+
+    async def _send(self, answer: Answer) -> None:
+        table, asked, taken = self.table, answer.asked, False
+        try:
+            if answer.action == "bet":
+                taken = await self.client.bet(asked, answer.amount)
+            else:
+                taken = await self.client.move(asked, answer.action)
+            if not taken and answer.action != "ready":
+                self.display.tell("That came too late: the decision was no longer open.")
+        finally:
+            if table and not taken and table.answered == asked.decision:
+                table.answered = None
+
+    def _hear(self, message: Message) -> None:
+        self._clocks.hear(message)
+        if isinstance(message, events.Event) or (
+            isinstance(message, replies.Left) and message.reason == "closed"
+        ):
+            self._pacer.put(message)
+            if not self._paced:
+                self._pacer.catch_up()
+            return
+        if isinstance(message, replies.Snapshot | replies.Left):
+            self._pacer.catch_up()
+        self._show(message)
+
+    def _show(self, message: Message | Note) -> None:
+        match message:
+            case events.Event() if self.table:
+                self._show_event(self.table, message)
+            case Note():
+                self._note(message)
+            case replies.Snapshot():
+                self._arrive(message)
+            case replies.Left():
+                self._depart(message)
+            case replies.Chat():
+                name = clean(message.name)
+                style = "you" if name == self.client.name else ""
+                self._note(
+                    Note(clean(message.text), style, name + " (watching)" * message.watching)
+                )
+            case replies.Notice():
+                if self.table and message.kind in ("outage", "recovered"):
+                    stopped = "The server cannot save just now. Play and the clocks wait for it."
+                    self.table.trouble = stopped if message.kind == "outage" else ""
+                self._note(Note(clean(message.message), "notice"))
+            case replies.Error():
+                self.display.tell(clean(message.message))
+            case Status():
+                self._show_status(message)
+            case _:
+                return
+        self.display.changed()
+
+    def _show_event(self, table: Table, event: events.Event) -> None:
+        table.show(event)
+        with contextlib.suppress(LookupError):  # a hostile server's hand may have no sentence
+            for note in narrate(table.view, event, table.me):
+                self._note(note)
+        if isinstance(event, events.Closed):
+            self.standings = _final_standings(table, event)
+        elif isinstance(event, events.Asked) and table.seat and table.seat.decision is event:
+            self._notice_turn(table)
+
+    def _notice_turn(self, table: Table) -> None:
+        question = table.question
+        if not question or question.asked.kind not in ("turn", "offer"):
+            return
+        turn = (table.view.id, table.view.round, question.asked.kind)
+        if turn != self._rung:
+            self._rung = turn
+            self.display.ring()
+        if self.learning:
+            self.start(self.give_hint())
+
+    def _arrive(self, snapshot: replies.Snapshot) -> None:
+        if self.table and self.table.view.id == snapshot.view.id:
+            self.table.resume(snapshot)
+        else:
+            self.table, self.standings = Table(snapshot, self.client.player_id, self._clocks), None
+            self.alarm = ""
+            self.display.moved()
+            if self.table.hosting and len(snapshot.view.occupied()) == 1:
+                self._note(Note(self.launch.company(snapshot.view), "hint"))
+        self._notice_turn(self.table)
+
+    def _depart(self, left: replies.Left) -> None:
+        self.table = None
+        self.display.moved()
+        if self.standings and left.reason == "closed":
+            self.display.show(self.standings)
+        elif left.reason != "left":
+            self.display.tell(clean(left.message))
+
+    def _show_status(self, status: Status) -> None:
+        if status.state == "closed":
+            self.end(leave=False)
+        elif status.state == "reconnecting":
+            if self.table:
+                held = " Your seat is held." if self.table.seat else ""
+                self.table.trouble = f"Connection lost: reconnecting.{held}"
+            self._note(Note(clean(f"{status.error} Reconnecting."), "notice"))
+        elif self.lobby.loaded is not None or self.table:
+            self._note(Note("Connected again."))
+
+    def _note(self, note: Note) -> None:
+        if self.table:
+            self.table.notes.append(note)
+        self.display.note(note)
+
+
+def _final_standings(table: Table, closed: events.Closed) -> Page:
+    title = f"{clean(table.view.settings.name)} is closed: final standings"
+    body = [*standings_page(title, closed.standings, table.me).body]
+    for verdict in [note for note in table.notes if note.style == "verdict"][-1:]:
+        body += ["", verdict.text]
+    if table.rounds:
+        body += ["", "The last round:", *round_lines(table.rounds[-1], table.me)]
+    return Page(title, body)

@@ -1,0 +1,1 @@
+"""The full screen and the plain console, and the terminal or pipe under each."""

@@ -1,0 +1,269 @@
+"""The plain console: a sentence for each event, for screen readers, dumb terminals and scripts."""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable
+
+from holecard_client.console import commands
+from holecard_client.console.controller import Controller
+from holecard_client.console.displays.line_editor import LineEditor, carry_out, intent_of
+from holecard_client.console.displays.stdio import PipedLines, Printer, keyboard
+from holecard_client.console.draw.lobby import emptiness, page_note, seated, table_title
+from holecard_client.console.input.intents import Answer, Command, Intent, may_answer
+from holecard_client.console.model.advice import edge_sentence
+from holecard_client.console.model.form import SETUP, Form
+from holecard_client.console.model.narration import Note, is_broke
+from holecard_client.console.model.status import Choice, choices, headline
+from holecard_client.console.model.table import Table
+from holecard_client.console.pages import Page
+from holecard_client.console.text.spans import unstyled
+from holecard_client.console.text.words import (
+    CHEAT_WARNING,
+    card_names,
+    mode_name,
+    rule_sentences,
+    rules_name,
+    settings_sentence,
+    total_name,
+)
+from holecard_protocol.credits import format_credits
+from holecard_protocol.rules import PRESETS, Rules
+
+_PAGE_COLUMNS = 200  # a reader stumbles over lines that were broken for it
+
+
+class Plain:
+    """What both plain consoles say."""
+
+    def __init__(self, controller: Controller, printer: Printer) -> None:
+        self.controller, self.printer = controller, printer
+        self._prompted = ""
+        self._loop = asyncio.get_running_loop()
+        self._prompting: asyncio.Handle | None = None
+
+    def changed(self) -> None:
+        # Once for a whole burst of events, when the table has come to rest.
+        if not self._prompting:
+            self._prompting = self._loop.call_soon(self.prompt)
+
+    def prompt(self) -> None:
+        self._prompting = None
+        table = self.controller.table
+        if self.printer.broken:
+            self.controller.end()
+        if not table or self.controller.over.done():
+            return
+        question = table.question
+        offered = " ".join(map(_sentence, choices(table)))
+        key = str(question.asked.decision) if question else offered
+        if key != self._prompted and question:
+            self._ask(table, offered)
+        elif key != self._prompted and offered:
+            self.tell(offered)
+        self._prompted = key
+
+    def _ask(self, table: Table, offered: str) -> None:
+        clock = table.clock()
+        time = f" {math.ceil(clock[0])} seconds." if clock else ""
+        self.tell(f"{headline(table)[1].rstrip('.')}. {offered}{time}".replace("?.", "?"))
+
+    def moved(self) -> None:
+        self._prompted = ""
+        if self.controller.table:
+            for sentence in _arrival(self.controller.table):
+                self.note(Note(sentence))
+        elif not self.controller.over.done():
+            self.controller.start(self._list())
+
+    async def _list(self) -> None:
+        if not self.controller.table:
+            await commands.run(self.controller, Command("tables"))
+
+    def note(self, note: Note) -> None:
+        self.printer.print(str(note))
+
+    def tell(self, text: str) -> None:
+        self.note(Note(text))
+
+    def show(self, page: Page) -> None:
+        self.tell(page.title)
+        for line in page.lines(_PAGE_COLUMNS):
+            self.printer.print(unstyled(line).rstrip())
+        if page.edge_of:
+            self.controller.start(self._tell_edge(page.edge_of))
+
+    async def _tell_edge(self, rules: Rules) -> None:
+        self.tell(await edge_sentence(rules))
+
+    def show_lobby(self) -> None:
+        lobby = self.controller.lobby
+        if self.controller.table:
+            return
+        more = f" Tables {page_note(lobby)}: /next, /back." if page_note(lobby) else ""
+        self.tell(f"The lobby, {lobby.online:,} online.{more if lobby.tables else ''}")
+        for place, table in enumerate(lobby.tables, 1):
+            about = f"{mode_name(table.settings)}. {rules_name(table.rules)}. {seated(table)}"
+            warning = f" {CHEAT_WARNING}" * table.rules.second_chances
+            self.tell(f"{place}: {table_title(table)}. {about}{warning}")
+        if lobby.tables:
+            self.tell("A number joins, and w before it watches. /tables looks again.")
+        else:
+            self.tell(emptiness(lobby))
+        self.tell("c: Create a table. j: Quick join. p: Play solo. /join CODE. /help.")
+
+    def set_up(self, form: Form) -> None:
+        self.tell("Type /create, a name, and any options: /create Ours mode=free preset=vegas")
+        self.tell(f"preset: {', '.join(PRESETS)}. Each rule in holecard --help is an option too.")
+        for key, option in list(SETUP.items())[1:]:
+            usual = str(form.value(key)).lower()
+            self.tell(f"{key}: {option.takes}; default {usual}. {option.description}")
+
+    def ring(self) -> None:
+        pass
+
+    def begin(self) -> None:
+        if not self.controller.table:
+            self.moved()
+        self.changed()
+
+
+class Typed(Plain):
+    """For a person at a keyboard. The input rules are those of the full screen."""
+
+    def __init__(self, controller: Controller, printer: Printer) -> None:
+        super().__init__(controller, printer)
+        self._editor = LineEditor(controller)
+        self._then: Callable[[], Awaitable[None]] | None = None
+
+    async def run(self) -> None:
+        with keyboard(self._press, self.controller.may_suspend):
+            self.begin()
+            await asyncio.wait([self.controller.over])
+            self.printer.echo("")
+
+    def changed(self) -> None:
+        self._editor.follow()
+        super().changed()
+
+    def prompt(self) -> None:
+        super().prompt()
+        self.printer.echo(self._editor.draft.text)
+        self._editor.shown()
+
+    def moved(self) -> None:
+        self._editor.start_afresh()
+        super().moved()
+
+    def confirm(self, question: str, then: Callable[[], Awaitable[None]]) -> None:
+        self._then = then
+        self.tell(f"{question} Press y or n.")
+
+    def ring(self) -> None:
+        self.printer.write("\a")
+
+    def _press(self, key: str, text: str) -> None:
+        editor, then, self._then = self._editor, self._then, None
+        if key != "enter":
+            editor.timing.other_key()
+        if key == "gone":
+            self.controller.end(leave=False)
+        elif then:
+            editor.timing.ignore_enter()
+            if text.lower() == "y" or (then == self.controller.quit and key in ("c-c", "c-d")):
+                self.controller.start(then())
+            else:
+                self.tell("Playing on.")
+        elif key in ("c-c", "c-d") and not editor.draft.text:
+            self.confirm(commands.quit_question(self.controller), self.controller.quit)
+        elif key == "f1":
+            carry_out(self.controller, Command("help"))
+        elif key == "enter":
+            if editor.draft.text:
+                self.printer.keep_line()
+            editor.enter(self._act)
+        elif key not in ("left", "right", "home", "c-a"):  # the echo's cursor stays at the end
+            editor.press(key, text)
+        self.printer.echo(editor.draft.text)
+
+    def _act(self, intent: Intent) -> None:
+        carry_out(self.controller, intent)
+
+
+class Piped(Plain):
+    """For a script. Each line waits for the next decision, and the end of input leaves."""
+
+    def __init__(self, controller: Controller, printer: Printer) -> None:
+        super().__init__(controller, printer)
+        self._changed = asyncio.Event()
+
+    async def run(self) -> None:
+        self.controller.start(self._follow(PipedLines(self._changed.set)))
+        await asyncio.wait([self.controller.over])
+
+    def prompt(self) -> None:
+        super().prompt()
+        self._changed.set()
+
+    def _ask(self, table: Table, offered: str) -> None:
+        if table.question and table.question.asked.kind != "ready":
+            super()._ask(table, offered)
+
+    def confirm(self, question: str, then: Callable[[], Awaitable[None]]) -> None:
+        self.controller.start(then())
+
+    async def _follow(self, lines: PipedLines) -> None:
+        controller = self.controller
+        self.begin()
+        await controller.finish_work()  # the first line may pick a table from the list
+        while not controller.over.done():
+            self.prompt()
+            self._changed.clear()
+            table = controller.table
+            question = table.question if table else None
+            if lines.ended and not lines.waiting:
+                controller.end()
+            elif lines.waiting and not _must_wait(table, lines.waiting[0]):
+                number = question.asked.decision if question else None
+                if task := carry_out(controller, intent_of(controller, lines.take(), number)):
+                    await task
+                await controller.finish_work()
+            elif question and question.asked.kind == "ready":
+                await controller.answer(Answer(question.asked, "ready"))
+            else:
+                await self._changed.wait()
+
+
+def _sentence(choice: Choice) -> str:
+    key, text = choice
+    return f"{key}: {text}." if key else f"{text[0].upper()}{text[1:].rstrip('.')}."
+
+
+def _must_wait(table: Table | None, line: str) -> bool:
+    """Whether `line` is the answer to a decision that has yet to be asked."""
+    if not table or not (may_answer(line) or line.lower() == "/hint"):
+        return False
+    seat, stakes = table.seat, table.view.settings.stakes
+    if table.question:
+        return table.question.asked.kind == "ready"
+    if not seat:
+        return table.waiting
+    in_play = table.view.phase == "playing" and bool(seat.hands)
+    return in_play or not (seat.sitting_out or (stakes and is_broke(table.view, seat)))
+
+
+def _arrival(table: Table) -> list[str]:
+    view = table.view
+    sentences = [
+        f"{view.settings.name}, code {view.code}. {settings_sentence(view.settings)}",
+        " ".join(rule_sentences(view.rules)),
+        *([CHEAT_WARNING] if view.rules.second_chances else []),
+    ]
+    for seat in view.occupied():
+        stack = seat.player.stack_tenths
+        credits = "" if stack is None else f", with {format_credits(stack)} credits"
+        hands = [f"{card_names(hand.cards)} ({total_name(hand.cards)})" for hand in seat.hands]
+        held = f", holding {' and '.join(hands)}" if hands and view.phase == "playing" else ""
+        sentences.append(f"Seat {seat.number + 1}: {seat.player.name}{credits}{held}.")
+    if view.phase == "playing":
+        sentences.append(f"Dealer shows {card_names(view.dealer)}.")
+    return sentences

@@ -1,0 +1,143 @@
+"""The whole screen: the view that is up, a prompt, the input line and a row of keys."""
+
+from holecard_client.console import commands
+from holecard_client.console.displays.screen import Screen
+from holecard_client.console.draw.form import draw_form
+from holecard_client.console.draw.frame import (
+    Size,
+    choice_line,
+    input_line,
+    rows,
+    rule,
+    title_bar,
+)
+from holecard_client.console.draw.lobby import draw_lobby, list_rows, lobby_prompt
+from holecard_client.console.draw.table import draw_small_table, draw_table, table_prompt
+from holecard_client.console.input.intents import Answer, Command, Held, Intent, Say
+from holecard_client.console.model.form import Form
+from holecard_client.console.model.status import Choice, awaited
+from holecard_client.console.pages import Page
+from holecard_client.console.text.spans import Line, fit, length, spread, wrap
+from holecard_protocol.options import OptionError
+
+_MESSAGE_ROWS = 3
+
+
+def draw(screen: Screen, size: Size) -> list[Line]:
+    """Exactly `size.height` lines, each safe and exactly `size.width` columns."""
+    width, height = size
+    alarm = (
+        [fit([("", f" {screen.controller.alarm}")], width, "alarm")]
+        if screen.controller.alarm
+        else []
+    )
+    room = height - len(alarm)
+    if screen.form and not screen.page:
+        body = draw_form(screen.form, Size(width, room - 1), _verdict(screen, screen.form))
+        keys = [("Enter", "create"), ("Esc", "cancel"), ("Up/Down", "move")]
+        foot = [_footer(screen, [*keys, ("Left/Right, Space", "change")], width)]
+    else:
+        foot = [*_prompt(screen, width), _input(screen, width)]
+        if not size.small:
+            foot = [rule(width), *foot, _footer(screen, _keys(screen), width)]
+        elif height < 6:
+            del foot[1]
+        body = _body(screen, Size(width, room - len(foot)), size)
+    body[1:1] = alarm
+    if banner := _banner(screen, width):
+        if not size.small and len(foot) > 1:
+            body.append(foot.pop(0))  # it covers the rule, so that one row hides no chat
+        body[-len(banner) :] = banner
+    return [fit(line, width) for line in [*body, *foot][-height:]]
+
+
+def _body(screen: Screen, room: Size, whole: Size) -> list[Line]:
+    controller = screen.controller
+    if screen.page:
+        return _page(screen, screen.page, room)
+    if controller.table:
+        return (draw_small_table if whole.small else draw_table)(controller.table, room)
+    lobby, invitations = controller.lobby, controller.launch.invitations
+    if lobby.resize(list_rows(room, invitations, small=whole.small)):
+        screen.list_again()
+    edge = screen.edges.sentence(lobby.chosen.rules) if lobby.chosen and not whole.small else ""
+    who = f"{controller.client.name} {controller.launch.place}"
+    return draw_lobby(lobby, room, who, edge, invitations, small=whole.small)
+
+
+def _page(screen: Screen, page: Page, size: Size) -> list[Line]:
+    lines = page.lines(size.width, screen.edges.sentence(page.edge_of) if page.edge_of else "")
+    room = screen.page_rows = max(size.height - 1, 1)
+    last = max(len(lines) - room, 0)
+    top = screen.top = last if screen.top < 0 else min(screen.top, last)
+    where = f"{top + 1}-{top + room} of {len(lines)}   Up/Down, PgUp/PgDn" if last else ""
+    spacer: list[Line] = [[]] if len(lines) < room else []
+    title = title_bar([("strong", page.title)], where, size.width)
+    return [title, *rows([*spacer, *lines[top:]], room)]
+
+
+def _verdict(screen: Screen, form: Form) -> tuple[str, str]:
+    try:
+        form.settings()
+        return "strong", screen.edges.sentence(form.rules())
+    except OptionError as error:
+        return "loss", str(error)
+
+
+def _prompt(screen: Screen, width: int) -> list[Line]:
+    controller = screen.controller
+    if asked := screen.confirmation:
+        choices = [("y", "Yes"), ("n", "No")]
+        if asked.then == controller.quit and controller.table:
+            choices = [("y", "Quit"), ("l", "Go to the lobby"), ("n", "Stay")]
+        return [[("", " "), ("turn", f" {asked.question} ")], choice_line(choices, width)]
+    if controller.table:
+        return table_prompt(controller.table, width)
+    if controller.client.status.state == "reconnecting":
+        return [[("", " "), ("alarm", " Connection lost: reconnecting. ")], []]
+    if screen.page:
+        return [[], choice_line([("Enter", "Go back")], width)]
+    return lobby_prompt(controller.lobby, width)
+
+
+def _banner(screen: Screen, width: int) -> list[Line]:
+    """A message, why the line is held, or what the command being typed could be."""
+    intent, text = screen.intent(), screen.editor.draft.text
+    message = intent.reason if isinstance(intent, Held) else screen.message
+    style = "message"
+    if text.startswith("/") and not screen.editor.draft.pasted and not message:
+        style, message = "menu", commands.suggestion(screen.controller, text)
+    parts = wrap(message, width - 2)[:_MESSAGE_ROWS] if message else []
+    return [fit([("", f" {part}")], width, style) for part in parts]
+
+
+def _input(screen: Screen, width: int) -> Line:
+    intent, draft, table = screen.intent(), screen.editor.draft, screen.controller.table
+    styles = {Answer: "armed", Held: "loss", Say: "speaker", Command: "key"}
+    label: Line = [(styles.get(type(intent), "strong"), intent.label)]
+    aside = _effect(intent) if draft.text else awaited(table) if table else ""
+    return input_line(label, draft.text, draft.cursor, aside, width)
+
+
+def _effect(intent: Intent) -> str:
+    if isinstance(intent, Answer):
+        verbs = {"insurance": "takes insurance", "even_money": "takes even money"}
+        return f"Enter {verbs.get(intent.action, intent.action + 's')}"
+    return "Enter sends it to the table" if isinstance(intent, Say) else ""
+
+
+def _keys(screen: Screen) -> list[Choice]:
+    if screen.page:
+        return [("Esc", "back"), ("/", "commands"), ("F1", "help")]
+    if screen.controller.table:
+        chat = [("", "Type to chat"), ("/", "commands"), ("PgUp", "history")]
+        return [*chat, ("F1", "help"), ("Ctrl-C", "leave")]
+    choose = [("Up/Down", "choose"), ("Enter", "confirm"), ("/", "commands")]
+    return [*choose, ("F1", "help"), ("Ctrl-C", "quit")]
+
+
+def _footer(screen: Screen, keys: list[Choice], width: int) -> Line:
+    online = screen.controller.client.status.state == "online"
+    link: Line = [("dim", "online") if online else ("alarm", "reconnecting")]
+    line = choice_line(keys, width - length(link) - 2)
+    return spread([("" if style else "dim", text) for style, text in line], link, width)

@@ -1,0 +1,135 @@
+"""A terminal or pipe used line by line: no escape codes, and nothing drawn twice."""
+
+import asyncio
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+
+from holecard_client.console.input.draft import Draft
+from holecard_client.console.text.spans import columns, safe, shared_start
+from holecard_client.console.text.words import in_ascii
+from holecard_protocol.files import decode_text
+
+_LINE_BYTES = 4096
+_LINES_AHEAD = 64
+
+
+class Printer:
+    """Prints sentences above the line that is being typed."""
+
+    def __init__(self, *, ascii_cards: bool = False) -> None:
+        self._ascii_cards = ascii_cards
+        self._typed = ""
+        self.broken = False  # whoever was reading has gone
+
+    def print(self, text: str) -> None:
+        typed = self._typed
+        self.echo("")
+        self.write(f"{in_ascii(safe(text)) if self._ascii_cards else safe(text)}\n")
+        self.echo(typed)
+
+    def echo(self, typed: str) -> None:
+        typed = safe(typed)
+        kept = len(shared_start([typed, self._typed]))
+        self.write("\b \b" * columns(self._typed[kept:]) + typed[kept:])
+        self._typed = typed
+
+    def keep_line(self) -> None:
+        self._typed = ""
+        self.write("\n")
+
+    def write(self, text: str) -> None:
+        try:
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        except OSError:
+            self.broken = True
+            # Or Python would try to flush again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextlib.contextmanager
+def keyboard(
+    press: Callable[[str, str], None], may_suspend: Callable[[], bool] = lambda: True
+) -> Iterator[None]:
+    """Each key as it is pressed, since a line belongs to the decision of its first key.
+
+    The key "gone" means that the terminal has closed.
+    """
+    from prompt_toolkit.input import create_input
+
+    from holecard_client.console.input.keys import key_name, suspender
+
+    source, suspend = create_input(), suspender()
+
+    def read() -> None:
+        for pressed in [*source.read_keys(), *source.flush_keys()]:
+            if key_name(pressed) != "c-z":
+                press(key_name(pressed), pressed.data)
+            elif may_suspend():
+                suspend()
+        if source.closed:
+            press("gone", "")
+
+    with source.raw_mode(), source.attach(read):
+        yield
+
+
+async def ask(question: str, *, secret: bool = False) -> str:
+    """One typed line. Raises `EOFError` on Ctrl-C or Ctrl-D."""
+    printer, draft = Printer(), Draft()
+    answer: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
+
+    def press(key: str, text: str) -> None:
+        if answer.done():
+            return
+        if key in ("enter", "c-c", "c-d", "gone"):
+            answer.set_result(draft.text if key == "enter" else None)
+        elif key in ("text", "paste"):
+            draft.type(text.strip("\r\n"), None)
+        elif key in ("backspace", "c-u", "c-w"):
+            draft.edit(key)
+        printer.echo("" if secret else draft.text)
+
+    with keyboard(press):
+        printer.write(f"{safe(question)} ")
+        typed = await answer
+    printer.keep_line()
+    if typed is None:
+        raise EOFError
+    return typed if secret else typed.strip()
+
+
+class PipedLines:
+    """Standard input, read by a thread: no event loop can watch every kind of pipe and file."""
+
+    def __init__(self, arrived: Callable[[], None]) -> None:
+        self.waiting: list[str] = []
+        self.ended = sys.stdin is None
+        self._arrived, self._loop = arrived, asyncio.get_running_loop()
+        self._room = threading.Semaphore(_LINES_AHEAD)  # `yes` never stops
+        if not self.ended:
+            threading.Thread(target=self._read, daemon=True).start()
+
+    def take(self) -> str:
+        self._room.release()
+        return self.waiting.pop(0)
+
+    def _read(self) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            with contextlib.suppress(OSError), open(0, "rb", 0, closefd=False) as source:
+                while line := source.readline(_LINE_BYTES):
+                    self._room.acquire()
+                    self._loop.call_soon_threadsafe(self._put, line)
+                    while line and not line.endswith(b"\n"):
+                        line = source.readline(_LINE_BYTES)
+            self._loop.call_soon_threadsafe(self._put, None)
+
+    def _put(self, line: bytes | None) -> None:
+        if line is None:
+            self.ended = True
+        else:
+            self.waiting.append(decode_text(line).strip())
+        self._arrived()

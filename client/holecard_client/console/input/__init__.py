@@ -1,0 +1,1 @@
+"""Keys, the line being typed, and what a line means."""

@@ -1,0 +1,171 @@
+"""What the console keeps between runs. A file that fails costs a warning, never the game."""
+
+import contextlib
+import hashlib
+import os
+import re
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, TextIO, TypeVar
+
+import msgspec
+import platformdirs
+
+from holecard_protocol.options import OptionError
+from holecard_protocol.rules import Rules, make_rules
+from holecard_protocol.text import name_key
+
+VERSION = 1
+KEPT_SERVERS = 9
+KEPT_HANDS_FILES, KEPT_HANDS_DAYS = 100, 30  # a file goes once it is past both
+_HANDS_NAME = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-\d+\.jsonl")
+
+
+class _File(msgspec.Struct):
+    version: int
+
+
+class KnownServer(msgspec.Struct, frozen=True):
+    address: str
+    name: str
+    ca: str | None = None
+
+
+class Remembered(_File):
+    name: str | None = None
+    servers: list[KnownServer] = []  # the latest first
+    rules: dict[str, Any] | None = None
+
+    def last_rules(self) -> Rules | None:
+        try:
+            return None if self.rules is None else make_rules(self.rules)
+        except OptionError:
+            return None
+
+
+class _Token(_File):
+    address: str
+    name: str
+    token: str
+
+
+_F = TypeVar("_F", bound=_File)
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("holecard", appauthor=False)
+
+
+class LocalFiles:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.warnings: list[str] = []
+        self._settings = folder / "console.json"
+        self._left_alone: set[Path] = set()
+
+    def recall(self) -> Remembered:
+        return self._read(self._settings, Remembered) or Remembered(VERSION)
+
+    def remember(self, **changes: Any) -> None:
+        # Read again first: another console may have written since.
+        self._write(self._settings, msgspec.structs.replace(self.recall(), **changes))
+
+    def remember_server(self, server: KnownServer) -> None:
+        others = [known for known in self.recall().servers if known.address != server.address]
+        self.remember(name=server.name, servers=[server, *others][:KEPT_SERVERS])
+
+    def token(self, address: str, name: str) -> str | None:
+        saved = self._read(self._token_file(address, name), _Token)
+        return saved.token if saved else None
+
+    def save_token(self, address: str, name: str, token: str) -> bool:
+        if self.token(address, name) == token:
+            return True
+        return self._write(self._token_file(address, name), _Token(VERSION, address, name, token))
+
+    def open_hands(self) -> TextIO | None:
+        """A new file for this run's hands, so that two consoles never write into each other's."""
+        path = self.folder / "hands" / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.getpid()}.jsonl"
+        _prune(path.parent)
+        try:
+            return _open_private(path, "a")
+        except OSError as error:
+            self._cannot_save(error)
+            return None
+
+    def can_save(self) -> bool:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.folder).close()
+        except OSError as error:
+            self._cannot_save(error)
+            return False
+        return True
+
+    def _token_file(self, address: str, name: str) -> Path:
+        """A file each, so that consoles which save at the same moment lose nothing."""
+        key = hashlib.sha256(f"{address}\n{name_key(name)}".encode(errors="replace")).hexdigest()
+        return self.folder / "tokens" / f"{key[:32]}.json"
+
+    def _read(self, path: Path, kind: type[_F]) -> _F | None:
+        try:
+            data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+            if msgspec.json.decode(data, type=_File).version <= VERSION:
+                return msgspec.json.decode(data, type=kind)
+            self._warn(f"{path} is from a newer Holecard, and is left alone.")
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            self._warn(f"Cannot read {path}: {error.strerror}.")
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
+            with contextlib.suppress(OSError):
+                path.rename(aside)
+                self._warn(f"{path.name} was damaged, and is kept as {aside}.")
+                return None
+            self._warn(f"{path} is damaged, and is left alone.")
+        self._left_alone.add(path)
+        return None
+
+    def _write(self, path: Path, content: _File) -> bool:
+        if path in self._left_alone:
+            return False
+        draft = path.with_name(f"{path.name}.{os.getpid()}.new")
+        try:
+            with _open_private(draft, "w") as file:
+                file.write(msgspec.json.format(msgspec.json.encode(content)).decode() + "\n")
+                if isinstance(content, _Token):  # a name is lost with it
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(path)
+        except (OSError, UnicodeError) as error:
+            self._cannot_save(error)
+            with contextlib.suppress(OSError):
+                draft.unlink()
+            return False
+        return True
+
+    def _cannot_save(self, error: Exception) -> None:
+        self._warn(f"Nothing is saved in {self.folder}: {getattr(error, 'strerror', error)}.")
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+
+def _prune(hands: Path) -> None:
+    """Only files with the names that `open_hands` gives, so a renamed one is kept."""
+    oldest = time.time() - KEPT_HANDS_DAYS * 24 * 3600
+    with contextlib.suppress(OSError):
+        ours = sorted(path for path in hands.iterdir() if _HANDS_NAME.fullmatch(path.name))
+        for path in ours[:-KEPT_HANDS_FILES]:
+            if path.stat().st_mtime < oldest:
+                path.unlink()
+
+
+def _open_private(path: Path, mode: str) -> TextIO:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return open(  # type: ignore[return-value]
+        path, mode, encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
+    )

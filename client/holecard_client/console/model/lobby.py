@@ -1,0 +1,112 @@
+"""The page of tables in view, and what a line typed in the lobby means."""
+
+import re
+
+from holecard_client import Client
+from holecard_client.client import Mode
+from holecard_client.console.input.intents import Command, Held, Intent, Nothing, read_command
+from holecard_client.console.text.spans import shorten
+from holecard_protocol.requests import PAGE_TABLES
+from holecard_protocol.table import Listing
+from holecard_protocol.text import clean
+
+_SHORTCUTS = {
+    "c": Command("create", label="CREATE A TABLE"),
+    "p": Command("solo", label="PLAY SOLO"),
+    "j": Command("quick", label="QUICK JOIN"),
+    "q": Command("quit", label="QUIT"),
+    "?": Command("help", label="HELP"),
+}
+_PICK = re.compile(r"(w ?)?([0-9]{1,2})?")
+_CODE = re.compile(r"[0-9a-z]{4,8}")
+_MODES: dict[str, Mode] = {"free": "free", "credits": "credits"}
+
+
+class Lobby:
+    def __init__(self) -> None:
+        self.tables: list[Listing] = []
+        self.total = self.online = self.offset = self.index = 0
+        self.page_size = 9
+        self.filter = ""
+        self.loaded: str | None = None  # the filter that `tables` answers
+        self._loaded_offset = 0
+
+    @property
+    def chosen(self) -> Listing | None:
+        return self.tables[min(self.index, len(self.tables) - 1)] if self.tables else None
+
+    def search(self, text: str) -> None:
+        if text != self.filter:
+            self.filter, self.offset, self.index = text, 0, 0
+
+    def move(self, rows: int) -> None:
+        """Choose a table further down or up, on another page if need be."""
+        place = max(0, min(self.offset + self.index + rows, self.total - 1))
+        self.index = place % self.page_size
+        self.offset = place - self.index
+
+    def resize(self, rows: int) -> bool:
+        """Whether the page must be fetched again."""
+        before, self.page_size = self.page_size, max(1, min(rows, PAGE_TABLES))
+        self.move(0)
+        return self.page_size != before
+
+    def clear(self) -> None:
+        self.tables, self.loaded = [], None
+        self.filter, self.total, self.offset, self.index = "", 0, 0, 0
+
+    async def refresh(self, client: Client) -> None:
+        asked = text, offset, size = self.filter, self.offset, self.page_size
+        words = text.lower().split()
+        mode = next((_MODES[word] for word in words if word in _MODES), None)
+        search = " ".join(word for word in words if word not in (*_MODES, "open"))[:64]
+        page = await client.tables(
+            search, mode=mode, open_only="open" in words, offset=offset, limit=size
+        )
+        if asked != (self.filter, self.offset, self.page_size):
+            return
+        chosen = self.chosen if (text, offset) == (self.loaded, self._loaded_offset) else None
+        self.tables, self.total, self.online = page.tables[:size], page.total, page.online
+        self.loaded, self._loaded_offset = text, offset
+        # The choice stays with its table while others come and go around it.
+        codes = [table.code for table in self.tables]
+        if chosen and chosen.code in codes:
+            self.index = codes.index(chosen.code)
+        self.move(0)
+
+    def read_line(self, text: str) -> Intent:
+        text = clean(text)
+        word = text.lower()
+        if text.startswith("/"):
+            return read_command(text)
+        if word in _SHORTCUTS:
+            return _SHORTCUTS[word]
+        if pick := _PICK.fullmatch(word):
+            if pick[2] and not 0 < int(pick[2]) <= len(self.tables):
+                return Held(f"There is no table {pick[2]} on this page.")
+            table = self.tables[int(pick[2]) - 1] if pick[2] else self.chosen
+            if table:
+                return _enter(table, watch=bool(pick[1]))
+            if word:
+                return Held("There is no table to watch.")
+            return _SHORTCUTS["j"] if self.loaded == "" else Nothing()
+        if self.loaded == text and self.chosen:
+            return _enter(self.chosen, watch=False)
+        if _CODE.fullmatch(word):
+            return Command("join", text.upper(), f"JOIN {text.upper()}")
+        return Command("tables", text, "FIND")
+
+
+def is_search(text: str) -> bool:
+    word = clean(text).lower()
+    return not (word.startswith("/") or word in _SHORTCUTS or _PICK.fullmatch(word))
+
+
+def is_full(table: Listing) -> bool:
+    """A house bot gives up its seat to a person."""
+    return table.full and not table.bots
+
+
+def _enter(table: Listing, *, watch: bool) -> Command:
+    name = "watch" if watch or is_full(table) else "join"
+    return Command(name, table.code, f"{name.upper()} {shorten(table.settings.name, 24)}")

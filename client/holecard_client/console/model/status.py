@@ -1,0 +1,130 @@
+"""What the table is waiting for, and what you can do about it."""
+
+from holecard_client.console.input.intents import LETTERS, Question
+from holecard_client.console.model.narration import is_broke, seat_result
+from holecard_client.console.model.table import Table
+from holecard_client.console.text.spans import Span, shorten
+from holecard_client.console.text.words import total_name, up_name
+from holecard_protocol.credits import TENTHS, format_credits
+from holecard_protocol.table import Hand
+from holecard_protocol.view import Seat
+
+Choice = tuple[str, str]
+"""What to type, and what it does."""
+NAME_COLUMNS = 12
+
+
+def headline(table: Table) -> Span:
+    view, seat = table.view, table.seat
+    if table.trouble:
+        return "alarm", table.trouble
+    if view.paused:
+        return "notice", "PAUSED by the host. The clocks stand still."
+    if seat and seat.decision and seat.decision.kind in ("turn", "offer") and seat.hands:
+        return "turn", _asking(table, seat)
+    if view.phase == "playing":
+        if acting := table.acting:
+            return "", f"{shorten(acting.player.name, NAME_COLUMNS)} is playing."
+        if any(other.decision for other in view.occupied()):
+            return "", "Waiting for the others to answer."
+        return "", "The dealer plays."
+    if seat and seat.hands and not seat.ready:
+        result = seat_result(seat)
+        style = {"won": "win", "lost": "loss"}.get(result.partition(" ")[0], "strong")
+        return style, f"YOU {result.upper()}{_running(seat)}."
+    if view.phase == "shuffling":
+        return "", "Shuffling."
+    if seat and seat.ready:
+        return "", f"Your bet of {seat.bet:,} is in." if seat.bet else "You are ready."
+    if seat and seat.decision:
+        return "strong", "PLACE YOUR BET." if view.settings.stakes else "READY?"
+    return "", "Taking bets." if view.settings.stakes else "Between rounds."
+
+
+def choices(table: Table) -> list[Choice]:
+    view, seat = table.view, table.seat
+    if table.trouble:
+        return []
+    if view.paused:
+        return [("/resume", "Go on")] if table.hosting else []
+    if not seat:
+        if table.waiting:
+            return [("", "You get a seat when this round ends.")]
+        return [("", "You are watching."), ("/sit", "Take a seat"), ("/lobby", "Leave")]
+    if question := table.question:
+        return _answers(question, seat)
+    if seat.sitting_out:
+        return [("", "You are sitting out."), ("/in", "Deal me in")]
+    if (stakes := view.settings.stakes) and is_broke(view, seat):
+        rebuy = ("/rebuy", f"Start again with {stakes.starting_credits:,}")
+        return [("", "You are out of credits."), rebuy if stakes.rebuys else ("/lobby", "Leave")]
+    if view.closing:
+        return [("", "The table closes after this round.")]
+    if view.phase == "playing" and not seat.hands:
+        return [("", "You are dealt in next round.")]
+    return []
+
+
+def awaited(table: Table) -> str:
+    """Who else has yet to bet or to say that they are ready."""
+    seats = [s for s in table.view.occupied() if s.decision and s is not table.seat]
+    if table.view.phase != "betting" or not seats:
+        return ""
+    names = [shorten(seat.player.name, NAME_COLUMNS) for seat in seats]
+    return f"Waiting for {', '.join(names) if len(names) < 4 else f'{len(names)} others'}"
+
+
+def _running(seat: Seat) -> str:
+    player = seat.player
+    if player.net_tenths is None:
+        return f" (so far {player.won} won, {player.lost} lost)"
+    if not player.net_tenths:
+        return " (even so far)"
+    way = "up" if player.net_tenths > 0 else "down"
+    return f" ({format_credits(abs(player.net_tenths))} {way} so far)"
+
+
+def hand_asked(seat: Seat) -> Hand:
+    return seat.hands[seat.decision.hand % len(seat.hands) if seat.decision else 0]
+
+
+def _asking(table: Table, seat: Seat) -> str:
+    assert seat.decision
+    up = up_name(table.view.dealer[0]) if table.view.dealer else "card"
+    facing = f"{total_name(hand_asked(seat).cards)} against the dealer's {up}"
+    if seat.decision.kind == "offer":
+        return f"{Question(seat.decision).offer.replace('_', ' ').upper()}? You have {facing}"
+    which = f", hand {seat.decision.hand + 1} of {len(seat.hands)}" if len(seat.hands) > 1 else ""
+    return f"YOUR TURN{which}: {facing}"
+
+
+def _answers(question: Question, seat: Seat) -> list[Choice]:
+    asked = question.asked
+    if asked.kind == "ready":
+        return [("Enter", "Deal now"), ("/out", "Sit out"), ("/lobby", "Other tables")]
+    if asked.kind == "bet":
+        again = " again" if question.usual_bet == question.last_bet else ""
+        return [
+            ("Enter", f"Bet {question.usual_bet:,}{again}"),
+            ("", f"or type {question.min_bet:,} to {question.max_bet:,}, min, half, all"),
+            ("/out", "Sit out"),
+        ]
+    bet_tenths = (hand_asked(seat).bet or 0) * TENTHS if seat.hands else 0
+    whole, half = format_credits(bet_tenths), format_credits(bet_tenths // 2)
+    costs = {
+        "double": f" ({whole} more)",
+        "split": f" ({whole} more)",
+        "surrender": f" ({half} back)",
+        "insurance": f" ({half} more, pays 2:1)",
+        "even_money": f" (win {whole} now)",
+    }
+    if not bet_tenths:
+        costs = {}
+    elif len(asked.actions) == len(LETTERS):  # all five fit on a row only in short
+        costs = {"double": f" (+{whole})", "split": f" (+{whole})", "surrender": f" (-{half})"}
+    if asked.kind == "offer":
+        offer = question.offer
+        take = "Surrender" if offer == "surrender" else f"Take {offer.replace('_', ' ')}"
+        return [("y", take + costs.get(offer, "")), ("n", "No, play on"), ("?", "Hint")]
+    moves = [move for move in LETTERS if move in asked.actions]
+    return [*((LETTERS[m], m.capitalize() + costs.get(m, "")) for m in moves), ("?", "Hint")]

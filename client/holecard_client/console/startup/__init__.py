@@ -1,0 +1,1 @@
+"""From the command line to a running console, and from its end to an exit status."""

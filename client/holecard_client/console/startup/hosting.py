@@ -1,0 +1,76 @@
+"""`holecard host`: a server for the local network, inside the console."""
+
+import os
+
+import click
+from msgspec.structs import replace
+
+from holecard_client.console.controller import Launch
+from holecard_client.console.displays.stdio import Printer
+from holecard_client.console.local_files import LocalFiles
+from holecard_client.console.startup import start
+from holecard_client.console.startup.flags import console_flags
+from holecard_client.console.startup.invitation import invitations
+from holecard_client.console.startup.launcher import Settings, hosted_server, settings_flags
+from holecard_client.console.startup.runner import Runner, choose_display_mode
+from holecard_client.console.startup.sign_in import Login, choose_name
+from holecard_client.console.startup.signals import Signals
+from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_protocol.rules import Rules
+
+STORE_FILE = "host.db"
+_IN_MEMORY = "This game is not saved, and ends when you quit. --store FILE would keep it."
+
+
+@click.command(cls=RulesCommand, context_settings=CONTEXT)
+@console_flags
+@rules_flags
+@settings_flags(host="0.0.0.0", operator_key="none")
+@version_flag
+def host(
+    settings: Settings, rules: Rules, name: str | None, plain: bool, ascii_cards: bool
+) -> None:
+    """Run a server for friends on your network, and play on it.
+
+    It shows the command that they type. The game is saved in a file of its own, so it goes on
+    where it stopped when you run this again. The rules that you name fill in the form for your
+    table.
+    """
+    mode = choose_display_mode(plain, ascii_cards)
+
+    async def console(files: LocalFiles, signals: Signals) -> None:
+        player = name or await choose_name(files, can_ask=mode.keyboard)
+        files.remember(name=player)
+        store, warnings = settings.store or str(files.folder / STORE_FILE), []
+        if not settings.store and not files.can_save():
+            store, warnings = "memory", [_IN_MEMORY]
+        async with hosted_server(replace(settings, store=store)) as server:
+            if settings.tls_cert:
+                signals.on_hang_up(server.reload_certificate)
+            invited = invitations(server.listening)
+            for line in (invited[0], *(f"    {command}" for command in invited[1:])):
+                Printer().print(line)
+            launch = Launch(
+                "hosting",
+                rules,
+                warnings=[*warnings, *server.warnings],
+                invitations=invited,
+                issue_token=server.issue_token,
+            )
+            login = Login(
+                server.own_address,
+                player,
+                known_as=_known_as(store),
+                password=server.password,
+                issue_token=server.issue_token,
+            )
+            await Runner(login, launch, files, mode, signals).run(None)
+
+    start.run(console)
+
+
+def _known_as(store: str) -> str | None:
+    """The host's token goes with the store, whose port may change. A URL may hold a password."""
+    if store == "memory":
+        return None
+    return f"host:{store.rpartition('@')[2] if '://' in store else os.path.abspath(store)}"

@@ -1,0 +1,127 @@
+"""Signing in to a server: passwords, tokens, and names that are taken."""
+
+import getpass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from holecard_client import Client, Refused
+from holecard_client.console.displays.stdio import Printer, ask
+from holecard_client.console.local_files import LocalFiles
+from holecard_protocol.address import Address
+from holecard_protocol.errors import Refusal
+from holecard_protocol.text import NAME_CHARS, player_name
+
+_T = TypeVar("_T")
+_PERSON_WAITS_S, _SCRIPT_WAITS_S = 600, 60  # for a server that has gone away
+_ANOTHER_NAME = "Type another name, or a fresh token from whoever runs the server:"
+
+
+@dataclass
+class Login:
+    """How to get in. Signing in fills in what it learns."""
+
+    address: Address
+    name: str
+    known_as: str | None  # what tokens are saved under; None for a server that forgets them
+    ca: str | None = None
+    password: str | None = None
+    token: str | None = None
+    issue_token: Callable[[str], Awaitable[str]] | None = None  # if the server is your own
+
+
+def usual_name(files: LocalFiles) -> str:
+    """The name used last, or else the one that this machine knows you by."""
+    try:
+        return player_name(files.recall().name or getpass.getuser()[:NAME_CHARS].title())
+    except (Refusal, OSError, KeyError, ImportError):
+        return "Player"
+
+
+async def choose_name(files: LocalFiles, *, can_ask: bool) -> str:
+    usual = usual_name(files)
+    while can_ask and not files.recall().name:
+        try:
+            return player_name(await ask(f"What do the others call you? [{usual}]") or usual)
+        except Refusal as refusal:
+            Printer().print(refusal.message)
+    return usual
+
+
+async def sign_in(
+    login: Login, files: LocalFiles, attach: Callable[[Client], _T], *, can_ask: bool
+) -> _T:
+    """Connect, asking for what is lacking. `attach` is given each client before it connects."""
+    login.token = login.token or _saved_token(login, files)
+    while True:
+        client = Client(
+            login.address,
+            login.name,
+            token=login.token,
+            password=login.password,
+            ca=login.ca,
+            reconnect_s=_PERSON_WAITS_S if can_ask else _SCRIPT_WAITS_S,
+        )
+        attached = attach(client)
+        try:
+            await client.connect()
+        except Refused as refused:
+            await client.close()
+            if login.issue_token and refused.code in ("bad_token", "name_taken"):
+                await _reclaim(login, files, refused, can_ask=can_ask)
+            else:
+                await (_ask_for_more if can_ask else _go_on_without_asking)(login, files, refused)
+        else:
+            login.name, login.token = client.name, client.token
+            return attached
+
+
+def _saved_token(login: Login, files: LocalFiles) -> str | None:
+    return files.token(login.known_as, login.name) if login.known_as else None
+
+
+async def _reclaim(login: Login, files: LocalFiles, refused: Refused, *, can_ask: bool) -> None:
+    assert login.issue_token
+    question = f"{login.name} is taken here. Enter claims it as yours, or type another name:"
+    if refused.code == "bad_token":
+        login.token = None
+    elif can_ask and (typed := await ask(question)):
+        login.name = typed
+        login.token = _saved_token(login, files)
+    else:
+        login.token = await login.issue_token(login.name)
+
+
+async def _ask_for_more(login: Login, files: LocalFiles, refused: Refused) -> None:
+    if refused.code not in ("bad_password", "bad_token", "name_taken", "bad_name"):
+        raise refused
+    if refused.code == "bad_password":
+        Printer().print(
+            "That is not the password." if login.password else "This server is private."
+        )
+        login.password = await ask("Password:", secret=True)
+        return
+    Printer().print(str(refused))
+    if refused.code == "bad_token":
+        typed = await ask(f"Enter starts afresh as {login.name}. Or type a fresh token, or a name:")
+    else:
+        typed = await ask(_ANOTHER_NAME if refused.code == "name_taken" else "Another name:")
+    if len(typed) > NAME_CHARS and " " not in typed and refused.code != "bad_name":
+        login.token = typed
+    elif typed:
+        login.name = typed
+        login.token = _saved_token(login, files)
+    else:
+        login.token = None
+
+
+async def _go_on_without_asking(login: Login, files: LocalFiles, refused: Refused) -> None:
+    if refused.code == "bad_token" and login.token and login.token == _saved_token(login, files):
+        Printer().print(f"* {refused} Starting afresh.")
+        login.token = None
+        return
+    remedies = {
+        "bad_password": " Put it in HOLECARD_PASSWORD.",
+        "name_taken": " Choose another with --name, or put a fresh token in HOLECARD_TOKEN.",
+    }
+    raise Refused(refused.code, f"{refused}{remedies.get(refused.code, '')}")

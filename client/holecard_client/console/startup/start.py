@@ -1,0 +1,106 @@
+"""Runs a console, and turns however it ends into one sentence and an exit status."""
+
+import asyncio
+import io
+import os
+import sys
+from collections.abc import Awaitable, Callable
+
+import click
+
+from holecard_client import HolecardError
+from holecard_client.console import commands
+from holecard_client.console.controller import Launch
+from holecard_client.console.displays.stdio import Printer, ask
+from holecard_client.console.local_files import KnownServer, LocalFiles, data_folder
+from holecard_client.console.startup.runner import DisplayMode, Runner
+from holecard_client.console.startup.sign_in import Login, choose_name, usual_name
+from holecard_client.console.startup.signals import Signals
+from holecard_protocol.address import Address, parse_address
+from holecard_protocol.rules import Rules
+from holecard_protocol.text import clean
+
+_INTERRUPTED = 130
+
+
+def run(console: Callable[[LocalFiles, Signals], Awaitable[None]]) -> None:
+    async def main() -> None:
+        await console(LocalFiles(data_folder()), Signals())
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # others' names need not be in our encoding
+    try:
+        asyncio.run(main())
+    except HolecardError as error:
+        raise click.ClickException(clean(str(error))) from None
+    except (KeyboardInterrupt, asyncio.CancelledError, EOFError):
+        sys.exit(_INTERRUPTED)
+    except click.ClickException:
+        raise
+    except Exception as error:
+        if os.environ.get("HOLECARD_DEBUG"):
+            raise
+        raise click.ClickException(
+            f"The console met a fault ({clean(repr(error)):.200}). Any seat is held for you. "
+            "HOLECARD_DEBUG=1 shows where it was."
+        ) from None
+    finally:
+        Printer().write("")  # finds out if the terminal has gone, before Python's last flush does
+
+
+def solo(rules: Rules, name: str | None, mode: DisplayMode) -> None:
+    from holecard_client.console.startup import launcher
+
+    async def console(files: LocalFiles, signals: Signals) -> None:
+        if name:
+            files.remember(name=name)
+        async with launcher.private_server() as address:
+            login = Login(address, name or usual_name(files), known_as=None)
+            await Runner(login, Launch("on this machine", rules), files, mode, signals).run(
+                commands.solo
+            )
+
+    run(console)
+
+
+def connect(
+    address: Address | None,
+    name: str | None,
+    table: str | None,
+    watch: bool,
+    ca: str | None,
+    mode: DisplayMode,
+) -> None:
+    async def console(files: LocalFiles, signals: Signals) -> None:
+        servers = files.recall().servers
+        where = address or await _choose_server(servers, can_ask=mode.keyboard)
+        known = next((server for server in servers if server.address == str(where)), None)
+        login = Login(
+            where,
+            name or (known.name if known else await choose_name(files, can_ask=mode.keyboard)),
+            known_as=str(where),
+            ca=ca or (known.ca if known else None),
+            password=os.environ.get("HOLECARD_PASSWORD"),
+            token=os.environ.get("HOLECARD_TOKEN"),
+        )
+        launch = Launch(f"at {where.host}", remote=True)
+        enter = commands.watch if watch else commands.join
+        opening = (lambda controller: enter(controller, table)) if table else None
+        await Runner(login, launch, files, mode, signals).run(opening)
+
+    run(console)
+
+
+async def _choose_server(servers: list[KnownServer], *, can_ask: bool) -> Address:
+    if not servers:
+        raise click.UsageError("Give the server's address: holecard connect HOST[:PORT]")
+    typed = ""
+    if can_ask and len(servers) > 1:
+        for place, server in enumerate(servers, 1):
+            Printer().print(f"{place}  {server.address}, as {server.name}")
+        typed = await ask("Which server? [1]")
+    numbered = {str(place): server.address for place, server in enumerate(servers, 1)}
+    try:
+        return parse_address(numbered.get(typed or "1", typed))
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None

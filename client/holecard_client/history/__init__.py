@@ -1,0 +1,1 @@
+"""Hand histories: writing them, reading them back, and `holecard verify`."""

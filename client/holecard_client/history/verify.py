@@ -1,0 +1,146 @@
+"""`holecard verify`: checks the shoes in a hand history, as the console does during play."""
+
+import asyncio
+import io
+import json
+import os
+from collections import Counter
+from typing import BinaryIO
+
+import click
+import msgspec
+
+from holecard_client.client import Client
+from holecard_client.errors import HolecardError, Refused
+from holecard_client.fairness.checks import Verdict, check_shoe
+from holecard_client.history.reader import HistoryFile, read_history
+from holecard_client.history.writer import HandHistory
+from holecard_protocol.flags import version_flag
+from holecard_protocol.text import clean
+
+_STATUSES = ("verified", "consistent", "unrevealed", "FAILED")
+_LINES_SHOWN = 10
+_ANSWER_S = 10.0
+
+
+class _CannotCheck(click.ClickException):
+    exit_code = 2  # 1 means that a shoe failed
+
+
+@click.command("verify")
+@click.argument("file", type=click.File("rb"))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option(
+    "--fetch",
+    "address",
+    metavar="ADDRESS",
+    help="First ask this server for the seeds that FILE lacks, and add them to it. "
+    "A password is read from HOLECARD_PASSWORD.",
+)
+@click.option(
+    "--ca",
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="FILE",
+    help="With --fetch, trust the certificates that this authority signed.",
+)
+@version_flag
+def verify(file: BinaryIO, as_json: bool, address: str | None, ca: str | None) -> None:
+    """Check that the cards in a hand history came in the order the server committed to.
+
+    FILE may be - for standard input. The exit status is 1 if a shoe FAILED, and otherwise 2 if
+    some of the file could not be read.
+    """
+    history = _read(file)
+    if address is not None:
+        _add_seeds(history, file, address, ca)
+    verdicts = [verdict for seen in history.shoes.values() if (verdict := check_shoe(seen))]
+    found = Counter[str](verdict.status for verdict in verdicts)
+    counts = {status: found[status] for status in _STATUSES}
+    if as_json:
+        click.echo(json.dumps(_report(history, verdicts, counts)))
+    else:
+        _print(verdicts, counts)
+    _warn(history)
+    raise SystemExit(1 if found["FAILED"] else 2 if history.damaged else 0)
+
+
+def _read(file: BinaryIO) -> HistoryFile:
+    name = clean(click.format_filename(getattr(file, "name", "The input")))
+    try:
+        history = read_history(file.read())
+    except OSError as error:
+        raise _CannotCheck(f"Cannot read {name}: {error.strerror}.") from None
+    if not history.shoes:
+        reasons = (f"Line {number}: {why}" for number, why in history.damaged.items())
+        reason = next(reasons, "It is cut off." if history.cut_off else "It is empty.")
+        raise _CannotCheck(f"{name} holds no hand history. {reason}")
+    return history
+
+
+def _add_seeds(history: HistoryFile, file: BinaryIO, address: str, ca: str | None) -> None:
+    lacking = [key for key, seen in history.shoes.items() if not any(s.seed for s in seen)]
+    lines = io.StringIO()
+    try:
+        password = os.environ.get("HOLECARD_PASSWORD")
+        client = Client(address, password=password, ca=ca, reconnect_s=0)
+        asyncio.run(_fetch(client, lacking, lines))
+    except (ValueError, HolecardError) as error:
+        raise _CannotCheck(str(error)) from None
+    except TimeoutError:
+        raise _CannotCheck(f"{address} has stopped answering.") from None
+    fetched = lines.getvalue().encode()
+    for key, observations in read_history(fetched).shoes.items():
+        history.shoes.setdefault(key, []).extend(observations)
+    if fetched and (why := _append(getattr(file, "name", ""), fetched)):
+        click.echo(f"The seeds were used, but not added to the file: {why}.", err=True)
+
+
+async def _fetch(client: Client, shoes: list[tuple[str, int]], lines: io.StringIO) -> None:
+    HandHistory(client, lines)
+    async with client:
+        for table_id, number in shoes:
+            try:
+                await asyncio.wait_for(client.fetch_shoe(table_id, number), _ANSWER_S)
+            except Refused as refused:
+                if refused.code not in ("no_such_shoe", "bad_message"):
+                    raise
+
+
+def _append(path: str, lines: bytes) -> str | None:
+    """Why the lines could not be added, if they could not."""
+    if not os.path.isfile(path):
+        return "it is not a plain file"
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+        if b"\0" in data[:8]:
+            return "it is not in UTF-8"
+        with open(path, "ab") as file:
+            file.write(lines if data.endswith(b"\n") else b"\n" + lines)
+    except OSError as error:
+        return str(error.strerror).lower()
+    return None
+
+
+def _report(history: HistoryFile, verdicts: list[Verdict], counts: dict[str, int]) -> object:
+    return {
+        "shoes": msgspec.to_builtins(verdicts),
+        "counts": counts,
+        "damaged": [{"line": number, "message": why} for number, why in history.damaged.items()],
+        "cut_off": history.cut_off,
+    }
+
+
+def _print(verdicts: list[Verdict], counts: dict[str, int]) -> None:
+    for verdict in verdicts:
+        click.echo(f"Table {clean(verdict.code or verdict.table):.32}: {verdict.sentence}")
+    each = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    click.echo(f"{len(verdicts):,} shoe{'s' * (len(verdicts) != 1)}: {each}.")
+
+
+def _warn(history: HistoryFile) -> None:
+    notes = dict.fromkeys(history.cut_off, "It was cut off.") | history.damaged
+    for number in sorted(notes)[:_LINES_SHOWN]:
+        click.echo(f"Line {number} was not checked. {notes[number]}", err=True)
+    if len(notes) > _LINES_SHOWN:
+        click.echo(f"Nor were {len(notes) - _LINES_SHOWN:,} more lines.", err=True)

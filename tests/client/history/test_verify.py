@@ -1,0 +1,202 @@
+import asyncio
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from holecard_client.cli import main
+from holecard_protocol import __version__
+from tests.client.recording import (
+    CREDITS,
+    assert_replays,
+    lines_of,
+    recording,
+    run_verify,
+    seed_everything,
+)
+from tests.support import serving
+
+# Written in format 1, which must stay readable: two shoes, the first of which ran dry.
+HANDS = Path(__file__).parents[2] / "data" / "hands.jsonl"
+SUMMARY = "2 shoes: 2 verified, 0 consistent, 0 unrevealed, 0 FAILED.\n"
+OTHER = "ab" * 32
+
+
+def check(lines, *args):
+    return run_verify("-", *args, input="".join(json.dumps(line) + "\n" for line in lines))
+
+
+def first(lines, key):
+    return next(line for line in lines if key in line)
+
+
+def test_a_stored_history_verifies_and_replays():
+    result = CliRunner().invoke(main, ["verify", str(HANDS)])
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert result.stdout.endswith("came from its seed and your entropy.\n" + SUMMARY)
+    assert_replays(HANDS)
+
+
+def test_json():
+    lines = lines_of(HANDS)
+    report = json.loads(check(lines[:-1], "--json").stdout)
+    seen = len(lines[-2]["cards"].split())
+    assert report.pop("shoes")[1] == {
+        "table": lines[0]["table"],
+        "code": lines[0]["code"],
+        "shoe": 2,
+        "status": "unrevealed",
+        "cards": seen,
+        "sentence": "Shoe 2 is unrevealed: without its seed, "
+        f"the {seen} cards that you saw cannot be checked.",
+    }
+    counts = {"verified": 1, "consistent": 0, "unrevealed": 1, "FAILED": 0}
+    assert report == {"counts": counts, "damaged": [], "cut_off": []}
+
+
+def test_version():
+    assert run_verify("--version").stdout == f"holecard {__version__}\n"
+
+
+def swap_cards(lines):
+    deal = first(lines, "seats")
+    a, b, *rest = deal["cards"].split()
+    deal["cards"] = " ".join([b, a, *rest])
+
+
+def leave_out_entropy(lines):
+    for line in lines:
+        for share in line.get("shares", ()):
+            share.pop("entropy", None)
+
+
+@pytest.mark.parametrize(
+    ("tamper", "reason"),
+    [
+        (swap_cards, "card 1 of round 1 was"),
+        (lambda lines: first(lines, "seed").update(seed=OTHER), "its seed is not the one"),
+        (leave_out_entropy, "and should have been"),
+        (lambda lines: lines[0].update(entropy=OTHER), "your entropy is not among its pledges"),
+        (lambda lines: first(lines, "seats").update(position=1), "skipped or dealt twice"),
+        (lambda lines: first(lines, "refills").update(refills=[0]), "changed the point"),
+        (lambda lines: lines[0].update(breach="of a later release"), "broke the rules"),
+    ],
+)
+def test_a_failed_shoe_exits_1(tamper, reason):
+    lines = lines_of(HANDS)
+    tamper(lines)
+    result = check(lines)
+    assert result.exit_code == 1
+    assert "Shoe 1 FAILED its check: " in result.stdout and reason in result.stdout
+
+
+def test_the_order_of_lines_repeats_and_new_keys_do_not_matter():
+    lines = [line | {"later": [1]} for line in lines_of(HANDS)]
+    result = check(lines[::-1] + lines)
+    assert sorted(result.stdout.splitlines()) == sorted(run_verify(HANDS).stdout.splitlines())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows(encoding):
+    data = HANDS.read_text().replace("\n", "\r\n\r\n").encode(encoding)
+    assert run_verify("-", input=data).stdout.endswith(SUMMARY)
+
+
+@pytest.mark.parametrize("number", [float, str])
+def test_numbers_as_another_tool_wrote_them(number):
+    lines = [json.loads(line, parse_int=number) for line in HANDS.read_text().splitlines()]
+    assert check(lines).stdout.endswith(SUMMARY)
+
+
+def test_a_last_line_cut_anywhere_is_only_a_warning():
+    start, *_, last = HANDS.read_text().splitlines(keepends=True)
+    for line in (last, json.dumps(first(lines_of(HANDS), "seats") | {"time": "Zoë😀", "x": -1.5})):
+        for length in [*range(1, len(line) - 1, 17), *range(len(line) - 30, len(line) - 1)]:
+            result = run_verify("-", input=start + line[:length])
+            assert (result.exit_code, result.stderr) == (
+                0,
+                "Line 2 was not checked. It was cut off.\n",
+            )
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": 2}, "It is in format 2, and this Holecard reads format 1."),
+        ({"cards": "As Zz\x1b[2J"}, "is not a card."),
+        ({"position": "first"}, "`$.position`"),
+        ({"rules": {"decks": 99}}, "`$.rules.decks`"),
+        ({"rules": {"spanish_21": True, "charlie": 5}}, "cannot be combined"),
+        ({"round": None}, "cards without their `round`"),
+    ],
+)
+def test_a_damaged_line_is_named_and_the_rest_are_checked(change, message):
+    lines = lines_of(HANDS)
+    lines[2] |= change
+    result = check(lines)
+    assert result.exit_code == 2
+    assert result.stderr.startswith("Line 3 was not checked. ") and message in result.stderr
+    assert "\x1b" not in result.output and result.stdout.endswith(SUMMARY)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "It is empty."),
+        (b'{"format', "It is cut off."),
+        (b"\x89PNG\r\n\x1a\n\xff\x00", "Line 1: It is not one JSON object."),
+        (b"[" * 100_000, "Line 1: It is not one JSON object."),
+        (b'{"cards": "As 9d Kh 5c", "seats": [{}]}', "Line 1: It has no `format`"),
+    ],
+    ids=["empty", "cut", "picture", "deep", "deal"],
+)
+def test_a_file_that_is_no_history(tmp_path, data, message):
+    (path := tmp_path / "hands").write_bytes(data)
+    result = run_verify(path)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert f"hands holds no hand history. {message}" in result.stderr
+
+
+def test_a_servers_text_stays_text():
+    assert "\x1b" not in check([line | {"code": "\x1b[2JK7"} for line in lines_of(HANDS)]).stdout
+
+
+KEYS = sorted({key for line in lines_of(HANDS) for key in line} | {"loose", "finished", "breach"})
+VALUES = st.sampled_from(
+    [None, -1, 0, 53, 10**30, "", "??", "As", OTHER, True, [], [-5], [9, 9], {}]
+)
+
+
+@settings(max_examples=150)
+@given(
+    st.integers(0, len(lines_of(HANDS)) - 1),
+    st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=2),
+)
+def test_no_damage_ends_in_a_traceback(index, changes):
+    lines = lines_of(HANDS)
+    lines[index] |= changes
+    assert " shoes: " in check(lines).stdout
+
+
+async def test_fetch_adds_the_seed_of_a_shoe_that_was_left(tmp_path, monkeypatch):
+    seed_everything(monkeypatch)
+    path = tmp_path / "hands.jsonl"
+    async with serving() as server:
+        fetch = (run_verify, path, "--fetch", server.address)
+        async with recording(server, tmp_path / "ana") as ana:
+            async with recording(server, path) as ben:
+                await ben.join((await ana.create(CREDITS)).code)
+                await asyncio.gather(ana.play(1), ben.play(1))
+            assert "1 unrevealed" in (await asyncio.to_thread(*fetch)).stdout
+        assert "1 unrevealed" in run_verify(path).stdout
+        assert "1 verified" in (await asyncio.to_thread(*fetch)).stdout
+    assert "1 verified" in run_verify(path).stdout
+    assert_replays(path)
+
+
+def test_fetch_from_a_wrong_address():
+    result = run_verify(HANDS, "--fetch", "not an address")
+    assert result.exit_code == 2 and "is not an address" in result.stderr
