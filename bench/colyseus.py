@@ -16,9 +16,9 @@ from typing import Any, cast
 
 import msgpack
 
-from holecard_loadtest.machine import Gauge, pin, raise_file_limit, run_loop, split_cores
-from holecard_loadtest.pace import Lane, Metronome
-from holecard_loadtest.record import Durations
+from holecard_loadtest.bots.pace import Lane, Metronome
+from holecard_loadtest.results.record import Durations
+from holecard_loadtest.run.machine import Gauge, pin, raise_file_limit, run_loop, split_cores
 
 HOST = "127.0.0.1"
 JOINED, MESSAGE = 10, 13  # the first byte of a Colyseus frame

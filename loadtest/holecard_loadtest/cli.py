@@ -2,8 +2,8 @@
 
 import click
 
-from holecard_loadtest.command import run
-from holecard_loadtest.simulate import simulate
+from holecard_loadtest.edge.command import simulate
+from holecard_loadtest.run.command import run
 from holecard_protocol.flags import CONTEXT, version_flag
 
 

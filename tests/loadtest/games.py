@@ -3,7 +3,7 @@
 import copy
 import random
 
-from holecard_loadtest.strategy import STAKES, choose_bet, choose_move
+from holecard_loadtest.bots.strategy import STAKES, choose_bet, choose_move
 from holecard_protocol import requests
 from holecard_protocol.events import Event
 from holecard_protocol.table import TableSettings

@@ -6,13 +6,13 @@ import os
 import random
 import time
 
-from holecard_loadtest import pests
+from holecard_loadtest.bots import misbehaving
+from holecard_loadtest.bots.fleet import Fleet
 from holecard_loadtest.checks import Violation
-from holecard_loadtest.crew import Crew
-from holecard_loadtest.fleet import Fleet
 from holecard_loadtest.plan import CannotRun, Plan
-from holecard_loadtest.record import Record
-from holecard_loadtest.servers import Node
+from holecard_loadtest.results.record import Record
+from holecard_loadtest.run.servers import Node
+from holecard_loadtest.run.workers import Workers
 from holecard_protocol.address import Address
 from holecard_server.config.settings import Settings
 
@@ -20,9 +20,9 @@ _RETURN_S = 180.0  # for every bot to be seated again
 _PLAY_S = (0.1, 0.6)  # at least, between faults
 
 
-class Saboteur:
-    def __init__(self, plan: Plan, nodes: list[Node], crew: Crew, record: Record) -> None:
-        self._plan, self._nodes, self._crew, self._record = plan, nodes, crew, record
+class Faults:
+    def __init__(self, plan: Plan, nodes: list[Node], workers: Workers, record: Record) -> None:
+        self._plan, self._nodes, self._workers, self._record = plan, nodes, workers, record
 
     async def run(self) -> None:
         """Spread the faults over the run. If they take longer than it, it lasts longer."""
@@ -32,7 +32,7 @@ class Saboteur:
         for number, kind in enumerate(kinds, 1):
             wait_s = began_at + number * gap_s - time.monotonic()
             await asyncio.sleep(max(wait_s, random.uniform(*_PLAY_S)))
-            target = await random.choice(self._crew.members).do(Fleet.pick_table)
+            target = await random.choice(self._workers.members).do(Fleet.pick_table)
             if target is None:
                 raise CannotRun("No table is left in play.")
             at = time.monotonic()
@@ -46,12 +46,12 @@ class Saboteur:
         elif kind == "freeze":
             await self._freeze(node)
         elif kind == "drop":
-            await random.choice(self._crew.members).do(Fleet.cut_links)
+            await random.choice(self._workers.members).do(Fleet.cut_links)
             await self._all_seated()
         else:
-            pest = pests.stop_reading if kind == "slow" else pests.talk_nonsense
+            client = misbehaving.stop_reading if kind == "slow" else misbehaving.talk_nonsense
             try:
-                await pest(self._plan, address, code)
+                await client(self._plan, address, code)
             except Violation as violation:
                 self._record.whole.violations.add(str(violation))
             except OSError as error:
@@ -59,13 +59,13 @@ class Saboteur:
                 self._record.whole.errors.add(f"The `{kind}` fault could not be done: {why}.")
 
     async def _kill(self, node: Node) -> None:
-        await self._crew.all(Fleet.take_revivals)
+        await self._workers.all(Fleet.take_revivals)
         killed_at, alone = time.monotonic(), len(self._nodes) == 1
         node.kill()
         await (node.start() if alone else asyncio.sleep(0.5))
         self._record.reseats_s.append(max(await self._all_seated() - killed_at, 0))
         if not alone:  # and the bots are back, so the others have adopted its tables
-            for revivals_at in await self._crew.all(Fleet.take_revivals):
+            for revivals_at in await self._workers.all(Fleet.take_revivals):
                 self._record.takeovers_s += [at - killed_at for at in revivals_at]
             await node.start()
 
@@ -82,7 +82,7 @@ class Saboteur:
         """Waits until no bot is away, and returns when the last came back."""
         deadline = time.monotonic() + _RETURN_S
         while True:
-            censuses = await self._crew.all(Fleet.census)
+            censuses = await self._workers.all(Fleet.census)
             away = sum(census.away for census in censuses)
             if not away:
                 return max(census.last_return_at for census in censuses)

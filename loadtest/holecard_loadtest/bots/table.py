@@ -5,13 +5,13 @@ import random
 import time
 
 from holecard_client import HolecardError, TableSettings
-from holecard_loadtest.bot import Bot
+from holecard_loadtest.bots.bot import Bot
+from holecard_loadtest.bots.pace import Lane, Metronome, Pace, Thinking
+from holecard_loadtest.bots.strategy import STAKES
 from holecard_loadtest.checks import Violation
 from holecard_loadtest.checks.referee import Referee
-from holecard_loadtest.pace import Lane, Metronome, Pace, Thinking
 from holecard_loadtest.plan import Plan
-from holecard_loadtest.strategy import STAKES
-from holecard_loadtest.tally import Tally
+from holecard_loadtest.results.tally import Tally
 from holecard_protocol import events as e
 from holecard_protocol.address import Address
 from holecard_protocol.text import clean
@@ -22,7 +22,7 @@ _MOVES_PER_SEAT = 2.5  # in a round, roughly
 _TIMED = (e.Moved, e.Passed)
 
 
-class Floor:
+class Shared:
     """What all the tables of one process share."""
 
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
@@ -43,12 +43,12 @@ class Floor:
 
 
 class BotTable:
-    def __init__(self, floor: Floor, place: int) -> None:
-        self.floor, self._place = floor, place
+    def __init__(self, shared: Shared, place: int) -> None:
+        self.shared, self._place = shared, place
         # A head start of its own keeps the tables from all betting, or all shuffling, together.
-        moves = round(_MOVES_PER_SEAT * floor.plan.seats)
-        self.lane = Lane(0 if floor.plan.flat_out else random.randrange(moves))
-        self.bots = [Bot(self, random.choice(floor.addresses)) for _ in range(floor.plan.seats)]
+        moves = round(_MOVES_PER_SEAT * shared.plan.seats)
+        self.lane = Lane(0 if shared.plan.flat_out else random.randrange(moves))
+        self.bots = [Bot(self, random.choice(shared.addresses)) for _ in range(shared.plan.seats)]
         self.code, self.rounds = "", 0
         self.playing = self.closing = False
         self._present: set[Bot] = set()
@@ -57,7 +57,7 @@ class BotTable:
 
     async def open(self) -> None:
         """Seat everyone. Raises `HolecardError`."""
-        plan, host = self.floor.plan, self.bots[0]
+        plan, host = self.shared.plan, self.bots[0]
         stakes = None if plan.rules.second_chances else STAKES
         settings = TableSettings(
             name="Load test", seats=plan.seats, listed=False, stakes=stakes, decision_s=_DECISION_S
@@ -67,7 +67,7 @@ class BotTable:
         for error in await asyncio.gather(*map(self._sit, self.bots[1:]), return_exceptions=True):
             if error:
                 raise error
-        self.floor.tally.tables_opened += 1
+        self.shared.tally.tables_opened += 1
 
     async def start(self) -> None:
         """Play the head start, and go on at the pace."""
@@ -78,14 +78,14 @@ class BotTable:
     async def finish_round(self) -> None:
         """Play, as fast as can be, until one more round has been settled."""
         rounds = self.rounds
-        self.floor.pace.hurry(self.lane)
+        self.shared.pace.hurry(self.lane)
         while self.rounds == rounds and self._present:
             await self._stir()
         self.lane.free_moves = 0
 
     async def close(self) -> None:
         self.closing = True
-        self.floor.pace.hurry(self.lane)
+        self.shared.pace.hurry(self.lane)
         self._play()
         host = next((bot for bot in self.bots if bot.view and bot.view.host == bot.player_id), None)
         if host in self._present and host:
@@ -93,7 +93,7 @@ class BotTable:
                 await host.close_table()
             except HolecardError as error:
                 if host.view:  # otherwise it closed, and the answer was lost or overtaken
-                    self.floor.tally.failed(error)
+                    self.shared.tally.failed(error)
                     return
             while self._present:
                 await self._stir()
@@ -127,14 +127,14 @@ class BotTable:
         if self._referee and self._referee.see(event):
             if type(event) is e.Settled:
                 self.rounds += 1
-                self.floor.tally.rounds += 1
-                self.floor.played.add(self._place)
+                self.shared.tally.rounds += 1
+                self.shared.played.add(self._place)
                 self._stirred.set()
             elif isinstance(event, _TIMED) and event.timeout:
-                self.floor.tally.timeouts += 1
+                self.shared.tally.timeouts += 1
 
     def violated(self, violation: Violation, view: TableView | None) -> None:
-        self.floor.tally.violations.add(clean(f"Table {self.code}: {violation}")[:400])
+        self.shared.tally.violations.add(clean(f"Table {self.code}: {violation}")[:400])
         if self._referee and view:
             self._referee.reopen_books(view)
 
@@ -144,17 +144,17 @@ class BotTable:
             self._referee.catch_up(view)
         else:
             self._referee = Referee(view)
-        floor = self.floor
-        if bot in floor.away:
-            floor.last_return_at = time.monotonic()
-            if floor.away.issuperset(self._present):
-                floor.revivals_at.append(floor.last_return_at)
-            floor.away.remove(bot)
+        shared = self.shared
+        if bot in shared.away:
+            shared.last_return_at = time.monotonic()
+            if shared.away.issuperset(self._present):
+                shared.revivals_at.append(shared.last_return_at)
+            shared.away.remove(bot)
 
     def lost(self, bot: Bot, why: str | None) -> None:
         """The bot is no longer at the table. There is no `why` if that was meant."""
         if why and bot in self._present:
-            self.floor.tally.errors.add(clean(why))
+            self.shared.tally.errors.add(clean(why))
         self._present.discard(bot)
-        self.floor.away.discard(bot)
+        self.shared.away.discard(bot)
         self._stirred.set()

@@ -5,8 +5,8 @@ from statistics import fmean, median
 from typing import Any
 
 from holecard_loadtest.plan import Plan
-from holecard_loadtest.record import Record
-from holecard_loadtest.tally import counted
+from holecard_loadtest.results.record import Record
+from holecard_loadtest.results.tally import counted
 from holecard_protocol.rules import changes
 
 Summary = dict[str, Any]

@@ -11,9 +11,9 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from holecard_loadtest import simulation
-from holecard_loadtest.simulate import simulate
-from holecard_loadtest.simulation import LoneSeat, Nets
+from holecard_loadtest.edge import simulation
+from holecard_loadtest.edge.command import simulate
+from holecard_loadtest.edge.simulation import LoneSeat, Nets
 from holecard_protocol.cards import DECK
 from holecard_protocol.rules import make_rules
 
@@ -118,7 +118,7 @@ def test_a_dry_shoe_goes_on_without_the_cards_on_the_table():
 def long_run():
     """A simulation on a terminal, once its bar shows that both workers were started."""
     ours, theirs = os.openpty()
-    script = "from holecard_loadtest.simulate import simulate; simulate()"
+    script = "from holecard_loadtest.edge.command import simulate; simulate()"
     flags = ["--rounds", "1000000", "--processes", "2", "--json", *ONE_DECK]
     process = subprocess.Popen(
         [sys.executable, "-c", script, *flags],

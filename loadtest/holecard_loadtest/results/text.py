@@ -1,7 +1,7 @@
 """A summary in words, for the terminal and the report."""
 
-from holecard_loadtest.summary import FAILED, INTERRUPTED, OUTPACED, PASSED, Summary
-from holecard_loadtest.tally import counted
+from holecard_loadtest.results.summary import FAILED, INTERRUPTED, OUTPACED, PASSED, Summary
+from holecard_loadtest.results.tally import counted
 from holecard_protocol.rules import Rules, preset_name
 
 _VERDICTS = {PASSED: "Passed", FAILED: "Failed", OUTPACED: "Inconclusive", INTERRUPTED: "Stopped"}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hdrh.histogram import HdrHistogram
 
-from holecard_loadtest.tally import Tally
+from holecard_loadtest.results.tally import Tally
 
 _DAY_US = 86_400 * 10**6
 

@@ -13,13 +13,14 @@ from typing import Any
 
 import click
 
-from holecard_loadtest import capacity, report, text
-from holecard_loadtest.machine import run_loop
 from holecard_loadtest.plan import FAULTS, CannotRun, Plan
-from holecard_loadtest.progress import Progress
-from holecard_loadtest.record import Record
-from holecard_loadtest.run import run_load
-from holecard_loadtest.summary import INTERRUPTED, Summary, summarise
+from holecard_loadtest.results import report, text
+from holecard_loadtest.results.record import Record
+from holecard_loadtest.results.summary import INTERRUPTED, Summary, summarise
+from holecard_loadtest.run import capacity
+from holecard_loadtest.run.machine import run_loop
+from holecard_loadtest.run.progress import Progress
+from holecard_loadtest.run.runner import run_load
 from holecard_protocol.address import parse_address
 from holecard_protocol.files import decode_text
 from holecard_protocol.flags import RulesCommand, rules_flags, version_flag

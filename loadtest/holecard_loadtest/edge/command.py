@@ -11,7 +11,7 @@ import msgspec
 
 from holecard_client.odds import Odds, house_edge
 from holecard_client.odds.command import rules_in_words
-from holecard_loadtest.simulation import Nets, WorkerDied, play_batches
+from holecard_loadtest.edge.simulation import Nets, WorkerDied, play_batches
 from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
 from holecard_protocol.rules import Rules
 

@@ -7,16 +7,16 @@ import time
 from typing import TYPE_CHECKING
 
 from holecard_client import Client, Disconnected, HolecardError, Message, ProtocolError, Status
+from holecard_loadtest.bots.strategy import choose_bet, choose_move
 from holecard_loadtest.checks import Violation, require
 from holecard_loadtest.checks.resuming import check_resume
-from holecard_loadtest.strategy import choose_bet, choose_move
 from holecard_protocol import events as e
 from holecard_protocol import replies, requests
 from holecard_protocol.address import Address
 from holecard_protocol.view import TableView
 
 if TYPE_CHECKING:
-    from holecard_loadtest.table import BotTable
+    from holecard_loadtest.bots.table import BotTable
 
 _RECONNECT_S = 10.0
 _PROMPTS = (e.Asked, e.SatOut)
@@ -24,7 +24,7 @@ _PROMPTS = (e.Asked, e.SatOut)
 
 class Bot(Client):
     def __init__(self, table: "BotTable", address: Address) -> None:
-        plan = table.floor.plan
+        plan = table.shared.plan
         super().__init__(
             address,
             f"load-{os.urandom(8).hex()}",
@@ -33,7 +33,7 @@ class Bot(Client):
             reconnect_s=math.inf if plan.faults else _RECONNECT_S,
             temporary=True,
         )
-        self._table, self._floor = table, table.floor
+        self._table, self._shared = table, table.shared
         self._session.source = random.choice(plan.sources) if plan.sources else None
         self._seen: TableView | None = None  # the view outlives a snapshot that replaces it
         self._number = -1  # of the seat
@@ -48,7 +48,7 @@ class Bot(Client):
 
     def cut_link(self) -> None:
         self._dropped_on_purpose = True
-        self._floor.away.add(self)
+        self._shared.away.add(self)
         self._session.drop(Disconnected("The load test cut this link."))
 
     def look(self) -> None:
@@ -59,11 +59,11 @@ class Bot(Client):
         if seat.decision:
             if not self._moving and seat.decision.decision != self._answered:
                 self._moving = True
-                self._floor.pace.offer(self._table.lane, self._act)
+                self._shared.pace.offer(self._table.lane, self._act)
         elif seat.sitting_out:
-            self._floor.pace.launch(self._tend(requests.SitOut(False)))
+            self._shared.pace.launch(self._tend(requests.SitOut(False)))
         elif self._is_broke():
-            self._floor.pace.launch(self._tend(requests.Rebuy()))
+            self._shared.pace.launch(self._tend(requests.Rebuy()))
 
     async def _act(self, due: float) -> None:
         seat = self.seat
@@ -82,9 +82,9 @@ class Bot(Client):
                 self._failed(error)
             else:
                 if accepted:
-                    self._floor.count(action, due, sent_at)
+                    self._shared.count(action, due, sent_at)
                 elif seen is self._seen and self.view and seat.decision is asked:
-                    self._floor.tally.errors.add("The answer to an open decision was refused.")
+                    self._shared.tally.errors.add("The answer to an open decision was refused.")
         self._moving = False
         self._table.moved()
         self.look()
@@ -95,11 +95,11 @@ class Bot(Client):
         except HolecardError as error:
             self._failed(error)
         else:
-            self._floor.tally.moves["rebuy"] += done and isinstance(request, requests.Rebuy)
+            self._shared.tally.moves["rebuy"] += done and isinstance(request, requests.Rebuy)
 
     def _failed(self, error: HolecardError) -> None:
         if self.status.state != "closed":  # which is reported once, when it happens
-            self._floor.tally.failed(error)
+            self._shared.tally.failed(error)
 
     def _heard(self, message: Message) -> None:
         try:
@@ -112,7 +112,7 @@ class Bot(Client):
             elif isinstance(message, replies.Left):
                 self._table.lost(self, None if self._table.closing else message.message)
             elif isinstance(message, replies.Error) and not self._table.closing:
-                self._floor.tally.errors.add(f"A request was refused: {message.code}.")
+                self._shared.tally.errors.add(f"A request was refused: {message.code}.")
         except Violation as violation:
             self._table.violated(violation, self.view)
 
@@ -136,14 +136,14 @@ class Bot(Client):
             check_resume(seen, view)
 
     def _link_changed(self, status: Status) -> None:
-        error, floor = status.error, self._floor
+        error, shared = status.error, self._shared
         if status.state == "closed":
             self._table.lost(self, f"A bot could not come back. {error}" if error else None)
         elif error:
-            floor.away.add(self)
+            shared.away.add(self)
             if isinstance(error, ProtocolError):
                 raise Violation(str(error))
-            if self._dropped_on_purpose or floor.plan.stops_servers:
-                floor.tally.note_limit(error)
+            if self._dropped_on_purpose or shared.plan.stops_servers:
+                shared.tally.note_limit(error)
             else:
-                floor.tally.failed(error)
+                shared.tally.failed(error)

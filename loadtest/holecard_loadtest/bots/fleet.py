@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from holecard_client import HolecardError
-from holecard_loadtest.pace import watch_lag
+from holecard_loadtest.bots.pace import watch_lag
+from holecard_loadtest.bots.table import BotTable, Shared
 from holecard_loadtest.plan import Plan
-from holecard_loadtest.table import BotTable, Floor
-from holecard_loadtest.tally import Tally
+from holecard_loadtest.results.tally import Tally
 from holecard_protocol.address import Address
 
 PATIENCE_S = 30.0  # for one table to open, to finish a round, or to close
@@ -32,14 +32,14 @@ class Census:
 
 class Fleet:
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
-        self._plan, self._floor = plan, Floor(plan, addresses)
+        self._plan, self._shared = plan, Shared(plan, addresses)
         self._tables: dict[int, BotTable] = {}
         self._seated = self._started = 0
         self._given_up = False
         self._opening: asyncio.Task[None] | None = None
         self._churning: list[asyncio.Task[None]] = []
         self._ending = asyncio.Event()
-        self._lag = asyncio.create_task(watch_lag(lambda s: self._floor.tally.lags_s.append(s)))
+        self._lag = asyncio.create_task(watch_lag(lambda s: self._shared.tally.lags_s.append(s)))
         self._thresholds = gc.get_threshold()
         asyncio.get_running_loop().set_exception_handler(self._own_fault)
 
@@ -50,31 +50,31 @@ class Fleet:
 
     async def census(self) -> Census:
         opening = self._opening is not None and not self._opening.done()
-        away, last_return_at = len(self._floor.away), self._floor.last_return_at
+        away, last_return_at = len(self._shared.away), self._shared.last_return_at
         return Census(self._seated, self._started, opening, away, last_return_at)
 
     async def take(self) -> Tally:
         """What has been counted since the last time."""
-        tally, self._floor.tally = self._floor.tally, Tally()
+        tally, self._shared.tally = self._shared.tally, Tally()
         return tally
 
     async def begin(self) -> Tally:
         """Start the measured part, and hand over the last of the ramp-up."""
-        self._floor.played.clear()
-        self._floor.pace.restart()
+        self._shared.played.clear()
+        self._shared.pace.restart()
         return await self.take()
 
     async def end(self) -> tuple[Tally, int]:
         """The last of the measured part, and how many tables finished no round in it."""
-        floor, ended_at = self._floor, time.monotonic()
-        idle = self._plan.tables - len(floor.played)
+        shared, ended_at = self._shared, time.monotonic()
+        idle = self._plan.tables - len(shared.played)
         # Moves that are still out count too, or a server that stalled at the end would look well.
-        if floor.pace.in_flight:
-            _, unanswered = await asyncio.wait(floor.pace.in_flight, timeout=_LAST_ANSWERS_S)
+        if shared.pace.in_flight:
+            _, unanswered = await asyncio.wait(shared.pace.in_flight, timeout=_LAST_ANSWERS_S)
             for _task in unanswered:
-                floor.tally.slowest_answer_s = time.monotonic() - ended_at
-                floor.tally.unsent_s.append(floor.tally.slowest_answer_s)
-        floor.tally.unsent_s += floor.pace.unsent_s()
+                shared.tally.slowest_answer_s = time.monotonic() - ended_at
+                shared.tally.unsent_s.append(shared.tally.slowest_answer_s)
+        shared.tally.unsent_s += shared.pace.unsent_s()
         return await self.take(), idle
 
     async def cut_links(self) -> None:
@@ -91,7 +91,7 @@ class Fleet:
         return random.choice(tables) if tables else None
 
     async def take_revivals(self) -> list[float]:
-        revivals_at, self._floor.revivals_at = self._floor.revivals_at, []
+        revivals_at, self._shared.revivals_at = self._shared.revivals_at, []
         return revivals_at
 
     async def finish_rounds(self) -> None:
@@ -128,7 +128,7 @@ class Fleet:
         gc.collect()
         if not self._plan.churn_s:
             gc.freeze()
-        self._floor.pace.restart()
+        self._shared.pace.restart()
 
     async def _open_first(self, place: int) -> None:
         if not (self._given_up or self._ending.is_set()) and await self._open(place):
@@ -137,12 +137,12 @@ class Fleet:
     async def _start_first(self, place: int) -> None:
         if not (self._given_up or self._ending.is_set()) and await self._start(place):
             self._started += 1
-            self._floor.pace.restart(self._started / self._plan.tables)
+            self._shared.pace.restart(self._started / self._plan.tables)
             if self._plan.churn_s:
                 self._churning.append(asyncio.create_task(self._churn(place, self._plan.churn_s)))
 
     async def _open(self, place: int) -> bool:
-        table = self._tables[place] = BotTable(self._floor, place)
+        table = self._tables[place] = BotTable(self._shared, place)
         if await self._patiently(table.open(), "open"):
             return True
         await self._close(self._tables.pop(place))
@@ -167,7 +167,7 @@ class Fleet:
         if self._opening:
             await self._opening
         await asyncio.gather(*self._churning)
-        self._floor.pace.hold()
+        self._shared.pace.hold()
 
     async def _finish_round(self, table: BotTable) -> None:
         if not self._given_up:
@@ -183,9 +183,9 @@ class Fleet:
             async with asyncio.timeout(s):
                 await work
         except HolecardError as error:
-            self._floor.tally.failed(error)
+            self._shared.tally.failed(error)
         except TimeoutError:
-            self._floor.tally.errors.add(f"A table did not {what} in time.")
+            self._shared.tally.errors.add(f"A table did not {what} in time.")
             self._given_up = True
         else:
             return True
@@ -193,4 +193,4 @@ class Fleet:
 
     def _own_fault(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         cause = context.get("exception")
-        self._floor.tally.errors.add(f"The load test went wrong: {context['message']}: {cause!r}")
+        self._shared.tally.errors.add(f"The load test went wrong: {context['message']}: {cause!r}")

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from holecard_loadtest import pace
-from holecard_loadtest.pace import Lane, Metronome, Thinking
+from holecard_loadtest.bots import pace
+from holecard_loadtest.bots.pace import Lane, Metronome, Thinking
 
 
 class Clock:

@@ -11,9 +11,9 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from holecard_loadtest.fleet import Fleet
-from holecard_loadtest.machine import run_loop
+from holecard_loadtest.bots.fleet import Fleet
 from holecard_loadtest.plan import CannotRun, Plan
+from holecard_loadtest.run.machine import run_loop
 from holecard_protocol.address import Address
 
 if sys.platform == "win32":
@@ -26,18 +26,18 @@ Order = Callable[[Fleet], Coroutine[Any, Any, _T]]
 """A method of `Fleet`."""
 
 
-class _Here:
+class _InProcess:
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
         self.pid, self._fleet = os.getpid(), Fleet(plan, addresses)
 
     async def do(self, order: Order[_T]) -> _T:
         return await order(self._fleet)
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         pass
 
 
-class _Elsewhere:
+class _Subprocess:
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
@@ -63,25 +63,25 @@ class _Elsewhere:
             raise CannotRun("One of the load test's own processes has died.") from None
         return answer
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         self._process.kill()
         self._process.join()
         self._line.shutdown()
         self._pipe.close()
 
 
-class Crew:
+class Workers:
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
         count = min(plan.processes, plan.tables)
-        kind = _Here if count == 1 else _Elsewhere
+        kind = _InProcess if count == 1 else _Subprocess
         self.members = [kind(_share(plan, n, count), addresses) for n in range(count)]
 
     async def all(self, order: Order[_T]) -> list[_T]:
         return await asyncio.gather(*(member.do(order) for member in self.members))
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         for member in self.members:
-            member.dismiss()
+            member.stop()
 
 
 def _share(plan: Plan, number: int, count: int) -> Plan:

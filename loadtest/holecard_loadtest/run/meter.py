@@ -3,13 +3,13 @@
 import time
 from pathlib import Path
 
-from holecard_loadtest.crew import Crew
-from holecard_loadtest.fleet import Fleet
-from holecard_loadtest.machine import Gauge
+from holecard_loadtest.bots.fleet import Fleet
 from holecard_loadtest.plan import Plan
-from holecard_loadtest.record import Point, Record
-from holecard_loadtest.servers import Node, store_mb
-from holecard_loadtest.tally import Tally
+from holecard_loadtest.results.record import Point, Record
+from holecard_loadtest.results.tally import Tally
+from holecard_loadtest.run.machine import Gauge
+from holecard_loadtest.run.servers import Node, store_mb
+from holecard_loadtest.run.workers import Workers
 
 _POINT_S = 0.5
 _MAX_POINTS = 2000  # in a run of the length asked for
@@ -17,11 +17,11 @@ _MAX_POINTS = 2000  # in a run of the length asked for
 
 class Meter:
     def __init__(
-        self, plan: Plan, crew: Crew, nodes: list[Node], folder: Path, record: Record
+        self, plan: Plan, workers: Workers, nodes: list[Node], folder: Path, record: Record
     ) -> None:
-        self._plan, self._crew, self._nodes, self._folder = plan, crew, nodes, folder
+        self._plan, self._workers, self._nodes, self._folder = plan, workers, nodes, folder
         self._record = record
-        self._bots = [Gauge(member.pid) for member in crew.members]
+        self._bots = [Gauge(member.pid) for member in workers.members]
         self._latencies_s: list[float] = []
         self._last = self._first = self._read_clocks()
         self._point_s = max(_POINT_S, plan.duration_s / _MAX_POINTS)
@@ -29,18 +29,18 @@ class Meter:
         record.empty_rss_mb = self._rss_mb()
 
     async def read(self) -> None:
-        self._add(await self._crew.all(Fleet.take))
+        self._add(await self._workers.all(Fleet.take))
         if time.monotonic() - self._last[0] >= self._point_s:
             await self._add_point()
 
     async def begin(self) -> None:
         await self._add_point()
-        self._add(await self._crew.all(Fleet.begin))
+        self._add(await self._workers.all(Fleet.begin))
         self._first, self.measuring = self._read_clocks(), True
         self._record.measured_from = self._first[0]
 
     async def end(self) -> None:
-        record, ends = self._record, await self._crew.all(Fleet.end)
+        record, ends = self._record, await self._workers.all(Fleet.end)
         record.seconds, record.server_cpu_s, record.bots_cpu_s = self._since(self._first)
         record.idle_tables = sum(idle for _, idle in ends)
         self._add([tally for tally, _ in ends])

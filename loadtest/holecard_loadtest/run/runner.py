@@ -10,15 +10,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from holecard_loadtest.crew import Crew
-from holecard_loadtest.faults import Saboteur
-from holecard_loadtest.fleet import Fleet
-from holecard_loadtest.machine import loopback_sources, pin, raise_file_limit, split_cores
-from holecard_loadtest.meter import Meter
+from holecard_loadtest.bots.fleet import Fleet
 from holecard_loadtest.plan import CannotRun, Plan
-from holecard_loadtest.progress import Progress
-from holecard_loadtest.record import Record
-from holecard_loadtest.servers import Node, certified_host
+from holecard_loadtest.results.record import Record
+from holecard_loadtest.run.faults import Faults
+from holecard_loadtest.run.machine import loopback_sources, pin, raise_file_limit, split_cores
+from holecard_loadtest.run.meter import Meter
+from holecard_loadtest.run.progress import Progress
+from holecard_loadtest.run.servers import Node, certified_host
+from holecard_loadtest.run.workers import Workers
 
 _TICK_S = 0.1  # short, so that gathering never holds up the bots for long
 
@@ -37,15 +37,17 @@ async def run_load(plan: Plan, progress: Progress, stop: asyncio.Event) -> Recor
             progress.show("Starting a server")
             stack.callback(node.kill)
             await node.start()
-        crew = Crew(plan, [plan.address] if plan.address else [node.address for node in nodes])
-        stack.callback(crew.dismiss)
-        run = _Run(plan, crew, nodes, Meter(plan, crew, nodes, folder, record), record)
+        workers = Workers(
+            plan, [plan.address] if plan.address else [node.address for node in nodes]
+        )
+        stack.callback(workers.stop)
+        run = _Run(plan, workers, nodes, Meter(plan, workers, nodes, folder, record), record)
         try:
             await run.play(progress, stop)
         except CannotRun as error:
             record.whole.errors.add(str(error))
         progress.show("Closing the tables")
-        for tally in await crew.all(Fleet.close):
+        for tally in await workers.all(Fleet.close):
             record.add(tally, measured=False)
         for node in nodes:
             for trouble in await node.stop():
@@ -72,9 +74,9 @@ async def _make_nodes(plan: Plan, folder: Path, stack: contextlib.AsyncExitStack
 
 class _Run:
     def __init__(
-        self, plan: Plan, crew: Crew, nodes: list[Node], meter: Meter, record: Record
+        self, plan: Plan, workers: Workers, nodes: list[Node], meter: Meter, record: Record
     ) -> None:
-        self._plan, self._crew, self._nodes = plan, crew, nodes
+        self._plan, self._workers, self._nodes = plan, workers, nodes
         self._meter, self._record = meter, record
         self._opening = True
 
@@ -89,7 +91,7 @@ class _Run:
             record.interrupted = stop.is_set()
             return not record.interrupted
 
-        await self._crew.all(Fleet.open)
+        await self._workers.all(Fleet.open)
         if not await until(lambda: not self._opening, "Ramping up") or record.started < plan.tables:
             return
         warm_at = time.monotonic() + plan.warm_up_s
@@ -97,7 +99,7 @@ class _Run:
             return
         await self._meter.begin()
         over_at = time.monotonic() + plan.duration_s - _TICK_S / 2
-        faults = asyncio.create_task(Saboteur(plan, self._nodes, self._crew, record).run())
+        faults = asyncio.create_task(Faults(plan, self._nodes, self._workers, record).run())
 
         def over() -> bool:
             return faults.done() and (time.monotonic() >= over_at or bool(faults.exception()))
@@ -111,14 +113,14 @@ class _Run:
         if finished and plan.faults:
             faults.result()
             progress.show("Finishing one more round at each table")
-            await self._crew.all(Fleet.finish_rounds)
+            await self._workers.all(Fleet.finish_rounds)
 
     async def _tick(self) -> None:
         for node in self._nodes:
             node.check_alive()
         await self._meter.read()
         if self._opening:
-            censuses = await self._crew.all(Fleet.census)
+            censuses = await self._workers.all(Fleet.census)
             self._opening = any(census.opening for census in censuses)
             self._record.seated = sum(census.seated for census in censuses)
             self._record.started = sum(census.started for census in censuses)

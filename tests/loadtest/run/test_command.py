@@ -10,8 +10,8 @@ import trustme
 from click.testing import CliRunner
 
 from holecard_loadtest.cli import main
-from holecard_loadtest.meter import Meter
-from holecard_loadtest.servers import Node, exceptions_in
+from holecard_loadtest.run.meter import Meter
+from holecard_loadtest.run.servers import Node, exceptions_in
 from holecard_server.telemetry import logs
 
 SHORT = "--tables 2 --seats 3 --warm-up 0 --think 0.005"
@@ -24,7 +24,7 @@ def run(words, *more):
 
 
 def servers():
-    return [p for p in psutil.Process().children() if "holecard_loadtest.node" in p.cmdline()]
+    return [p for p in psutil.Process().children() if "holecard_loadtest.run.node" in p.cmdline()]
 
 
 def test_a_plain_run_reports_and_leaves_nothing_behind(home, tmp_path):
@@ -122,7 +122,7 @@ def test_a_server_that_dies_by_itself_fails_the_run(monkeypatch):
         servers()[0].kill()
 
     monkeypatch.setattr(Meter, "begin", begin_without_a_server)
-    monkeypatch.setattr("holecard_loadtest.bot._RECONNECT_S", 0.1)
+    monkeypatch.setattr("holecard_loadtest.bots.bot._RECONNECT_S", 0.1)
     result = run(f"{SHORT} --duration 100")
     assert result.exit_code == 1
     assert "stopped by itself" in result.stderr

@@ -4,8 +4,15 @@ import dataclasses
 from collections.abc import Awaitable, Callable
 
 from holecard_loadtest.plan import CannotRun, Plan
-from holecard_loadtest.record import Record
-from holecard_loadtest.summary import FAILED, INTERRUPTED, OUTPACED, PASSED, Summary, summarise
+from holecard_loadtest.results.record import Record
+from holecard_loadtest.results.summary import (
+    FAILED,
+    INTERRUPTED,
+    OUTPACED,
+    PASSED,
+    Summary,
+    summarise,
+)
 
 P99_MS = 50.0
 _PRECISION = 0.1

@@ -7,8 +7,8 @@ import time
 import click
 
 from holecard_loadtest.plan import Plan
-from holecard_loadtest.record import Record
-from holecard_loadtest.tally import counted
+from holecard_loadtest.results.record import Record
+from holecard_loadtest.results.tally import counted
 
 _TERMINAL_S, _LOG_S = 0.25, 5.0
 _ERASE_REST = "\x1b[K"

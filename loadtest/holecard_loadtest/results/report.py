@@ -4,9 +4,9 @@ import math
 from html import escape
 from itertools import groupby
 
-from holecard_loadtest.record import Record
-from holecard_loadtest.summary import Summary
-from holecard_loadtest.text import figures, remarks, verdict
+from holecard_loadtest.results.record import Record
+from holecard_loadtest.results.summary import Summary
+from holecard_loadtest.results.text import figures, remarks, verdict
 from holecard_protocol import __version__
 
 _PLOTS = {

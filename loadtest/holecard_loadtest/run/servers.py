@@ -17,8 +17,8 @@ import psutil
 
 from holecard_client import Disconnected
 from holecard_client.link import dial
-from holecard_loadtest.machine import Gauge, pin
 from holecard_loadtest.plan import CannotRun, Plan
+from holecard_loadtest.run.machine import Gauge, pin
 from holecard_protocol.address import Address
 from holecard_protocol.text import clean
 
@@ -62,7 +62,7 @@ class Node:
         with self._log.open("ab") as log, self._log.open("rb") as said:
             said.seek(0, os.SEEK_END)
             process = self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "holecard_loadtest.node", "run", *flags],
+                [sys.executable, "-P", "-m", "holecard_loadtest.run.node", "run", *flags],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,

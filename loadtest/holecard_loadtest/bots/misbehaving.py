@@ -32,7 +32,7 @@ _WRONG_MESSAGES = (
 )
 
 
-class _Pest:
+class _RawClient:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self.reader, self.writer = reader, writer
 
@@ -48,7 +48,7 @@ class _Pest:
 
 
 @contextlib.asynccontextmanager
-async def _spectator(plan: Plan, address: Address, code: str) -> AsyncIterator[_Pest]:
+async def _spectator(plan: Plan, address: Address, code: str) -> AsyncIterator[_RawClient]:
     """Raises `OSError` if it cannot get in."""
     with socket.socket() as link:
         # Otherwise the system would do megabytes of the reading for it.
@@ -61,26 +61,26 @@ async def _spectator(plan: Plan, address: Address, code: str) -> AsyncIterator[_
             server_hostname=address.host if address.tls else None,
         )
     try:
-        pest, name = _Pest(reader, writer), f"pest-{os.urandom(8).hex()}"
+        client, name = _RawClient(reader, writer), f"load-{os.urandom(8).hex()}"
         hello = requests.Hello(requests.VERSION, name, password=plan.password, temporary=True)
-        await pest.ask(encode(hello))
-        if not isinstance(await pest.ask(encode(requests.Join(code, True))), replies.Snapshot):
+        await client.ask(encode(hello))
+        if not isinstance(await client.ask(encode(requests.Join(code, True))), replies.Snapshot):
             raise ConnectionError("it was not let in to watch")
-        yield pest
+        yield client
     finally:
         writer.transport.abort()
 
 
 async def stop_reading(plan: Plan, address: Address, code: str) -> None:
     """Watch a table and ask for its standings over and over, but read nothing."""
-    async with asyncio.timeout(_PATIENCE_S), _spectator(plan, address, code) as pest:
-        cast(asyncio.Transport, pest.writer.transport).pause_reading()
+    async with asyncio.timeout(_PATIENCE_S), _spectator(plan, address, code) as client:
+        cast(asyncio.Transport, client.writer.transport).pause_reading()
         with contextlib.suppress(OSError):
             for _ in range(2000):  # some 80 MB of answers
-                if pest.writer.is_closing():
+                if client.writer.is_closing():
                     break
-                pest.writer.write(encode(requests.ListStandings()) * 100)
-                await pest.writer.drain()
+                client.writer.write(encode(requests.ListStandings()) * 100)
+                await client.writer.drain()
                 await asyncio.sleep(0.01)
             else:
                 raise Violation("A client that read nothing was never disconnected.")
@@ -90,12 +90,12 @@ async def talk_nonsense(plan: Plan, address: Address, code: str) -> None:
     """Each wrong line must get an error and leave the link open, but for one that has no end."""
     noise = [b"\xc1\x01" + os.urandom(random.randrange(200)).replace(b"\n", b"") + b"\n"]
     lines = noise + [frame(msgpack.packb(message)) for message in _WRONG_MESSAGES]
-    async with asyncio.timeout(_PATIENCE_S), _spectator(plan, address, code) as pest:
+    async with asyncio.timeout(_PATIENCE_S), _spectator(plan, address, code) as client:
         for line in random.sample(lines, len(lines)):
-            answer = await pest.ask(line)
+            answer = await client.ask(line)
             require(isinstance(answer, replies.Error), f"No error came for {line!r:.80}.")
-        answer = await pest.ask(encode(requests.Ping()))
+        answer = await client.ask(encode(requests.Ping()))
         require(isinstance(answer, replies.Pong), "Wrong messages cost a client its link.")
-        answer = await pest.ask(b"x" * 2 * CLIENT_LINE_BYTES)
+        answer = await client.ask(b"x" * 2 * CLIENT_LINE_BYTES)
         require(isinstance(answer, replies.Error), "A line with no end got no error.")
-        require(await pest.ask(b"") is None, "A line with no end did not end the connection.")
+        require(await client.ask(b"") is None, "A line with no end did not end the connection.")

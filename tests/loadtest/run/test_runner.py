@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from holecard_client import PRESETS, Client, Rules, events
 from holecard_loadtest.plan import Plan
-from holecard_loadtest.progress import Progress
-from holecard_loadtest.run import run_load
-from holecard_loadtest.summary import summarise
+from holecard_loadtest.results.summary import summarise
+from holecard_loadtest.run.progress import Progress
+from holecard_loadtest.run.runner import run_load
 from holecard_protocol.address import Address
 from holecard_server.engine.game import Game
 from tests.support import serving

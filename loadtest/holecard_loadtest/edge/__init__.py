@@ -1,0 +1,1 @@
+"""`holecard-loadtest simulate`: measuring the house edge by playing."""

@@ -1,0 +1,1 @@
+"""What a run counted, and how that is told: as JSON, as text and as a page."""

@@ -1,0 +1,59 @@
+import pytest
+
+from holecard_loadtest.plan import Plan
+from holecard_loadtest.results.summary import summarise
+from holecard_loadtest.results.tally import Tally
+from tests.loadtest.records import point, recorded
+
+
+def test_the_ramp_up_counts_for_errors_but_not_for_figures():
+    record, ramp_up = recorded(server_cpu_s=0.02), Tally([9.0], rounds=3)
+    ramp_up.errors.add("No.")
+    record.add(ramp_up, measured=False)
+    summary = summarise(Plan(), record)
+    assert (summary["actions"], summary["rounds"], summary["latency_ms"]["max"]) == (100, 7, 5)
+    assert summary["server"]["cpu_us_per_action"] == 200
+    assert (summary["errors"], summary["status"]) == (1, 1)
+
+
+def test_a_move_that_was_never_sent_counts_as_late_but_not_as_an_action():
+    record = recorded()
+    record.add(Tally(unsent_s=[3.0] * 5), measured=True)
+    summary = summarise(Plan(rate=10), record)
+    assert (summary["actions"], summary["latency_ms"]["p99"]) == (100, 3000)
+
+
+@pytest.mark.parametrize(
+    ("plan", "facts", "status", "outpaced"),
+    [
+        (Plan(rate=10), {}, 0, False),
+        (Plan(rate=10), {"idle_tables": 1}, 1, False),
+        (Plan(rate=10), {"interrupted": True, "idle_tables": 1}, 130, False),
+        (Plan(rate=10, max_p99_ms=25), {"latency_ms": 24}, 0, False),
+        (Plan(rate=10, max_p99_ms=25), {"latency_ms": 40}, 1, False),
+        (Plan(rate=10, max_p99_ms=25), {"latency_ms": 40, "lag_ms": 30}, 3, True),
+        (Plan(rate=10, max_p99_ms=0.001), {"latency_ms": 8, "lag_ms": 9}, 1, False),
+        (Plan(rate=10, max_p99_ms=25), {"latency_ms": 5000, "lag_ms": 60}, 1, False),
+        (Plan(rate=10), {"latency_ms": 300, "lag_ms": 200}, 3, True),
+        (Plan(rate=10), {"bots_cpu_s": 9.5, "idle_tables": 1}, 3, True),
+        (Plan(rate=900), {"unsent": 800, "slowest_answer_s": 0.01}, 3, True),
+        (Plan(rate=900), {"unsent": 800, "slowest_answer_s": 2}, 0, False),
+        (Plan(rate=900), {"unsent": 800, "server_cpu_s": 9.8}, 0, False),
+        (Plan(think_s=0), {"bots_cpu_s": 9.9}, 0, True),
+    ],
+)
+def test_who_is_to_blame(plan, facts, status, outpaced):
+    summary = summarise(plan, recorded(**facts))
+    assert (summary["status"], summary["generator"]["bottleneck"]) == (status, outpaced)
+    assert any("bottleneck" in note for note in summary["notes"]) == outpaced
+
+
+@pytest.mark.parametrize(("last_tasks", "status"), [(104, 0), (106, 1)])
+def test_churn_compares_the_last_third_with_the_middle_one(last_tasks, status):
+    tasks = [10, 50, 100, 100, last_tasks, last_tasks]
+    points = [point(at, tasks=n, rss_mb=50, descriptors=9) for at, n in enumerate(tasks)]
+    summary = summarise(
+        Plan(rate=9, churn_s=1, max_growth_percent=5), recorded(900, 900, points=points)
+    )
+    assert summary["churn"]["tasks"]["growth_percent"] == last_tasks - 100
+    assert summary["status"] == status
