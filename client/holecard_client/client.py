@@ -45,7 +45,8 @@ class Client:
         self.token = token
         self.player_id = ""
         self.view: TableView | None = None
-        self._password, self._temporary = password, temporary or name is None
+        self._password = password
+        self._temporary = temporary or name is None
         self._waiting = False  # for a seat, when the last snapshot came
         self._entropy = Entropy()
         self._listeners: list[Listener] = []
@@ -236,10 +237,12 @@ class Client:
         return self.view
 
     def _is_broke(self) -> bool:
-        seat, view = self.seat, self.view
+        seat = self.seat
+        view = self.view
         if not seat or not view or view.phase != "betting" or view.closing or seat.ready:
             return False
-        stakes, stack_tenths = view.settings.stakes, seat.player.stack_tenths or 0
+        stakes = view.settings.stakes
+        stack_tenths = seat.player.stack_tenths or 0
         return stakes is not None and stakes.rebuys and stack_tenths < stakes.min_bet * TENTHS
 
     # Keeping the view
@@ -294,7 +297,9 @@ class Client:
 
     def _note(self, message: replies.Reply | Status) -> None:
         if isinstance(message, replies.Welcome):
-            self.name, self.token, self.player_id = message.name, message.token, message.player
+            self.name = message.name
+            self.token = message.token
+            self.player_id = message.player
             self._returning = bool(message.table or self.view)
             if message.table:
                 return
@@ -302,11 +307,14 @@ class Client:
                 # Nothing is held for someone without a seat. This goes ahead of resent requests.
                 self._session.send(requests.Join(self.view.code, watch=not self._waiting))
         elif isinstance(message, replies.Snapshot):
-            self.view, self._offered = message.view, 0
-            self._returning, self._waiting = False, message.waiting
+            self.view = message.view
+            self._offered = 0
+            self._returning = False
+            self._waiting = message.waiting
             self._join_shuffle(message.view)
         elif isinstance(message, replies.Left):
-            self.view, self._returning = None, False
+            self.view = None
+            self._returning = False
         elif not (isinstance(message, Status) and message.state == "closed"):
             return
         self._resumed.set()

@@ -10,7 +10,8 @@ class Refused(HolecardError):
 
     def __init__(self, code: str, message: str, limit: str | None = None) -> None:
         super().__init__(message)
-        self.code, self.limit = code, limit
+        self.code = code
+        self.limit = limit
 
 
 class Disconnected(HolecardError):

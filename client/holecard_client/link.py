@@ -18,7 +18,8 @@ from holecard_protocol.requests import Alive, Ping, Request
 from holecard_protocol.wire import encode, from_server
 
 DIAL_S = 10.0
-_ALIVE, _PING = encode(Alive()), encode(Ping())
+_ALIVE = encode(Alive())
+_PING = encode(Ping())
 _RECENT_EVENTS = 256
 _recent_events: dict[bytes, Event] = {}  # bots at one table get the same lines: decode them once
 
@@ -53,7 +54,8 @@ class Link(asyncio.Protocol):
         self._beat()
 
     def _beat(self) -> None:
-        now, every_s = self._loop.time(), 0.7 * self._silence_s
+        now = self._loop.time()
+        every_s = 0.7 * self._silence_s
         quiet_s = now - self._heard_at
         if quiet_s >= 0.99 * self._silence_s:
             self.end(Disconnected("The server has stopped answering."))

@@ -55,10 +55,14 @@ class Session:
         ca: str | None,
         reconnect_s: float,
     ) -> None:
-        self.address, self.status = address, Status("closed")
+        self.address = address
+        self.status = Status("closed")
         self.source: str | None = None  # the local address to dial from
-        self._first, self._hello, self._deliver = address, hello, deliver
-        self._ca, self._reconnect_s = ca, reconnect_s
+        self._first = address
+        self._hello = hello
+        self._deliver = deliver
+        self._ca = ca
+        self._reconnect_s = reconnect_s
         self._nodes: list[Address] = []
         self._hops = 0  # redirects since the last snapshot or failure
         self._link: Link | None = None
@@ -108,7 +112,8 @@ class Session:
             self._link.end(why)
 
     async def _sign_in(self, address: Address) -> Link:
-        self.address, wait_s = address, _NODE_S if self._nodes else 3 * DIAL_S
+        self.address = address
+        wait_s = _NODE_S if self._nodes else 3 * DIAL_S
         try:
             async with asyncio.timeout(wait_s):
                 link = self._link = await dial(address, self._ca, self._received, self.source)
@@ -132,13 +137,15 @@ class Session:
 
     async def _keep_connected(self, link: Link) -> None:
         clock = asyncio.get_running_loop().time
-        tries, lost_at = 0, clock()
+        tries = 0
+        lost_at = clock()
         while True:
             began_at = clock()
             why = await asyncio.shield(link.ended)
             self._fail(Disconnected("The link dropped, so that may not have been said."), Say)
             if clock() - began_at > _STEADY_S or not tries:
-                tries, lost_at = 0, clock()
+                tries = 0
+                lost_at = clock()
             while True:
                 redirected = isinstance(why, _Redirected)
                 patience_s = max(self._reconnect_s, _REDIRECT_PATIENCE_S * redirected)

@@ -64,7 +64,9 @@ class Controller:
     display: Display
 
     def __init__(self, client: Client, launch: Launch, files: LocalFiles, *, paced: bool) -> None:
-        self.client, self.launch, self.files = client, launch, files
+        self.client = client
+        self.launch = launch
+        self.files = files
         self.lobby = Lobby()
         self.table: Table | None = None
         self.standings: Page | None = None  # of the table that closed last
@@ -125,7 +127,9 @@ class Controller:
         if not (table and question and seat and table.view.phase == "playing" and seat.hands):
             self.display.tell("A hint comes when it is your turn.")
             return
-        view, asked, cards = table.view, question.asked, tuple(hand_asked(seat).cards)
+        view = table.view
+        asked = question.asked
+        cards = tuple(hand_asked(seat).cards)
         text = await asyncio.to_thread(
             hint, view.rules, cards, view.dealer[0], asked, len(seat.hands)
         )
@@ -162,7 +166,9 @@ class Controller:
         self.display.changed()
 
     async def _send(self, answer: Answer) -> None:
-        table, asked, taken = self.table, answer.asked, False
+        table = self.table
+        asked = answer.asked
+        taken = False
         try:
             if answer.action == "bet":
                 taken = await self.client.bet(asked, answer.amount)
@@ -241,7 +247,8 @@ class Controller:
         if self.table and self.table.view.id == snapshot.view.id:
             self.table.resume(snapshot)
         else:
-            self.table, self.standings = Table(snapshot, self.client.player_id, self._clocks), None
+            self.table = Table(snapshot, self.client.player_id, self._clocks)
+            self.standings = None
             self.alarm = ""
             self.display.moved()
             if self.table.hosting and len(snapshot.view.occupied()) == 1:

@@ -18,7 +18,9 @@ from holecard_protocol.text import name_key
 
 VERSION = 1
 KEPT_SERVERS = 9
-KEPT_HANDS_FILES, KEPT_HANDS_DAYS = 100, 30  # a file goes once it is past both
+# A file of hands is deleted once it is past both of these.
+KEPT_HANDS_FILES = 100
+KEPT_HANDS_DAYS = 30
 _HANDS_NAME = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-\d+\.jsonl")
 
 

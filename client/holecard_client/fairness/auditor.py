@@ -22,7 +22,8 @@ class Auditor:
     """Calls `on_verdict` once for each shoe, and again if the server then contradicts itself."""
 
     def __init__(self, client: Client, on_verdict: Callable[[Verdict], object]) -> None:
-        self._client, self._on_verdict = client, on_verdict
+        self._client = client
+        self._on_verdict = on_verdict
         self._observer = Observer(client)
         self._open: dict[_Key, list[Observation]] = {}
         self._checked: dict[_Key, list[Observation] | None] = {}  # None once it has failed

@@ -65,7 +65,8 @@ class Verdict(msgspec.Struct, frozen=True):
 
 def check_shoe(observations: Sequence[Observation]) -> Verdict | None:
     """The verdict on one shoe, from observations in any order. None if it never concerned us."""
-    number, seen = observations[0].shoe, _count_cards(observations)
+    number = observations[0].shoe
+    seen = _count_cards(observations)
     code = next((observation.code for observation in observations if observation.code), "")
     retired = next((observation for observation in observations if observation.seed), None)
     ours = {observation.entropy for observation in observations if observation.entropy}
@@ -73,18 +74,22 @@ def check_shoe(observations: Sequence[Observation]) -> Verdict | None:
 
     status: Literal["verified", "consistent", "unrevealed", "FAILED"]
     if fault := next(_faults(observations, retired), None):
-        status, words = "FAILED", f"FAILED its check: {fault}"
+        status = "FAILED"
+        words = f"FAILED its check: {fault}"
     elif not seen and not ours:
         return None
     elif not retired:
-        status, words = "unrevealed", f"is unrevealed: without its seed, {cards} cannot be checked"
+        status = "unrevealed"
+        words = f"is unrevealed: without its seed, {cards} cannot be checked"
     elif not ours.isdisjoint(share.entropy for share in retired.shares):
-        status, words = "verified", f"is verified: {cards} came from its seed and your entropy"
+        status = "verified"
+        words = f"is verified: {cards} came from its seed and your entropy"
         if omitted := [f"seat {s.seat + 1}'s" for s in retired.shares if not s.entropy]:
             words += f", though {' and '.join(omitted)} entropy was left out"
     else:
         why = "the server left out your entropy" if ours else "no entropy of yours is on record"
-        status, words = "consistent", f"is consistent: {cards} came from its seed, but {why}"
+        status = "consistent"
+        words = f"is consistent: {cards} came from its seed, but {why}"
     return Verdict(number, status, f"Shoe {number} {words}.", observations[0].table, code, seen)
 
 
@@ -154,7 +159,8 @@ def _misdeals(
         return dealing_order(rules, shoe)
 
     orders = [order_with(refills) for refills in range(len(retired.refills) + 1)]
-    order, size = orders[-1], len(new_cards(rules))
+    order = orders[-1]
+    size = len(new_cards(rules))
     if retired.dealt > len(order) or (retired.refills and retired.dealt <= len(orders[-2])):
         yield "it was not refilled just when it ran dry"
     for observation in observations:

@@ -64,7 +64,8 @@ class Observer:
 
     def end_round(self, *, finished: bool = False) -> list[Observation]:
         """The cards seen so far of a round that will be followed no further."""
-        ended, self._round = self._round, None
+        ended = self._round
+        self._round = None
         return [_with_cards(ended, finished)] if ended else []
 
     def _follow(self, view: TableView, event: e.Event) -> list[Observation]:
@@ -90,7 +91,8 @@ class Observer:
             case e.Settled() | e.Voided():
                 return self.end_round(finished=isinstance(event, e.Settled))
             case e.ShoeCommitted():
-                last, self._shoe = self._shoe, view.shoe
+                last = self._shoe
+                self._shoe = view.shoe
                 if last.commitment and not last.seed:
                     return [*self.end_round(), _breach(view, last, "withheld"), *self.look()]
                 if event.shoe <= last.number:
@@ -111,7 +113,9 @@ class Observer:
         return [] if self._round and lawful else [_breach(view, view.shoe, "burnt")]
 
     def _resume(self, view: TableView) -> list[Observation]:
-        old, self._view, self._shoe = self._view, view, view.shoe
+        old = self._view
+        self._view = view
+        self._shoe = view.shoe
         if old and self._round and missed_no_move(old, view):
             return [_with_cards(_on_table(view, *_round_start(view)), False), *self.look()]
         observations = self.end_round()
@@ -151,16 +155,12 @@ def _about(view: TableView, number: int, position: int) -> Observation:
 
 
 def _claim(observation: Observation, shoe: Shoe) -> Observation:
-    observation.commitment, observation.shares, observation.seed = (
-        shoe.commitment,
-        shoe.shares,
-        shoe.seed,
-    )
-    observation.size, observation.dealt, observation.refills = (
-        shoe.size,
-        shoe.dealt,
-        list(shoe.refills),
-    )
+    observation.commitment = shoe.commitment
+    observation.shares = shoe.shares
+    observation.seed = shoe.seed
+    observation.size = shoe.size
+    observation.dealt = shoe.dealt
+    observation.refills = list(shoe.refills)
     return observation
 
 
@@ -170,7 +170,8 @@ def _breach(view: TableView, shoe: Shoe, breach: str) -> Observation:
 
 def _with_cards(seen: _Round, finished: bool) -> Observation:
     observation = seen.about
-    observation.cards, observation.loose = " ".join(seen.cards), " ".join(seen.loose)
+    observation.cards = " ".join(seen.cards)
+    observation.loose = " ".join(seen.loose)
     observation.finished = finished
     return observation
 
@@ -197,7 +198,8 @@ def _cards_out(view: TableView) -> int:
 
 def _on_table(view: TableView, number: int, position: int) -> _Round:
     """The cards in a snapshot, put back in dealing order as far as their places can be told."""
-    about, count = _about(view, number, position), view.shoe.dealt - position
+    about = _about(view, number, position)
+    count = view.shoe.dealt - position
     held = [[card for hand in seat.hands for card in hand.cards] for seat in view.in_round()]
     dealer = [*view.dealer, UNSEEN, UNSEEN][: max(len(view.dealer), 2)]
     if count != _cards_out(view) or any(len(cards) < 2 for cards in held):

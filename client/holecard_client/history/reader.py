@@ -63,7 +63,8 @@ def _observation(fields: dict[str, object]) -> Observation:
     observation = _convert(fields, Observation)
     if observation.cards and (observation.round is None or observation.rules is None):
         raise ValueError("It has cards without their `round` and `rules`.")
-    observation.cards, observation.loose = _cards(observation.cards), _cards(observation.loose)
+    observation.cards = _cards(observation.cards)
+    observation.loose = _cards(observation.loose)
     return observation
 
 

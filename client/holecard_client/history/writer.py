@@ -27,7 +27,8 @@ class HandHistory:
 
     def __init__(self, client: Client, file: TextIO | None) -> None:
         self.error: Exception | None = None
-        self._client, self._file = client, file
+        self._client = client
+        self._file = file
         self._observer = Observer(client)
         self._view = client.view
         self._seats: dict[int, _Line] = {}  # of the round in play, while none of it was missed
@@ -44,7 +45,8 @@ class HandHistory:
     def _heard(self, message: Message) -> None:
         if not self._file:
             return
-        observations, view = self._observer.see(message), self._view
+        observations = self._observer.see(message)
+        view = self._view
         if isinstance(message, Snapshot):
             if not (view and missed_no_move(view, message.view)):
                 self._seats = {}
@@ -62,7 +64,8 @@ class HandHistory:
         self._write_observations(observations)
 
     def _opening(self, seat: Seat) -> _Line:
-        player, bet = seat.player, seat.hands[0].bet
+        player = seat.player
+        bet = seat.hands[0].bet
         line: _Line = {"seat": seat.number, "name": player.name}
         if player.id == self._client.player_id:
             line["you"] = True
@@ -111,7 +114,8 @@ class HandHistory:
             self._file.write(text)
             self._file.flush()
         except (OSError, ValueError) as error:
-            self.error, self._file = error, None
+            self.error = error
+            self._file = None
 
 
 def _written(rules: Rules) -> _Line:

@@ -60,7 +60,8 @@ async def _create(controller: Controller, options: str) -> None:
 
 async def create(controller: Controller, form: Form) -> None:
     try:
-        settings, rules = form.settings(), form.rules()
+        settings = form.settings()
+        rules = form.rules()
     except OptionError as error:
         raise mistake(str(error)) from None
     await controller.client.create(settings, rules)

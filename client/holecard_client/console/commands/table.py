@@ -24,7 +24,8 @@ async def _last(controller: Controller, number: str) -> None:
     table = table_of(controller)
     if not table.rounds:
         raise mistake("No round has ended since you came.")
-    first, last = table.rounds[0].round, table.rounds[-1].round
+    first = table.rounds[0].round
+    last = table.rounds[-1].round
     wanted = whole_number(number, first, last, "The round") if number else last
     view = next((view for view in table.rounds if view.round == wanted), None)
     if not view:

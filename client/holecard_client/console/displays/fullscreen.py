@@ -23,7 +23,8 @@ _TICK_S = 0.5
 
 class _Control(UIControl):
     def __init__(self, screen: Screen, ascii_cards: bool) -> None:
-        self._screen, self._ascii_cards = screen, ascii_cards
+        self._screen = screen
+        self._ascii_cards = ascii_cards
 
     def is_focusable(self) -> bool:
         return True
@@ -56,7 +57,8 @@ class _Control(UIControl):
 async def run(screen: Screen, *, ascii_cards: bool) -> None:
     """Until the controller ends. The terminal is then as it was."""
     controller = screen.controller
-    keys, suspend = KeyBindings(), suspender()
+    keys = KeyBindings()
+    suspend = suspender()
 
     @keys.add(Keys.Any)
     @keys.add(Keys.SIGINT)

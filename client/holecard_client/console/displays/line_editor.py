@@ -60,7 +60,9 @@ class LineEditor:
 
     def follow(self) -> None:
         """When a decision ends, a move that was armed for it goes too. Chat stays."""
-        table, draft, old = self._controller.table, self.draft, self._question
+        table = self._controller.table
+        draft = self.draft
+        old = self._question
         self._question = table.question if table else None
         if old and (not self._question or self._question.asked.decision != old.asked.decision):
             self.timing.show(None)
@@ -69,7 +71,8 @@ class LineEditor:
 
     def start_afresh(self) -> None:
         """Decisions are numbered by table, so no line may go from one table to the next."""
-        self.draft, self._question = Draft(), None
+        self.draft = Draft()
+        self._question = None
         self.timing.show(None)
 
     def intent(self) -> Intent:
@@ -94,7 +97,9 @@ class LineEditor:
             draft.edit(key)
 
     def enter(self, act: Callable[[Intent], object]) -> None:
-        intent, empty, table = self.intent(), not self.draft.text.strip(), self._controller.table
+        intent = self.intent()
+        empty = not self.draft.text.strip()
+        table = self._controller.table
 
         def act_here() -> None:
             if self._controller.table is table:
@@ -107,7 +112,8 @@ class LineEditor:
         self.timing.enter(act_here, empty=empty)
 
     def _complete(self) -> None:
-        draft, offered = self.draft, self._offered
+        draft = self.draft
+        offered = self._offered
         if not draft.text.startswith("/") or draft.pasted:
             return
         if draft.text in offered and len(offered) > 1:

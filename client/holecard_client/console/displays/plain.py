@@ -36,7 +36,8 @@ class Plain:
     """What both plain consoles say."""
 
     def __init__(self, controller: Controller, printer: Printer) -> None:
-        self.controller, self.printer = controller, printer
+        self.controller = controller
+        self.printer = printer
         self._prompted = ""
         self._loop = asyncio.get_running_loop()
         self._prompting: asyncio.Handle | None = None
@@ -162,7 +163,9 @@ class Typed(Plain):
         self.printer.write("\a")
 
     def _press(self, key: str, text: str) -> None:
-        editor, then, self._then = self._editor, self._then, None
+        editor = self._editor
+        then = self._then
+        self._then = None
         if key != "enter":
             editor.timing.other_key()
         if key == "gone":
@@ -242,7 +245,8 @@ def _must_wait(table: Table | None, line: str) -> bool:
     """Whether `line` is the answer to a decision that has yet to be asked."""
     if not table or not (may_answer(line) or line.lower() == "/hint"):
         return False
-    seat, stakes = table.seat, table.view.settings.stakes
+    seat = table.seat
+    stakes = table.view.settings.stakes
     if table.question:
         return table.question.asked.kind == "ready"
     if not seat:

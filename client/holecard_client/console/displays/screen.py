@@ -29,7 +29,8 @@ class Confirmation(NamedTuple):
 
 class Screen:
     def __init__(self, controller: Controller) -> None:
-        self.controller, self.editor = controller, LineEditor(controller)
+        self.controller = controller
+        self.editor = LineEditor(controller)
         self.edges = Edges(self.changed)
         self.page: Page | None = None
         self.top = 0  # the page's first row on the screen
@@ -55,8 +56,11 @@ class Screen:
         self.redraw()
 
     def moved(self) -> None:
-        self.page = self.form = self.confirmation = None
-        self.message = self._kept_filter = ""
+        self.page = None
+        self.form = None
+        self.confirmation = None
+        self.message = ""
+        self._kept_filter = ""
         self.editor.start_afresh()
         self.controller.lobby.clear()
         self.list_again()
@@ -74,7 +78,8 @@ class Screen:
         self.redraw()
 
     def show(self, page: Page) -> None:
-        self.page, self.top = page, 0
+        self.page = page
+        self.top = 0
         if page is self.controller.standings:
             self.editor.timing.ignore_enter()
         self.redraw()
@@ -209,7 +214,8 @@ class Screen:
             self._entering = self.controller.start(commands.create(self.controller, form))
 
     def _press_in_lobby(self, key: str, text: str) -> None:
-        lobby, draft = self.controller.lobby, self.editor.draft
+        lobby = self.controller.lobby
+        draft = self.editor.draft
         before = (lobby.filter, lobby.offset)
         steps = {"up": -1, "down": 1, "pageup": -lobby.page_size, "pagedown": lobby.page_size}
         if key in steps:

@@ -57,7 +57,8 @@ def _body(screen: Screen, room: Size, whole: Size) -> list[Line]:
         return _page(screen, screen.page, room)
     if controller.table:
         return (draw_small_table if whole.small else draw_table)(controller.table, room)
-    lobby, invitations = controller.lobby, controller.launch.invitations
+    lobby = controller.lobby
+    invitations = controller.launch.invitations
     if lobby.resize(list_rows(room, invitations, small=whole.small)):
         screen.list_again()
     edge = screen.edges.sentence(lobby.chosen.rules) if lobby.chosen and not whole.small else ""
@@ -102,17 +103,21 @@ def _prompt(screen: Screen, width: int) -> list[Line]:
 
 def _banner(screen: Screen, width: int) -> list[Line]:
     """A message, why the line is held, or what the command being typed could be."""
-    intent, text = screen.intent(), screen.editor.draft.text
+    intent = screen.intent()
+    text = screen.editor.draft.text
     message = intent.reason if isinstance(intent, Held) else screen.message
     style = "message"
     if text.startswith("/") and not screen.editor.draft.pasted and not message:
-        style, message = "menu", commands.suggestion(screen.controller, text)
+        style = "menu"
+        message = commands.suggestion(screen.controller, text)
     parts = wrap(message, width - 2)[:_MESSAGE_ROWS] if message else []
     return [fit([("", f" {part}")], width, style) for part in parts]
 
 
 def _input(screen: Screen, width: int) -> Line:
-    intent, draft, table = screen.intent(), screen.editor.draft, screen.controller.table
+    intent = screen.intent()
+    draft = screen.editor.draft
+    table = screen.controller.table
     styles = {Answer: "armed", Held: "loss", Say: "speaker", Command: "key"}
     label: Line = [(styles.get(type(intent), "strong"), intent.label)]
     aside = _effect(intent) if draft.text else awaited(table) if table else ""

@@ -62,7 +62,8 @@ def keyboard(
 
     from holecard_client.console.input.keys import key_name, suspender
 
-    source, suspend = create_input(), suspender()
+    source = create_input()
+    suspend = suspender()
 
     def read() -> None:
         for pressed in [*source.read_keys(), *source.flush_keys()]:
@@ -79,7 +80,8 @@ def keyboard(
 
 async def ask(question: str, *, secret: bool = False) -> str:
     """One typed line. Raises `EOFError` on Ctrl-C or Ctrl-D."""
-    printer, draft = Printer(), Draft()
+    printer = Printer()
+    draft = Draft()
     answer: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
 
     def press(key: str, text: str) -> None:
@@ -108,7 +110,8 @@ class PipedLines:
     def __init__(self, arrived: Callable[[], None]) -> None:
         self.waiting: list[str] = []
         self.ended = sys.stdin is None
-        self._arrived, self._loop = arrived, asyncio.get_running_loop()
+        self._arrived = arrived
+        self._loop = asyncio.get_running_loop()
         self._room = threading.Semaphore(_LINES_AHEAD)  # `yes` never stops
         if not self.ended:
             threading.Thread(target=self._read, daemon=True).start()

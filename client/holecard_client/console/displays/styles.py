@@ -2,7 +2,8 @@
 
 from prompt_toolkit.styles import Style
 
-_FACE, _BACK = "#e4e4e4", "#005faf"
+_FACE = "#e4e4e4"
+_BACK = "#005faf"
 
 STYLE = Style.from_dict(
     {

@@ -43,7 +43,8 @@ def _hands(view: TableView, seat: Seat, me: str, width: int) -> list[Line] | Non
     room = min(width // len(seat.hands), _HAND_COLUMNS)
     drawn: list[Line] = [[] for _ in range(CARD_ROWS + 1)]
     for index, hand in enumerate(seat.hands):
-        cards, caption = big_cards(hand.cards, room - 2), _caption(view, seat, index, me)
+        cards = big_cards(hand.cards, room - 2)
+        caption = _caption(view, seat, index, me)
         if not cards or length(caption) >= room:
             return None
         for row, part in zip(drawn, [*cards, caption], strict=True):

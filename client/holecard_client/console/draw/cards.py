@@ -44,9 +44,12 @@ def _card(card: Card | None, covered: bool, on_another: bool) -> list[Line]:
     edge = "back.edge" if card is None else "face.edge"
     side = "face.seam" if on_another and card else edge
     if card is None:
-        ink, inside = "back", ["/////"] * 3
+        ink = "back"
+        inside = ["/////"] * 3
     else:
-        ink, name, sign = f"face.{_ink(card) or 'black'}", rank(card), SUIT_SIGNS[card[1]]
+        ink = f"face.{_ink(card) or 'black'}"
+        name = rank(card)
+        sign = SUIT_SIGNS[card[1]]
         inside = [f"{name:<5}", sign.ljust(5) if covered else sign.center(5), f"{name:>5}"]
     lines = [
         [(side, "."), (edge, "-----"), (edge, ".")],

@@ -44,7 +44,8 @@ def _groups(keys: list[str]) -> list[tuple[str, ...]]:
 def _fields(form: Form, group: tuple[str, ...], width: int) -> Line:
     line: Line = []
     for key in group:
-        option, chosen = FIELDS[key], key == form.key
+        option = FIELDS[key]
+        chosen = key == form.key
         changed = key in OPTIONS and form.value(key) != option.default
         label = option.label + " +" * changed
         label_columns = min(_LABEL_COLUMNS, width // 2) if not line else len(label) + 1
@@ -57,7 +58,9 @@ def _fields(form: Form, group: tuple[str, ...], width: int) -> Line:
 
 
 def _control(form: Form, key: str, room: int) -> Line:
-    value, choices, chosen = form.value(key), form.choices(key), key == form.key
+    value = form.value(key)
+    choices = form.choices(key)
+    chosen = key == form.key
     style = "chosen" if chosen else ""
     cursor = [CURSOR] if chosen else []
     if FIELDS[key].type is bool:

@@ -58,7 +58,8 @@ def input_line(label: Line, text: str, cursor: int, aside: str, width: int) -> L
     if length(prompt) > width - 4:
         prompt = [("strong", ">")]
     room = width - length(prompt) - 1
-    before, after = safe(text[:cursor]), safe(text[cursor:])
+    before = safe(text[:cursor])
+    after = safe(text[cursor:])
     if columns(before) > room:
         before = head(before[::-1], room)[::-1]
     return spread([*prompt, ("", before), CURSOR, ("", after)], [("dim", aside)], width)

@@ -28,7 +28,8 @@ def list_rows(size: Size, invitations: list[str], *, small: bool) -> int:
 def draw_lobby(
     lobby: Lobby, size: Size, who: str, edge: str, invitations: list[str], *, small: bool
 ) -> list[Line]:
-    width, count = size.width, list_rows(size, invitations, small=small)
+    width = size.width
+    count = list_rows(size, invitations, small=small)
     online = f", {lobby.online:,} online" if lobby.online else ""
     title = title_bar([("strong", "HOLECARD"), ("", "   Lobby")], shorten(who, 48) + online, width)
     listed = [

@@ -43,7 +43,9 @@ def seat_table(view: TableView, me: str, width: int, spread: set[int]) -> list[L
     if settled:
         heading.status = ("", "Result")
     if view.settings.stakes:
-        heading.bet, heading.net, heading.credits = "Bet", ("", "Net" * settled), "Credits"
+        heading.bet = "Bet"
+        heading.net = ("", "Net" * settled)
+        heading.credits = "Credits"
     else:
         heading.credits = "Won-lost"
     table = [dealer, heading]
@@ -101,7 +103,8 @@ def player_label(view: TableView, seat: Seat, me: str) -> str:
 
 
 def hand_status(view: TableView, seat: Seat, index: int, me: str) -> Span:
-    hand, asked = seat.hands[index], seat.decision
+    hand = seat.hands[index]
+    asked = seat.decision
     if hand.outcome:
         word = OUTCOMES[hand.outcome]
         style = "loss" if hand.outcome in LOSSES else "" if hand.outcome == "push" else "win"
@@ -142,7 +145,8 @@ def _bet(*hands: Hand) -> str:
 
 
 def _seat_rows(view: TableView, seat: Seat, me: str, spread: bool) -> list[_Row]:
-    player, turn = seat.player, seat.decision if view.phase == "playing" else None
+    player = seat.player
+    turn = seat.decision if view.phase == "playing" else None
     rows = [
         _Row(
             f"  hand {index + 1}",
@@ -161,7 +165,8 @@ def _seat_rows(view: TableView, seat: Seat, me: str, spread: bool) -> list[_Row]
     elif len(rows) > 1 and not spread:
         rows = [_folded(seat)]
     first = rows[0]
-    first.player, first.number = player_label(view, seat, me), str(seat.number + 1)
+    first.player = player_label(view, seat, me)
+    first.number = str(seat.number + 1)
     first.style = "you" if player.id == me else ""
     if view.settings.stakes:
         first.credits = brief_credits(player.stack_tenths or 0)

@@ -33,7 +33,8 @@ _URGENT_S = 5
 
 def draw_table(table: Table, size: Size) -> list[Line]:
     """Everything above `table_prompt`, in `size.height` rows."""
-    view, (width, height) = table.view, size
+    view = table.view
+    (width, height) = size
     top = [_title(view, width), _rules(view, width), *_hands(table, width, height - 2)]
     room = height - len(top) - 1
     hint = _hint(table, width)
@@ -43,7 +44,9 @@ def draw_table(table: Table, size: Size) -> list[Line]:
 
 
 def draw_small_table(table: Table, size: Size) -> list[Line]:
-    view, seat, (width, height) = table.view, table.seat or table.acting, size
+    view = table.view
+    seat = table.seat or table.acting
+    (width, height) = size
     room = max(width - 28, 9)
     lines = [[("strong", " Dealer "), *card_row(dealer_cards(view), room), dealer_status(view)]]
     for index, hand in enumerate(seat.hands if seat else []):
@@ -114,7 +117,8 @@ def _title(view: TableView, width: int) -> Line:
     left = f"Shoe {max(shoe.size - shoe.dealt, 0)}/{shoe.size}" if shoe.in_play else "New shoe"
     # The results of a round stay up while the next one's bets are taken.
     shown = view.round - (view.phase in ("betting", "shuffling") and bool(view.in_round()))
-    last, about = f"Round {shown}   {left}", f" ({view.code})  {mode_name(view.settings)}"
+    last = f"Round {shown}   {left}"
+    about = f" ({view.code})  {mode_name(view.settings)}"
     name = shorten(view.settings.name, max(width - len(last) - len(about) - 4, 8))
     return title_bar([("strong", name), ("", about)], last, width)
 
@@ -122,7 +126,8 @@ def _title(view: TableView, width: int) -> Line:
 def _rules(view: TableView, width: int) -> Line:
     if view.rules.second_chances:
         return [("", " "), ("alarm", CHEAT_WARNING)]
-    text, more = "", "More: /rules"
+    text = ""
+    more = "More: /rules"
     for sentence in rule_sentences(view.rules):
         if len(text + sentence + more) + 3 > width:
             break

@@ -8,7 +8,8 @@ _REMEMBERED = 50
 
 class Draft:
     def __init__(self) -> None:
-        self.text, self.cursor = "", 0
+        self.text = ""
+        self.cursor = 0
         self.number: int | None = None  # the decision that was open at its first key
         self.pasted = False
         self._earlier: list[tuple[str, bool]] = []
@@ -16,7 +17,8 @@ class Draft:
 
     def type(self, text: str, number: int | None) -> None:
         if not self.text:
-            self.number, self.pasted = number, False
+            self.number = number
+            self.pasted = False
         text = text[: MAX_CHARS - len(self.text)]
         self.text = self.text[: self.cursor] + text + self.text[self.cursor :]
         self.cursor += len(text)
@@ -28,8 +30,10 @@ class Draft:
 
     def edit(self, key: str) -> None:
         """Move or delete as a shell would. Other keys do nothing."""
-        at, end = self.cursor, len(self.text)
-        before, after = max(at - 1, 0), min(at + 1, end)
+        at = self.cursor
+        end = len(self.text)
+        before = max(at - 1, 0)
+        after = min(at + 1, end)
         word = self.text[:at].rstrip().rfind(" ") + 1
         moves = {"left": before, "right": after, "home": 0, "c-a": 0, "end": end, "c-e": end}
         cuts = {
@@ -48,7 +52,10 @@ class Draft:
 
     def replace(self, text: str = "", pasted: bool = False) -> None:
         """Text that was not typed just now carries no number."""
-        self.text, self.cursor, self.number, self.pasted = text, len(text), None, pasted
+        self.text = text
+        self.cursor = len(text)
+        self.number = None
+        self.pasted = pasted
 
     def set_aside(self) -> None:
         """Empty the line. `recall` brings it back."""

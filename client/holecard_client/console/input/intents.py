@@ -9,7 +9,8 @@ from holecard_protocol.text import clean
 
 LETTERS = {"hit": "h", "stand": "s", "double": "d", "split": "p", "surrender": "r"}
 _MOVES = {word: move for move, letter in LETTERS.items() for word in (move, letter)}
-_YES, _NO = ("y", "yes"), ("n", "no", "decline")
+_YES = ("y", "yes")
+_NO = ("n", "no", "decline")
 _LIKE_A_BET = re.compile(r"(?:bet )?([-+]?\$? ?[-+]?[\d.,]*\d[\d.,]*|min|half|all|all in|max)")
 _WHOLE = re.compile(r"\d{1,15}|\d{1,3}(,\d{3}){1,4}")
 

@@ -11,7 +11,8 @@ _NEXT_REPEAT_S = 0.15
 
 class KeyTiming:
     def __init__(self, loop: asyncio.AbstractEventLoop, settled: Callable[[], None]) -> None:
-        self._loop, self._settled = loop, settled
+        self._loop = loop
+        self._settled = settled
         self.number: int | None = None  # what a line begun now would carry
         self._shown: int | None = None
         self._settling: asyncio.TimerHandle | None = None
@@ -22,7 +23,8 @@ class KeyTiming:
         """This decision, or none, is now in front of the player."""
         if number == self._shown:
             return
-        self._shown, self.number = number, None
+        self._shown = number
+        self.number = None
         if self._settling:
             self._settling.cancel()
         # A timer, not a time: however late the loop runs, it reads waiting keys before this.
@@ -32,7 +34,8 @@ class KeyTiming:
     def enter(self, act: Callable[[], None], *, empty: bool) -> None:
         """Enter was pressed: `act`, unless the line is empty and the key is being held."""
         now = self._loop.time()
-        gap_s, self._entered_at = now - self._entered_at, now
+        gap_s = now - self._entered_at
+        self._entered_at = now
         if self._undecided:
             self._undecided.cancel()
         if empty and now < self._ignore_until:

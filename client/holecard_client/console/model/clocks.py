@@ -12,7 +12,8 @@ class Clocks:
         self._now = now
         self._deadlines: dict[int, float] = {}
         self._stopped_at: float | None = None
-        self._paused = self._outage = False
+        self._paused = False
+        self._outage = False
 
     def left_s(self, seat: int) -> float | None:
         deadline = self._deadlines.get(seat)
@@ -21,7 +22,8 @@ class Clocks:
     def hear(self, message: Message) -> None:
         match message:
             case replies.Snapshot():
-                self._paused, self._outage = message.view.paused, False
+                self._paused = message.view.paused
+                self._outage = False
                 for seat, seconds in enumerate(message.left_s):
                     self._set(seat, seconds)
             case events.Asked():
@@ -36,7 +38,8 @@ class Clocks:
         if self._paused or self._outage:
             self._stopped_at = self._time()
         elif self._stopped_at is not None:
-            stood_s, self._stopped_at = self._now() - self._stopped_at, None
+            stood_s = self._now() - self._stopped_at
+            self._stopped_at = None
             self._deadlines = {seat: at + stood_s for seat, at in self._deadlines.items()}
 
     def _time(self) -> float:

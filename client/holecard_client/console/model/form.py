@@ -77,10 +77,12 @@ class Form:
 
     def move(self, steps: int) -> None:
         keys = self.keys
-        self.key, self._fresh = keys[(keys.index(self.key) + steps) % len(keys)], True
+        self.key = keys[(keys.index(self.key) + steps) % len(keys)]
+        self._fresh = True
 
     def change(self, steps: int) -> None:
-        choices, value = self.choices(self.key), self.value(self.key)
+        choices = self.choices(self.key)
+        value = self.value(self.key)
         if not choices:
             self.move(steps)
             return
@@ -90,7 +92,8 @@ class Form:
         self._set(choices[at % len(choices)])
 
     def type(self, text: str) -> None:
-        key, choices = self.key, self.choices(self.key)
+        key = self.key
+        choices = self.choices(self.key)
         held = "" if self._fresh else str(self.value(key) or "")
         if key == "name":
             self._set((held + text)[:TABLE_NAME_CHARS])
@@ -106,7 +109,8 @@ class Form:
 
     def erase(self) -> None:
         if not self.choices(self.key):
-            held, self._fresh = self.values[self.key], False
+            held = self.values[self.key]
+            self._fresh = False
             self._set(held[:-1] if isinstance(held, str) else held // 10)
 
     def fill(self, text: str) -> None:
@@ -125,7 +129,8 @@ class Form:
 
     def settings(self) -> TableSettings:
         """Raises `OptionError` for stakes that nobody could play."""
-        values, stakes = self.values, None
+        values = self.values
+        stakes = None
         if values["mode"] == "credits":
             low, high, start = (SETUP[key].check(values[key]) for key in _STAKES[:3])
             if start < low or 0 < high < low:

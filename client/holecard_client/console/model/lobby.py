@@ -25,7 +25,10 @@ _MODES: dict[str, Mode] = {"free": "free", "credits": "credits"}
 class Lobby:
     def __init__(self) -> None:
         self.tables: list[Listing] = []
-        self.total = self.online = self.offset = self.index = 0
+        self.total = 0
+        self.online = 0
+        self.offset = 0
+        self.index = 0
         self.page_size = 9
         self.filter = ""
         self.loaded: str | None = None  # the filter that `tables` answers
@@ -37,7 +40,9 @@ class Lobby:
 
     def search(self, text: str) -> None:
         if text != self.filter:
-            self.filter, self.offset, self.index = text, 0, 0
+            self.filter = text
+            self.offset = 0
+            self.index = 0
 
     def move(self, rows: int) -> None:
         """Choose a table further down or up, on another page if need be."""
@@ -47,13 +52,18 @@ class Lobby:
 
     def resize(self, rows: int) -> bool:
         """Whether the page must be fetched again."""
-        before, self.page_size = self.page_size, max(1, min(rows, PAGE_TABLES))
+        before = self.page_size
+        self.page_size = max(1, min(rows, PAGE_TABLES))
         self.move(0)
         return self.page_size != before
 
     def clear(self) -> None:
-        self.tables, self.loaded = [], None
-        self.filter, self.total, self.offset, self.index = "", 0, 0, 0
+        self.tables = []
+        self.loaded = None
+        self.filter = ""
+        self.total = 0
+        self.offset = 0
+        self.index = 0
 
     async def refresh(self, client: Client) -> None:
         asked = text, offset, size = self.filter, self.offset, self.page_size
@@ -66,8 +76,11 @@ class Lobby:
         if asked != (self.filter, self.offset, self.page_size):
             return
         chosen = self.chosen if (text, offset) == (self.loaded, self._loaded_offset) else None
-        self.tables, self.total, self.online = page.tables[:size], page.total, page.online
-        self.loaded, self._loaded_offset = text, offset
+        self.tables = page.tables[:size]
+        self.total = page.total
+        self.online = page.online
+        self.loaded = text
+        self._loaded_offset = offset
         # The choice stays with its table while others come and go around it.
         codes = [table.code for table in self.tables]
         if chosen and chosen.code in codes:

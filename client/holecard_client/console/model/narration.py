@@ -131,7 +131,8 @@ def _results(view: TableView, me: str) -> list[Note]:
 
 
 def is_broke(view: TableView, seat: Seat) -> bool:
-    stakes, staked = view.settings.stakes, seat.ready or (view.phase == "playing" and seat.hands)
+    stakes = view.settings.stakes
+    staked = seat.ready or (view.phase == "playing" and seat.hands)
     return bool(stakes and not staked and (seat.player.stack_tenths or 0) < stakes.min_bet * TENTHS)
 
 

@@ -19,7 +19,8 @@ class Pacer(Generic[_T]):
     """
 
     def __init__(self, loop: asyncio.AbstractEventLoop, show: Callable[[_T], None]) -> None:
-        self._loop, self._show = loop, show
+        self._loop = loop
+        self._show = show
         self._queue: deque[_T] = deque()
         self._timer: asyncio.TimerHandle | None = None
 

@@ -15,7 +15,8 @@ NAME_COLUMNS = 12
 
 
 def headline(table: Table) -> Span:
-    view, seat = table.view, table.seat
+    view = table.view
+    seat = table.seat
     if table.trouble:
         return "alarm", table.trouble
     if view.paused:
@@ -42,7 +43,8 @@ def headline(table: Table) -> Span:
 
 
 def choices(table: Table) -> list[Choice]:
-    view, seat = table.view, table.seat
+    view = table.view
+    seat = table.seat
     if table.trouble:
         return []
     if view.paused:
@@ -110,7 +112,8 @@ def _answers(question: Question, seat: Seat) -> list[Choice]:
             ("/out", "Sit out"),
         ]
     bet_tenths = (hand_asked(seat).bet or 0) * TENTHS if seat.hands else 0
-    whole, half = format_credits(bet_tenths), format_credits(bet_tenths // 2)
+    whole = format_credits(bet_tenths)
+    half = format_credits(bet_tenths // 2)
     costs = {
         "double": f" ({whole} more)",
         "split": f" ({whole} more)",

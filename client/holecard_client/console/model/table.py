@@ -18,14 +18,16 @@ KEPT_ROUNDS = 100
 
 class Table:
     def __init__(self, snapshot: Snapshot, me: str, clocks: Clocks) -> None:
-        self.me, self.clocks = me, clocks
+        self.me = me
+        self.clocks = clocks
         self.notes: deque[Note] = deque(maxlen=KEPT_NOTES)
         self.rounds: deque[TableView] = deque(maxlen=KEPT_ROUNDS)  # as each was settled
         self.hint: tuple[int, str] | None = None  # a decision, and the advice for it
         self.resume(snapshot)
 
     def resume(self, snapshot: Snapshot) -> None:
-        self.view, self.waiting = copy.deepcopy(snapshot.view), snapshot.waiting
+        self.view = copy.deepcopy(snapshot.view)
+        self.waiting = snapshot.waiting
         self.answered: int | None = None  # a decision whose answer is on its way
         self.trouble = ""  # why the server can take no move just now
         self.full_s = {seat.number: seat.clock_s or 0.0 for seat in self.view.occupied()}

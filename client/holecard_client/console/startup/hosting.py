@@ -41,9 +41,11 @@ def host(
     async def console(files: LocalFiles, signals: Signals) -> None:
         player = name or await choose_name(files, can_ask=mode.keyboard)
         files.remember(name=player)
-        store, warnings = settings.store or str(files.folder / STORE_FILE), []
+        store = settings.store or str(files.folder / STORE_FILE)
+        warnings = []
         if not settings.store and not files.can_save():
-            store, warnings = "memory", [_IN_MEMORY]
+            store = "memory"
+            warnings = [_IN_MEMORY]
         async with hosted_server(replace(settings, store=store)) as server:
             if settings.tls_cert:
                 signals.on_hang_up(server.reload_certificate)

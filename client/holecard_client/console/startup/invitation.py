@@ -37,9 +37,11 @@ def reachable_at(host: str) -> list[str]:
     if not families:
         return [host]
     try:
-        states, interfaces = psutil.net_if_stats(), psutil.net_if_addrs()
+        states = psutil.net_if_stats()
+        interfaces = psutil.net_if_addrs()
     except OSError:
-        states, interfaces = {}, {}
+        states = {}
+        interfaces = {}
     found = [
         entry.address
         for name in sorted(interfaces, key=lambda name: name.startswith(_VIRTUAL))

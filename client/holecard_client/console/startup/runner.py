@@ -70,7 +70,10 @@ class Runner:
     def __init__(
         self, login: Login, launch: Launch, files: LocalFiles, mode: DisplayMode, signals: Signals
     ) -> None:
-        self._login, self._launch, self._files, self._mode = login, launch, files, mode
+        self._login = login
+        self._launch = launch
+        self._files = files
+        self._mode = mode
         self._signals = signals
         self._printer = Printer(ascii_cards=mode.ascii_cards)
         self._hands: TextIO | None = None
@@ -94,7 +97,8 @@ class Runner:
         attached = await sign_in(
             self._login, self._files, self._attach, can_ask=self._mode.keyboard
         )
-        controller, client = attached.controller, attached.controller.client
+        controller = attached.controller
+        client = attached.controller.client
         try:
             saved = self._remember()
             await self._open(controller, opening)
@@ -116,7 +120,8 @@ class Runner:
     def _attach(self, client: Client) -> _Attached:
         controller = Controller(client, self._launch, self._files, paced=self._mode.keyboard)
         controller.hands_file = self._hands.name if self._hands else None
-        run, auditor = self._display(controller), Auditor(client, controller.report_shoe)
+        run = self._display(controller)
+        auditor = Auditor(client, controller.report_shoe)
         return _Attached(controller, run, auditor, HandHistory(client, self._hands))
 
     def _display(self, controller: Controller) -> Callable[[], Awaitable[None]]:
@@ -131,7 +136,8 @@ class Runner:
 
     def _remember(self) -> bool:
         """False if the token could not be saved."""
-        login, files = self._login, self._files
+        login = self._login
+        files = self._files
         if self._launch.remote:
             ca = login.ca and os.path.abspath(login.ca)
             files.remember_server(KnownServer(str(login.address), login.name, ca))
@@ -152,7 +158,8 @@ class Runner:
             controller.display.tell(" ".join(warnings))
 
     async def _say_goodbye(self, attached: _Attached) -> None:
-        controller, client = attached.controller, attached.controller.client
+        controller = attached.controller
+        client = attached.controller.client
         leave = controller.over.result()
         controller.catch_up()
         standings = None if self._mode.plain else controller.standings

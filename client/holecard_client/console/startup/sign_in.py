@@ -13,7 +13,9 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.text import NAME_CHARS, player_name
 
 _T = TypeVar("_T")
-_PERSON_WAITS_S, _SCRIPT_WAITS_S = 600, 60  # for a server that has gone away
+# How long to wait for a server that has gone away.
+_PERSON_WAITS_S = 600
+_SCRIPT_WAITS_S = 60
 _ANOTHER_NAME = "Type another name, or a fresh token from whoever runs the server:"
 
 
@@ -72,7 +74,8 @@ async def sign_in(
             else:
                 await (_ask_for_more if can_ask else _go_on_without_asking)(login, files, refused)
         else:
-            login.name, login.token = client.name, client.token
+            login.name = client.name
+            login.token = client.token
             return attached
 
 

@@ -13,7 +13,8 @@ class Signals:
     """Make one in the console's main task."""
 
     def __init__(self) -> None:
-        self._loop, self._main = asyncio.get_running_loop(), asyncio.current_task()
+        self._loop = asyncio.get_running_loop()
+        self._main = asyncio.current_task()
         self.controller: Controller | None = (
             None  # until there is one, a signal cancels the main task
         )

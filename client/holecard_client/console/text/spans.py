@@ -62,7 +62,9 @@ def right(text: str, width: int) -> str:
 
 def wrap(text: str, width: int) -> list[str]:
     """Lines of at most `width` columns, broken between words where there are any."""
-    lines, rest, width = [], safe(text), max(width, 2)
+    lines = []
+    rest = safe(text)
+    width = max(width, 2)
     while columns(rest) > width:
         fits = head(rest, width)
         cut = rest.rfind(" ", 1, len(fits) + 1)
