@@ -90,10 +90,12 @@ class Client:
 
     @property
     def status(self) -> Status:
+        """Whether the client is `online`, `reconnecting` or `closed`, and why."""
         return self._session.status
 
     @property
     def seat(self) -> Seat | None:
+        """Your seat, or None if you have none."""
         return self.view.seat_of(self.player_id) if self.view else None
 
     def listen(self, listener: Listener) -> Callable[[], None]:
@@ -120,6 +122,7 @@ class Client:
         offset: int = 0,
         limit: int = requests.PAGE_TABLES,
     ) -> replies.Tables:
+        """A page of the lobby's tables. `open_only` leaves out those that are full."""
         request = requests.ListTables(search, mode, open_only, offset, limit)
         return await self._ask(request, replies.Tables)
 
@@ -134,6 +137,7 @@ class Client:
         return await self._enter(requests.Create(key, settings, named))
 
     async def join(self, code: str, *, watch: bool = False) -> TableView:
+        """Sit at the table with this code, or watch it. Leaves any other table first."""
         return await self._enter(requests.Join(read_code(code), watch))
 
     async def quick_join(self, mode: Mode | None = None) -> TableView:
@@ -141,6 +145,7 @@ class Client:
         return await self._enter(requests.QuickJoin(mode))
 
     async def fetch_shoe(self, table_id: str, number: int) -> Shoe:
+        """A shoe that has been retired, with its seed."""
         return (await self._ask(requests.FetchShoe(table_id, number), replies.RetiredShoe)).shoe
 
     # Playing
@@ -173,16 +178,20 @@ class Client:
         return await self._try(requests.Move(asked.decision, action), *_OVERTAKEN)
 
     async def leave(self) -> None:
+        """Go back to the lobby. A hand in play stands. In the lobby it does nothing."""
         if self.view:
             await self._try(requests.Leave(), "not_at_table")
 
     async def say(self, text: str) -> None:
+        """Send a line of chat to the table."""
         await self._session.request(requests.Say(text))
 
     async def sit_out(self, out: bool = True) -> None:
+        """Keep the seat but take no cards. With False, be dealt in again."""
         await self._session.request(requests.SitOut(out))
 
     async def rebuy(self) -> None:
+        """Add the starting credits to a stack that cannot make the minimum bet."""
         await self._session.request(requests.Rebuy())
 
     async def standings(self, offset: int = 0) -> list[Player]:
@@ -192,24 +201,31 @@ class Client:
     # Hosting
 
     async def pause(self, paused: bool = True) -> None:
+        """As the host, stop the game and its clocks. With False, go on."""
         await self._session.request(requests.Pause(paused))
 
     async def kick(self, name: str) -> None:
+        """As the host, remove someone for as long as the table lasts."""
         await self._session.request(requests.Kick(name))
 
     async def mute(self, name: str, muted: bool = True) -> None:
+        """As the host, stop someone's chat. With False, allow it again."""
         await self._session.request(requests.Mute(name, muted))
 
     async def hand_over(self, name: str) -> None:
+        """As the host, make another player the host."""
         await self._session.request(requests.HandOver(name))
 
     async def set_minimum(self, min_bet: int) -> None:
+        """As the host, change the minimum bet, between rounds."""
         await self._session.request(requests.SetMinimum(min_bet))
 
     async def set_bots(self, count: int) -> None:
+        """As the host, ask for this many house bots. 0 sends them away."""
         await self._session.request(requests.SetBots(count))
 
     async def close_table(self) -> None:
+        """As the host, close the table once this round has ended."""
         await self._session.request(requests.CloseTable())
 
     async def _ask(self, request: requests.Request, kind: type[_R]) -> _R:

@@ -2,7 +2,7 @@
 
 
 class HolecardError(Exception):
-    pass
+    """The base of every error that the library raises."""
 
 
 class Refused(HolecardError):

@@ -40,6 +40,7 @@ def count(cards: Sequence[Card]) -> tuple[int, bool]:
 
 
 def total(cards: Sequence[Card]) -> int:
+    """A hand's total. An Ace counts 11 unless that would bust it."""
     return count(cards)[0]
 
 

@@ -16,6 +16,8 @@ from holecard_protocol.table import (
 
 
 class Event(FrozenRecord, frozen=True, kw_only=True, tag_field="type"):
+    """Something that happened at a table. `seq` counts up by one with each."""
+
     seq: int = 0  # given when the table accepts the event
 
 
@@ -23,26 +25,36 @@ class Event(FrozenRecord, frozen=True, kw_only=True, tag_field="type"):
 
 
 class Sat(Event, frozen=True, tag="sat"):
+    """Someone took a seat."""
+
     seat: SeatNumber
     player: Player
 
 
 class SeatFreed(Event, frozen=True, tag="seat_freed"):
+    """The seat is empty again."""
+
     seat: SeatNumber
 
 
 class PresenceChanged(Event, frozen=True, tag="presence"):
+    """A seated player dropped, came back or left."""
+
     seat: SeatNumber
     presence: Presence
     reason: str | None = None  # why they left: "left", "expired", "idle" or "kicked"
 
 
 class SatOut(Event, frozen=True, tag="sat_out"):
+    """A player began to sit out, or asked to be dealt in again."""
+
     seat: SeatNumber
     out: bool
 
 
 class Rebought(Event, frozen=True, tag="rebought"):
+    """A player was given the starting credits again, which makes `stack_tenths` in all."""
+
     seat: SeatNumber
     stack_tenths: int
 
@@ -75,6 +87,8 @@ class ClockSet(Event, frozen=True, tag="clock"):
 
 
 class BettingOpened(Event, frozen=True, tag="betting"):
+    """A round begins: each seat is asked to bet, or to say that it is ready."""
+
     round: int
 
 
@@ -94,11 +108,15 @@ class Passed(Event, frozen=True, tag="passed"):
 
 
 class DealtHand(FrozenRecord, frozen=True):
+    """A seat's first two cards."""
+
     seat: SeatNumber
     cards: tuple[Card, Card]
 
 
 class Dealt(Event, frozen=True, tag="dealt"):
+    """The first cards of a round. Of the dealer's, only `up` is shown."""
+
     hands: list[DealtHand]
     up: Card
 
@@ -114,24 +132,34 @@ class Moved(Event, frozen=True, tag="moved"):
 
 
 class Peeked(Event, frozen=True, tag="peeked"):
+    """The dealer looked at the hole card, and has a blackjack if `natural`."""
+
     natural: bool
 
 
 class HoleTurned(Event, frozen=True, tag="hole_turned"):
+    """The dealer's second card is turned face up."""
+
     card: Card
 
 
 class DealerDrew(Event, frozen=True, tag="dealer_drew"):
+    """The dealer took a card. With second chances, one that would bust is `discarded`."""
+
     card: Card
     discarded: bool = False
 
 
 class HandResult(FrozenRecord, frozen=True):
+    """How one hand ended. Free Play has no amount."""
+
     outcome: Outcome
     net_tenths: int | None = None
 
 
 class SeatResult(FrozenRecord, frozen=True):
+    """How a seat's hands ended, and what it has left."""
+
     seat: SeatNumber
     hands: list[HandResult]
     net_tenths: int | None = None  # insurance included
@@ -140,6 +168,8 @@ class SeatResult(FrozenRecord, frozen=True):
 
 
 class Settled(Event, frozen=True, tag="settled"):
+    """The round is over, and has been paid."""
+
     round: int
     results: list[SeatResult]
 
@@ -152,12 +182,16 @@ class Voided(Event, frozen=True, tag="voided"):
 
 
 class ShoeCommitted(Event, frozen=True, tag="shoe_committed"):
+    """The server has fixed a new shoe's seed. Each seat that pledged now reveals its entropy."""
+
     shoe: int
     commitment: Digest
     shares: list[Share]
 
 
 class Shuffled(Event, frozen=True, tag="shuffled"):
+    """The new shoe is ready to deal, shuffled with these shares of entropy."""
+
     shoe: int
     size: int
     shares: list[Share]
@@ -181,37 +215,53 @@ class ShoeRetired(Event, frozen=True, tag="shoe_retired"):
 
 
 class HostChanged(Event, frozen=True, tag="host"):
+    """The table has a new host, or none."""
+
     player: str | None = None
 
 
 class Paused(Event, frozen=True, tag="paused"):
+    """The host stopped the game and its clocks, or started them again."""
+
     paused: bool
 
 
 class Kicked(Event, frozen=True, tag="kicked"):
+    """Someone was removed from the table, and may not come back."""
+
     player: str
     name: str
 
 
 class Muted(Event, frozen=True, tag="muted"):
+    """Someone's chat was stopped, or allowed again."""
+
     player: str
     name: str
     muted: bool
 
 
 class MinimumChanged(Event, frozen=True, tag="minimum"):
+    """The host changed the minimum bet."""
+
     min_bet: int
 
 
 class BotsWanted(Event, frozen=True, tag="bots"):
+    """The host asked for this many house bots."""
+
     count: int
 
 
 class Closing(Event, frozen=True, tag="closing"):
+    """The table closes once the round in play has ended."""
+
     reason: str  # "host", "operator", "empty" or "fault"
 
 
 class Closed(Event, frozen=True, tag="closed"):
+    """The table's last event, with its final standings."""
+
     reason: str
     standings: list[Player]
 

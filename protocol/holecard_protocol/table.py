@@ -60,6 +60,7 @@ class Stakes(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def top_bet(self) -> int:
+        """The largest bet: `max_bet`, or else 100 times the minimum."""
         return self.max_bet or 100 * self.min_bet
 
 
@@ -106,6 +107,8 @@ def rank(player: Player) -> tuple[int, int]:
 
 
 class Hand(Record):
+    """A player's cards, with their bet and, once the round is paid, their outcome."""
+
     cards: list[Card]
     bet: int | None = None  # after any double
     doubled: bool = False
@@ -137,6 +140,7 @@ class Shoe(Record):
 
     @property
     def in_play(self) -> bool:
+        """Whether it has been shuffled, and not yet retired."""
         return self.size > 0 and self.seed is None
 
 
@@ -156,4 +160,5 @@ class Listing(FrozenRecord, frozen=True, kw_only=True):
 
     @property
     def full(self) -> bool:
+        """Whether every seat is taken, by a person or a house bot."""
         return len(self.players) >= self.settings.seats

@@ -7,6 +7,8 @@ from holecard_protocol.table import Hand, Phase, Player, Presence, Record, Shoe,
 
 
 class Seat(Record):
+    """A place at a table: who has it, what they are asked, and their hands."""
+
     number: int
     player: Player
     since: int  # the event that seated them
@@ -25,6 +27,8 @@ class Seat(Record):
 
 
 class TableView(Record, kw_only=True):
+    """All that can be seen of a table. `seats` holds None for an empty seat."""
+
     id: str
     code: str
     settings: TableSettings
@@ -45,18 +49,22 @@ class TableView(Record, kw_only=True):
     muted: list[str] = []
 
     def occupied(self) -> list[Seat]:
+        """The seats that are taken."""
         return [seat for seat in self.seats if seat]
 
     def in_round(self) -> list[Seat]:
+        """The seats that hold cards."""
         return [seat for seat in self.seats if seat and seat.hands]
 
     def seat(self, number: int) -> Seat:
+        """The seat with this number. Raises `LookupError` if it is empty."""
         seat = self.seats[number]
         if seat is None:
             raise LookupError(f"seat {number} is empty")
         return seat
 
     def seat_of(self, player_id: str) -> Seat | None:
+        """This player's seat, or None."""
         for seat in self.seats:
             if seat and seat.player.id == player_id:
                 return seat

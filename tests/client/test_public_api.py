@@ -72,6 +72,19 @@ def test_the_exports_are_pinned_and_documented():
     assert not hasattr(holecard_client, "anything_else")
 
 
+def test_every_public_name_has_a_docstring():
+    public = [getattr(holecard_client, name) for name in holecard_client.__all__]
+    public += [*EVENTS, *REPLIES]
+    members = [
+        member
+        for kind in filter(inspect.isclass, public)
+        for name, member in vars(kind).items()
+        if name[0] != "_" and (inspect.isfunction(member) or isinstance(member, property))
+    ]
+    assert len(members) > 26
+    assert [thing for thing in public + members if not thing.__doc__] == []
+
+
 @pytest.mark.parametrize("call", CALLS)
 def test_a_call_is_pinned_and_documented(call):
     path, parameters = call.split("(", 1)
