@@ -155,7 +155,6 @@ class Terminal:
     async def arm(self, keys, label):
         """Type an answer once the decision takes keys: too soon, it is held and typed again."""
         while True:
-            await asyncio.sleep(0.32)
             self.type(keys)
             await self.until(lambda: f"> {keys}" in self.input_line, f"{keys!r} to be typed")
             if not self.input_line.startswith("HELD"):

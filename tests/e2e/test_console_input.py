@@ -21,7 +21,7 @@ CREDITS = TableSettings(name="Friday Night", stakes=Stakes(), decision_s=0)
 SMALL_CARDS = "Ts 2d 7h 9s 3c Td 2h 2s 2c 3h 3s"
 
 
-class Witness:
+class Onlooker:
     """What the rest of the table learns of the console's seat."""
 
     def __init__(self, client):
@@ -47,7 +47,7 @@ async def deal(ana, dee):
 async def test_the_label_says_what_enter_will_do_and_only_a_whole_move_is_played(monkeypatch):
     stack_shoe(monkeypatch, SMALL_CARDS)
     async with serving() as server, Client(server.address, "Ana") as ana:
-        witness = Witness(ana)
+        onlooker = Onlooker(ana)
         with seated(server, "Dee", await ana.create(CREDITS)) as dee:
             await deal(ana, dee)
             await answer(ana, "stand")
@@ -66,28 +66,28 @@ async def test_the_label_says_what_enter_will_do_and_only_a_whole_move_is_played
             await dee.shows_input("COMMAND > /standings")
             dee.type(CTRL_C + ENTER + ENTER)
             await dee.command("nothing yet", "Dee: nothing yet")
-            assert witness.moves == []
+            assert onlooker.moves == []
 
             # A slow link brings keys in one batch. They are no paste, and they act only once.
             await dee.command("h" + ENTER + "h", "YOUR TURN: 7 against")
             await dee.play("stand", "STAND")
             await dee.sees("YOU LOST 20")
-            assert witness.moves == ["hit", "stand"]
-            assert witness.chat == ["hm", "hit", "s", "nothing yet"]
+            assert onlooker.moves == ["hit", "stand"]
+            assert onlooker.chat == ["hm", "hit", "s", "nothing yet"]
             assert dee.output.count(b"\a") == 1
 
 
 async def test_chat_typed_across_your_own_turn_plays_no_card(monkeypatch):
     stack_shoe(monkeypatch, SMALL_CARDS)
     async with serving() as server, Client(server.address, "Ana") as ana:
-        witness = Witness(ana)
+        onlooker = Onlooker(ana)
         with seated(server, "Dee", await ana.create(CREDITS)) as dee:
             await deal(ana, dee)
             dee.type("hi")
             await dee.shows_input("SAY > hi")
             await answer(ana, "stand")
             await dee.sees("YOUR TURN")
-            await asyncio.sleep(0.4)
+            await asyncio.sleep(0.4)  # the decision starts to take keys, and nothing shows it
             dee.type("t")
             await dee.shows_input("HELD > hit")
             dee.type(BACKSPACE * 2)
@@ -100,14 +100,14 @@ async def test_chat_typed_across_your_own_turn_plays_no_card(monkeypatch):
             dee.type(UP)
             await dee.shows_input("SAY > hello")
             await dee.command("", "Dee: hello")
-            assert (witness.moves, witness.chat) == (["hit"], ["hello"])
+            assert (onlooker.moves, onlooker.chat) == (["hit"], ["hello"])
 
 
 async def test_an_armed_move_ends_with_its_decision_and_a_chat_draft_does_not(monkeypatch):
     stack_shoe(monkeypatch, SMALL_CARDS)
     hurried = TableSettings(stakes=Stakes(), decision_s=2)
     async with serving() as server, Client(server.address, "Ana") as ana:
-        witness = Witness(ana)
+        onlooker = Onlooker(ana)
         with seated(server, "Dee", await ana.create(hurried)) as dee:
             await dee.sees("PLACE YOUR BET")
             await dee.play("20", "BET 20")
@@ -123,13 +123,13 @@ async def test_an_armed_move_ends_with_its_decision_and_a_chat_draft_does_not(mo
             dee.type("too slow")
             await dee.sees("YOU LOST 20")
             await dee.shows_input("SAY > too slow")
-            assert witness.moves == ["stand"]
+            assert onlooker.moves == ["stand"]
 
 
 async def test_an_empty_enter_repeats_the_bet_unless_it_is_held_down(monkeypatch):
     stack_shoe(monkeypatch, SMALL_CARDS)
     async with serving() as server, Client(server.address, "Ana") as ana:
-        witness = Witness(ana)
+        onlooker = Onlooker(ana)
         with seated(server, "Dee", await ana.create(CREDITS)) as dee:
             await dee.sees("PLACE YOUR BET")
             for typed, label in (("half", "BET 500"), ("all", "BET 1,000"), ("min", "BET 10")):
@@ -146,8 +146,8 @@ async def test_an_empty_enter_repeats_the_bet_unless_it_is_held_down(monkeypatch
                 dee.type(ENTER)
                 await asyncio.sleep(0.03)
                 repeats_on_bet += dee.input_line.startswith("BET 400")
-            assert witness.bets == [600]
+            assert onlooker.bets == [600]
 
             await asyncio.sleep(0.5)
             await dee.command("", "Your bet of 400 is in")
-            assert (witness.bets, witness.moves) == ([600, 400], ["stand"])
+            assert (onlooker.bets, onlooker.moves) == ([600, 400], ["stand"])

@@ -1,4 +1,15 @@
-"""The slash commands. Help and completion are made from their declarations."""
+"""The slash commands. Help and completion are made from their declarations.
+
+To add one, write a function in the module for its scope, and give it a row in docs/playing.md:
+
+    @command("shoe", "table", "How many cards are left.")
+    async def _shoe(controller: Controller, _: str) -> None:
+        shoe = table_of(controller).view.shoe
+        controller.display.tell(f"{shoe.size - shoe.dealt} cards are left.")
+
+`tell` shows a sentence, and `controller.display.show(Page(title, paragraphs))` shows a page. Both
+work in every display. To refuse, `raise mistake("A sentence.")`.
+"""
 
 from holecard_client.console.commands import host, table  # noqa: F401  (they declare theirs)
 from holecard_client.console.commands.anywhere import quit_question

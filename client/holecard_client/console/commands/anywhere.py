@@ -13,7 +13,9 @@ async def _rules(controller: Controller, _: str) -> None:
     controller.display.show(rules_page(table.settings, table.rules))
 
 
-@command("learn [off]", "anywhere", "The game in one screen, then a hint on every turn.")
+@command(
+    "learn [off]", "anywhere", "The game in one screen, then a hint on every turn.", words=["off"]
+)
 async def _learn(controller: Controller, off: str) -> None:
     controller.learning = off.lower() not in ("off", "no", "stop")
     if not controller.learning:
@@ -24,7 +26,7 @@ async def _learn(controller: Controller, off: str) -> None:
         await controller.give_hint()
 
 
-@command("help", "anywhere", "This page.")
+@command("help", "anywhere", "This page.", also=["?", ""])
 async def _help(controller: Controller, _: str) -> None:
     body: list[str | Term] = [
         ("h s d p r", "Hit, stand, double, split, surrender. Then Enter."),
@@ -42,7 +44,7 @@ async def _help(controller: Controller, _: str) -> None:
     controller.display.show(Page("Help", body))
 
 
-@command("quit", "anywhere", "Leave Holecard.")
+@command("quit", "anywhere", "Leave Holecard.", also=["exit"])
 async def _quit(controller: Controller, _: str) -> None:
     if controller.launch.issue_token:
         controller.display.confirm(quit_question(controller), controller.quit)

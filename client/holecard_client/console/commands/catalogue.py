@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -37,6 +37,7 @@ class SlashCommand:
     scope: Scope
     about: str
     run: Handler
+    words: Sequence[str]
 
     @property
     def usage(self) -> str:
@@ -44,13 +45,22 @@ class SlashCommand:
 
 
 COMMANDS: dict[str, SlashCommand] = {}
-_ALIASES = {"leave": "lobby", "exit": "quit", "find": "tables", "?": "help", "": "help"}
+_ALIASES: dict[str, str] = {}
 
 
-def command(usage: str, scope: Scope, about: str) -> Callable[[Handler], Handler]:
+def command(
+    usage: str, scope: Scope, about: str, *, also: Sequence[str] = (), words: Sequence[str] = ()
+) -> Callable[[Handler], Handler]:
+    """Declares a command, for the input line, Tab and `/help`.
+
+    `usage` is its name and what it takes, such as `last [ROUND]`. `also` has other names for it.
+    Tab completes its argument from `words`, or with a player for `NAME` and a table for `CODE`.
+    """
+
     def declare(run: Handler) -> Handler:
         name, _, takes = usage.partition(" ")
-        COMMANDS[name] = SlashCommand(name, takes, scope, about, run)
+        COMMANDS[name] = SlashCommand(name, takes, scope, about, run, words)
+        _ALIASES.update(dict.fromkeys(also, name))
         return run
 
     return declare
@@ -101,16 +111,15 @@ def completions(controller: Controller, text: str) -> list[str]:
     slashes = [slash for slash in available(controller) if slash.name.startswith(name.lower())]
     if not space:
         return [f"/{slash.name}{' ' * bool(slash.takes)}" for slash in slashes]
-    takes = next((slash.takes for slash in slashes if slash.name == name.lower()), "")
+    slash = next((slash for slash in slashes if slash.name == name.lower()), None)
+    if not slash:
+        return []
     seats = controller.table.view.occupied() if controller.table else []
+    me = controller.client.player_id
     words = {
-        "NAME": [
-            seat.player.name for seat in seats if seat.player.id != controller.client.player_id
-        ],
+        "NAME": [seat.player.name for seat in seats if seat.player.id != me],
         "CODE": [table.code for table in controller.lobby.tables],
-        "[off]": ["off"],
-        "[MODE]": ["free", "credits"],
-    }.get(takes, [])
+    }.get(slash.takes, slash.words)
     return [f"/{name} {clean(w)}" for w in words if name_key(w).startswith(name_key(argument))]
 
 

@@ -14,7 +14,9 @@ from holecard_protocol.table import TableSettings
 _CODE_CHARS = 12  # more than any code has
 
 
-@command("tables [WORDS]", "lobby", "List tables by name, and by: free, credits, open.")
+@command(
+    "tables [WORDS]", "lobby", "List tables by name, and by: free, credits, open.", also=["find"]
+)
 async def _tables(controller: Controller, words: str) -> None:
     controller.lobby.search(words)
     await controller.lobby.refresh(controller.client)
@@ -33,7 +35,12 @@ async def _back(controller: Controller, _: str) -> None:
     await _tables(controller, controller.lobby.filter)
 
 
-@command("quick [MODE]", "lobby", "Sit at any table with room. MODE: free or credits.")
+@command(
+    "quick [MODE]",
+    "lobby",
+    "Sit at any table with room. MODE: free or credits.",
+    words=["free", "credits"],
+)
 async def _quick(controller: Controller, mode: str) -> None:
     if mode.lower() not in ("", "free", "credits"):
         raise mistake("Write it as /quick, /quick free or /quick credits")

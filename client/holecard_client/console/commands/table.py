@@ -67,6 +67,6 @@ async def _sit(controller: Controller, _: str) -> None:
     await controller.client.join(table_of(controller).view.code)
 
 
-@command("lobby", "table", "Leave the table. Your credits wait for you there.")
+@command("lobby", "table", "Leave the table. Your credits wait for you there.", also=["leave"])
 async def _lobby(controller: Controller, _: str) -> None:
     await controller.client.leave()

@@ -11,7 +11,7 @@ from holecard_client.console.displays.stdio import PipedLines, Printer, keyboard
 from holecard_client.console.draw.lobby import emptiness, page_note, seated, table_title
 from holecard_client.console.input.intents import Answer, Command, Intent, may_answer
 from holecard_client.console.model.advice import edge_sentence
-from holecard_client.console.model.form import SETUP, Form
+from holecard_client.console.model.form import Form
 from holecard_client.console.model.narration import Note, is_broke
 from holecard_client.console.model.status import Choice, choices, headline
 from holecard_client.console.model.table import Table
@@ -28,6 +28,7 @@ from holecard_client.console.text.words import (
 )
 from holecard_protocol.credits import format_credits
 from holecard_protocol.rules import PRESETS, Rules
+from holecard_protocol.table_options import TABLE_OPTIONS
 
 _PAGE_COLUMNS = 200  # a reader stumbles over lines that were broken for it
 
@@ -115,9 +116,9 @@ class Plain:
     def set_up(self, form: Form) -> None:
         self.tell("Type /create, a name, and any options: /create Ours mode=free preset=vegas")
         self.tell(f"preset: {', '.join(PRESETS)}. Each rule in holecard --help is an option too.")
-        for key, option in list(SETUP.items())[1:]:
+        for key, option in list(TABLE_OPTIONS.items())[1:]:
             usual = str(form.value(key)).lower()
-            self.tell(f"{key}: {option.takes}; default {usual}. {option.description}")
+            self.tell(f"{option.names[-1]}: {option.takes}; default {usual}. {option.description}")
 
     def ring(self) -> None:
         pass

@@ -2,7 +2,7 @@
 
 from holecard_client.console.draw.frame import CURSOR, Size, paragraph, rows, rule, title_bar
 from holecard_client.console.model.form import FIELDS, Form, value_name
-from holecard_client.console.text.spans import Line, Span, columns, head, left, length, safe
+from holecard_client.console.text.spans import Line, Span, columns, head, left, length, safe, tail
 from holecard_protocol.rules import OPTIONS
 
 _LABEL_COLUMNS = 25
@@ -68,7 +68,7 @@ def _control(form: Form, key: str, room: int) -> Line:
     if not choices:
         box = min(_NAME_COLUMNS if key == "name" else 13, room - 3)
         text = safe(value) if key == "name" else f"{value:,}" if value else ""
-        text = head(text[::-1], box - 1)[::-1] if chosen else head(text, box)
+        text = tail(text, box - 1) if chosen else head(text, box)
         usual = "100 x minimum"[:box] if key == "max_bet" and not text else ""
         rest = " " * (box - columns(text + usual))
         return [(style, f"[{text}"), *cursor, (style or "dim", usual), (style, f"{rest}]")]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from holecard_client.console.model.status import Choice
-from holecard_client.console.text.spans import Line, columns, fit, head, length, safe, spread, wrap
+from holecard_client.console.text.spans import Line, fit, length, safe, spread, tail, wrap
 
 CURSOR = ("cursor", "")
 
@@ -58,8 +58,6 @@ def input_line(label: Line, text: str, cursor: int, aside: str, width: int) -> L
     if length(prompt) > width - 4:
         prompt = [("strong", ">")]
     room = width - length(prompt) - 1
-    before = safe(text[:cursor])
+    before = tail(safe(text[:cursor]), room)
     after = safe(text[cursor:])
-    if columns(before) > room:
-        before = head(before[::-1], room)[::-1]
     return spread([*prompt, ("", before), CURSOR, ("", after)], [("dim", aside)], width)

@@ -1,27 +1,47 @@
 """The line being typed: its text, how it came to be there, and the lines before it."""
 
+from typing import NamedTuple
+
 from holecard_client.console.text.spans import safe
 
 MAX_CHARS = 500
 _REMEMBERED = 50
 
 
+class _Earlier(NamedTuple):
+    text: str
+    pasted: bool
+
+
 class Draft:
+    """prompt_toolkit's `Buffer` does the editing.
+
+    Its history is not used. It holds bare strings, and a line that was pasted must still be chat
+    when it is brought back. It also loads in a task, too late for an Up that follows at once.
+    """
+
     def __init__(self) -> None:
-        self.text = ""
-        self.cursor = 0
+        from prompt_toolkit.buffer import Buffer  # slow to load, and a pipe needs no draft
+
+        self._buffer = Buffer()
         self.number: int | None = None  # the decision that was open at its first key
         self.pasted = False
-        self._earlier: list[tuple[str, bool]] = []
+        self._earlier: list[_Earlier] = []
         self._back = 0  # how far into `_earlier` Up has gone
+
+    @property
+    def text(self) -> str:
+        return self._buffer.text
+
+    @property
+    def cursor(self) -> int:
+        return self._buffer.cursor_position
 
     def type(self, text: str, number: int | None) -> None:
         if not self.text:
             self.number = number
             self.pasted = False
-        text = text[: MAX_CHARS - len(self.text)]
-        self.text = self.text[: self.cursor] + text + self.text[self.cursor :]
-        self.cursor += len(text)
+        self._buffer.insert_text(text[: MAX_CHARS - len(self.text)])
 
     def paste(self, text: str) -> None:
         into_command = self.text.startswith("/") and self.cursor > 0 and not self.pasted
@@ -30,44 +50,46 @@ class Draft:
 
     def edit(self, key: str) -> None:
         """Move or delete as a shell would. Other keys do nothing."""
-        at = self.cursor
-        end = len(self.text)
-        before = max(at - 1, 0)
-        after = min(at + 1, end)
-        word = self.text[:at].rstrip().rfind(" ") + 1
-        moves = {"left": before, "right": after, "home": 0, "c-a": 0, "end": end, "c-e": end}
-        cuts = {
-            "backspace": (before, at),
-            "delete": (at, after),
-            "c-d": (at, after),
-            "c-w": (word, at),
-            "c-u": (0, at),
-            "c-k": (at, end),
-        }
-        if key in moves:
-            self.cursor = moves[key]
-        elif key in cuts:
-            self.cursor, stop = cuts[key]
-            self.text = self.text[: self.cursor] + self.text[stop:]
+        buffer = self._buffer
+        match key:
+            case "left":
+                buffer.cursor_left()
+            case "right":
+                buffer.cursor_right()
+            case "home" | "c-a":
+                buffer.cursor_position = 0
+            case "end" | "c-e":
+                buffer.cursor_position = len(self.text)
+            case "backspace":
+                buffer.delete_before_cursor()
+            case "delete" | "c-d":
+                buffer.delete()
+            case "c-w":
+                word = buffer.document.find_start_of_previous_word(WORD=True)
+                buffer.delete_before_cursor(-word if word else self.cursor)
+            case "c-u":
+                buffer.delete_before_cursor(self.cursor)
+            case "c-k":
+                buffer.delete(len(self.text))
 
     def replace(self, text: str = "", pasted: bool = False) -> None:
         """Text that was not typed just now carries no number."""
-        self.text = text
-        self.cursor = len(text)
+        self._buffer.reset()
+        self._buffer.insert_text(text)
         self.number = None
         self.pasted = pasted
 
     def set_aside(self) -> None:
         """Empty the line. `recall` brings it back."""
         if self.text.strip():
-            line = (self.text, self.pasted)
+            line = _Earlier(self.text, self.pasted)
             self._earlier = [*(old for old in self._earlier if old != line), line][-_REMEMBERED:]
         self._back = 0
         self.replace()
 
     def recall(self, steps: int) -> None:
         """Go back through earlier lines, or forward if `steps` is negative."""
-        shown = self._earlier[-self._back][0] if self._back else ""
+        shown = self._earlier[-self._back].text if self._back else ""
         if self.text != shown:
             typed = bool(self.text.strip())
             self.set_aside()

@@ -1,51 +1,20 @@
 """A table being set up. Its fields come from the options' own declarations."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
 
-from holecard_protocol.options import Option, OptionError, about, options_of, read_options
+from holecard_protocol.options import Option, OptionError, about, read_options
 from holecard_protocol.rules import OPTIONS, PRESETS, RULE_KEYS, Rules, make_rules
-from holecard_protocol.table import MAX_CREDITS, MAX_SEATS, Stakes, TableSettings
+from holecard_protocol.table import TableSettings
+from holecard_protocol.table_options import STAKES_OPTIONS, TABLE_OPTIONS, make_settings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
 
-
-class _Setup(msgspec.Struct):
-    name: Annotated[str, about("Name", "What the lobby calls your table.")] = ""
-    seats: Annotated[int, about("Seats", "How many can play at once.", ge=1, le=MAX_SEATS)] = 6
-    listed: Annotated[
-        bool, about("Listed", "An unlisted table is found only by those who have its code.")
-    ] = True
-    mode: Annotated[
-        Literal["free", "credits"],
-        about("Mode", "Free Play counts wins. Table Credits has bets, in this table's credits."),
-    ] = "credits"
-    min_bet: Annotated[int, about("Minimum bet", "The smallest bet.", ge=1, le=MAX_CREDITS)] = 10
-    max_bet: Annotated[
-        int,
-        about(
-            "Maximum", "The largest bet. Left empty: 100 times the minimum.", ge=0, le=MAX_CREDITS
-        ),
-    ] = 0
-    starting_credits: Annotated[
-        int, about("Starting credits", "What each player sits down with.", ge=1, le=MAX_CREDITS)
-    ] = 1000
-    rebuys: Annotated[
-        bool, about("Rebuys", "Someone who cannot make the minimum bet may start again.")
-    ] = True
-    seconds: Annotated[
-        int,
-        about("Seconds a decision", "When time runs out, the hand stands.", ge=0, le=3600),
-    ] = 30
-
-
-SETUP = options_of(_Setup)
 _PRESET = Option(
     "preset", "Rules", "Rules to start from. Change any below.", "", str, about("", "")
 )
-FIELDS = {**SETUP, "preset": _PRESET, **OPTIONS}
-_STAKES = ("min_bet", "max_bet", "starting_credits", "rebuys")
+FIELDS = {**TABLE_OPTIONS, "preset": _PRESET, **OPTIONS}
 _SECONDS = (15, 30, 60, 0)
 _PAIR = re.compile(r"([\w-]+) ?= ?(\S+)")
 
@@ -53,7 +22,7 @@ _PAIR = re.compile(r"([\w-]+) ?= ?(\S+)")
 class Form:
     def __init__(self, name: str, rules: Rules, last: Rules | None) -> None:
         self.presets = {**PRESETS, **({"last used": last} if last else {})}
-        self.values: dict[str, Any] = {key: option.default for key, option in SETUP.items()}
+        self.values: dict[str, Any] = {key: option.default for key, option in TABLE_OPTIONS.items()}
         self.values |= {"name": name[:TABLE_NAME_CHARS], **msgspec.structs.asdict(rules)}
         self.key = "name"
         self._fresh = True  # the first key typed into a field replaces what it held
@@ -62,7 +31,7 @@ class Form:
     @property
     def keys(self) -> list[str]:
         free = self.values["mode"] == "free"
-        return [key for key in FIELDS if not (free and key in _STAKES)]
+        return [key for key in FIELDS if not (free and key in STAKES_OPTIONS)]
 
     def value(self, key: str) -> Any:
         if key != "preset":
@@ -73,7 +42,7 @@ class Form:
 
     def choices(self, key: str) -> tuple[Any, ...]:
         """None for a field that is typed in."""
-        return {"preset": tuple(self.presets), "seconds": _SECONDS}.get(key, FIELDS[key].values)
+        return {"preset": tuple(self.presets), "decision_s": _SECONDS}.get(key, FIELDS[key].values)
 
     def move(self, steps: int) -> None:
         keys = self.keys
@@ -111,11 +80,11 @@ class Form:
         if not self.choices(self.key):
             held = self.values[self.key]
             self._fresh = False
-            self._set(held[:-1] if isinstance(held, str) else held // 10)
+            self._set(held[:-1] if isinstance(held, str) else (held or 0) // 10)
 
     def fill(self, text: str) -> None:
         """Take a whole form as one line: `Friday Night mode=free preset=vegas decks=2`."""
-        typed = read_options(dict(_PAIR.findall(text)), {**SETUP, **RULE_KEYS}, "option")
+        typed = read_options(dict(_PAIR.findall(text)), {**TABLE_OPTIONS, **RULE_KEYS}, "option")
         if "preset" in typed:
             self.values |= msgspec.structs.asdict(PRESETS[typed.pop("preset")])
         self.values |= {"name": clean(_PAIR.sub("", text)) or self.values["name"], **typed}
@@ -129,23 +98,16 @@ class Form:
 
     def settings(self) -> TableSettings:
         """Raises `OptionError` for stakes that nobody could play."""
-        values = self.values
-        stakes = None
-        if values["mode"] == "credits":
-            low, high, start = (SETUP[key].check(values[key]) for key in _STAKES[:3])
-            if start < low or 0 < high < low:
-                short = "Starting credits" if start < low else "The maximum"
-                raise OptionError(f"{short} must be at least the minimum bet, {low:,}.")
-            stakes = Stakes(
-                min_bet=low, max_bet=high or None, starting_credits=start, rebuys=values["rebuys"]
-            )
-        return TableSettings(
-            name=clean(values["name"]),
-            seats=values["seats"],
-            listed=values["listed"],
-            stakes=stakes,
-            decision_s=values["seconds"],
-        )
+        shown = [key for key in self.keys if key in TABLE_OPTIONS]
+        values = {key: TABLE_OPTIONS[key].check(self.values[key]) for key in shown}
+        settings = make_settings(values | {"name": clean(values["name"])})
+        if stakes := settings.stakes:
+            floor = f"must be at least the minimum bet, {stakes.min_bet:,}."
+            if stakes.starting_credits < stakes.min_bet:
+                raise OptionError(f"Starting credits {floor}")
+            if stakes.top_bet < stakes.min_bet:
+                raise OptionError(f"The maximum {floor}")
+        return settings
 
     def _set(self, value: Any) -> None:
         if self.key == "preset":
@@ -162,6 +124,6 @@ def value_name(key: str, value: object) -> str:
         return "Free Play" if value == "free" else "Table Credits"
     if key == "penetration":
         return f"{value}%"
-    if key in ("seconds", "charlie") and not value:
+    if key in ("decision_s", "charlie") and not value:
         return "Off"
     return str(value).replace("_", " ").capitalize()

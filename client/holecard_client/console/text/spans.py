@@ -1,10 +1,10 @@
 """Styled text, measured in terminal columns. All that is shown passes through `safe`."""
 
+import os.path
 import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
 
-from wcwidth import wcwidth
+import wcwidth
 
 from holecard_protocol.text import clean
 
@@ -14,7 +14,7 @@ Line = list[Span]
 
 _WORD = re.compile(r"[^ ]+")
 # Terminals disagree on the width of joined emoji, and agree on their parts.
-_EMOJI_GLUE = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2600-\U0010ffff])")
+_EMOJI_GLUE = re.compile("[\u200d\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 # They disagree on flags too, so a flag is shown as its country's letters, as Windows does.
 _FLAG_LETTERS = {0x1F1E6 + place: ord("A") + place for place in range(26)}
 
@@ -28,21 +28,21 @@ def safe(text: str) -> str:
 
 
 def columns(text: str) -> int:
-    return len(text) if text.isascii() else sum(max(wcwidth(char), 0) for char in text)
+    return wcwidth.width(text)
 
 
 def head(text: str, width: int) -> str:
     """As much of the start of `text` as fits."""
-    for index, char in enumerate(text):
-        width -= max(wcwidth(char), 0)
-        if width < 0:
-            return text[:index]
-    return text
+    return wcwidth.clip(text, 0, max(width, 0), fillchar="")
+
+
+def tail(text: str, width: int) -> str:
+    """As much of the end of `text` as fits."""
+    return wcwidth.clip(text, max(columns(text) - width, 0), fillchar="")
 
 
 def shared_start(texts: Sequence[str]) -> str:
-    same = takewhile(lambda chars: len(set(chars)) == 1, zip(*texts, strict=False))
-    return "".join(chars[0] for chars in same)
+    return os.path.commonprefix(texts)  # noqa: RUF071  (these are not paths)
 
 
 def shorten(text: str, width: int) -> str:
@@ -51,26 +51,19 @@ def shorten(text: str, width: int) -> str:
 
 
 def left(text: str, width: int) -> str:
-    text = shorten(text, width)
-    return text + " " * (width - columns(text))
+    return wcwidth.ljust(shorten(text, width), width)
 
 
 def right(text: str, width: int) -> str:
-    text = shorten(text, width)
-    return " " * (width - columns(text)) + text
+    return wcwidth.rjust(shorten(text, width), width)
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """Lines of at most `width` columns, broken between words where there are any."""
-    lines = []
-    rest = safe(text)
-    width = max(width, 2)
-    while columns(rest) > width:
-        fits = head(rest, width)
-        cut = rest.rfind(" ", 1, len(fits) + 1)
-        lines.append(rest[:cut].rstrip() if cut > 0 else fits)
-        rest = rest[cut if cut > 0 else len(fits) :].lstrip()
-    return [*lines, rest]
+    """Lines of at most `width` columns, broken only at spaces, so that `/rules` stays whole."""
+    text = safe(text)
+    if columns(text) <= width:
+        return [text]
+    return wcwidth.wrap(text, max(width, 2), line_break="ascii", break_on_hyphens=False) or [""]
 
 
 def unstyled(line: Iterable[Span]) -> str:
