@@ -119,6 +119,8 @@ def _bet_placed(view: TableView, event: e.BetPlaced) -> None:
         _stake(seat, event.amount * TENTHS)
     if not event.timeout:
         seat.timeouts = 0
+    elif view.tournament:
+        seat.timeouts += 1
 
 
 @_change
@@ -286,3 +288,17 @@ def _closing(view: TableView, event: e.Closing) -> None:
 @_change
 def _closed(view: TableView, event: e.Closed) -> None:
     view.phase = "closed"
+
+
+# At a tournament's table
+
+
+@_change
+def _ranked(view: TableView, event: e.Ranked) -> None:
+    view.tournament = event.tournament
+
+
+@_change
+def _restacked(view: TableView, event: e.Restacked) -> None:
+    for number in event.seats:
+        view.seat(number).player.stack_tenths = event.stack_tenths

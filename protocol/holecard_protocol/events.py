@@ -13,6 +13,7 @@ from holecard_protocol.table import (
     SeatNumber,
     Share,
 )
+from holecard_protocol.tournament import TournamentTable
 
 
 class Event(FrozenRecord, frozen=True, kw_only=True, tag_field="type"):
@@ -266,9 +267,26 @@ class Closed(Event, frozen=True, tag="closed"):
     standings: list[Player]
 
 
+# At a tournament's table
+
+
+class Ranked(Event, frozen=True, tag="ranked"):
+    """The hand's number, the button or the ranking has changed. It replaces `view.tournament`."""
+
+    tournament: TournamentTable
+
+
+class Restacked(Event, frozen=True, tag="restacked"):
+    """These seats start a hand of a play-off from fresh chips."""
+
+    seats: list[SeatNumber]
+    stack_tenths: int
+
+
 EVENTS: tuple[type[Event], ...] = (
     Sat, SeatFreed, PresenceChanged, SatOut, Rebought, Asked, ClockSet,
     BettingOpened, BetPlaced, Passed, Dealt, Moved, Peeked, HoleTurned, DealerDrew, Settled, Voided,
     ShoeCommitted, Shuffled, ShoeRefilled, ShoeRetired,
     HostChanged, Paused, Kicked, Muted, MinimumChanged, BotsWanted, Closing, Closed,
+    Ranked, Restacked,
 )  # fmt: skip

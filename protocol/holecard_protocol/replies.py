@@ -3,7 +3,15 @@
 from typing import Any
 
 from holecard_protocol.requests import RequestId
+from holecard_protocol.rules import Rules
 from holecard_protocol.table import FrozenRecord, Listing, Player, Shoe
+from holecard_protocol.tournament import (
+    Entrant,
+    TournamentListing,
+    TournamentPhase,
+    TournamentSettings,
+    TournamentTable,
+)
 from holecard_protocol.view import TableView
 
 
@@ -23,6 +31,7 @@ class Welcome(Reply, frozen=True, tag="welcome"):
     silence_s: float  # send something more often than this
     table: str | None = None  # a seat is held there: a snapshot, `left` or `redirect` follows
     nodes: list[str] = []
+    tournament: str | None = None  # you are an entrant there: a `tournament` or `redirect` follows
 
 
 class Pong(Reply, frozen=True, tag="pong"):
@@ -91,12 +100,13 @@ class Chat(Reply, frozen=True, tag="chat"):
     name: str
     text: str
     watching: bool = False
+    tournament: str | None = None  # its code, if this was said in a tournament's waiting room
 
 
 class Notice(Reply, frozen=True, tag="notice"):
     """News from the server itself, with a sentence for a person."""
 
-    kind: str  # "outage", "recovered", "shutdown", "announcement" or "fault"
+    kind: str  # "outage", "recovered", "shutdown", "announcement", "fault" or "removed"
     message: str
 
 
@@ -108,7 +118,65 @@ class Report(Reply, frozen=True, tag="report"):
     total: int = 0
 
 
+class Tournament(Reply, frozen=True, tag="tournament"):
+    """A tournament, with one page of its entrants. `total` counts those on every page."""
+
+    code: str
+    phase: TournamentPhase
+    stage: int  # from 1, and 0 before the start
+    total: int
+    entrants: list[Entrant]
+    settings: TournamentSettings
+    rules: Rules
+    host: str | None = None  # a name
+    you: Entrant | None = None  # whichever page you are on
+    remaining: int = 0  # how many are not out
+    tables: int = 0  # in this stage, once they are drawn
+    break_left_s: float | None = None  # until this stage's tables are drawn
+    ended_at: float | None = None  # in seconds since 1970, UTC
+
+
+class WaitingRoom(Reply, frozen=True, tag="waiting_room"):
+    """The entrants or the host of a tournament that has not started have changed."""
+
+    code: str
+    total: int
+    entrants: list[Entrant]  # the first page
+    host: str | None = None
+
+
+class TournamentTables(Reply, frozen=True, tag="tournament_tables"):
+    """A page of the standings at the tables of a tournament's present stage."""
+
+    tables: list[TournamentTable]
+    total: int
+
+
+class Tournaments(Reply, frozen=True, tag="tournaments"):
+    """A page of the listed tournaments that have not ended. Those still open come first."""
+
+    tournaments: list[TournamentListing]
+    total: int
+
+
+class Results(Reply, frozen=True, tag="results"):
+    """A page of finished tournaments, the latest first."""
+
+    tournaments: list[TournamentListing]
+    more: bool = False
+
+
+class Invitation(Reply, frozen=True, tag="invitation"):
+    """Someone has opened a rematch of a tournament that you were in. Enter `code` to accept."""
+
+    code: str
+    name: str  # the tournament's
+    host: str
+    rematch_of: str  # the code of the one that ended
+
+
 REPLIES: tuple[type[Reply], ...] = (
     Welcome, Pong, Ok, Error, Redirect, Tables, Snapshot, Left, Standings, RetiredShoe,
     Chat, Notice, Report,
+    Tournament, WaitingRoom, TournamentTables, Tournaments, Results, Invitation,
 )  # fmt: skip

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from holecard_protocol.table import MAX_SEATS, Credits, Digest, FrozenRecord, TableSettings
+from holecard_protocol.tournament import TournamentSettings
 
 VERSION = 1
 PAGE_TABLES = 30
@@ -170,8 +171,66 @@ class CloseTable(HostRequest, frozen=True, tag="close_table"):
     pass
 
 
+# Tournaments
+
+
+class TournamentRequest(Request, frozen=True):
+    pass
+
+
+class CreateTournament(TournamentRequest, frozen=True, tag="create_tournament"):
+    key: Annotated[str, msgspec.Meta(min_length=1, max_length=64)] | None = None
+    settings: TournamentSettings | None = None
+    rules: dict[str, Any] | None = None
+
+
+class Enter(TournamentRequest, frozen=True, tag="enter"):
+    code: str
+
+
+class StartTournament(TournamentRequest, frozen=True, tag="start_tournament"):
+    pass
+
+
+class CancelTournament(TournamentRequest, frozen=True, tag="cancel_tournament"):
+    pass
+
+
+class RemoveEntrant(TournamentRequest, frozen=True, tag="remove_entrant"):
+    name: str
+
+
+class Withdraw(TournamentRequest, frozen=True, tag="withdraw"):
+    pass
+
+
+class Rematch(TournamentRequest, frozen=True, tag="rematch"):
+    code: str
+
+
+class FetchTournament(TournamentRequest, frozen=True, tag="fetch_tournament"):
+    code: str
+    offset: Offset = 0
+
+
+class ListTournamentTables(TournamentRequest, frozen=True, tag="list_tournament_tables"):
+    code: str
+    offset: Offset = 0
+
+
+class ListTournaments(TournamentRequest, frozen=True, tag="list_tournaments"):
+    offset: Offset = 0
+
+
+class ListResults(TournamentRequest, frozen=True, tag="list_results"):
+    mine: bool = False
+    offset: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0
+
+
 REQUESTS: tuple[type[Request], ...] = (
     Hello, Ping, Alive, FetchShoe, Admin, ListTables, Create, Join, QuickJoin,
     Leave, Bet, Move, Say, SitOut, Rebuy, ListStandings, Pledge, Reveal,
     Pause, Kick, Mute, HandOver, SetMinimum, SetBots, CloseTable,
+    CreateTournament, Enter, StartTournament, CancelTournament, RemoveEntrant, Withdraw, Rematch,
+    FetchTournament, ListTournamentTables, ListTournaments, ListResults,
 )  # fmt: skip

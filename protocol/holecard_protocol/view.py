@@ -4,6 +4,7 @@ from holecard_protocol.cards import Card
 from holecard_protocol.events import Asked
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import Hand, Phase, Player, Presence, Record, Shoe, TableSettings
+from holecard_protocol.tournament import TournamentTable
 
 
 class Seat(Record):
@@ -47,6 +48,7 @@ class TableView(Record, kw_only=True):
     closing: str | None = None  # the reason
     bots: int = 0  # how many the host wants
     muted: list[str] = []
+    tournament: TournamentTable | None = None  # absent at an ordinary table
 
     def occupied(self) -> list[Seat]:
         """The seats that are taken."""
