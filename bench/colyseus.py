@@ -21,7 +21,8 @@ from holecard_loadtest.results.record import Durations
 from holecard_loadtest.run.machine import Gauge, pin, raise_file_limit, run_loop, split_cores
 
 HOST = "127.0.0.1"
-JOINED, MESSAGE = 10, 13  # the first byte of a Colyseus frame
+JOINED = 10
+MESSAGE = 13  # the first byte of a Colyseus frame
 MOVE = bytes([MESSAGE]) + msgpack.packb("move")
 MOVED = bytes([MESSAGE]) + msgpack.packb("moved")
 JOINING_AT_ONCE = 50
@@ -31,7 +32,9 @@ class Seat(asyncio.Protocol):
     """Just enough WebSocket for binary frames of under 126 bytes."""
 
     def __init__(self, path: str) -> None:
-        self._path, self._unread, self._upgraded = path, b"", False
+        self._path = path
+        self._unread = b""
+        self._upgraded = False
         self.seq = 0
         self.heard: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
@@ -52,7 +55,8 @@ class Seat(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         unread = self._unread + data
         if not self._upgraded and b"\r\n\r\n" in unread:
-            self._upgraded, unread = True, unread.partition(b"\r\n\r\n")[2]
+            self._upgraded = True
+            unread = unread.partition(b"\r\n\r\n")[2]
         while self._upgraded and len(unread) > 1 and len(unread) >= (end := 2 + unread[1]):
             self._received(unread[2:end])
             unread = unread[end:]
@@ -75,8 +79,11 @@ def seq_of(payload: bytes) -> int:
 
 class Table:
     def __init__(self, seats: list[Seat], pace: Metronome, timed: Callable[[float], None]) -> None:
-        self.seats, self.moves = seats, 0
-        self._pace, self._timed, self._lane = pace, timed, Lane()
+        self.seats = seats
+        self.moves = 0
+        self._pace = pace
+        self._timed = timed
+        self._lane = Lane()
         pace.offer(self._lane, self._move)
 
     async def _move(self, due: float) -> None:
@@ -92,9 +99,11 @@ class Table:
 
 async def fill_rooms(port: int, rooms: int, seats: int) -> list[list[Seat]]:
     reader, writer = await asyncio.open_connection(HOST, port)
-    loop, filled = asyncio.get_running_loop(), []
+    loop = asyncio.get_running_loop()
+    filled = []
     for _room in range(rooms):
-        route, room = "create/relay", []
+        route = "create/relay"
+        room = []
         for number in range(seats):
             body = json.dumps({"seats": seats, "seat": number})
             writer.write(
@@ -128,7 +137,8 @@ async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration
     pin(os.getpid(), driver_cores)
     try:
         assert node.stdout
-        port, server = int(await node.stdout.readline()), Gauge(node.pid)
+        port = int(await node.stdout.readline())
+        server = Gauge(node.pid)
         empty_mb = server.rss_mb()
         shares = [len(range(n, tables, JOINING_AT_ONCE)) for n in range(JOINING_AT_ONCE)]
         filled = await asyncio.gather(*(fill_rooms(port, share, seats) for share in shares))
@@ -140,13 +150,19 @@ async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration
 
         latencies_s.clear()
         pace.restart()
-        driver, peak_mb, began_at = Gauge(os.getpid()), 0.0, time.monotonic()
-        server_s, driver_s = server.cpu_s(), driver.cpu_s()
+        driver = Gauge(os.getpid())
+        peak_mb = 0.0
+        began_at = time.monotonic()
+        server_s = server.cpu_s()
+        driver_s = driver.cpu_s()
         while time.monotonic() < began_at + duration_s:
             await asyncio.sleep(0.5)
             peak_mb = max(peak_mb, server.rss_mb())
-        server_s, driver_s = server.cpu_s() - server_s, driver.cpu_s() - driver_s
-        actions, seconds, latency = len(latencies_s), time.monotonic() - began_at, Durations()
+        server_s = server.cpu_s() - server_s
+        driver_s = driver.cpu_s() - driver_s
+        actions = len(latencies_s)
+        seconds = time.monotonic() - began_at
+        latency = Durations()
         latency.add(latencies_s + pace.unsent_s())
 
         pace.hold()

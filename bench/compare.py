@@ -39,7 +39,8 @@ def kb_per_table(result: Result) -> float:
 
 class Bench:
     def __init__(self, rate: int, out: TextIO | None) -> None:
-        self._rate, self._out = rate, out
+        self._rate = rate
+        self._out = out
         self.doubts: list[str] = []
 
     def measure(self, server: str, tables: int, duration_s: float) -> Result:
@@ -118,7 +119,8 @@ def main(
     out: TextIO | None,
 ) -> None:
     """Compare Holecard with Colyseus. It needs Linux, Node, and two idle cores."""
-    bench, both = Bench(rate, out), ["Holecard", "Colyseus"]
+    bench = Bench(rate, out)
+    both = ["Holecard", "Colyseus"]
     if (busy := psutil.cpu_percent(1)) > 10:
         bench.doubts.append(f"The machine was {busy:.0f}% busy before the first run.")
     speed = {"CPU an action, µs": cpu_us, "p99, ms": p99_ms}

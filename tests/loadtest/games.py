@@ -34,7 +34,8 @@ class Game:
         seat = next((s for s in view.occupied() if s.decision), None)
         broke = [s for s in view.occupied() if not (s.decision or s.ready)]
         if view.phase == "betting" and broke and view.settings.stakes:
-            seat, request = broke[0], requests.Rebuy()
+            seat = broke[0]
+            request = requests.Rebuy()
         elif seat.decision.kind == "bet":
             request = requests.Bet(seat.decision.decision, choose_bet(seat.decision))
         else:

@@ -33,7 +33,8 @@ class Bot(Client):
             reconnect_s=math.inf if plan.faults else _RECONNECT_S,
             temporary=True,
         )
-        self._table, self._shared = table, table.shared
+        self._table = table
+        self._shared = table.shared
         self._session.source = random.choice(plan.sources) if plan.sources else None
         self._seen: TableView | None = None  # the view outlives a snapshot that replaces it
         self._number = -1  # of the seat
@@ -69,10 +70,13 @@ class Bot(Client):
         seat = self.seat
         asked = seat.decision if seat else None
         if seat and asked:
-            self._answered, seen, sent_at = asked.decision, self._seen, time.monotonic()
+            self._answered = asked.decision
+            seen = self._seen
+            sent_at = time.monotonic()
             try:
                 if asked.kind == "bet":
-                    action, self._answer = "bet", choose_bet(asked)
+                    action = "bet"
+                    self._answer = choose_bet(asked)
                     accepted = await self.bet(asked, self._answer)
                 else:
                     cards = seat.hands[asked.hand].cards if asked.kind == "turn" else []
@@ -117,7 +121,8 @@ class Bot(Client):
             self._table.violated(violation, self.view)
 
     def _saw(self, event: e.Event) -> None:
-        kind, mine = type(event), getattr(event, "seat", None) == self._number
+        kind = type(event)
+        mine = getattr(event, "seat", None) == self._number
         if (mine and kind in _PROMPTS) or (kind is e.BettingOpened and self._is_broke()):
             self.look()
         self._table.see(event)
@@ -127,16 +132,19 @@ class Bot(Client):
             require(event.amount in (None, self._answer), "a bet was changed")
 
     def _seated(self, view: TableView) -> None:
-        seen, self._seen = self._seen, view
+        seen = self._seen
+        self._seen = view
         self._number = self.seat.number if self.seat else -1
-        self._answered, self._dropped_on_purpose = 0, False
+        self._answered = 0
+        self._dropped_on_purpose = False
         self._table.returned(self, view)
         self.look()
         if seen:
             check_resume(seen, view)
 
     def _link_changed(self, status: Status) -> None:
-        error, shared = status.error, self._shared
+        error = status.error
+        shared = self._shared
         if status.state == "closed":
             self._table.lost(self, f"A bot could not come back. {error}" if error else None)
         elif error:

@@ -32,7 +32,8 @@ class Census:
 
 class Fleet:
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
-        self._plan, self._shared = plan, Shared(plan, addresses)
+        self._plan = plan
+        self._shared = Shared(plan, addresses)
         self._tables: dict[int, BotTable] = {}
         self._seated = self._started = 0
         self._given_up = False
@@ -50,12 +51,14 @@ class Fleet:
 
     async def census(self) -> Census:
         opening = self._opening is not None and not self._opening.done()
-        away, last_return_at = len(self._shared.away), self._shared.last_return_at
+        away = len(self._shared.away)
+        last_return_at = self._shared.last_return_at
         return Census(self._seated, self._started, opening, away, last_return_at)
 
     async def take(self) -> Tally:
         """What has been counted since the last time."""
-        tally, self._shared.tally = self._shared.tally, Tally()
+        tally = self._shared.tally
+        self._shared.tally = Tally()
         return tally
 
     async def begin(self) -> Tally:
@@ -66,7 +69,8 @@ class Fleet:
 
     async def end(self) -> tuple[Tally, int]:
         """The last of the measured part, and how many tables finished no round in it."""
-        shared, ended_at = self._shared, time.monotonic()
+        shared = self._shared
+        ended_at = time.monotonic()
         idle = self._plan.tables - len(shared.played)
         # Moves that are still out count too, or a server that stalled at the end would look well.
         if shared.pace.in_flight:
@@ -91,7 +95,8 @@ class Fleet:
         return random.choice(tables) if tables else None
 
     async def take_revivals(self) -> list[float]:
-        revivals_at, self._shared.revivals_at = self._shared.revivals_at, []
+        revivals_at = self._shared.revivals_at
+        self._shared.revivals_at = []
         return revivals_at
 
     async def finish_rounds(self) -> None:

@@ -34,7 +34,8 @@ _WRONG_MESSAGES = (
 
 class _RawClient:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self.reader, self.writer = reader, writer
+        self.reader = reader
+        self.writer = writer
 
     async def ask(self, line: bytes) -> replies.Reply | None:
         """The next reply, or None if the server hangs up first."""
@@ -61,7 +62,8 @@ async def _spectator(plan: Plan, address: Address, code: str) -> AsyncIterator[_
             server_hostname=address.host if address.tls else None,
         )
     try:
-        client, name = _RawClient(reader, writer), f"load-{os.urandom(8).hex()}"
+        client = _RawClient(reader, writer)
+        name = f"load-{os.urandom(8).hex()}"
         hello = requests.Hello(requests.VERSION, name, password=plan.password, temporary=True)
         await client.ask(encode(hello))
         if not isinstance(await client.ask(encode(requests.Join(code, True))), replies.Snapshot):

@@ -105,7 +105,8 @@ class Metronome(Pace):
 
     def __init__(self, rate: float) -> None:
         super().__init__()
-        self._rate, self._beat_s = rate, 1 / rate
+        self._rate = rate
+        self._beat_s = 1 / rate
         self._due = time.monotonic()
         self._lanes: deque[Lane] = deque()
         self._timer: asyncio.TimerHandle | None = None

@@ -26,7 +26,8 @@ class Shared:
     """What all the tables of one process share."""
 
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
-        self.plan, self.addresses = plan, addresses
+        self.plan = plan
+        self.addresses = addresses
         self.pace: Pace = Metronome(plan.rate) if plan.rate else Thinking(plan.think_s)
         self.tally = Tally()
         self.away: set[Bot] = set()
@@ -35,7 +36,8 @@ class Shared:
         self.played: set[int] = set()  # the places at which a round has finished
 
     def count(self, action: str, due: float, sent_at: float) -> None:
-        now, tally = time.monotonic(), self.tally
+        now = time.monotonic()
+        tally = self.tally
         tally.latencies_s.append(now - due)
         tally.moves[action] += 1
         if now - sent_at > tally.slowest_answer_s:
@@ -44,12 +46,14 @@ class Shared:
 
 class BotTable:
     def __init__(self, shared: Shared, place: int) -> None:
-        self.shared, self._place = shared, place
+        self.shared = shared
+        self._place = place
         # A head start of its own keeps the tables from all betting, or all shuffling, together.
         moves = round(_MOVES_PER_SEAT * shared.plan.seats)
         self.lane = Lane(0 if shared.plan.flat_out else random.randrange(moves))
         self.bots = [Bot(self, random.choice(shared.addresses)) for _ in range(shared.plan.seats)]
-        self.code, self.rounds = "", 0
+        self.code = ""
+        self.rounds = 0
         self.playing = self.closing = False
         self._present: set[Bot] = set()
         self._referee: Referee | None = None
@@ -57,7 +61,8 @@ class BotTable:
 
     async def open(self) -> None:
         """Seat everyone. Raises `HolecardError`."""
-        plan, host = self.shared.plan, self.bots[0]
+        plan = self.shared.plan
+        host = self.bots[0]
         stakes = None if plan.rules.second_chances else STAKES
         settings = TableSettings(
             name="Load test", seats=plan.seats, listed=False, stakes=stakes, decision_s=_DECISION_S

@@ -34,7 +34,8 @@ def judge(rules: Rules, hand: Hand, split: bool, dealer: Sequence[str]) -> Verdi
     decided = without_draws(rules, hand, split, is_blackjack(dealer))
     if decided:
         return decided
-    ours, theirs = best_total(hand.cards), best_total(dealer)
+    ours = best_total(hand.cards)
+    theirs = best_total(dealer)
     if theirs > 21 or ours > theirs:
         return "win", 10
     return ("push", 0) if ours == theirs else ("lose", -10)
@@ -42,7 +43,8 @@ def judge(rules: Rules, hand: Hand, split: bool, dealer: Sequence[str]) -> Verdi
 
 def without_draws(rules: Rules, hand: Hand, split: bool, dealer_blackjack: bool) -> Verdict | None:
     """The verdict on a hand that nothing the dealer draws could change."""
-    cards, points = hand.cards, best_total(hand.cards)
+    cards = hand.cards
+    points = best_total(hand.cards)
     if hand.even_money:
         return "even_money", 10
     if hand.surrendered:

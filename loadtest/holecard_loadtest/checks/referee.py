@@ -38,7 +38,8 @@ class Referee:
     """The first seat to get an event has it checked. The others need only have got the same."""
 
     def __init__(self, view: TableView) -> None:
-        self._rules, self._stakes = view.rules, view.settings.stakes
+        self._rules = view.rules
+        self._stakes = view.settings.stakes
         self._this_round: dict[int, e.Event] = {}
         self._last_round: dict[int, e.Event] = {}
         self.seq = -1
@@ -47,8 +48,10 @@ class Referee:
     def catch_up(self, view: TableView) -> None:
         """Go on from a snapshot, if it is ahead of every event seen."""
         if view.seq > self.seq:
-            self.seq, self._round = view.seq, view.round
-            self._playing, self._dealer = view.phase == "playing", list(view.dealer)
+            self.seq = view.seq
+            self._round = view.round
+            self._playing = view.phase == "playing"
+            self._dealer = list(view.dealer)
             self._second_try = bool(view.discards)  # the snapshot does not say when it was
             self._accounts = {seat.number: _account(seat) for seat in view.occupied()}
             self._trusted = True
@@ -60,7 +63,8 @@ class Referee:
             first = self._this_round.get(seq) or self._last_round.get(seq, event)
             require(first == event, "two seats were shown different events under one number")
             return False
-        expected, self.seq = self.seq + 1, seq
+        expected = self.seq + 1
+        self.seq = seq
         self._this_round[seq] = event
         check = _CHECKS.get(type(event))
         try:
@@ -90,7 +94,8 @@ class Referee:
         require(not (self._playing and account.hands), "a seat was freed with its hand in play")
 
     def _rebought(self, event: e.Rebought) -> None:
-        account, stakes = self._accounts[event.seat], self._stakes
+        account = self._accounts[event.seat]
+        stakes = self._stakes
         if not stakes or account.stack_tenths >= stakes.min_bet * 10:
             raise Violation("a seat that was not broke rebought")
         account.stack_tenths += stakes.starting_credits * 10
@@ -111,18 +116,23 @@ class Referee:
     def _bet_placed(self, event: e.BetPlaced) -> None:
         account = self._accounts[event.seat]
         require(account.asked, "a seat bet without being asked")
-        account.asked, account.bet = None, event.amount or 0
+        account.asked = None
+        account.bet = event.amount or 0
         account.stake(account.bet * 10)
 
     def _passed(self, event: e.Passed) -> None:
         account = self._accounts[event.seat]
         account.stack_tenths += account.bet * 10
-        account.asked, account.bet = None, 0
+        account.asked = None
+        account.bet = 0
 
     def _dealt(self, event: e.Dealt) -> None:
         require(not self._playing, "cards were dealt before the round was settled")
-        self._last_round, self._this_round = self._this_round, {}
-        self._playing, self._dealer, self._second_try = True, [event.up], False
+        self._last_round = self._this_round
+        self._this_round = {}
+        self._playing = True
+        self._dealer = [event.up]
+        self._second_try = False
         dealt = {hand.seat: hand.cards for hand in event.hands}
         for number, account in self._accounts.items():
             cards = dealt.get(number)
@@ -132,8 +142,10 @@ class Referee:
             account.bet = account.insurance_tenths = 0
 
     def _moved(self, event: e.Moved) -> None:
-        account, action = self._accounts[event.seat], event.action
-        asked, account.asked = account.asked, None
+        account = self._accounts[event.seat]
+        action = event.action
+        asked = account.asked
+        account.asked = None
         require(asked and action in asked.actions, "a move was made that was not on offer")
         require(len(event.cards) == _CARDS_DRAWN.get(action, 0), "a move drew too many or too few")
         hand = account.hands[event.hand]
@@ -143,7 +155,8 @@ class Referee:
             account.hands.insert(event.hand + 1, Hand([hand.cards.pop(), event.cards[1]], bet))
         elif action == "double":
             account.stake(bet * 10)
-            hand.bet, hand.doubled = 2 * bet, True
+            hand.bet = 2 * bet
+            hand.doubled = True
         elif action == "insurance":
             account.stake(bet * 5)
             account.insurance_tenths = bet * 5
@@ -156,7 +169,9 @@ class Referee:
         self._dealer.append(event.card)
 
     def _dealer_drew(self, event: e.DealerDrew) -> None:
-        rules, dealer, contested = self._rules, self._dealer, self._contested_totals()
+        rules = self._rules
+        dealer = self._dealer
+        contested = self._contested_totals()
         require(len(dealer) > 1, "the dealer drew before turning the hole card")
         require(contested and dealer_must_draw(rules, dealer), "the dealer drew without need")
         cheats = (
@@ -202,7 +217,8 @@ class Referee:
                     f"a hand was paid wrongly: {' '.join(hand.cards)} against "
                     f"{' '.join(self._dealer)} is `{outcome}`, for {due} tenths"
                 )
-            net, staked = net + due, staked + (hand.bet or 0) * 10
+            net = net + due
+            staked = staked + (hand.bet or 0) * 10
         account.stack_tenths += staked + net
         require((result.net_tenths or 0) == net, "a seat's net is not the sum of its hands")
         require((result.stack_tenths or 0) == account.stack_tenths, "a stack does not add up")

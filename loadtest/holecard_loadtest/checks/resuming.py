@@ -51,7 +51,8 @@ def _begins(cards: list[str], start: list[str]) -> bool:
 
 
 def _check_shoe(seen: TableView, now: TableView) -> None:
-    old, new = seen.shoe, now.shoe
+    old = seen.shoe
+    new = now.shoe
     require((new.number, new.dealt) >= (old.number, old.dealt), "cards went back into the shoe")
     if new.number == old.number:
         same = new.commitment == old.commitment and old.seed in (None, new.seed)
@@ -70,7 +71,8 @@ def _record(player: Player) -> tuple[int, int, int, int]:
 
 
 def _check_credits(seen: TableView, before: Seat, now: TableView, after: Seat) -> None:
-    old, new = _record(before.player), _record(after.player)
+    old = _record(before.player)
+    new = _record(after.player)
     require(all(a <= b for a, b in zip(old, new, strict=True)), "a result was taken back")
     won_since = (after.player.net_tenths or 0) - (before.player.net_tenths or 0)
     require(old[:3] != new[:3] or not won_since, "winnings changed without a round")

@@ -58,12 +58,14 @@ class LoneSeat(Game):
     def __init__(self, rules: Rules, chance: random.Random) -> None:
         super().__init__(State(new_view("", "", TableSettings(seats=1, decision_s=0), rules)))
         self.emit(e.Sat(0, Player("0", "")))
-        self._random, self._whole_shoe = chance.random, new_cards(rules)
+        self._random = chance.random
+        self._whole_shoe = new_cards(rules)
         self._open_shoe()
 
     def play_round(self) -> int:
         """The round's net, in tenths of the bet."""
-        view, seat = self.view, self.view.seat(0)
+        view = self.view
+        seat = self.view.seat(0)
         if 100 * view.shoe.dealt > view.rules.penetration * len(self._whole_shoe):
             self._open_shoe()
         self._round_start = view.shoe.dealt
@@ -71,7 +73,8 @@ class LoneSeat(Game):
         self.emit(e.BetPlaced(0, 1))
         dealer.deal(self)
         while asked := seat.decision:
-            cards, hands = seat.hands[asked.hand].cards, len(seat.hands)
+            cards = seat.hands[asked.hand].cards
+            hands = len(seat.hands)
             advice = best_move(view.rules, cards, view.dealer[0], asked.actions, hands=hands)
             dealer.answer(self, seat, advice.action)
         assert seat.net_tenths is not None
@@ -84,11 +87,13 @@ class LoneSeat(Game):
             undealt += (Counter(self._whole_shoe) - on_table).elements()
         # Only `random()` is sure to give the same numbers in every version of Python.
         picked = int(self._random() * len(undealt))
-        undealt[picked], undealt[-1] = undealt[-1], undealt[picked]
+        undealt[picked] = undealt[-1]
+        undealt[-1] = undealt[picked]
         self.state.cards.append(undealt.pop())
 
     def _open_shoe(self) -> None:
-        self.view.shoe, self.state.cards = Shoe(), []
+        self.view.shoe = Shoe()
+        self.state.cards = []
         self._undealt = self._whole_shoe.copy()
 
 

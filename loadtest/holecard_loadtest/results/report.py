@@ -17,8 +17,12 @@ _PLOTS = {
     "Tasks and descriptors": {"tasks": "tasks", "descriptors": "descriptors"},
     "Store, MB": {"store_mb": "on disk"},
 }
-_WIDTH, _HEIGHT = 520, 230
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 505, 10, 204
+_WIDTH = 520
+_HEIGHT = 230
+_LEFT = 52
+_RIGHT = 505
+_TOP = 10
+_BOTTOM = 204
 
 _STYLE = """
 :root { color-scheme: light dark; --line0: #0b6fb8; --line1: #d9730d; --faint: #8884 }

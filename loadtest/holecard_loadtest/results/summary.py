@@ -11,7 +11,10 @@ from holecard_protocol.rules import changes
 
 Summary = dict[str, Any]
 
-PASSED, FAILED, OUTPACED, INTERRUPTED = 0, 1, 3, 130
+PASSED = 0
+FAILED = 1
+OUTPACED = 3
+INTERRUPTED = 130
 _SATURATED = 0.9  # of a core
 _LAGGING_MS = 50.0
 _PROMPT_ANSWER_S = 0.25
@@ -19,7 +22,8 @@ _GROWING = ("rss_mb", "tasks", "descriptors", "store_mb")
 
 
 def summarise(plan: Plan, record: Record) -> Summary:
-    whole, seconds = record.whole, record.seconds or 1
+    whole = record.whole
+    seconds = record.seconds or 1
     summary: Summary = {
         "tables": plan.tables,
         "seats": plan.seats,
@@ -123,16 +127,19 @@ def _judge(plan: Plan, record: Record, summary: Summary) -> None:
     if broken:
         status = FAILED
     elif record.interrupted:
-        status, notes = INTERRUPTED, ["The run was interrupted.", *notes]
+        status = INTERRUPTED
+        notes = ["The run was interrupted.", *notes]
     elif outpaced and timed:
-        status, missed = OUTPACED, []
+        status = OUTPACED
+        missed = []
     else:
         status = FAILED if missed else PASSED
     summary.update(status=status, failures=broken + missed, notes=notes)
 
 
 def _missed(plan: Plan, summary: Summary) -> list[str]:
-    missed, p99_ms = [], summary["latency_ms"]["p99"]
+    missed = []
+    p99_ms = summary["latency_ms"]["p99"]
     if summary["idle_tables"]:
         missed.append(
             f"{summary['idle_tables']:,} of {plan.tables:,} tables finished no round. If the server"
@@ -155,8 +162,10 @@ def _grown(churn: Summary, most_percent: float) -> list[str]:
 
 def _outpaced(plan: Plan, record: Record, summary: Summary) -> str | None:
     """Why the figures say more about the load test than about the server, if they do."""
-    generator, p99_ms = summary["generator"], summary["latency_ms"]["p99"]
-    lag_ms, more = generator["lag_p99_ms"], "Give it more cores with --processes, or ask for less."
+    generator = summary["generator"]
+    p99_ms = summary["latency_ms"]["p99"]
+    lag_ms = generator["lag_p99_ms"]
+    more = "Give it more cores with --processes, or ask for less."
     if generator["cpu_percent"] > 100 * _SATURATED:
         return f"it used {generator['cpu_percent']:.0f}% of a core. {more}"
     goal_ms = plan.max_p99_ms or p99_ms

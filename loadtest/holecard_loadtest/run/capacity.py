@@ -25,7 +25,9 @@ async def find_capacity(
     goal_ms = plan.max_p99_ms or P99_MS
     trials: list[Summary] = []
     shown: tuple[Summary, Record] | None = None
-    held, too_many, tables = 0, 0, plan.tables
+    held = 0
+    too_many = 0
+    tables = plan.tables
     ceiling: Summary | None = None  # the trial of `too_many`
     stopped: str | None = None
     while tables > held:
@@ -43,9 +45,11 @@ async def find_capacity(
         trials.append({"tables": tables, "p99_ms": summary["latency_ms"]["p99"], "result": result})
         say(f"{tables:,} tables: p99 {trials[-1]['p99_ms']:,} ms, {result}")
         if result == "held":
-            held, shown = tables, (summary, record)
+            held = tables
+            shown = (summary, record)
         else:
-            too_many, ceiling = tables, summary
+            too_many = tables
+            ceiling = summary
             if not held or result == "violations":
                 shown = summary, record
             if result in ("violations", "interrupted") or not (held or record.seated):

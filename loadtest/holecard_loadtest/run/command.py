@@ -42,7 +42,9 @@ class _Number(click.FloatRange):
         return number
 
 
-_POSITIVE, _NOT_NEGATIVE, _COUNT = _Number(0, min_open=True), _Number(0), click.IntRange(1)
+_POSITIVE = _Number(0, min_open=True)
+_NOT_NEGATIVE = _Number(0)
+_COUNT = click.IntRange(1)
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -112,8 +114,10 @@ def run(find_capacity: bool, as_json: bool, page: Path | None, **flags: Any) -> 
 
 
 async def _measure(plan: Plan, find_capacity: bool) -> tuple[Summary, Record]:
-    progress, stop = Progress(), asyncio.Event()
-    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    progress = Progress()
+    stop = asyncio.Event()
+    loop = asyncio.get_running_loop()
+    task = asyncio.current_task()
 
     def interrupt() -> None:
         if not stop.is_set():

@@ -22,13 +22,17 @@ _PLAY_S = (0.1, 0.6)  # at least, between faults
 
 class Faults:
     def __init__(self, plan: Plan, nodes: list[Node], workers: Workers, record: Record) -> None:
-        self._plan, self._nodes, self._workers, self._record = plan, nodes, workers, record
+        self._plan = plan
+        self._nodes = nodes
+        self._workers = workers
+        self._record = record
 
     async def run(self) -> None:
         """Spread the faults over the run. If they take longer than it, it lasts longer."""
         kinds = [kind for kind, count in self._plan.faults.items() for _ in range(count)]
         random.shuffle(kinds)
-        began_at, gap_s = time.monotonic(), self._plan.duration_s / (len(kinds) + 1)
+        began_at = time.monotonic()
+        gap_s = self._plan.duration_s / (len(kinds) + 1)
         for number, kind in enumerate(kinds, 1):
             wait_s = began_at + number * gap_s - time.monotonic()
             await asyncio.sleep(max(wait_s, random.uniform(*_PLAY_S)))
@@ -60,7 +64,8 @@ class Faults:
 
     async def _kill(self, node: Node) -> None:
         await self._workers.all(Fleet.take_revivals)
-        killed_at, alone = time.monotonic(), len(self._nodes) == 1
+        killed_at = time.monotonic()
+        alone = len(self._nodes) == 1
         node.kill()
         await (node.start() if alone else asyncio.sleep(0.5))
         self._record.reseats_s.append(max(await self._all_seated() - killed_at, 0))

@@ -75,7 +75,8 @@ class Gauge:
     """Reads one process. Once it has gone, its CPU time stays at the last reading."""
 
     def __init__(self, pid: int) -> None:
-        self._process, self._cpu_s = psutil.Process(pid), 0.0
+        self._process = psutil.Process(pid)
+        self._cpu_s = 0.0
 
     def cpu_s(self) -> float:
         """User and system time, of all its threads."""

@@ -19,7 +19,10 @@ class Meter:
     def __init__(
         self, plan: Plan, workers: Workers, nodes: list[Node], folder: Path, record: Record
     ) -> None:
-        self._plan, self._workers, self._nodes, self._folder = plan, workers, nodes, folder
+        self._plan = plan
+        self._workers = workers
+        self._nodes = nodes
+        self._folder = folder
         self._record = record
         self._bots = [Gauge(member.pid) for member in workers.members]
         self._latencies_s: list[float] = []
@@ -36,11 +39,13 @@ class Meter:
     async def begin(self) -> None:
         await self._add_point()
         self._add(await self._workers.all(Fleet.begin))
-        self._first, self.measuring = self._read_clocks(), True
+        self._first = self._read_clocks()
+        self.measuring = True
         self._record.measured_from = self._first[0]
 
     async def end(self) -> None:
-        record, ends = self._record, await self._workers.all(Fleet.end)
+        record = self._record
+        ends = await self._workers.all(Fleet.end)
         record.seconds, record.server_cpu_s, record.bots_cpu_s = self._since(self._first)
         record.idle_tables = sum(idle for _, idle in ends)
         self._add([tally for tally, _ in ends])
@@ -71,8 +76,11 @@ class Meter:
             p.measured == self.measuring for p in self._record.points
         ):
             return  # too short for CPU times, which move in steps of 10 ms
-        self._last, nodes = self._read_clocks(), self._nodes
-        ordered, self._latencies_s, seconds = sorted(self._latencies_s), [], max(seconds, 0.001)
+        self._last = self._read_clocks()
+        nodes = self._nodes
+        ordered = sorted(self._latencies_s)
+        self._latencies_s = []
+        seconds = max(seconds, 0.001)
         descriptors = tasks = None
         if self._plan.churn_s and nodes:
             descriptors = sum(node.gauge.descriptors() for node in nodes if node.gauge)

@@ -10,7 +10,8 @@ from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.record import Record
 from holecard_loadtest.results.tally import counted
 
-_TERMINAL_S, _LOG_S = 0.25, 5.0
+_TERMINAL_S = 0.25
+_LOG_S = 5.0
 _ERASE_REST = "\x1b[K"
 
 

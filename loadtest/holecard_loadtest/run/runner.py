@@ -64,7 +64,8 @@ def _make_room(plan: Plan) -> None:
 
 
 async def _make_nodes(plan: Plan, folder: Path, stack: contextlib.AsyncExitStack) -> list[Node]:
-    host, servers_cores = await certified_host(plan), None
+    host = await certified_host(plan)
+    servers_cores = None
     if plan.pin:
         servers_cores, bots_cores = split_cores(plan.nodes)
         stack.callback(pin, os.getpid(), servers_cores | bots_cores)
@@ -76,12 +77,16 @@ class _Run:
     def __init__(
         self, plan: Plan, workers: Workers, nodes: list[Node], meter: Meter, record: Record
     ) -> None:
-        self._plan, self._workers, self._nodes = plan, workers, nodes
-        self._meter, self._record = meter, record
+        self._plan = plan
+        self._workers = workers
+        self._nodes = nodes
+        self._meter = meter
+        self._record = record
         self._opening = True
 
     async def play(self, progress: Progress, stop: asyncio.Event) -> None:
-        plan, record = self._plan, self._record
+        plan = self._plan
+        record = self._record
 
         async def until(done: Callable[[], bool], stage: str) -> bool:
             while not (done() or stop.is_set()):

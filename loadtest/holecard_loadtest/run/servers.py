@@ -34,7 +34,8 @@ class Node:
     def __init__(self, plan: Plan, folder: Path, host: str, cores: set[int] | None) -> None:
         self.address = Address(host, _free_port(), bool(plan.tls_cert))
         self._metrics_port = _free_port() if plan.churn_s else 0
-        self._cores, self._log = cores, folder / f"{self.address.port}.log"
+        self._cores = cores
+        self._log = folder / f"{self.address.port}.log"
         self._process: subprocess.Popen[bytes] | None = None
         self._spent_s = 0.0  # by the processes before this one
         self.gauge: Gauge | None = None
@@ -69,10 +70,12 @@ class Node:
                 env=self._environment,
                 start_new_session=True,  # so that Ctrl-C leaves it up while the tables close
             )
-            self._spent_s, self.gauge = self.cpu_s(), Gauge(process.pid)
+            self._spent_s = self.cpu_s()
+            self.gauge = Gauge(process.pid)
             if self._cores:
                 pin(process.pid, self._cores)
-            text, deadline = b"", asyncio.get_running_loop().time() + _START_S
+            text = b""
+            deadline = asyncio.get_running_loop().time() + _START_S
             while b'"listening"' not in text:
                 if process.poll() is not None or asyncio.get_running_loop().time() > deadline:
                     lines = (text + said.read()).decode(errors="replace").strip().splitlines()
@@ -91,7 +94,8 @@ class Node:
 
     def kill(self) -> None:
         self.cpu_s()
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process:
             process.kill()
             process.communicate()

@@ -28,7 +28,8 @@ Order = Callable[[Fleet], Coroutine[Any, Any, _T]]
 
 class _InProcess:
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
-        self.pid, self._fleet = os.getpid(), Fleet(plan, addresses)
+        self.pid = os.getpid()
+        self._fleet = Fleet(plan, addresses)
 
     async def do(self, order: Order[_T]) -> _T:
         return await order(self._fleet)

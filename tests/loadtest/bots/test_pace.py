@@ -28,7 +28,9 @@ class Player:
     """Moves for ever, at a server that answers only while `answering` is set."""
 
     def __init__(self, pace, lane):
-        self.pace, self.lane, self.dues = pace, lane, []
+        self.pace = pace
+        self.lane = lane
+        self.dues = []
         self.answering = asyncio.Event()
         pace.offer(lane, self.act)
 
@@ -67,7 +69,8 @@ async def test_tables_take_turns(clock):
 
 @pytest.mark.parametrize("make", [lambda: Metronome(rate=1e-6), lambda: Thinking(think_s=1e6)])
 async def test_a_head_start_and_a_hurry_ignore_the_pace(clock, make):
-    slow, made = make(), []
+    slow = make()
+    made = []
     slow.restart()
 
     async def act(due):

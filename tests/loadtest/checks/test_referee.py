@@ -11,7 +11,8 @@ from holecard_protocol.rules import PRESETS, Rules
 from holecard_protocol.table import Hand
 from tests.loadtest.games import Game
 
-VEGAS, SPANISH = PRESETS["vegas"], PRESETS["spanish"]
+VEGAS = PRESETS["vegas"]
+SPANISH = PRESETS["spanish"]
 EXTRAS = Rules(bonus_hands=True, charlie=5, blackjack_pays="6:5", dealer_hits_soft_17=True)
 EARLY = Rules(surrender="early", peek_on_ten=True, insurance=True, decks=1, penetration=90)
 

@@ -11,7 +11,8 @@ from tests.loadtest.games import Game
 @pytest.fixture(scope="module", params=["vegas", "spanish"])
 def views(request):
     """The table after each step of a game."""
-    game, views = Game(PRESETS[request.param], seats=4), []
+    game = Game(PRESETS[request.param], seats=4)
+    views = []
     for _ in range(600):
         views.append(game.snapshot())
         game.step()

@@ -50,7 +50,8 @@ def test_a_seed_gives_the_same_result_on_any_number_of_processes():
 
 
 def test_without_a_seed_it_names_the_one_it_chose():
-    first, second = report("--rounds", 200), report("--rounds", 200)
+    first = report("--rounds", 200)
+    second = report("--rounds", 200)
     assert first["seed"] != second["seed"]
     assert report("--rounds", 200, "--seed", first["seed"]) == first
 

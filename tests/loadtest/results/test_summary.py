@@ -7,7 +7,8 @@ from tests.loadtest.records import point, recorded
 
 
 def test_the_ramp_up_counts_for_errors_but_not_for_figures():
-    record, ramp_up = recorded(server_cpu_s=0.02), Tally([9.0], rounds=3)
+    record = recorded(server_cpu_s=0.02)
+    ramp_up = Tally([9.0], rounds=3)
     ramp_up.errors.add("No.")
     record.add(ramp_up, measured=False)
     summary = summarise(Plan(), record)

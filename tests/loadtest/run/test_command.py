@@ -61,7 +61,9 @@ def test_faults_over_tls_with_a_password_lose_nothing(tmp_path):
 
 
 def test_a_server_that_forgets_in_a_kill_fails_the_run(tmp_path, monkeypatch):
-    begin, kill, backup = Meter.begin, Node.kill, {}
+    begin = Meter.begin
+    kill = Node.kill
+    backup = {}
 
     async def back_up_and_begin(meter):
         backup.update({path: path.read_bytes() for path in sorted(tmp_path.glob("game.db*"))})

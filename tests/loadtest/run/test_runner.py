@@ -45,7 +45,8 @@ def emitted(monkeypatch):
         def count_of(self, kind):
             return sum(isinstance(event, kind) for event in self)
 
-    emitted, emit = Emitted(), Game.emit
+    emitted = Emitted()
+    emit = Game.emit
 
     def spy(game, event):
         emitted.append(emitted.forge(event))
