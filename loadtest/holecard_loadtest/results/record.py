@@ -1,28 +1,35 @@
 """Everything that a run measured."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
-from hdrh.histogram import HdrHistogram
+import numpy as np
 
 from holecard_loadtest.results.tally import Tally
 
-_DAY_US = 86_400 * 10**6
-
 
 class Durations:
-    """An HDR histogram, good to three digits."""
+    """A histogram that keeps three digits of each, so its size does not grow with the run."""
 
     def __init__(self) -> None:
-        self._histogram = HdrHistogram(1, _DAY_US, 3)
+        self._counts_us: Counter[float] = Counter()
 
     def add(self, durations_s: list[float]) -> None:
-        for seconds in durations_s:
-            self._histogram.record_value(min(int(seconds * 1e6), _DAY_US))
+        micros = np.maximum(np.array(durations_s) * 1e6, 1)
+        unit = 10 ** (np.floor(np.log10(micros)) - 2)
+        self._counts_us.update((np.round(micros / unit) * unit).tolist())
+
+    @property
+    def count(self) -> int:
+        return self._counts_us.total()
 
     def ms(self, percentile: float) -> float:
-        histogram = self._histogram
-        at_us = min(histogram.get_value_at_percentile(percentile), histogram.max_value)
-        return round(float(at_us) / 1000, 2)
+        """The least time that this share of them did not pass."""
+        if not self._counts_us:
+            return 0.0
+        micros, counts = zip(*sorted(self._counts_us.items()), strict=True)
+        place = np.searchsorted(np.cumsum(counts), self.count * percentile / 100)
+        return round(float(micros[int(place)]) / 1000, 2)
 
 
 @dataclass(frozen=True, kw_only=True)
