@@ -24,9 +24,14 @@ _RECENT_EVENTS = 256
 _recent_events: dict[bytes, Event] = {}  # bots at one table get the same lines: decode them once
 
 
+Decode = Callable[[bytes], Event | Reply | None]
+"""Turns a line into the message to deliver, if there is one. Raises `Refusal`."""
+
+
 class Link(asyncio.Protocol):
-    def __init__(self, deliver: Callable[[Event | Reply], None]) -> None:
+    def __init__(self, deliver: Callable[[Event | Reply], None], decode: Decode | None) -> None:
         self._deliver = deliver
+        self._decode = decode or _decode
         self._loop = asyncio.get_running_loop()
         self._rest = b""
         self._sent_at = self._heard_at = self._loop.time()
@@ -80,7 +85,7 @@ class Link(asyncio.Protocol):
             if self.ended.done():
                 return
             try:
-                message = _recent_events.get(line) or _decode(line)
+                message = self._decode(line)
             except Refusal as refusal:
                 self.end(ProtocolError(f"The server makes no sense. {refusal.message}"))
                 return
@@ -91,6 +96,8 @@ class Link(asyncio.Protocol):
 
 
 def _decode(line: bytes) -> Event | Reply | None:
+    if event := _recent_events.get(line):
+        return event
     message = from_server(line)
     if isinstance(message, Event):  # which is frozen, unlike a snapshot's view
         if len(_recent_events) >= _RECENT_EVENTS:
@@ -104,13 +111,14 @@ async def dial(
     ca: str | None,
     deliver: Callable[[Event | Reply], None],
     source: str | None = None,
+    decode: Decode | None = None,
 ) -> Link:
     context = _trusting(ca) if address.tls else None
     local: dict[str, Any] = {"local_addr": (source, 0)} if source else {}
     try:
         async with asyncio.timeout(DIAL_S):
             _, link = await asyncio.get_running_loop().create_connection(
-                lambda: Link(deliver), address.host, address.port, ssl=context, **local
+                lambda: Link(deliver, decode), address.host, address.port, ssl=context, **local
             )
     except ssl.SSLCertVerificationError as error:
         raise Untrusted(

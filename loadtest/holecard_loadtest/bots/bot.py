@@ -1,60 +1,66 @@
-"""One player of the load test: it answers what it is asked, and believes nothing unchecked."""
+"""One player of the load test: it answers what it is asked, and believes nothing unchecked.
 
+It stands on the library's `Session`, and not on `Client`, which would keep a view for every seat.
+"""
+
+import copy
 import math
 import os
 import random
 import time
-from typing import TYPE_CHECKING
 
-from holecard_client import Client, Disconnected, HolecardError, Message, ProtocolError, Status
+from holecard_client import Disconnected, HolecardError, Message, ProtocolError, Refused, Status
+from holecard_client.entropy import Entropy
+from holecard_client.session import Session
+from holecard_loadtest.bots.state import TableState
 from holecard_loadtest.bots.strategy import choose_bet, choose_move
-from holecard_loadtest.checks import Violation, require
+from holecard_loadtest.checks import Violation
 from holecard_loadtest.checks.resuming import check_resume
-from holecard_protocol import events as e
 from holecard_protocol import replies, requests
 from holecard_protocol.address import Address
-from holecard_protocol.view import TableView
-
-if TYPE_CHECKING:
-    from holecard_loadtest.bots.table import BotTable
+from holecard_protocol.events import Event
+from holecard_protocol.view import Seat, TableView
+from holecard_protocol.wire import from_server
 
 _RECONNECT_S = 10.0
-_PROMPTS = (e.Asked, e.SatOut)
+_OVERTAKEN = ("stale_decision", "paused", "not_at_table", "not_seated")
 
 
-class Bot(Client):
-    def __init__(self, table: "BotTable", address: Address) -> None:
+class Bot:
+    def __init__(self, table: TableState, address: Address) -> None:
         plan = table.shared.plan
-        super().__init__(
+        self.session = Session(
             address,
-            f"load-{os.urandom(8).hex()}",
-            password=plan.password,
+            self._hello,
+            self._heard,
             ca=plan.ca,
             reconnect_s=math.inf if plan.faults else _RECONNECT_S,
-            temporary=True,
         )
+        self.session.source = random.choice(plan.sources) if plan.sources else None
+        self.session.decode = self._decode
+        self.player_id = ""
+        self.answer: int | str | None = None
         self._table = table
         self._shared = table.shared
-        self._session.source = random.choice(plan.sources) if plan.sources else None
-        self._seen: TableView | None = None  # the view outlives a snapshot that replaces it
-        self._number = -1  # of the seat
-        self._moving = self._dropped_on_purpose = False
-        self._answer: int | str | None = None
+        self._lines = table.lines
+        self._name = f"load-{os.urandom(8).hex()}"
+        self._token: str | None = None
+        self._entropy = Entropy()
+        self._number: int | None = None  # of its seat
+        self._next_seq: int | None = None  # None until this link has had a snapshot
+        self._seen: TableView | None = None  # while it is on its way back to the table
         self._answered = 0  # the last decision that was
-        self.listen(self._heard)
-
-    @property
-    def node(self) -> Address:
-        return self._session.address
+        self._moving = False
+        self._dropped_on_purpose = False
 
     def cut_link(self) -> None:
         self._dropped_on_purpose = True
         self._shared.away.add(self)
-        self._session.drop(Disconnected("The load test cut this link."))
+        self.session.drop(Disconnected("The load test cut this link."))
 
     def look(self) -> None:
         """Do whatever the table is waiting for."""
-        seat = self.seat
+        seat = self._seat()
         if not seat or not self._table.playing:
             return
         if seat.decision:
@@ -63,84 +69,133 @@ class Bot(Client):
                 self._shared.pace.offer(self._table.lane, self._act)
         elif seat.sitting_out:
             self._shared.pace.launch(self._tend(requests.SitOut(False)))
-        elif self._is_broke():
+        elif self._is_broke(seat):
             self._shared.pace.launch(self._tend(requests.Rebuy()))
 
+    def join_shuffle(self) -> None:
+        view = self._table.view
+        if view and self._seat() and self._next_seq is not None:
+            reveal = self._entropy.reveal(view.shoe) if view.phase == "shuffling" else None
+            self.session.send(reveal or self._entropy.pledge())
+
+    def _seat(self) -> Seat | None:
+        view = self._table.view
+        return view.seats[self._number] if view and self._number is not None else None
+
+    def _is_broke(self, seat: Seat) -> bool:
+        view = self._table.view
+        if not view or view.phase != "betting" or view.closing or seat.ready:
+            return False
+        stakes = view.settings.stakes
+        return stakes is not None and (seat.player.stack_tenths or 0) < stakes.min_bet * 10
+
     async def _act(self, due: float) -> None:
-        seat = self.seat
+        seat = self._seat()
         asked = seat.decision if seat else None
         if seat and asked:
             self._answered = asked.decision
-            seen = self._seen
+            request: requests.Request
+            if asked.kind == "bet":
+                action = "bet"
+                self.answer = choose_bet(asked)
+                request = requests.Bet(asked.decision, self.answer)
+            else:
+                cards = seat.hands[asked.hand].cards if asked.kind == "turn" else []
+                action = self.answer = choose_move(asked, cards)
+                request = requests.Move(asked.decision, action)
             sent_at = time.monotonic()
             try:
-                if asked.kind == "bet":
-                    action = "bet"
-                    self._answer = choose_bet(asked)
-                    accepted = await self.bet(asked, self._answer)
-                else:
-                    cards = seat.hands[asked.hand].cards if asked.kind == "turn" else []
-                    action = self._answer = choose_move(asked, cards)
-                    accepted = await self.move(asked, action)
+                await self.session.request(request)
             except HolecardError as error:
-                self._failed(error)
-            else:
-                if accepted:
-                    self._shared.count(action, due, sent_at)
-                elif seen is self._seen and self.view and seat.decision is asked:
+                self._failed(error, _OVERTAKEN)
+                if self._seat() is seat and seat.decision is asked and _is(error, _OVERTAKEN):
                     self._shared.tally.errors.add("The answer to an open decision was refused.")
+            else:
+                self._shared.count(action, due, sent_at)
         self._moving = False
         self._table.moved()
         self.look()
 
     async def _tend(self, request: requests.Rebuy | requests.SitOut) -> None:
         try:
-            done = await self._try(request, "not_now", "not_seated", "not_at_table")
+            await self.session.request(request)
         except HolecardError as error:
-            self._failed(error)
+            self._failed(error, ("not_now", "not_seated", "not_at_table"))
         else:
-            self._shared.tally.moves["rebuy"] += done and isinstance(request, requests.Rebuy)
+            self._shared.tally.moves["rebuy"] += isinstance(request, requests.Rebuy)
 
-    def _failed(self, error: HolecardError) -> None:
-        if self.status.state != "closed":  # which is reported once, when it happens
+    def _failed(self, error: HolecardError, harmless: tuple[str, ...]) -> None:
+        # A closed session is reported once, when it closes.
+        if not _is(error, harmless) and self.session.status.state != "closed":
             self._shared.tally.failed(error)
 
-    def _heard(self, message: Message) -> None:
-        try:
-            if isinstance(message, e.Event):
-                self._saw(message)
-            elif isinstance(message, replies.Snapshot):
-                self._seated(message.view)
-            elif isinstance(message, Status):
-                self._link_changed(message)
-            elif isinstance(message, replies.Left):
-                self._table.lost(self, None if self._table.closing else message.message)
-            elif isinstance(message, replies.Error) and not self._table.closing:
-                self._shared.tally.errors.add(f"A request was refused: {message.code}.")
-        except Violation as violation:
-            self._table.violated(violation, self.view)
+    def _hello(self) -> requests.Hello:
+        view = self._table.view if self._number is not None else None
+        # Whatever any seat has been shown by now must stand in the snapshot that answers this.
+        self._seen = copy.deepcopy(view)
+        self._next_seq = None
+        password = self._shared.plan.password
+        code = view.code if view else ""
+        return requests.Hello(requests.VERSION, self._name, self._token, password, code, True)
 
-    def _saw(self, event: e.Event) -> None:
-        kind = type(event)
-        mine = getattr(event, "seat", None) == self._number
-        if (mine and kind in _PROMPTS) or (kind is e.BettingOpened and self._is_broke()):
-            self.look()
-        self._table.see(event)
-        if mine and type(event) is e.Moved:
-            require(event.timeout or event.action == self._answer, "a move was changed")
-        elif mine and type(event) is e.BetPlaced:
-            require(event.amount in (None, self._answer), "a bet was changed")
+    def _decode(self, line: bytes) -> replies.Reply | None:
+        """Deals with an event here and now, and leaves a reply to the session."""
+        seq = self._next_seq
+        if seq is not None and line == self._lines.get(seq):
+            self._next_seq = seq + 1
+            return None
+        message = from_server(line)
+        if not isinstance(message, Event):
+            return message
+        if message.seq == seq:
+            self._next_seq = message.seq + 1
+            self._table.see(message, line)
+        else:
+            self.session.drop(ProtocolError(f"event {message.seq} came out of turn"))
+        return None
+
+    def _heard(self, message: Message) -> None:
+        if isinstance(message, replies.Ok):
+            return
+        if isinstance(message, replies.Welcome):
+            self._token = message.token
+            self.player_id = message.player
+            if self._seen and not message.table:  # go and see what has become of the seat
+                self.session.send(requests.Join(self._seen.code, watch=True))
+        elif isinstance(message, replies.Snapshot):
+            self._seated(message.view)
+        elif isinstance(message, Status):
+            self._link_changed(message)
+        elif isinstance(message, replies.Left):
+            self._left(message.message)
+        elif isinstance(message, replies.Error):
+            if self._seen and message.code in ("unavailable", "server_fault"):
+                self.session.drop(Refused(message.code, message.message))
+            elif self._seen:
+                self._left(message.message)
+            elif not self._table.closing:
+                self._shared.tally.errors.add(f"A request was refused: {message.code}.")
 
     def _seated(self, view: TableView) -> None:
-        seen = self._seen
-        self._seen = view
-        self._number = self.seat.number if self.seat else -1
+        seat = view.seat_of(self.player_id)
+        self._number = seat.number if seat else None
+        self._next_seq = view.seq + 1
         self._answered = 0
         self._dropped_on_purpose = False
-        self._table.returned(self, view)
+        try:
+            if self._seen:
+                check_resume(self._seen, view)
+        except Violation as violation:
+            self._table.violated(violation)
+            self._table.restart_from(view)
+        self._seen = None
+        self._table.arrived(self, self._number, view)
+        self.join_shuffle()
         self.look()
-        if seen:
-            check_resume(seen, view)
+
+    def _left(self, why: str) -> None:
+        self._number = self._next_seq = self._seen = None
+        self._table.lost(self, None if self._table.closing else why)
 
     def _link_changed(self, status: Status) -> None:
         error = status.error
@@ -150,8 +205,12 @@ class Bot(Client):
         elif error:
             shared.away.add(self)
             if isinstance(error, ProtocolError):
-                raise Violation(str(error))
-            if self._dropped_on_purpose or shared.plan.stops_servers:
+                self._table.violated(error)
+            elif self._dropped_on_purpose or shared.plan.stops_servers:
                 shared.tally.note_limit(error)
             else:
                 shared.tally.failed(error)
+
+
+def _is(error: HolecardError, codes: tuple[str, ...]) -> bool:
+    return isinstance(error, Refused) and error.code in codes

@@ -10,7 +10,8 @@ from typing import Any
 
 from holecard_client import HolecardError
 from holecard_loadtest.bots.pace import watch_lag
-from holecard_loadtest.bots.table import BotTable, Shared
+from holecard_loadtest.bots.shared import Shared
+from holecard_loadtest.bots.table import BotTable
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.tally import Tally
 from holecard_protocol.address import Address
@@ -86,12 +87,12 @@ class Fleet:
         if tables := self._playing():
             bots = random.choice(tables).bots
             for bot in random.sample(bots, random.randint(1, len(bots))):
-                if bot.status.state == "online":
+                if bot.session.status.state == "online":
                     bot.cut_link()
 
     async def pick_table(self) -> tuple[Address, str] | None:
         """The node and the code of a table in play."""
-        tables = [(table.bots[0].node, table.code) for table in self._playing()]
+        tables = [(table.bots[0].session.address, table.code) for table in self._playing()]
         return random.choice(tables) if tables else None
 
     async def take_revivals(self) -> list[float]:
