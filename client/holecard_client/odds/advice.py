@@ -4,15 +4,21 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
-
-from holecard_client.odds.hands import ACE, fresh_shoe
 from holecard_client.odds.moves import Spot
 from holecard_client.odds.prizes import suit_premium
-from holecard_protocol.cards import parse_card
+from holecard_client.odds.shoe import (
+    ACE,
+    Seen,
+    Shoe,
+    fresh_shoe,
+    read_card,
+    read_seen,
+    shoe_after,
+    value_of,
+    without,
+)
 from holecard_protocol.rules import Rules
 
-_VALUE_OF_RANK = dict(zip("A23456789TJQK", (*range(1, 11), 10, 10, 10), strict=True))
 _MOVES = ("hit", "stand", "double", "split", "surrender")
 _OFFERS = ("insurance", "even_money", "surrender")
 _MOST_HANDS = 4
@@ -20,7 +26,10 @@ _MOST_HANDS = 4
 
 @dataclass(frozen=True)
 class Advice:
+    """What `best_move` found."""
+
     action: str
+    """The action that returns the most."""
     returns: dict[str, float]
     """The expected net of each legal action, in units of the hand's original bet."""
 
@@ -32,12 +41,16 @@ def best_move(
     actions: Sequence[str] | None = None,
     *,
     hands: int = 1,
+    seen: Seen = (),
 ) -> Advice:
-    """The best of `actions` for `cards` against `up_card`, all dealt from a fresh shoe.
+    """The best of `actions` for `cards` against `up_card`.
 
     `actions` are the moves or the answers to an offer that the server listed. Without them,
     every move that the rules allow is weighed. `hands` is how many the seat holds: above 1, this
     is a split hand, and its first card is the one that was split.
+
+    `seen` are the other cards that have left the shoe, with or without suits. It leaves out the
+    hand, the up card, and the split card that began each of the seat's other hands.
 
     Raises `ValueError` if no such decision can arise. Any thread may call it.
     """
@@ -45,16 +58,19 @@ def best_move(
         raise ValueError("Give the cards and the actions as lists, such as ['As', '7d'].")
     if not isinstance(hands, int) or not 1 <= hands <= _MOST_HANDS:
         raise ValueError(f"A seat holds 1 to {_MOST_HANDS} hands, and not {hands!r}.")
-    cards, up_card = [_card(card) for card in cards], _card(up_card)
+    cards = [read_card(card) for card in cards]
+    up_card = read_card(up_card)
     if len(cards) < 2:
         raise ValueError("A hand has at least two cards.")
-    values = [_VALUE_OF_RANK[card[0]] for card in cards]
+    values = [value_of(card) for card in cards]
     if sum(values) > 21:
         raise ValueError(f"{' '.join(cards):.60} is over 21, so there is no move to make.")
-    up = _VALUE_OF_RANK[up_card[0]]
+    up = value_of(up_card)
     in_order = (values[0], *sorted(values[1:])) if hands > 1 else tuple(sorted(values))
     listed = None if actions is None else tuple(actions)
-    returns = dict(_returns(rules, in_order, up, listed, hands))
+    gone = read_seen(seen)
+    shoe = shoe_after(rules, gone, _dealt(in_order, up, hands)) if gone else None
+    returns = dict(_returns(rules, shoe, in_order, up, listed, hands))
 
     # Only these two rules look past the values of the cards.
     if actions is None and cards[0][0] != cards[1][0] and not rules.split_any_tens:
@@ -62,37 +78,44 @@ def best_move(
     if (
         rules.spanish_21
         and "hit" in returns
-        and (suits := suit_premium(rules.decks, cards, up_card))
+        and (suits := suit_premium(rules.decks, cards, [up_card, *gone]))
     ):
         needed, premium = suits
-        returns["hit"] += premium * _spot(rules, in_order, up, hands).chance_to_draw(needed)
+        returns["hit"] += premium * spot_of(rules, shoe, in_order, up, hands).chance_to_draw(needed)
     return Advice(max(returns, key=returns.__getitem__), returns)
 
 
-def _card(text: str) -> str:
-    if not isinstance(text, str):
-        raise ValueError(f"{text!r:.60} is not a card. Write the rank, then the suit: As, Td, 7c.")
-    return _parse_card(text)
+def spot_of(rules: Rules, shoe: Shoe | None, cards: Sequence[int], up: int, hands: int) -> Spot:
+    """A hand of values that was dealt from `shoe`, or with None from a fresh one."""
+    if shoe is None:
+        shoe = fresh_shoe(rules)
+        deck = [count // rules.decks for count in shoe]
+        # A shoe that runs dry can deal a fifth Ace at a one-deck table: add decks until it fits.
+        while min(without(shoe, _dealt(cards, up, hands))) < 0:
+            shoe = tuple(count + more for count, more in zip(shoe, deck, strict=True))
+    return Spot(rules, shoe, cards, up, hands)
 
 
-_parse_card = functools.lru_cache(maxsize=256)(parse_card)
-
-
-def _spot(rules: Rules, cards: tuple[int, ...], up: int, hands: int) -> Spot:
-    # A shoe that runs dry can deal a fifth Ace at a one-deck table: add decks until it fits.
-    while min(fresh_shoe(rules, [up, *cards] + [cards[0]] * (hands - 1))) < 0:
-        rules = msgspec.structs.replace(rules, decks=rules.decks + 1)
-    return Spot(rules, cards, up, hands)
+def _dealt(cards: Sequence[int], up: int, hands: int) -> list[int]:
+    return [up, *cards] + [cards[0]] * (hands - 1)
 
 
 @functools.lru_cache(maxsize=1 << 15)
 def _returns(
-    rules: Rules, cards: tuple[int, ...], up: int, actions: tuple[str, ...] | None, hands: int
+    rules: Rules,
+    shoe: Shoe | None,
+    cards: tuple[int, ...],
+    up: int,
+    actions: tuple[str, ...] | None,
+    hands: int,
 ) -> dict[str, float]:
-    spot = _spot(rules, cards, up, hands)
+    spot = spot_of(rules, shoe, cards, up, hands)
+    is_offer = actions is not None and "decline" in actions
+    if not spot.goes_on and not is_offer:
+        raise ValueError("Every card that is left gives the dealer blackjack, so nobody plays.")
     if actions is None:
         return {move: spot.after_peek(move) for move in spot.legal()}
-    if "decline" in actions:
+    if is_offer:
         return _offer(spot, actions)
     if not actions:
         raise ValueError("There are no actions to choose from.")
@@ -123,6 +146,6 @@ def _offer(spot: Spot, actions: tuple[str, ...]) -> dict[str, float]:
     taken = {
         "surrender": -0.5,
         "even_money": 1.0,
-        "insurance": decline + (3 * spot.dealer_natural - 1) / 2,
+        "insurance": decline + spot.insurance,
     }
     return {action: taken.get(action, decline) for action in actions}

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holecard_client.odds.hands import ACE, TEN, VALUES, Floats, Shoe, hands_with
+from holecard_client.odds.hands import Floats, at_least_one, hands_with
+from holecard_client.odds.shoe import ACE, TEN, VALUES, Shoe
 
 BLACKJACK_HOLE = {ACE: TEN, TEN: ACE}
 """The hole card that makes a natural of each up card."""
@@ -29,7 +30,8 @@ def draws(up: int, hits_soft_17: bool) -> list[Draw]:
     queue: list[tuple[int, ...]] = [()]
     found = []
     for drawn in queue:
-        points, has_ace = up + sum(drawn), ACE in (up, *drawn)
+        points = up + sum(drawn)
+        has_ace = ACE in (up, *drawn)
         draw = Draw(drawn, None if has_ace and points <= 11 else points, [], [])
         for value in VALUES[: 21 - points]:
             soft = (has_ace or value == ACE) and points + value <= 11
@@ -53,7 +55,7 @@ def final_totals(left: Floats, up: int, hits_soft_17: bool) -> Floats:
     """
     # The arrays are worked on one row at a time, which keeps them in the processor's cache.
     stock = [[left[value - 1] - copies for copies in range(16 // value + 1)] for value in VALUES]
-    one_in = list(1 / (left.sum(axis=0) - np.arange(16)[:, None]))
+    one_in = list(1 / at_least_one(left.sum(axis=0) - np.arange(16)[:, None]))
     finals = np.zeros((5, left.shape[1]))
     by_total = dict(enumerate(finals, start=17))
     reached = {0: np.ones(left.shape[1])}

@@ -2,20 +2,39 @@
 
 import functools
 import itertools
+import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from holecard_client.odds.hands import ACE, TEN, VALUES, fresh_shoe
 from holecard_client.odds.moves import Spot
+from holecard_client.odds.shoe import (
+    ACE,
+    TEN,
+    VALUES,
+    Seen,
+    Shoe,
+    fresh_shoe,
+    read_seen,
+    shoe_after,
+    value_name,
+)
 from holecard_protocol.rules import Rules
+
+Row = tuple[str, int]
+"""A row of the chart: `hard` or `soft` and a total, or `pair` and a value."""
 
 UP_CARDS = (*range(2, TEN + 1), ACE)
 LETTERS = {"hit": "h", "stand": "s", "double": "d", "split": "p", "surrender": "u"}
+NO_SUCH_HAND = "-"
 _ROWS = {"hard": range(5, 22), "soft": range(13, 22), "pair": UP_CARDS}
 
 
 @dataclass(frozen=True)
 class Odds:
+    """What `house_edge` found."""
+
     edge_percent: float
     """What the house keeps of the first bet, on average. Below 0, the player has the edge."""
     estimate: bool
@@ -24,66 +43,102 @@ class Odds:
     """`hard`, `soft` and `pair`, each from a hand to its moves against 2 to 10, then an Ace."""
 
 
+class Column(NamedTuple):
+    """The rounds in which the dealer shows one up card."""
+
+    edge_percent: float
+    """Their share of the house edge: the ten columns add up to it."""
+    moves: dict[Row, list[str]]
+    """For each row that the shoe can deal: the best move, then those to fall back on."""
+
+
 def is_estimate(rules: Rules) -> bool:
+    """Whether the edge under these rules is approximated."""
     return rules.spanish_21 or rules.second_chances
 
 
-def value_name(value: int) -> str:
-    return "A" if value == ACE else str(value)
+def house_edge(rules: Rules, *, seen: Seen = ()) -> Odds:
+    """The odds of the next round, for one seat and the best play for the exact cards.
+
+    `seen` are the cards that have left the shoe, with or without suits. Raises `ValueError` if
+    the shoe does not hold them, or has too few left for a round.
+    """
+    return _odds(rules, shoe_after(rules, read_seen(seen)))
 
 
 @functools.lru_cache(maxsize=128)
-def house_edge(rules: Rules) -> Odds:
-    """The odds for one seat, a fresh shoe each round, and the best play for the exact cards."""
-    net = 0.0
-    cells: dict[tuple[str, int, int], dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for up in UP_CARDS:
-        for cards in itertools.combinations_with_replacement(VALUES, 2):
-            chance = _chance_of_deal(rules, cards, up)
-            spot = Spot(rules, cards, up)
-            returns = {move: spot.before_peek(move) for move in spot.legal()}
-            # Any two ten-values count as a pair here. No rules make it best to split them.
-            best = max(returns.values())
-            if spot.is_natural and up == ACE and rules.even_money:
-                best = max(best, 1.0)
-            net += chance * best
-            for move, value in returns.items():
-                cells[*_row_of(cards), up][move] += chance * value
-    for up in UP_CARDS:  # the hard totals that no two different values make
-        cells["hard", 20, up] = {m: v for m, v in cells["pair", TEN, up].items() if m != "split"}
-        cells["hard", 21, up] = {"stand": 0.0}
+def _odds(rules: Rules, shoe: Shoe) -> Odds:
+    columns = [column(rules, shoe, up) for up in UP_CARDS]
     chart = {
         kind: {
-            value_name(row): " ".join(_cell(cells[kind, row, up]) for up in UP_CARDS)
+            value_name(row): " ".join(_letters(each.moves.get((kind, row))) for each in columns)
             for row in rows
         }
         for kind, rows in _ROWS.items()
     }
-    return Odds(-100 * net, is_estimate(rules), chart)
+    return Odds(sum(each.edge_percent for each in columns), is_estimate(rules), chart)
 
 
-def _chance_of_deal(rules: Rules, cards: tuple[int, int], up: int) -> float:
-    shoe = list(fresh_shoe(rules))
-    chance = 1.0 if cards[0] == cards[1] else 2.0
-    for value in (up, *cards):
-        chance *= shoe[value - 1] / sum(shoe)
-        shoe[value - 1] -= 1
-    return chance
+@functools.lru_cache(maxsize=512)
+def column(rules: Rules, shoe: Shoe, up: int) -> Column:
+    """A tenth of the work of `house_edge`, for those who need no more, or cannot wait for all."""
+    net = 0.0
+    cells: dict[Row, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for cards in itertools.combinations_with_replacement(VALUES, 2):
+        if chance := _chance_of_deal(shoe, cards, up):
+            # Published analysers resplit whenever they may, and the edge follows them.
+            spot = Spot(rules, shoe, cards, up, always_resplit=True)
+            returns = {move: spot.before_peek(move) for move in spot.legal()}
+            net += chance * _best_return(spot, returns)
+            for move, value in returns.items():
+                cells[row_of(cards)][move] += chance * value
+    if ("pair", TEN) in cells:  # the hard totals that no two different values make
+        cells["hard", 20] = {m: v for m, v in cells["pair", TEN].items() if m != "split"}
+    cells["hard", 21] = {"stand": 0.0}
+    return Column(-100 * net, {row: _ranked(returns) for row, returns in cells.items()})
 
 
-def _row_of(cards: tuple[int, int]) -> tuple[str, int]:
-    low, high = cards
-    if low == high:
-        return "pair", low
-    return ("soft", 11 + high) if low == ACE else ("hard", low + high)
+def row_of(cards: Sequence[int], *, as_pair: bool = True) -> Row:
+    """Where the chart has a hand of these values. A pair may be looked up by its total."""
+    if as_pair and len(cards) == 2 and cards[0] == cards[1]:
+        return "pair", cards[0]
+    points = sum(cards)
+    return ("soft", points + 10) if ACE in cards and points <= 11 else ("hard", points)
 
 
-def _cell(returns: dict[str, float]) -> str:
-    """The best move's letter, then those to fall back on, down to a hit or a stand."""
+def _chance_of_deal(shoe: Shoe, cards: tuple[int, int], up: int) -> float:
+    dealt = (up, *cards)
+    ways = math.prod(math.perm(shoe[value - 1], dealt.count(value)) for value in set(dealt))
+    return (1 if cards[0] == cards[1] else 2) * ways / math.perm(sum(shoe), 3)
+
+
+def _best_return(spot: Spot, returns: dict[str, float]) -> float:
+    """What a deal returns with the best answer to each offer, and then the best move."""
+    rules = spot.rules
+    if spot.up == ACE and spot.is_natural and rules.even_money:
+        return max(*returns.values(), 1.0)
+    if spot.up == ACE and rules.insurance and spot.insurance > 0:
+        insured = max(spot.before_peek(move, declined=True) for move in returns) + spot.insurance
+        returns = returns | {"insurance": insured}
+    best = max(returns.values())
+    if spot.cards == (TEN, TEN) and not rules.split_any_tens:
+        tens = fresh_shoe(rules)[TEN - 1]
+        same_rank = (4 * rules.decks - 1) / (tens - 1)
+        unsplit = max(value for move, value in returns.items() if move != "split")
+        return unsplit + same_rank * (best - unsplit)
+    return best
+
+
+def _ranked(returns: dict[str, float]) -> list[str]:
+    """The best move, then those to fall back on, down to a hit or a stand."""
     ranked = sorted(returns, key=returns.__getitem__, reverse=True)
     moves = ranked[:1]
     if moves[-1] == "surrender":
         moves.append(ranked[1])
     if moves[-1] in ("double", "split"):
         moves.append(next(move for move in ranked if move in ("hit", "stand")))
-    return "".join(LETTERS[move] for move in moves).capitalize()
+    return moves
+
+
+def _letters(moves: list[str] | None) -> str:
+    return "".join(LETTERS[move] for move in moves).capitalize() if moves else NO_SUCH_HAND

@@ -9,40 +9,31 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from holecard_protocol.rules import Rules
+from holecard_client.odds.shoe import VALUES, Shoe
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-Shoe = tuple[int, ...]
-"""How many cards of each value are left, Aces first."""
-
-ACE, TEN = 1, 10
-VALUES = range(ACE, TEN + 1)
 
 # No hand has 32 cards of a value, so its counts are the digits of one number.
 _DIGITS = 32 ** np.arange(10, dtype=np.int64)
-
-
-def fresh_shoe(rules: Rules, without: Iterable[int] = ()) -> Shoe:
-    shoe = [4 * rules.decks] * 9 + [(12 if rules.spanish_21 else 16) * rules.decks]
-    for value in without:
-        shoe[value - 1] -= 1
-    return tuple(shoe)
 
 
 class Hands:
     """The hands that hold `first`, or all hands if it is 0, from the fewest cards to the most."""
 
     def __init__(self, first: int) -> None:
-        keys, points = np.array([_DIGITS[first - 1] if first else 0]), np.array([first])
+        keys = np.array([_DIGITS[first - 1] if first else 0])
+        points = np.array([first])
         for value in VALUES:
             copies = np.arange(21 // value + 1)[:, None]
-            keys, points = keys + copies * _DIGITS[value - 1], points + copies * value
-            keys, points = keys[points <= 21], points[points <= 21]
+            points = points + copies * value
+            keys = (keys + copies * _DIGITS[value - 1])[points <= 21]
+            points = points[points <= 21]
         counts = keys // _DIGITS[:, None] % 32
         order = np.argsort(counts.sum(axis=0), kind="stable")
-        keys, points = keys[order], points[order]
+        keys = keys[order]
+        points = points[order]
 
         self.counts: Ints = np.ascontiguousarray(counts[:, order])
         """By value, then by hand: how many such cards the hand holds."""
@@ -52,7 +43,8 @@ class Hands:
         self.busts: Mask = points + np.array(VALUES)[:, None] > 21
         """By value, then by hand: whether drawing that card is a bust."""
 
-        self._keys, self._by_key = np.sort(keys), np.argsort(keys)
+        self._keys = np.sort(keys)
+        self._by_key = np.argsort(keys)
         drawn = np.where(self.busts, keys, keys + _DIGITS[:, None])
         self.after: Ints = self._by_key[np.searchsorted(self._keys, drawn)]
         """By value, then by hand: the hand that the card makes, unless it `busts`."""
@@ -74,4 +66,11 @@ class Hands:
 
 @functools.cache
 def hands_with(first: int) -> Hands:
+    """`Hands(first)`, made once."""
     return Hands(first)
+
+
+def at_least_one(cards: Floats) -> Floats:
+    """Sizes of shoes, safe to divide by. No round draws from one that is empty."""
+    sizes: Floats = np.maximum(cards, 1.0)
+    return sizes

@@ -3,20 +3,37 @@
 from collections.abc import Sequence
 
 from holecard_client.odds.dealer import BLACKJACK_HOLE
-from holecard_client.odds.hands import ACE, TEN, fresh_shoe
 from holecard_client.odds.play import Split, peeks, play
+from holecard_client.odds.prizes import NATURAL_PAYS
+from holecard_client.odds.shoe import ACE, TEN, Shoe, without
 from holecard_client.odds.splits import most_hands, split_return
 from holecard_protocol.rules import Rules
 
-_NATURAL_PAYS = {"3:2": 1.5, "6:5": 1.2, "1:1": 1.0}
-
 
 class Spot:
-    """A hand against an up card, all as values. `hands` is how many the seat holds."""
+    """A hand against an up card, all as values, in a round that was dealt from `shoe`.
 
-    def __init__(self, rules: Rules, cards: Sequence[int], up: int, hands: int = 1) -> None:
-        self.rules, self.cards, self.up, self.hands = rules, cards, up, hands
-        self._play = play(rules, up, Split(cards[0], hands - 1, hands) if hands > 1 else None)
+    `hands` is how many the seat holds.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        shoe: Shoe,
+        cards: Sequence[int],
+        up: int,
+        hands: int = 1,
+        *,
+        always_resplit: bool = False,
+    ) -> None:
+        self.rules = rules
+        self.shoe = shoe
+        self.cards = cards
+        self.up = up
+        self.hands = hands
+        self._always_resplit = always_resplit
+        split = Split(cards[0], hands - 1, hands) if hands > 1 else None
+        self._play = play(rules, shoe, up, split)
         self._at = self._play.hands.find(cards)
         self.dealer_natural = float(self._play.dealer_natural[self._at])
         self.goes_on = float(self._play.goes_on[self._at])
@@ -38,22 +55,34 @@ class Spot:
 
     def after_peek(self, move: str) -> float:
         """What a move returns once any peek has shown that the dealer has no natural."""
+        if not self.goes_on:
+            return -1.0  # every card that is left gives the dealer a natural
         if move == "surrender":
             is_late = self.rules.surrender != "early" and not peeks(self.rules, self.up)
             return -0.5 - 0.5 * self.dealer_natural * is_late
         if move == "split":
-            return split_return(self.rules, self.up, self.cards[0], self.hands) / self.goes_on
+            return (
+                split_return(
+                    self.rules,
+                    self.shoe,
+                    self.up,
+                    self.cards[0],
+                    self.hands,
+                    always_resplit=self._always_resplit,
+                )
+                / self.goes_on
+            )
         if self.is_natural and move == "stand":
             wins = 1 if self.rules.spanish_21 else (1 - self.dealer_natural) / self.goes_on
-            return _NATURAL_PAYS[self.rules.blackjack_pays] * wins
+            return NATURAL_PAYS[self.rules.blackjack_pays] * wins
         returns = {"hit": self._play.hit, "stand": self._play.stand, "double": self._play.double}
         return float(returns[move][self._at]) / self.goes_on
 
     def chance_to_draw(self, value: int) -> float:
         """The chance that the next card has this value, which is not one that a peek looks for."""
         out = [self.up, *self.cards] + [self.cards[0]] * (self.hands - 1)
-        shoe = fresh_shoe(self.rules, out)
-        if not peeks(self.rules, self.up):
+        shoe = without(self.shoe, out)
+        if not peeks(self.rules, self.up) or not shoe[value - 1]:
             return shoe[value - 1] / sum(shoe)
         holes = shoe[BLACKJACK_HOLE[self.up] - 1]
         return shoe[value - 1] / sum(shoe) * (1 - holes / (sum(shoe) - 1)) / self.goes_on
@@ -67,5 +96,10 @@ class Spot:
             return -0.5
         if self.is_natural:
             wins = 1 if self.rules.spanish_21 else 1 - self.dealer_natural
-            return _NATURAL_PAYS[self.rules.blackjack_pays] * wins
+            return NATURAL_PAYS[self.rules.blackjack_pays] * wins
         return self.goes_on * self.after_peek(move) - (1 - self.goes_on)
+
+    @property
+    def insurance(self) -> float:
+        """What the side bet adds to the round: half a bet, at 2:1."""
+        return (3 * self.dealer_natural - 1) / 2

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from holecard_client.odds.dealer import BLACKJACK_HOLE, final_totals_by_hand
-from holecard_client.odds.hands import ACE, TEN, Floats, Hands, Mask, fresh_shoe, hands_with
+from holecard_client.odds.hands import Floats, Hands, Mask, at_least_one, hands_with
 from holecard_client.odds.prizes import prizes
 from holecard_client.odds.second_chances import cheating_shift
+from holecard_client.odds.shoe import ACE, TEN, Shoe, without
 from holecard_protocol.rules import Rules
 
 _DOUBLING_TOTALS = {"any": (0, 20), "9-11": (9, 11), "10-11": (10, 11)}
@@ -46,21 +47,23 @@ class Play(NamedTuple):
 
 
 def peeks(rules: Rules, up: int) -> bool:
+    """Whether the dealer checks for a natural under this up card."""
     return (up == ACE and rules.peek_on_ace) or (up == TEN and rules.peek_on_ten)
 
 
-def play(rules: Rules, up: int, split: Split | None = None) -> Play:
+def play(rules: Rules, shoe: Shoe, up: int, split: Split | None = None) -> Play:
+    """The returns of every hand in a round that is dealt from `shoe`."""
     if split and not rules.second_chances:
         split = split._replace(hands=2)  # only a cheating dealer cares, so share one answer
-    return _play(rules, up, split)
+    return _play(rules, shoe, up, split)
 
 
 @functools.lru_cache(maxsize=256)
-def _play(rules: Rules, up: int, split: Split | None) -> Play:
-    solver = _Solver(rules, up, split)
+def _play(rules: Rules, shoe: Shoe, up: int, split: Split | None) -> Play:
+    solver = _Solver(rules, shoe, up, split)
     if not rules.second_chances:
         return solver.solve(solver.finals)
-    shift = cheating_shift(fresh_shoe(rules, [up]), solver.left, up, rules.dealer_hits_soft_17)
+    shift = cheating_shift(without(shoe, [up]), solver.left, up, rules.dealer_hits_soft_17)
     provokes = solver.hands.total >= 17
     if split is None:
         return solver.solve(solver.finals + shift * provokes)
@@ -74,9 +77,9 @@ def _play(rules: Rules, up: int, split: Split | None) -> Play:
 
 
 class _Solver:
-    def __init__(self, rules: Rules, up: int, split: Split | None) -> None:
+    def __init__(self, rules: Rules, shoe: Shoe, up: int, split: Split | None) -> None:
         first = split.card if split else 0
-        shoe = fresh_shoe(rules, [up] + [first] * (split.others if split else 0))
+        shoe = without(shoe, [up] + [first] * (split.others if split else 0))
         self.rules = rules
         self.hands = hands = hands_with(first)
         self.left = left = hands.left_in(shoe)
@@ -84,12 +87,12 @@ class _Solver:
         self.prize = prizes(rules, hands, split=bool(split), doubled=False)
         self.doubled_prize = prizes(rules, hands, split=bool(split), doubled=True)
 
-        in_shoe = left.sum(axis=0)
+        in_shoe = at_least_one(left.sum(axis=0))
         is_hole = np.arange(1, 11)[:, None] == BLACKJACK_HOLE.get(up)
         holes = (left * is_hole).sum(axis=0)
         self.natural = holes / in_shoe
         self.goes_on = 1 - self.natural * peeks(rules, up)
-        goes_on_after = 1 - (holes - is_hole) / (in_shoe - 1) * peeks(rules, up)
+        goes_on_after = 1 - (holes - is_hole) / at_least_one(in_shoe - 1) * peeks(rules, up)
         self.bust = (left / in_shoe * hands.busts * goes_on_after).sum(axis=0)
         self.draw = left / in_shoe * ~hands.busts
 

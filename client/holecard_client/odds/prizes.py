@@ -8,8 +8,13 @@ import numpy as np
 from holecard_client.odds.hands import Floats, Hands, Mask
 from holecard_protocol.rules import Rules
 
+NATURAL_PAYS = {"3:2": 1.5, "6:5": 1.2, "1:1": 1.0}
+
 _TRIPLES = ((6, 7, 8), (7, 7, 7))
-_MIXED_PAYS, _SUITED_PAYS, _SPADES_PAYS = 1.5, 2.0, 3.0
+_MIXED_PAYS = 1.5
+_SUITED_PAYS = 2.0
+_SPADES_PAYS = 3.0
+_LONG_21_PAYS = {5: 1.5, 6: 2.0, 7: 3.0}  # in Spanish 21, from this many cards up
 
 
 def prizes(rules: Rules, hands: Hands, *, split: bool, doubled: bool) -> Floats:
@@ -19,7 +24,7 @@ def prizes(rules: Rules, hands: Hands, *, split: bool, doubled: bool) -> Floats:
     if rules.spanish_21:
         pays[is_21] = 1
         if not doubled:
-            for cards, bonus in ((5, 1.5), (6, 2), (7, 3)):
+            for cards, bonus in _LONG_21_PAYS.items():
                 pays[is_21 & (hands.size >= cards)] = bonus
             for triple in _TRIPLES:
                 pays[_is(hands, triple)] = _average_over_suits(triple, rules.decks)
@@ -33,20 +38,34 @@ def prizes(rules: Rules, hands: Hands, *, split: bool, doubled: bool) -> Floats:
     return pays
 
 
-def suit_premium(decks: int, cards: Sequence[str], up_card: str) -> tuple[int, float] | None:
+def bonus_pays(rules: Rules, cards: Sequence[str]) -> float:
+    """What these cards won for each unit staked, given that they are a bonus hand."""
+    if not rules.spanish_21:
+        return _MIXED_PAYS
+    if len(cards) > 3:
+        return _LONG_21_PAYS[min(len(cards), max(_LONG_21_PAYS))]
+    suits = {card[1] for card in cards}
+    return _MIXED_PAYS if len(suits) > 1 else _SPADES_PAYS if suits == {"s"} else _SUITED_PAYS
+
+
+def suit_premium(decks: int, cards: Sequence[str], gone: Sequence[str]) -> tuple[int, float] | None:
     """If one card can make these two a Spanish 6-7-8 or 7-7-7: that card's value, and how much
-    more the hand then pays on average, given its suits, than `prizes` allows for."""
-    if len(cards) != 2 or any(card[0] not in "678" for card in cards):
+    more the hand then pays on average, given its suits, than `prizes` allows for.
+
+    `gone` are the other cards that have left the shoe. One with no suit says nothing of suits.
+    """
+    if len(cards) != 2 or any(card[0] not in "678" or len(card) == 1 for card in cards):
         return None
     values = [int(card[0]) for card in cards]
     needed = 21 - sum(values)
     triple = tuple(sorted([*values, needed]))
     if triple not in _TRIPLES:
         return None
-    pays, suit = _MIXED_PAYS, cards[0][1]
+    pays = _MIXED_PAYS
+    suit = cards[0][1]
     if suit == cards[1][1]:
-        seen = [card[1] for card in (*cards, up_card) if card[0] == str(needed)]
-        suited = max(decks - seen.count(suit), 0) / (4 * decks - len(seen))
+        seen = [card[1] for card in (*cards, *gone) if card[0] == str(needed) and card[1:]]
+        suited = max(decks - seen.count(suit), 0) / max(4 * decks - len(seen), 1)
         pays += suited * ((_SPADES_PAYS if suit == "s" else _SUITED_PAYS) - _MIXED_PAYS)
     return needed, pays - _average_over_suits(triple, decks)
 

@@ -6,7 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 from holecard_client.odds.dealer import draws, final_totals
-from holecard_client.odds.hands import Floats, Shoe
+from holecard_client.odds.hands import Floats, at_least_one
+from holecard_client.odds.shoe import Shoe
 
 _MOST_DISCARDS = 5  # one each at 12, 13, 14, 15 and 16
 
@@ -18,14 +19,14 @@ def cheating_shift(shoe: Shoe, left: Floats, up: int, hits_soft_17: bool) -> Flo
     """
     base, per_card = _effects_of_removal(shoe, up, hits_soft_17)
     removed = np.array(shoe)[:, None] - left
-    weight = (sum(shoe) - 1) / left.sum(axis=0)
+    weight = (sum(shoe) - 1) / at_least_one(left.sum(axis=0))
     shift: Floats = base + np.einsum("tv,vh->th", per_card, removed) * weight
     return shift
 
 
 @functools.lru_cache(maxsize=64)
 def _effects_of_removal(shoe: Shoe, up: int, hits_soft_17: bool) -> tuple[Floats, Floats]:
-    left = np.array(shoe)[:, None] - np.eye(10, 11, k=1)
+    left = np.maximum(np.array(shoe)[:, None] - np.eye(10, 11, k=1), 0.0)
     shifts = cheated_totals(left, up, hits_soft_17) - final_totals(left, up, hits_soft_17)
     return shifts[:, :1], shifts[:, 1:] - shifts[:, :1]
 
@@ -42,7 +43,7 @@ def cheated_totals(left: Floats, up: int, hits_soft_17: bool) -> Floats:
     reached[0][0] = 1
     for number, (drawn, hard_total, onward, final) in enumerate(draws(up, hits_soft_17)):
         stock = left - np.bincount(drawn or [0], minlength=11)[1:, None]
-        in_shoe = stock.sum(axis=0) - discards
+        in_shoe = at_least_one(stock.sum(axis=0) - discards)
         each_card = reached.pop(number) / in_shoe
         if hard_total is not None and hard_total >= 12:
             busting = stock[21 - hard_total :].sum(axis=0) - discards

@@ -9,30 +9,37 @@ leaves only shoes that lack so many cards of the pair's value.
 import math
 from collections.abc import Callable
 
-from holecard_client.odds.hands import ACE, VALUES, fresh_shoe
 from holecard_client.odds.play import Split, play
+from holecard_client.odds.shoe import ACE, VALUES, Shoe, without
 from holecard_protocol.rules import Rules
 
 # Resplits are slow to value, so they are skipped where splitting trails keeping the pair by more
-# than this many bets: further than the loss of two more cards from the shoe can make up.
+# than this many bets: further than the loss of two more cards from a deck can make up.
 _CLOSE_CALL = 0.05
+_DECK = 48
 
 
 def most_hands(rules: Rules, card: int) -> int:
+    """How many hands a pair of `card` may become."""
     return 2 if card == ACE and not rules.resplit_aces else 2 + rules.resplits
 
 
-def split_return(rules: Rules, up: int, card: int, hands: int) -> float:
-    """The return of splitting a pair of `card`, for a seat that holds `hands` hands so far."""
-    shoe = fresh_shoe(rules, [up] + [card] * (hands + 1))
+def split_return(
+    rules: Rules, shoe: Shoe, up: int, card: int, hands: int, *, always_resplit: bool
+) -> float:
+    """The return of splitting a pair of `card`, for a seat that holds `hands` hands so far.
+
+    Without `always_resplit`, the seat stops resplitting where that returns more.
+    """
+    rest = without(shoe, [up] + [card] * (hands + 1))
 
     def value(matched: int, held: int, seconds: range) -> float:
         """One hand's return over some second cards, times the chance of `matched` matches."""
-        chance = math.perm(shoe[card - 1], matched) / math.perm(sum(shoe), matched)
-        if not chance:
+        if matched > rest[card - 1] or matched == sum(rest):
             return 0.0
-        one = play(rules, up, Split(card, hands + matched, held))
-        left = [count - matched * (v == card) for v, count in zip(VALUES, shoe, strict=True)]
+        chance = math.perm(rest[card - 1], matched) / math.perm(sum(rest), matched)
+        one = play(rules, shoe, up, Split(card, hands + matched, held))
+        left = without(rest, [card] * matched)
         returns = sum(left[v - 1] * float(one.best[one.hands.after[v - 1, 0]]) for v in seconds)
         return chance * returns / sum(left)
 
@@ -57,9 +64,12 @@ def split_return(rules: Rules, up: int, card: int, hands: int) -> float:
     spare = most_hands(rules, card) - hands - 1
     if spare <= 0:
         return once
-    kept = play(rules, up, Split(card, hands, hands + 1))
-    if once < kept.best[kept.hands.find([card, card])] - _CLOSE_CALL:
+    kept = play(rules, shoe, up, Split(card, hands, hands + 1))
+    close_call = _CLOSE_CALL * max(1, _DECK / sum(shoe))  # each card counts for more in less
+    if once < kept.best[kept.hands.find([card, card])] - close_call:
         return once
+    if always_resplit:
+        return deal(2, 0, 0, spare)
     return max(deal(2, 0, 0, resplits) for resplits in range(spare + 1))
 
 

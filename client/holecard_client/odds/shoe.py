@@ -1,0 +1,91 @@
+"""What a shoe holds, fresh or once some cards have left it.
+
+Here a card is only its value, from 1 for an Ace to 10.
+"""
+
+import functools
+import re
+from collections.abc import Iterable
+
+from holecard_protocol.cards import parse_card
+from holecard_protocol.rules import Rules
+
+Shoe = tuple[int, ...]
+"""How many cards of each value are left, Aces first."""
+Seen = str | Iterable[str]
+"""Cards that have left the shoe: `"5 5 K A"`, or a list such as `["5", "Kh"]`."""
+
+ACE = 1
+TEN = 10
+VALUES = range(ACE, TEN + 1)
+
+_VALUE_OF_RANK = dict(zip("A23456789TJQK", (*VALUES, TEN, TEN, TEN), strict=True))
+_ROUND_POINTS = 41  # a hand of 20, a dealer's two cards, and one more card to hit
+_MOST_DISCARDS_POINTS = 50  # a dealer who takes five second chances
+
+
+def read_card(text: str) -> str:
+    """A card as people write it, made exact: `Td`, or `T` if it came with no suit."""
+    if not isinstance(text, str):
+        raise ValueError(f"{text!r:.60} is not a card. Write the rank, then the suit: As, Td, 7c.")
+    return _read_card(text[:60])
+
+
+@functools.lru_cache(maxsize=256)
+def _read_card(text: str) -> str:
+    rank = text.strip().upper().replace("10", "T")
+    return rank if rank in _VALUE_OF_RANK else parse_card(text)
+
+
+def read_seen(seen: Seen) -> list[str]:
+    """Each of the cards, as `read_card` gives it."""
+    words = re.findall(r"[^\s,;]+", seen) if isinstance(seen, str) else seen
+    return [read_card(word) for word in words]
+
+
+def value_of(card: str) -> int:
+    """The value of a card that `read_card` gave."""
+    return _VALUE_OF_RANK[card[0]]
+
+
+def value_name(value: int) -> str:
+    """A value as a chart writes it."""
+    return "A" if value == ACE else str(value)
+
+
+def fresh_shoe(rules: Rules) -> Shoe:
+    """The shoe just after a shuffle."""
+    return (4 * rules.decks,) * 9 + ((12 if rules.spanish_21 else 16) * rules.decks,)
+
+
+def without(shoe: Shoe, values: Iterable[int]) -> Shoe:
+    """The shoe less these cards. A count goes below 0 if it does not hold them."""
+    left = list(shoe)
+    for value in values:
+        left[value - 1] -= 1
+    return tuple(left)
+
+
+def shoe_after(rules: Rules, seen: Iterable[str], dealt: Iterable[int] = ()) -> Shoe:
+    """What is left once `seen` have gone, for a round that deals the values in `dealt`.
+
+    Raises `ValueError` if no such shoe can exist, or if it cannot deal the round.
+    """
+    fresh = fresh_shoe(rules)
+    shoe = without(fresh, map(value_of, seen))
+    for value, held, left in zip(VALUES, fresh, without(shoe, dealt), strict=True):
+        if left < 0:
+            name = {ACE: "Aces", TEN: "ten-value cards"}.get(value, f"{value}s")
+            decks = "1 deck" if rules.decks == 1 else f"{rules.decks} decks"
+            raise ValueError(
+                f"That makes {held - left:,} {name}, and a shoe of {decks} holds only {held}."
+            )
+    points = sum(value * count for value, count in zip(VALUES, shoe, strict=True))
+    needed = _ROUND_POINTS + TEN * (1 + rules.resplits)  # each split takes one more card
+    needed += _MOST_DISCARDS_POINTS * rules.second_chances
+    if points < needed:
+        raise ValueError(
+            f"Too few cards are left for a round: {sum(shoe)}, worth {points} points. "
+            f"Under these rules a round needs cards worth {needed}."
+        )
+    return shoe
