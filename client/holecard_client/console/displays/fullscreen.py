@@ -1,111 +1,107 @@
 """Puts a `Screen` on a terminal, with prompt_toolkit."""
 
 import asyncio
+import time
 
 from prompt_toolkit import Application
 from prompt_toolkit.application import run_in_terminal
-from prompt_toolkit.data_structures import Point
-from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout import Layout, UIContent, UIControl, Window
+from prompt_toolkit.layout import Layout, Window
 
+from holecard_client.console.displays.renderer import RowRenderer
 from holecard_client.console.displays.screen import Screen
 from holecard_client.console.displays.screen_layout import draw
-from holecard_client.console.displays.styles import STYLE
-from holecard_client.console.draw.frame import CURSOR, Size
-from holecard_client.console.input.keys import key_name, suspender
-from holecard_client.console.text.spans import Line, unstyled
-from holecard_client.console.text.words import SUIT_LETTERS, in_ascii
+from holecard_client.console.displays.terminal import Terminal
+from holecard_client.console.draw.frame import Size
+from holecard_client.console.input.keys import key_name
+from holecard_client.console.text.spans import Line
 
 _TICK_S = 0.5
+_FRAME_S = 0.02  # the least time between two frames
+_MOST_CPU = 0.1  # the share of a core that drawing may take, however large the window
 
 
-class _Control(UIControl):
-    def __init__(self, screen: Screen, ascii_cards: bool) -> None:
+class _FullScreen(Application[None]):
+    def __init__(self, screen: Screen, terminal: Terminal, ascii_cards: bool) -> None:
+        keys = KeyBindings()
+        keys.add(Keys.Any)(self._press)
+        keys.add(Keys.SIGINT)(self._press)
+        super().__init__(
+            Layout(Window()),  # never shown: the renderer asks for whole rows
+            key_bindings=keys,
+            full_screen=True,
+            erase_when_done=True,
+            terminal_size_polling_interval=terminal.size_poll_s,
+            after_render=self._drawn,
+            input=terminal.open_input(),
+            output=terminal.open_output(),
+        )
+        self.renderer = RowRenderer(self.output, self._lines, ascii_cards=ascii_cards)
+        self.ttimeoutlen = 0.05  # how long Esc waits to be told from an arrow key
+        self.timeoutlen = None  # type: ignore[assignment]  # no binding is a sequence of keys
         self._screen = screen
-        self._ascii_cards = ascii_cards
+        self._suspend = terminal.suspender()
+        self._frame: asyncio.TimerHandle | None = None
+        self._next_frame_at = 0.0
 
-    def is_focusable(self) -> bool:
-        return True
+    def invalidate(self) -> None:
+        """Ask for a frame. prompt_toolkit's own way is safe from threads, and costs a task."""
+        if self.loop and not self._frame:
+            self._frame = self.loop.call_at(self._next_frame_at, self._draw_frame)
 
-    def create_content(self, width: int, height: int) -> UIContent:
-        try:
-            lines = draw(self._screen, Size(width, height))
-        except Exception as error:  # prompt_toolkit would not put the terminal back
-            self._screen.controller.fail(error)
-            lines = []
-        cursors = (
-            Point(len(unstyled(line[: line.index(CURSOR)])), row)
-            for row, line in enumerate(lines)
-            if CURSOR in line
-        )
-        cursor = next(cursors, None)
-        return UIContent(
-            lambda row: self._fragments(lines[row]), len(lines), cursor, show_cursor=bool(cursor)
-        )
+    def start_ticking(self) -> None:
+        self.create_background_task(self._tick())
 
-    def _fragments(self, line: Line) -> StyleAndTextTuples:
-        fragments: StyleAndTextTuples = []
-        for style, text in line:
-            if self._ascii_cards:
-                text = text.translate(SUIT_LETTERS) if "face" in style else in_ascii(text)
-            fragments.append((f"class:{style.replace(' ', ',')}" if style else "", text))
-        return fragments
-
-
-async def run(screen: Screen, *, ascii_cards: bool) -> None:
-    """Until the controller ends. The terminal is then as it was."""
-    controller = screen.controller
-    keys = KeyBindings()
-    suspend = suspender()
-
-    @keys.add(Keys.Any)
-    @keys.add(Keys.SIGINT)
-    def _(event: KeyPressEvent) -> None:
-        press = event.key_sequence[0]
-        if press.key == Keys.ControlL:
-            event.app.renderer.clear()
-        elif press.key != Keys.ControlZ:
-            screen.press(key_name(press), press.data)
-        elif controller.may_suspend():
-            screen.editor.timing.show(None)
-            run_in_terminal(suspend)
-
-    def drawn(app: Application[None]) -> None:
-        screen.editor.shown()
-        if screen.bell_due:
-            screen.bell_due = False
-            app.output.bell()
-
-    async def tick() -> None:
+    async def _tick(self) -> None:
+        controller = self._screen.controller
         while not controller.over.done():
             await asyncio.wait([controller.over], timeout=_TICK_S)
             if controller.table and controller.table.clock():
-                app.invalidate()
-        if app.future and not app.future.done():
-            app.exit()
+                self.invalidate()
+        if self.future and not self.future.done():
+            self.exit()
 
-    def start_ticking() -> None:
-        app.create_background_task(tick())
+    def _draw_frame(self) -> None:
+        self._frame = None
+        began_s = time.thread_time()
+        self._redraw()
+        rest_s = max(_FRAME_S, (time.thread_time() - began_s) / _MOST_CPU)
+        self._next_frame_at = asyncio.get_running_loop().time() + rest_s
 
-    app: Application[None] = Application(
-        Layout(Window(_Control(screen, ascii_cards))),
-        style=STYLE,
-        include_default_pygments_style=False,
-        key_bindings=keys,
-        full_screen=True,
-        erase_when_done=True,
-        min_redraw_interval=0.02,
-        after_render=drawn,
-    )
-    app.ttimeoutlen = 0.05  # how long Esc waits to be told from an arrow key
-    screen.redraw = app.invalidate
-    controller.start(screen.keep_listing())
+    def _lines(self, size: Size) -> list[Line]:
+        try:
+            return draw(self._screen, size)
+        except Exception as error:  # prompt_toolkit would not put the terminal back
+            self._screen.controller.fail(error)
+            return []
+
+    def _drawn(self, _: Application[None]) -> None:
+        self._screen.editor.shown()
+        if self._screen.bell_due:
+            self._screen.bell_due = False
+            self.output.bell()
+
+    def _press(self, event: KeyPressEvent) -> None:
+        press = event.key_sequence[0]
+        if press.key == Keys.ControlL:
+            self.renderer.clear()
+        elif press.key != Keys.ControlZ:
+            self._screen.press(key_name(press), press.data)
+        elif self._screen.controller.may_suspend():
+            self._screen.editor.timing.show(None)
+            run_in_terminal(self._suspend)
+
+
+async def run(screen: Screen, terminal: Terminal, *, ascii_cards: bool) -> None:
+    """Until the controller ends. The terminal is then as it was."""
+    app = _FullScreen(screen, terminal, ascii_cards)
+    screen.redraw = terminal.on_resize = app.invalidate
+    screen.controller.start(screen.keep_listing())
     try:
-        await app.run_async(start_ticking, set_exception_handler=False)
+        await app.run_async(app.start_ticking, set_exception_handler=False)
     except (EOFError, OSError):
-        controller.end(leave=False)  # the terminal has gone: its player may be back
+        screen.controller.end(leave=False)  # the terminal has gone: its player may be back
     finally:
-        screen.redraw = lambda: None
+        screen.redraw = terminal.on_resize = lambda: None
         await screen.edges.close()

@@ -51,7 +51,7 @@ class Plain:
     def prompt(self) -> None:
         self._prompting = None
         table = self.controller.table
-        if self.printer.broken:
+        if self.printer.terminal.broken:
             self.controller.end()
         if not table or self.controller.over.done():
             return
@@ -138,7 +138,7 @@ class Typed(Plain):
         self._then: Callable[[], Awaitable[None]] | None = None
 
     async def run(self) -> None:
-        with keyboard(self._press, self.controller.may_suspend):
+        with keyboard(self.printer.terminal, self._press, self.controller.may_suspend):
             self.begin()
             await asyncio.wait([self.controller.over])
             self.printer.echo("")

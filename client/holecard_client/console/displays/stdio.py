@@ -2,11 +2,11 @@
 
 import asyncio
 import contextlib
-import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
 
+from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.input.draft import Draft
 from holecard_client.console.text.spans import columns, safe, shared_start
 from holecard_client.console.text.words import in_ascii
@@ -19,10 +19,10 @@ _LINES_AHEAD = 64
 class Printer:
     """Prints sentences above the line that is being typed."""
 
-    def __init__(self, *, ascii_cards: bool = False) -> None:
+    def __init__(self, terminal: Terminal | None = None, *, ascii_cards: bool = False) -> None:
+        self.terminal = terminal or Terminal()
         self._ascii_cards = ascii_cards
         self._typed = ""
-        self.broken = False  # whoever was reading has gone
 
     def print(self, text: str) -> None:
         typed = self._typed
@@ -41,29 +41,23 @@ class Printer:
         self.write("\n")
 
     def write(self, text: str) -> None:
-        try:
-            sys.stdout.write(text)
-            sys.stdout.flush()
-        except OSError:
-            self.broken = True
-            # Or Python would try to flush again as it exits, and complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        self.terminal.write(text)
 
 
 @contextlib.contextmanager
 def keyboard(
-    press: Callable[[str, str], None], may_suspend: Callable[[], bool] = lambda: True
+    terminal: Terminal,
+    press: Callable[[str, str], None],
+    may_suspend: Callable[[], bool] = lambda: True,
 ) -> Iterator[None]:
     """Each key as it is pressed, since a line belongs to the decision of its first key.
 
     The key "gone" means that the terminal has closed.
     """
-    from prompt_toolkit.input import create_input
+    from holecard_client.console.input.keys import key_name
 
-    from holecard_client.console.input.keys import key_name, suspender
-
-    source = create_input()
-    suspend = suspender()
+    source = terminal.open_input()
+    suspend = terminal.suspender()
 
     def read() -> None:
         for pressed in [*source.read_keys(), *source.flush_keys()]:
@@ -78,9 +72,9 @@ def keyboard(
         yield
 
 
-async def ask(question: str, *, secret: bool = False) -> str:
+async def ask(question: str, terminal: Terminal | None = None, *, secret: bool = False) -> str:
     """One typed line. Raises `EOFError` on Ctrl-C or Ctrl-D."""
-    printer = Printer()
+    printer = Printer(terminal)
     draft = Draft()
     answer: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
 
@@ -95,7 +89,7 @@ async def ask(question: str, *, secret: bool = False) -> str:
             draft.edit(key)
         printer.echo("" if secret else draft.text)
 
-    with keyboard(press):
+    with keyboard(printer.terminal, press):
         printer.write(f"{safe(question)} ")
         typed = await answer
     printer.keep_line()

@@ -1,10 +1,5 @@
 """prompt_toolkit's key presses, under the names that the console uses."""
 
-import os
-import signal
-import sys
-from collections.abc import Callable
-
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
 
@@ -22,20 +17,3 @@ def key_name(press: KeyPress) -> str:
     if isinstance(press.key, Keys):
         return _NAMES.get(press.key, press.key.value)
     return "text"
-
-
-def suspender() -> Callable[[], None]:
-    """Ctrl-Z, handing back the terminal's mode as it is now. prompt_toolkit's own only guesses."""
-    if sys.platform == "win32":
-        return lambda: None
-    import termios
-
-    found = termios.tcgetattr(sys.stdin)
-
-    def suspend() -> None:
-        ours = termios.tcgetattr(sys.stdin)
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, found)
-        os.kill(0, signal.SIGTSTP)
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, ours)
-
-    return suspend

@@ -15,10 +15,11 @@ from holecard_client.console.controller import Controller, Launch
 from holecard_client.console.displays import plain
 from holecard_client.console.displays.screen import Screen
 from holecard_client.console.displays.stdio import Printer
+from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.local_files import KnownServer, LocalFiles
 from holecard_client.console.pages import Page, standings_page
 from holecard_client.console.startup.sign_in import Login, sign_in
-from holecard_client.console.startup.signals import Signals
+from holecard_client.console.startup.signals import Stopper
 from holecard_client.console.text.spans import unstyled
 from holecard_client.fairness.auditor import Auditor
 from holecard_client.history.writer import HandHistory
@@ -32,6 +33,7 @@ class DisplayMode(NamedTuple):
     plain: bool
     ascii_cards: bool
     keyboard: bool  # a person types, and can be asked things
+    terminal: Terminal
 
 
 def choose_display_mode(plain: bool, ascii_cards: bool) -> DisplayMode:
@@ -44,7 +46,7 @@ def choose_display_mode(plain: bool, ascii_cards: bool) -> DisplayMode:
         "♠".encode(sys.stdout.encoding)
     except UnicodeError:
         ascii_cards = True
-    return DisplayMode(plain, ascii_cards, keyboard)
+    return DisplayMode(plain, ascii_cards, keyboard, Terminal())
 
 
 def _console_is_usable() -> bool:
@@ -68,14 +70,14 @@ class _Attached(NamedTuple):
 
 class Runner:
     def __init__(
-        self, login: Login, launch: Launch, files: LocalFiles, mode: DisplayMode, signals: Signals
+        self, login: Login, launch: Launch, files: LocalFiles, mode: DisplayMode, stopper: Stopper
     ) -> None:
         self._login = login
         self._launch = launch
         self._files = files
         self._mode = mode
-        self._signals = signals
-        self._printer = Printer(ascii_cards=mode.ascii_cards)
+        self._stopper = stopper
+        self._printer = Printer(mode.terminal, ascii_cards=mode.ascii_cards)
         self._hands: TextIO | None = None
 
     async def run(self, opening: Opening | None) -> None:
@@ -93,16 +95,16 @@ class Runner:
             self._close_hands()
 
     async def _connect_and_play(self, opening: Opening | None) -> HolecardError | None:
-        self._signals.controller = None
+        self._stopper.controller = None
         attached = await sign_in(
-            self._login, self._files, self._attach, can_ask=self._mode.keyboard
+            self._login, self._files, self._attach, self._mode.terminal, can_ask=self._mode.keyboard
         )
         controller = attached.controller
         client = attached.controller.client
         try:
             saved = self._remember()
             await self._open(controller, opening)
-            self._signals.controller = controller
+            self._stopper.controller = controller
             await attached.run()
             why = client.status.error if client.status.state == "closed" else None
             await controller.stop_work()
@@ -132,7 +134,9 @@ class Runner:
         from holecard_client.console.displays import fullscreen  # slow to load
 
         controller.display = screen = Screen(controller)
-        return lambda: fullscreen.run(screen, ascii_cards=self._mode.ascii_cards)
+        return lambda: fullscreen.run(
+            screen, self._mode.terminal, ascii_cards=self._mode.ascii_cards
+        )
 
     def _remember(self) -> bool:
         """False if the token could not be saved."""

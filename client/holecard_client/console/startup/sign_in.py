@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from holecard_client import Client, Refused
 from holecard_client.console.displays.stdio import Printer, ask
+from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.local_files import LocalFiles
 from holecard_protocol.address import Address
 from holecard_protocol.errors import Refusal
@@ -30,6 +31,7 @@ class Login:
     password: str | None = None
     token: str | None = None
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if the server is your own
+    new_client: Callable[..., Client] = Client  # called for each try
 
 
 def usual_name(files: LocalFiles) -> str:
@@ -51,12 +53,17 @@ async def choose_name(files: LocalFiles, *, can_ask: bool) -> str:
 
 
 async def sign_in(
-    login: Login, files: LocalFiles, attach: Callable[[Client], _T], *, can_ask: bool
+    login: Login,
+    files: LocalFiles,
+    attach: Callable[[Client], _T],
+    terminal: Terminal,
+    *,
+    can_ask: bool,
 ) -> _T:
     """Connect, asking for what is lacking. `attach` is given each client before it connects."""
     login.token = login.token or _saved_token(login, files)
     while True:
-        client = Client(
+        client = login.new_client(
             login.address,
             login.name,
             token=login.token,
@@ -71,8 +78,10 @@ async def sign_in(
             await client.close()
             if login.issue_token and refused.code in ("bad_token", "name_taken"):
                 await _reclaim(login, files, refused, can_ask=can_ask)
+            elif can_ask:
+                await _ask_for_more(login, files, refused, terminal)
             else:
-                await (_ask_for_more if can_ask else _go_on_without_asking)(login, files, refused)
+                _go_on_without_asking(login, files, refused)
         else:
             login.name = client.name
             login.token = client.token
@@ -95,20 +104,23 @@ async def _reclaim(login: Login, files: LocalFiles, refused: Refused, *, can_ask
         login.token = await login.issue_token(login.name)
 
 
-async def _ask_for_more(login: Login, files: LocalFiles, refused: Refused) -> None:
+async def _ask_for_more(
+    login: Login, files: LocalFiles, refused: Refused, terminal: Terminal
+) -> None:
     if refused.code not in ("bad_password", "bad_token", "name_taken", "bad_name"):
         raise refused
     if refused.code == "bad_password":
-        Printer().print(
+        Printer(terminal).print(
             "That is not the password." if login.password else "This server is private."
         )
-        login.password = await ask("Password:", secret=True)
+        login.password = await ask("Password:", terminal, secret=True)
         return
-    Printer().print(str(refused))
+    Printer(terminal).print(str(refused))
     if refused.code == "bad_token":
-        typed = await ask(f"Enter starts afresh as {login.name}. Or type a fresh token, or a name:")
+        question = f"Enter starts afresh as {login.name}. Or type a fresh token, or a name:"
     else:
-        typed = await ask(_ANOTHER_NAME if refused.code == "name_taken" else "Another name:")
+        question = _ANOTHER_NAME if refused.code == "name_taken" else "Another name:"
+    typed = await ask(question, terminal)
     if len(typed) > NAME_CHARS and " " not in typed and refused.code != "bad_name":
         login.token = typed
     elif typed:
@@ -118,7 +130,7 @@ async def _ask_for_more(login: Login, files: LocalFiles, refused: Refused) -> No
         login.token = None
 
 
-async def _go_on_without_asking(login: Login, files: LocalFiles, refused: Refused) -> None:
+def _go_on_without_asking(login: Login, files: LocalFiles, refused: Refused) -> None:
     if refused.code == "bad_token" and login.token and login.token == _saved_token(login, files):
         Printer().print(f"* {refused} Starting afresh.")
         login.token = None
