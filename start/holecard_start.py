@@ -17,7 +17,10 @@ def loadtest() -> None:
 
 def _start(module: str) -> None:
     try:
+        from holecard_protocol import output
+
         cli = import_module(module)
     except KeyboardInterrupt:
         raise SystemExit(130) from None
-    cli.main()
+    with output.guarded():
+        cli.main()

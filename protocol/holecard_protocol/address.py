@@ -1,6 +1,7 @@
 """Where a server is: `host`, `host:port` or `[::1]:port`, after `tls://` if it is encrypted."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 DEFAULT_PORT = 2121
@@ -11,6 +12,9 @@ _ADDRESS = re.compile(
     (?::(?P<port>[0-9]{1,5}))? /?
     | (?:(?P<bare_scheme>tls|tcp)://)? (?P<bare>[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*)""",
     re.VERBOSE | re.IGNORECASE,
+)
+_APART = re.compile(
+    r"(?P<host>\S+?)(?:(?<!:):|,)?\s+(?:port\s+|:\s*)?(?P<port>[0-9]{1,5})", re.IGNORECASE
 )
 
 
@@ -25,9 +29,13 @@ class Address(NamedTuple):
 
 
 def parse_address(text: str) -> Address:
-    match = _ADDRESS.fullmatch(text.strip())
-    port = int(match["port"] or DEFAULT_PORT) if match else 0
-    if not match or not 0 < port < 65536:
+    """Also takes the port as a word of its own, after the host. Raises `ValueError`."""
+    plain = unicodedata.normalize("NFKC", text).strip().strip("\"'“”‘’<>`")
+    apart = _APART.fullmatch(plain)
+    match = _ADDRESS.fullmatch(apart["host"] if apart else plain)
+    ports = {int(found["port"]) for found in (match, apart) if found and found["port"]}
+    port = max(ports, default=DEFAULT_PORT)
+    if not match or len(ports) > 1 or not 0 < port < 65536:
         raise ValueError(
             f"{text!r:.80} is not an address. Write host, host:port or [::1]:port, with a port "
             "from 1 to 65535, and tls:// first if the server uses TLS."

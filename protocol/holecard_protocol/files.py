@@ -1,61 +1,115 @@
 """Makes sense of the files that people write by hand, in whatever editor they have."""
 
-import codecs
 import json
 import re
 import tomllib
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, BinaryIO
 
 from holecard_protocol.options import OptionError
+from holecard_protocol.text import read_password
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+MAX_FILE_BYTES = 1 << 20
+"""The most that a file of rules, of settings or with a password may hold."""
+
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_UNSEEN = "\ufeff\u200b\x1a"
+_GAP = rf"[^\S\n]|[{_UNSEEN}]"
+_PIECE = re.compile(
+    rf"""^(?:{_GAP})*+ ["'“‘]? (?P<key>\w[\w\ \t\xa0-]{{0,80}}?) ["'”’]? (?:{_GAP})*+ = (?:{_GAP})*+
+           (?P<bare>[^\n\[{{"'“”„‘][^\n]*)?
+    | ^(?:{_GAP})*+ (?P<words>\w[^\n=\#"']*+) (?![="'])
+    | (?P<kept> \"\"\"(?s:\\.|[^\\])*?(?:\"\"\"|\Z) | '''(?s:.)*?(?:'''|\Z) | '[^'\n]*+' | \#[^\n]*)
+    | (?P<string> "(?:\\.|[^"\\\n])*+" )
+    | [“”„"](?P<curly>[^\n“”"]*+)[”“"] | ‘(?P<single>[^\n‘]*)’
+    | (?P<space>\xa0) | [{_UNSEEN}]""",
+    re.VERBOSE | re.MULTILINE,
 )
-_PLAIN = str.maketrans("“”‘’\xa0", "\"\"'' ", "\ufeff\u200b\x1a")
-_SETTING = re.compile(r"""\s*["']?(\w[\w \t-]*?)["']?\s*=\s*(\S.*?)\s*""")
+
+
+def encoding_of(data: bytes) -> str:
+    """The name of a codec for `data`, among those that editors save in."""
+    import chardet  # slow to import, and only files from elsewhere need it
+
+    sample = data * 5 if len(data) < 10 else data  # it will not judge fewer than five letters
+    found = chardet.detect(
+        sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
 
 
 def decode_text(data: bytes) -> str:
     """Text with plain newlines, from UTF-8, UTF-16 or Windows-1252, with or without a mark."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and len(data) > 1 and 0 in data[:2] and len(data) % 2 == 0:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(encoding_of(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_toml(data: bytes) -> dict[str, Any]:
-    """TOML, forgiving curly quotes, spaces in a key and a value without quotes."""
-    lines = decode_text(data).split("\n")
+def read_small(file: BinaryIO) -> bytes:
+    """All of a file that people write by hand. Raises `OptionError` if it is too long for one."""
+    data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise OptionError("The file is longer than the limit of 1 MiB.")
+    return data
+
+
+def read_secret(path: Path) -> str:
+    """The password or key on a file's first line. Raises `OSError` or `OptionError`."""
+    with path.open("rb") as file:
+        line = decode_text(read_small(file)).strip().partition("\n")[0]
+    if "\0" in line or "\ufffd" in line:
+        raise OptionError("The file is not plain text. Save it as UTF-8.")
+    return read_password(line)
+
+
+def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False) -> dict[str, Any]:
+    """TOML, forgiving curly quotes, spaces in a key and a value without quotes.
+
+    A line that `stands_alone` accepts needs no `= true`. A number with a point is left as text,
+    since `1.000` may not mean 1.
+    """
+    text = decode_text(data)
+    if not _is_toml(text):
+        text = _PIECE.sub(lambda piece: _mend(piece, stands_alone), text)
     try:
-        return tomllib.loads("\n".join(map(_mend, lines)))
-    except (ValueError, RecursionError) as error:
+        return tomllib.loads(text, parse_float=str)
+    except RecursionError:
+        raise OptionError("Its brackets nest too deeply.") from None
+    except tomllib.TOMLDecodeError as error:
         reason = str(error).replace("Cannot overwrite a value", "A key is set twice")
         raise OptionError(f"{reason}. Write one key = value on each line.") from None
+    except ValueError:
+        raise OptionError("A number in it has too many digits.") from None
 
 
-def _mend(line: str) -> str:
-    if _is_toml(line):
-        return line
-    line = line.translate(_PLAIN)
-    setting = _SETTING.fullmatch(line)
-    if not setting:
-        return line
-    key, value = setting.groups()
-    if not _is_toml(f"key = {value}") and value[0] not in "[{\"'":
-        value = json.dumps(re.split(r"\s+#", value)[0], ensure_ascii=False)
-    return f'"{key}" = {value}'
+def _mend(piece: re.Match[str], stands_alone: Callable[[str], bool]) -> str:
+    """One piece of a file, as TOML. What stands between proper quotes stays as it is."""
+    if piece["key"]:
+        return f"{_quoted(piece['key'].strip())} = {_value(piece['bare'] or '')}"
+    if piece["words"]:
+        words = piece["words"].strip().strip(_UNSEEN)
+        return f"{_quoted(words)} = true " if stands_alone(words) else piece[0]
+    if piece["string"] and not _is_toml(f"key = {piece[0]}"):  # "C:\Users"
+        return _quoted(piece[0][1:-1])
+    if piece["kept"] or piece["string"]:
+        return piece[0]
+    if piece.lastgroup in ("curly", "single"):
+        return _quoted(piece[piece.lastgroup])
+    return " " if piece["space"] else ""
 
 
-def _is_toml(line: str) -> bool:
+def _value(bare: str) -> str:
+    if not bare or _is_toml(f"key = {bare}"):
+        return bare
+    return _quoted(re.split(r"\s#", bare)[0].strip().strip(_UNSEEN))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _is_toml(text: str) -> bool:
     try:
-        tomllib.loads(line)
+        tomllib.loads(text)
     except (ValueError, RecursionError):
         return False
     return True

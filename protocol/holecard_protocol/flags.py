@@ -1,19 +1,98 @@
-"""What the three command lines share: the version, and the one way to name rules."""
+"""What the three command lines share: the version, the kinds of value, and naming rules."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import click
 
 from holecard_protocol import __version__
+from holecard_protocol.address import Address, parse_address
+from holecard_protocol.numerals import NumeralError, read_amount, read_number, read_seconds
 from holecard_protocol.options import OptionError
-from holecard_protocol.rules import OPTIONS, PRESETS, Rules, make_rules, read_rules
+from holecard_protocol.paths import is_url, read_path
+from holecard_protocol.rules import (
+    OPTIONS,
+    PRESETS,
+    Rules,
+    is_rule,
+    make_rules,
+    read_rules,
+    read_shorthand,
+)
 
 CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-MAX_FILE_BYTES = 1 << 20
 
 version_flag = click.version_option(__version__, "--version", message="holecard %(version)s")
+
+
+class _AsWritten:
+    """Mixed into one of click's types, to read a value as people write it."""
+
+    def read(self, text: str) -> object:
+        raise NotImplementedError
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            plain = self.read(value) if isinstance(value, str) else value
+        except (NumeralError, OptionError) as error:
+            raise click.BadParameter(str(error), ctx, param) from None
+        return super().convert(plain, param, ctx)  # type: ignore[misc]
+
+
+class Duration(_AsWritten, click.FloatRange):
+    """Seconds, from `90`, `30s`, `10m` or `1h30m`. It takes the arguments of `click.FloatRange`."""
+
+    name = "duration"
+
+    def read(self, text: str) -> float:
+        return read_seconds(text)
+
+
+class Count(_AsWritten, click.IntRange):
+    """A whole number, from `1000`, `1,000`, `1k` or `1e6`. Its arguments are `click.IntRange`'s."""
+
+    name = "number"
+
+    def read(self, text: str) -> int:
+        return read_amount(text)
+
+
+class Number(_AsWritten, click.FloatRange):
+    """A finite number, from `0.5`, `0,5` or `1,000`. Its arguments are `click.FloatRange`'s."""
+
+    name = "number"
+
+    def read(self, text: str) -> float:
+        if math.isinf(number := float(read_number(text))):
+            raise NumeralError(f"{text} is too large.")
+        return number
+
+
+class _Expanded(_AsWritten):
+    def read(self, text: str) -> str:
+        return text if text in ("", "-") or is_url(text) else read_path(text)
+
+
+class FilePath(_Expanded, click.Path):
+    """`click.Path`, with `~` and variables expanded. A URL is left as it is."""
+
+
+class OpenFile(_Expanded, click.File):
+    """`click.File`, with `~` and variables expanded."""
+
+
+def address_argument(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the optional `ADDRESS [PORT]`, and passes the command an `Address` or None."""
+
+    def read(_context: click.Context, _argument: object, words: tuple[str, ...]) -> Address | None:
+        try:
+            return parse_address(" ".join(words)) if words else None
+        except ValueError as error:
+            raise click.UsageError(str(error)) from None
+
+    return click.argument("address", nargs=-1, metavar="[ADDRESS [PORT]]", callback=read)(command)
 
 
 class RulesCommand(click.Command):
@@ -34,9 +113,13 @@ def rules_flags(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds `--preset`, `--rules` and `--rule`, and passes the command their `rules`."""
 
     @click.option("--preset", metavar="NAME", help=f"Start from: {', '.join(PRESETS)}.")
-    @click.option("--rules", "toml", type=click.File("rb"), metavar="FILE", help="Rules in TOML.")
+    @click.option("--rules", "toml", type=OpenFile("rb"), metavar="FILE", help="Rules in TOML.")
     @click.option(
-        "--rule", "pairs", multiple=True, metavar="KEY=VALUE", help="Set one rule. Repeatable."
+        "--rule",
+        "pairs",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="Set a rule, or name it in shorthand: H17, DAS, LS, 6:5, 2D. Repeatable.",
     )
     @functools.wraps(command)
     def with_rules(
@@ -54,15 +137,14 @@ def rules_flags(command: Callable[..., Any]) -> Callable[..., Any]:
 def _named_rules(preset: str | None, file: BinaryIO | None, pairs: tuple[str, ...]) -> Rules:
     values = {} if preset is None else read_rules({"preset": preset})
     if file:
-        from holecard_protocol.files import read_toml  # off the way to the first hand
+        from holecard_protocol.files import read_small, read_toml  # off the way to the first hand
 
         try:
-            values |= read_rules(read_toml(file.read(MAX_FILE_BYTES)))
+            values |= read_rules(read_toml(read_small(file), is_rule))
         except OptionError as error:
             raise OptionError(f"{file.name}: {error}") from None
-    for pair in pairs:
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise OptionError(f"--rule takes KEY=VALUE, such as decks=2, and not {pair!r}.")
-        values |= read_rules({key: value})
+        except OSError as error:
+            raise OptionError(f"{file.name}: {error.strerror}.") from None
+    for words in pairs:
+        values |= read_shorthand(words)
     return make_rules(values)

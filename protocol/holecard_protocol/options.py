@@ -8,8 +8,10 @@ from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
-_YES = {"yes", "y", "on", "true", "1"}
-_NO = {"no", "n", "off", "false", "none", "0"}
+from holecard_protocol.numerals import NumeralError, read_amount, read_number, read_seconds
+
+_YES = {"yes", "y", "on", "true", "1", "enabled", "allowed"}
+_NO = {"no", "n", "off", "false", "none", "0", "disabled"}
 
 
 class OptionError(ValueError):
@@ -38,6 +40,11 @@ class Option(msgspec.Struct, frozen=True):
         return (self.key, *(self.limits.extra or {}).get("also", ()))
 
     @property
+    def is_duration(self) -> bool:
+        """Whether it is a number of seconds, and so takes units. A rate, `per_s`, is not."""
+        return self.key.endswith("_s") and not self.key.endswith("_per_s")
+
+    @property
     def values(self) -> tuple[Any, ...]:
         """Every value it takes, or none if they are too many to list."""
         if self.type is bool:
@@ -60,9 +67,10 @@ class Option(msgspec.Struct, frozen=True):
             return f"{', '.join(most)} or {last}"
         if self.type not in (int, float):
             return "text"
+        unit = " seconds" if self.is_duration else ""
         if self.limits.le is not None:
-            return f"{self.limits.ge:,} to {self.limits.le:,}"
-        return f"a {'whole ' if self.type is int else ''}number from {self.limits.ge} up"
+            return f"{self.limits.ge:,} to {self.limits.le:,}{unit}"
+        return f"a {'whole ' if self.type is int else ''}number from {self.limits.ge}{unit} up"
 
     def check(self, value: object) -> Any:
         """Take a value that came typed, as in JSON or a message."""
@@ -86,29 +94,38 @@ class Option(msgspec.Struct, frozen=True):
             if not isinstance(value, str):  # 1_000 or true: what was typed is lost by now
                 raise OptionError(f"{self.key} takes text: put its value in quotes.")
             return value
-        word = fold(str(value).strip("\"' "))
-        if self.type is bool and word in _YES | _NO:
-            return word in _YES
+        word = unquoted(value)
+        if self.type is bool and (switch := read_switch(word)) is not None:
+            return switch
         if get_origin(self.type) is Literal:
             for choice in self.values:
-                if _bare(str(choice)) == _bare(word) or (str(choice) in _NO and word in _NO):
+                if bare(str(choice)) == bare(word) or {str(choice), fold(word)} <= _NO:
                     return choice
         elif self.type in (int, float):
-            number = str(value).strip("\"' ").removesuffix("%")
-            if re.fullmatch(r"\d{1,3}(,\d{3})+", number):
-                number = number.replace(",", "")
-            try:
-                value = 0 if word in _NO else float(number)
-            except ValueError:
-                raise self._refuse(value) from None
+            value = 0 if fold(word) in _NO else self._number(word, value)
         return self.check(value)
+
+    def _number(self, word: str, value: object) -> float:
+        try:
+            if self.is_duration:
+                return read_seconds(word)
+            if self.type is int and (self.limits.le or 1000) >= 1000:  # where 1.000 is in doubt
+                return read_amount(word)
+            return float(read_number(word))
+        except NumeralError as error:
+            if not any(map(str.isdecimal, word)):
+                raise self._refuse(value) from None
+            raise OptionError(f"{self.key} cannot be {word!r:.60}: {error}") from None
 
     def _refuse(self, value: object) -> OptionError:
         if isinstance(value, float) and value.is_integer():
             value = int(value)
         words = ["true", "false"] if self.type is bool else [str(v) for v in self.values]
         hint = nearest(str(value), words) if isinstance(value, str) else ""
-        return OptionError(f"{self.key} cannot be {value!r:.60}: it takes {self.takes}.{hint}")
+        shown = value if value in ("nan", "inf", "-inf") else repr(value)
+        if isinstance(value, str) and value in words:
+            hint = " Leave out the quotes."
+        return OptionError(f"{self.key} cannot be {shown:.60}: it takes {self.takes}.{hint}")
 
 
 def options_of(record: type[msgspec.Struct]) -> dict[str, Option]:
@@ -129,7 +146,19 @@ def fold(word: str) -> str:
     return re.sub(r"[\s_\-‐-―]+", "_", unicodedata.normalize("NFKC", word).strip().lower())
 
 
-def _bare(word: str) -> str:
+def unquoted(value: object) -> str:
+    """A value as text, without the spaces and quotes around it."""
+    return str(value).strip().strip("\"'“”‘’ ")
+
+
+def read_switch(value: object) -> bool | None:
+    """Yes or no, in any of their spellings. None if it is neither."""
+    word = fold(unquoted(value))
+    return word in _YES if word in _YES | _NO else None
+
+
+def bare(word: str) -> str:
+    """What the spellings of a key or a choice have in common: `6 to 5` is `6:5`."""
     return re.sub(r"_?(?:to|[:/])_?(?=\d)", "_", fold(word)).replace("_", "")
 
 
@@ -142,20 +171,31 @@ def nearest(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {close[0]}?" if close else ""
 
 
-def read_options(
-    typed: Mapping[str, object], options: Mapping[str, Option], what: str, also: Iterable[str] = ()
-) -> dict[str, Any]:
-    """Keys and values as a person typed them, made exact.
+def find_option(
+    key: str, options: Mapping[str, Option], what: str, also: Iterable[str] = ()
+) -> Option:
+    """The option that a person means by `key`.
 
     For errors, `what` is the word for an option, and `also` has further keys to suggest.
     """
-    by_name = {_bare(name): option for option in options.values() for name in option.names}
+    if option := option_named(key, options):
+        return option
+    raise OptionError(f"There is no {what} called {key!r:.60}.{nearest(key, [*options, *also])}")
+
+
+def option_named(key: str, options: Mapping[str, Option]) -> Option | None:
+    wanted = bare(key)
+    found = (option for option in options.values() if wanted in map(bare, option.names))
+    return options.get(key) or next(found, None)
+
+
+def read_options(
+    typed: Mapping[str, object], options: Mapping[str, Option], what: str, also: Iterable[str] = ()
+) -> dict[str, Any]:
+    """Keys and values as a person typed them, made exact. See `find_option` for the rest."""
     exact: dict[str, Any] = {}
     for key, value in typed.items():
-        option = by_name.get(_bare(key))
-        if option is None:
-            hint = nearest(key, [*options, *also])
-            raise OptionError(f"There is no {what} called {key!r:.60}.{hint}")
+        option = find_option(key, options, what, also)
         if option.key in exact:
             raise OptionError(f"{option.key} is set twice.")
         exact[option.key] = option.read(value)

@@ -1,11 +1,27 @@
 """The house options. Validation, the form, `/rules`, `--help` and the manual all read this."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import msgspec
 
-from holecard_protocol.options import Option, OptionError, about, nearest, options_of, read_options
+from holecard_protocol.numerals import NumeralError, read_number
+from holecard_protocol.options import (
+    Option,
+    OptionError,
+    about,
+    bare,
+    find_option,
+    fold,
+    nearest,
+    option_named,
+    options_of,
+    read_switch,
+    unquoted,
+)
+from holecard_protocol.shorthand import add_rules, terms
 
 
 class Rules(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
@@ -13,24 +29,39 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
 
     decks: Annotated[
         int,
-        about("Decks in the shoe", "Fewer decks favour the players.", ge=1, le=8),
+        about(
+            "Decks in the shoe",
+            "Fewer decks favour the players.",
+            also=("deck", "num_decks", "number_of_decks"),
+            ge=1,
+            le=8,
+        ),
     ] = 6
     penetration: Annotated[
         int,
         about(
             "Dealt before a shuffle",
             "The percent of the shoe that is dealt before it is shuffled. 0 shuffles every round.",
+            also=("pen",),
             ge=0,
             le=90,
         ),
     ] = 75
     dealer_hits_soft_17: Annotated[
         bool,
-        about("Dealer hits soft 17", "The dealer draws to a 17 in which an Ace counts 11."),
+        about(
+            "Dealer hits soft 17",
+            "The dealer draws to a 17 in which an Ace counts 11.",
+            also=("soft_17",),
+        ),
     ] = False
     blackjack_pays: Annotated[
         Literal["3:2", "6:5", "1:1"],
-        about("Blackjack pays", "What an Ace and a ten-value win as your first two cards."),
+        about(
+            "Blackjack pays",
+            "What an Ace and a ten-value win as your first two cards.",
+            also=("blackjack", "bj", "bj_pays", "payout", "blackjack_payout"),
+        ),
     ] = "3:2"
     surrender: Annotated[
         Literal["none", "late", "early"],
@@ -68,7 +99,11 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     ] = False
     double_on: Annotated[
         Literal["any", "9-11", "10-11"],
-        about("Double down on", "The totals that may double. A soft hand counts high: A-8 is 19."),
+        about(
+            "Double down on",
+            "The totals that may double. A soft hand counts high: A-8 is 19.",
+            also=("double",),
+        ),
     ] = "any"
     double_after_split: Annotated[
         bool,
@@ -157,20 +192,177 @@ _PRESET = Option("preset", "Preset", "", "classic", Literal[tuple(PRESETS)], msg
 RULE_KEYS = {"preset": _PRESET, **OPTIONS}
 
 
-def make_rules(values: Mapping[str, object]) -> Rules:
-    """Rules from exact keys and values, `preset` among them. Raises `OptionError`."""
-    checked = {}
+RulesLike = Rules | Mapping[str, object] | str
+"""Rules, a map such as `{"preset": "vegas", "decks": 2}`, or words such as `"vegas 2D H17"`."""
+
+_MAX_WORDS_CHARS = 500
+_HANDS = Option("max_hands", "", "", 2, int, about("", "", also=("hands", "split_to"), ge=2, le=4))
+_PEEK = Option("peek", "", "", False, bool, about("", "", also=("peeks", "dealer_peeks")))
+_KEYS = RULE_KEYS | {"max_hands": _HANDS, "peek": _PEEK}
+
+# Other words for a rule's values, as `bare` spells them.
+_SYNONYMS: dict[str, dict[str, object]] = {
+    "decks": {"single": 1, "one": 1, "double": 2, "two": 2, "four": 4, "six": 6, "eight": 8},
+    "dealer_hits_soft_17": {"hit": True, "hits": True, "stand": False, "stands": False},
+    "blackjack_pays": {"even": "1:1", "evens": "1:1", "evenmoney": "1:1"},
+    "double_on": {
+        **dict.fromkeys(("all", "anytwo", "any2", "anytwocards", "any2cards"), "any"),
+        **dict.fromkeys(("91011", "910or11", "910and11"), "9-11"),
+        **dict.fromkeys(("1011", "10or11", "10and11"), "10-11"),
+    },
+    "split_aces": {"1card": "one_card", "one": "one_card", "hit": "hit_only"},
+    "preset": {"lasvegas": "vegas", "euro": "european", "spanish21": "spanish"},
+}
+
+
+def as_rules(rules: RulesLike | None) -> Rules:
+    """`Rules`, from any of the ways in which a program may name them. Raises `OptionError`."""
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, str):
+        return make_rules(read_shorthand(rules))
+    if rules is not None and not isinstance(rules, Mapping):
+        raise TypeError(f"Rules are a Rules, a map or a string, and not {type(rules).__name__}.")
+    return make_rules(rules or {})
+
+
+def make_rules(values: Mapping[str, object], base: Rules = PRESETS["classic"]) -> Rules:
+    """Rules from a map, laid over its `preset` or else over `base`. Raises `OptionError`.
+
+    The map may use the players' words. But it comes from JSON or a program, so a rule that is a
+    number or a switch must be given as one: `{"decks": true}` is a mistake.
+    """
+    exact: dict[str, Any] = {}
     for key, value in values.items():
-        if key not in RULE_KEYS:
-            raise OptionError(f"There is no rule called {key!r:.60}.{nearest(key, RULE_KEYS)}")
-        checked[key] = RULE_KEYS[key].check(value)
-    preset = PRESETS[checked.pop("preset", "classic")]
-    return Rules(**msgspec.structs.asdict(preset) | checked)
+        option = RULE_KEYS.get(key)
+        if option and (not isinstance(option.default, str) or value in option.values or not value):
+            add_rules(exact, {key: option.check(value)})
+        else:
+            add_rules(exact, _read_rule(str(key), value))
+    start = PRESETS[exact.pop("preset")] if "preset" in exact else base
+    return Rules(**msgspec.structs.asdict(start) | exact)
 
 
 def read_rules(typed: Mapping[str, object]) -> dict[str, Any]:
     """Exact keys and values for `make_rules`, from those that a person typed."""
-    return read_options(typed, RULE_KEYS, "rule")
+    exact: dict[str, Any] = {}
+    for key, value in typed.items():
+        add_rules(exact, _read_rule(key, value))
+    return exact
+
+
+def read_shorthand(text: str) -> dict[str, Any]:
+    """The same, from text that is all rules: `vegas 2D H17`, `decks = 2` or `DAS, peek=no`."""
+    if len(text) > _MAX_WORDS_CHARS:
+        raise OptionError(f"Rules in words may have at most {_MAX_WORDS_CHARS} characters.")
+    text = unquoted(text).replace("＝", "=")
+    key, equals, value = text.partition("=")
+    if equals and "=" not in value and is_rule(key):
+        try:
+            return _read_rule(key, value)
+        except OptionError:
+            if len(list(terms(value))) < 2:  # or else more rules may follow the value
+                raise
+    pair = re.compile(r"([\w-]+) ?= ?([^\s,;]+(?:, ?\d+\b(?![:/]))*)")
+    exact = _read_words(pair.sub(" ", text))
+    for key, value in pair.findall(text):
+        add_rules(exact, _read_rule(key, value))
+    return exact
+
+
+def is_rule(key: str) -> bool:
+    """Whether `key` names a rule, by its own key, another name or shorthand."""
+    if len(key) > _MAX_WORDS_CHARS:
+        return False
+    words = [term.values or fold(term.text) in PRESETS for term in terms(key)]
+    return fold(key) == "rules" or bool(option_named(key, _KEYS)) or bool(words and all(words))
+
+
+def _read_words(text: str) -> dict[str, Any]:
+    """Shorthand, presets, and switches by their bare names: `insurance`, `no-insurance`."""
+    if switch := _named_switch(text):
+        return switch
+    exact: dict[str, Any] = {}
+    for term in terms(text):
+        preset = {"preset": fold(term.text)} if fold(term.text) in PRESETS else {}
+        values = term.values or preset or _named_switch(term.text)
+        if not values:
+            hint = "" if option_named(term.text, _KEYS) else nearest(term.text, _KEYS | PRESETS)
+            raise OptionError(
+                f"Write a rule as KEY=VALUE, such as decks=2, or in shorthand, such as H17, "
+                f"and not as {term.text!r:.60}.{hint}"
+            )
+        add_rules(exact, {key: RULE_KEYS[key].check(value) for key, value in values.items()})
+    return exact
+
+
+def _named_switch(text: str) -> dict[str, Any]:
+    name = fold(text).removeprefix("no_")
+    option = option_named(name, OPTIONS)
+    if option and option.type is bool and bare(name) == bare(option.key):
+        return {option.key: name == fold(text)}
+    return {}
+
+
+def _read_rule(key: str, value: object) -> dict[str, Any]:
+    """One key and its value. A few keys stand for more than one rule."""
+    if fold(key) == "rules":
+        if isinstance(value, Mapping):
+            return read_rules(value)
+        return read_shorthand(" ".join(map(str, value if isinstance(value, list) else [value])))
+    if not option_named(key, _KEYS) and is_rule(key):
+        return _switched(key, value)
+    option = find_option(key, _KEYS, "rule")
+    if option is _HANDS:
+        return {"resplits": option.read(value) - 2}
+    if option is _PEEK:
+        up = {"ace": (True, False), "aces": (True, False), "ten": (False, True)}.get(
+            bare(str(value))
+        )
+        ace, ten = up or (option.read(value),) * 2
+        return {"peek_on_ace": ace, "peek_on_ten": ten}
+    try:
+        return {option.key: option.read(_usual_spelling(option.key, value))}
+    except OptionError:
+        # The value may be shorthand: surrender=LS, or preset="vegas H17".
+        if isinstance(value, str) and value.strip() and is_rule(value):
+            with suppress(OptionError):
+                named = _read_words(value)
+                if option is _PRESET or named.keys() == {option.key}:
+                    return named
+        raise
+
+
+def _switched(shorthand: str, value: object) -> dict[str, Any]:
+    """`H17 = true`, or `DAS = no`."""
+    named = _read_words(shorthand)
+    on = read_switch(value)
+    if on is None:
+        raise OptionError(f"{shorthand} cannot be {value!r:.60}: it takes true or false.")
+    if on:
+        return named
+    if len(named) == 1:
+        [(key, meant)] = named.items()
+        if isinstance(meant, bool):
+            return {key: not meant}
+        if key == "surrender" and meant != "none":
+            return {key: "none"}
+    raise OptionError(f"{shorthand} cannot be turned off. Set {' and '.join(named)} instead.")
+
+
+def _usual_spelling(key: str, value: object) -> object:
+    word = ",".join(map(str, value)) if isinstance(value, list | tuple) else unquoted(value)
+    if key == "double_on":
+        word = re.sub(r"[,;&]", " ", word)
+    if key == "penetration" and word.endswith("%"):
+        return word.removesuffix("%")
+    with suppress(NumeralError):
+        if key == "blackjack_pays":
+            odds = {"1.5": "3:2", "1.2": "6:5", "1.0": "1:1"}
+            return odds.get(str(float(read_number(word.removesuffix("x")))), value)
+        if key == "penetration" and 0 < (share := read_number(word)) < 1:
+            return float(share * 100)
+    return _SYNONYMS.get(key, {}).get(bare(word), value)
 
 
 def changes(rules: Rules) -> dict[str, Any]:

@@ -40,6 +40,11 @@ def read_code(typed: str) -> str:
     return typed.strip().upper()
 
 
+def read_password(typed: str) -> str:
+    """A password as it is compared, wherever it was written: spaces around it do not count."""
+    return unicodedata.normalize("NFC", typed).strip()
+
+
 def name_key(name: str) -> str:
     """What two spellings of one name have in common, whatever their case or Unicode form."""
     plain = unicodedata.normalize("NFKD", _UNSEEN.sub("", clean(name)))

@@ -1,5 +1,7 @@
 """`python -m holecard_server`."""
 
+from holecard_protocol import output
 from holecard_server.cli import main
 
-main(prog_name="holecard-server")
+with output.guarded():
+    main(prog_name="holecard-server")

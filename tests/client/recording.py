@@ -1,6 +1,7 @@
 """Clients that keep a history and check their shoes, and ways to steer what they see."""
 
 import asyncio
+import io
 import json
 import os
 import random
@@ -112,7 +113,9 @@ def deals_of(path):
 
 def assert_replays(path):
     """`replay` gives each deal's own results, whatever rules it is started with."""
-    results = [result for _, result in replay_lines(path.read_bytes(), PRESETS["spanish"])]
+    results = [
+        result for _, result in replay_lines(io.BytesIO(path.read_bytes()), PRESETS["spanish"])
+    ]
     assert json.loads(json.dumps(results, default=float)) == [
         {
             "dealer": deal["dealer"],

@@ -1,15 +1,13 @@
 """`holecard-server replay`: deals in, a result for each out."""
 
-import json
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any, BinaryIO
 
 import click
 import msgspec
 
-from holecard_protocol.files import decode_text
-from holecard_protocol.flags import RulesCommand, rules_flags, version_flag
+from holecard_protocol.flags import OpenFile, RulesCommand, rules_flags, version_flag
+from holecard_protocol.lines import json_lines
 from holecard_protocol.rules import Rules
 from holecard_protocol.text import clean
 from holecard_server.engine.replay import BadDeal, replay
@@ -18,7 +16,7 @@ _JSON = msgspec.json.Encoder(decimal_format="number")  # a float would round a l
 
 
 @click.command("replay", cls=RulesCommand)
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=OpenFile("rb"))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each deal.")
 @rules_flags
 @version_flag
@@ -32,40 +30,33 @@ def replay_command(file: BinaryIO, as_json: bool, rules: Rules) -> None:
     {"cards": "As 9d Kh 5c", "seats": [{"bet": 5, "actions": []}]}
     """
     failed = False
-    for number, result in replay_lines(file.read(), rules):
-        failed |= "error" in result
-        if as_json:
-            click.echo(msgspec.json.format(_JSON.encode(result), indent=0))
-        else:
-            click.echo(f"Line {number}: {_in_words(result)}")
+    try:
+        for number, result in replay_lines(file, rules):
+            failed |= "error" in result
+            if as_json:
+                click.echo(msgspec.json.format(_JSON.encode(result), indent=0))
+            else:
+                click.echo(f"Line {number}: {_in_words(result)}")
+    except OSError as error:
+        raise click.ClickException(f"Cannot read the deals: {error.strerror}.") from None
     raise SystemExit(failed)
 
 
-def replay_lines(data: bytes, rules: Rules) -> Iterator[tuple[int, dict[str, Any]]]:
+def replay_lines(file: BinaryIO, rules: Rules) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each deal's line number and result."""
-    for number, line in enumerate(decode_text(data).split("\n"), 1):
-        if line := line.strip().strip("\ufeff\x1a"):
-            try:
-                deal = _parse(line)
-                if not _is_shoe_record(deal):
-                    yield number, replay(deal, rules)
-            except BadDeal as bad:
-                yield number, {"error": {"code": bad.code, "message": clean(str(bad))}}
+    for line in json_lines(file):
+        try:
+            if line.fields is None:
+                raise BadDeal("invalid_deal", str(line.fault))
+            if not _is_shoe_record(line.fields):
+                yield line.number, replay(line.fields, rules)
+        except BadDeal as bad:
+            yield line.number, {"error": {"code": bad.code, "message": clean(str(bad))}}
 
 
-def _parse(line: str) -> object:
-    try:
-        return json.loads(line, parse_float=Decimal)
-    except json.JSONDecodeError as error:
-        reason = f"{error.msg.lower()} at column {error.colno}"
-    except (ValueError, ArithmeticError, RecursionError):
-        reason = "a number is too large, or it nests too deeply"
-    raise BadDeal("invalid_deal", f"The line is not one JSON object: {reason}.")
-
-
-def _is_shoe_record(deal: object) -> bool:
+def _is_shoe_record(deal: dict[str, Any]) -> bool:
     """A hand history has these between its deals, for `holecard verify`."""
-    return isinstance(deal, dict) and deal.get("record") == "shoe" and "seats" not in deal
+    return deal.get("record") == "shoe" and "seats" not in deal
 
 
 def _in_words(result: dict[str, Any]) -> str:

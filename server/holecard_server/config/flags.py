@@ -8,17 +8,18 @@ from typing import Any
 
 import click
 
+from holecard_protocol.flags import FilePath
 from holecard_protocol.options import OptionError
 from holecard_server.config.settings import SETTINGS
 from holecard_server.config.sources import gather
 
 _Command = Callable[..., Any]
 _FLAGGED = {key: option for key, option in SETTINGS.items() if key != "password"}
-_METAVARS = {str: "TEXT", int: "N", float: "SECONDS", bool: "[yes|no]"}
+_METAVARS = {str: "TEXT", int: "N", float: "N", bool: "[yes|no]"}
 
 config_flag = click.option(
     "--config",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FilePath(dir_okay=False, path_type=Path),
     envvar="HOLECARD_CONFIG",
     help="Settings in TOML. HOLECARD_* variables override it, and flags override both.",
 )
@@ -51,7 +52,7 @@ def settings_flags(**defaults: Any) -> Callable[[_Command], _Command]:
             decorated = click.option(
                 f"--{key.replace('_', '-')}",
                 is_flag=False,
-                metavar=_METAVARS[option.type],
+                metavar="TIME" if option.is_duration else _METAVARS[option.type],
                 help=option.description + (f"  [default: {default}]" if default else ""),
                 **bare,
             )(decorated)

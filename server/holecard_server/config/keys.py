@@ -6,7 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from holecard_protocol.files import decode_text
+from holecard_protocol.files import read_secret
+from holecard_protocol.options import OptionError
 from holecard_server.config.folders import create_private, data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
@@ -58,9 +59,11 @@ def read_operator_key(path: Path) -> str:
 
 def _first_line(path: Path, what: str) -> str:
     try:
-        line = decode_text(path.read_bytes()).strip().partition("\n")[0].strip()
+        line = read_secret(path)
     except OSError as error:
         raise StartupError(f"Cannot read the {what} from {path}: {error.strerror}.") from None
+    except OptionError as error:
+        raise StartupError(f"Cannot read the {what} from {path}. {error}") from None
     if not line:
         raise StartupError(f"The {what} file {path} is empty.")
     return line

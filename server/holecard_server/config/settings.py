@@ -90,6 +90,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     trusted: tuple[str, ...] = ("127.0.0.0/8", "::1/128")
     house_tables: tuple[HouseTable, ...] = ()
+    warnings: tuple[str, ...] = ()  # no setting, but what reading them turned up, for the log
 
     def __repr__(self) -> str:
         return "Settings(...)"  # it holds passwords

@@ -1,18 +1,35 @@
-"""Settings from a config file, then HOLECARD_* variables, then flags. The later wins."""
+"""Settings from a config file, then HOLECARD_* variables, then flags.
+
+The later source wins, and only the value that wins is read and checked.
+"""
 
 import ipaddress
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from holecard_protocol.errors import Refusal
-from holecard_protocol.files import read_toml
-from holecard_protocol.options import OptionError, fold, read_options
+from holecard_protocol.files import read_small, read_toml
+from holecard_protocol.options import OptionError, bare, find_option, option_named, unquoted
+from holecard_protocol.paths import is_url, read_path
+from holecard_protocol.rules import is_rule
+from holecard_protocol.table_options import TABLE_OPTIONS
+from holecard_protocol.text import read_password
 from holecard_server.config.settings import SETTINGS, Settings
 from holecard_server.config.tables import check_table, read_house_tables
 
 _PATHS = ("store", "tls_cert", "tls_key", "password_file", "operator_key")
-_NOT_PATHS = ("", "memory", "none")
+_NOT_PATHS = ("", "memory", ":memory:", "none")
+_NETWORKS = ("trusted",)
+_LISTS = (*_NETWORKS, "house_tables")
+
+
+class _Written(NamedTuple):
+    """A value that is not yet read, and where it stands."""
+
+    value: object
+    place: str = ""  # how an error about it starts
+    folder: str = ""  # what a path is relative to
 
 
 def gather(
@@ -22,20 +39,20 @@ def gather(
     flags: Mapping[str, Any],
 ) -> Settings:
     """Raises `OptionError`, which says where the wrong key or value is."""
+    written = _from_file(file) if file else {}
+    _overlay(written, _from_variables(environment))
+    _overlay(written, {key: _Written(value) for key, value in flags.items()})
     values = dict(defaults)
-    if file:
+    warnings: list[str] = []
+    for key, each in written.items():
         try:
-            _overlay(values, _from_file(file))
+            values[key] = _read(key, each, environment, warnings.append)
         except OptionError as error:
-            raise OptionError(f"{file}: {error}") from None
-    for key in (*SETTINGS, "trusted"):
-        if text := environment.get(f"HOLECARD_{key.upper()}"):
-            try:
-                _overlay(values, _read({key: text}))
-            except OptionError as error:
-                raise OptionError(f"HOLECARD_{key.upper()}: {error}") from None
-    _overlay(values, _read(flags))
-    settings = Settings(**values)
+            raise OptionError(f"{each.place}{error}{_hint(each)}") from None
+    is_open = not values.get("password") and not values.get("password_file")
+    if is_open and ("password" in written or "HOLECARD_PASSWORD" in environment):
+        warnings.append("The password is empty, so anyone may play on this server.")
+    settings = Settings(**values, warnings=tuple(warnings))
     for table in settings.house_tables:
         try:
             check_table(table.settings, table.rules, settings)
@@ -44,45 +61,94 @@ def gather(
     return settings
 
 
-def _overlay(values: dict[str, Any], later: dict[str, Any]) -> None:
-    if "password" in later:
-        values.pop("password_file", None)  # or the earlier source would win
-    values |= later
+def _overlay(written: dict[str, _Written], later: dict[str, _Written]) -> None:
+    """The two ways to give a password are one setting, so a later one replaces either."""
+    for key, other in (("password", "password_file"), ("password_file", "password")):
+        if key in later and (key == "password" or later[key].value):
+            written.pop(other, None)
+    written |= later
 
 
-def _read(typed: Mapping[str, Any]) -> dict[str, Any]:
-    plain = {}
-    lists: dict[str, Any] = {}
-    for key, value in typed.items():
-        if fold(key) == "trusted":
-            lists["trusted"] = _networks(value)
-        elif fold(key) in ("house_tables", "house_table"):
-            lists["house_tables"] = read_house_tables(value)
-        else:
-            plain[key] = value
-    return read_options(plain, SETTINGS, "setting", also=("trusted", "house_tables")) | lists
-
-
-def _from_file(file: Path) -> dict[str, Any]:
+def _from_file(file: Path) -> dict[str, _Written]:
+    written: dict[str, _Written] = {}
     try:
-        values = _read(read_toml(file.read_bytes()))
+        with file.open("rb") as source:
+            typed = read_toml(read_small(source), is_rule)
+        for name, value in typed.items():
+            if (key := _key(name)) in written:
+                raise OptionError(f"{key} is set twice.")
+            # A service's working folder is no place to look for the files that it names.
+            written[key] = _Written(value, f"{file}: ", str(file.parent))
     except OSError as error:
-        raise OptionError(f"{error.strerror}.") from None
-    for key in _PATHS:  # a service's working folder is no place to look for them
-        if values.get(key, "").lower() not in _NOT_PATHS and "://" not in values[key]:
-            values[key] = str(file.parent / Path(values[key]).expanduser())
-    return values
+        raise OptionError(f"{file}: {error.strerror}.") from None
+    except OptionError as error:
+        raise OptionError(f"{file}: {error}") from None
+    return written
 
 
-def _networks(typed: object) -> tuple[Any, ...]:
+def _from_variables(environment: Mapping[str, str]) -> dict[str, _Written]:
+    names = {key: f"HOLECARD_{key.upper()}" for key in (*SETTINGS, *_NETWORKS)}
+    return {
+        key: _Written(environment[name], f"{name}: ")
+        for key, name in names.items()
+        if environment.get(name)
+    }
+
+
+def _key(name: str) -> str:
+    for key in _LISTS:
+        if bare(name) in (bare(key), bare(key).removesuffix("s")):
+            return key
+    if not option_named(name, SETTINGS) and (is_rule(name) or option_named(name, TABLE_OPTIONS)):
+        raise OptionError(
+            f"{name!r:.60} belongs to a table. Write it below a [[house_tables]] heading."
+        )
+    return find_option(name, SETTINGS, "setting", also=_LISTS).key
+
+
+def _read(
+    key: str, written: _Written, environment: Mapping[str, str], warn: Callable[[str], None]
+) -> object:
+    if key in _NETWORKS:
+        return _networks(key, written.value)
+    if key == "house_tables":
+        return read_house_tables(written.value)
+    value = SETTINGS[key].read(written.value)
+    if key == "password":
+        return _password(value)
+    if not isinstance(value, str):
+        return value
+    word = unquoted(value)
+    if key not in _PATHS or word.lower() in _NOT_PATHS or is_url(word):
+        return word
+    return read_path(value, written.folder, environment, warn)
+
+
+def _password(typed: str) -> str:
+    """No message may show it."""
+    password = read_password(typed)
+    if typed and not password:
+        raise OptionError("The password is nothing but spaces, which do not count.")
+    if any("\ud800" <= char <= "\udfff" for char in password):
+        raise OptionError("The password is not UTF-8.")
+    return password
+
+
+def _networks(key: str, typed: object) -> tuple[str, ...]:
     items = typed if isinstance(typed, list | tuple) else [typed]
-    words = " ".join(map(str, items)).replace(",", " ").split()
+    words = " ".join(map(unquoted, items)).replace(",", " ").split()
     if [word.lower() for word in words] == ["none"]:
         return ()
     try:
         return tuple(str(ipaddress.ip_network(word, strict=False)) for word in words)
     except ValueError:
         raise OptionError(
-            f"trusted cannot be {' '.join(words)!r:.80}: it takes networks such as 10.0.0.0/8, "
+            f"{key} cannot be {' '.join(words)!r:.80}: it takes networks such as 10.0.0.0/8, "
             "or none."
         ) from None
+
+
+def _hint(written: _Written) -> str:
+    if written.place.startswith("HOLECARD_") and str(written.value).startswith("tcp://"):
+        return " Kubernetes sets this variable for a Service of that name. A flag overrides it."
+    return ""

@@ -3,12 +3,12 @@
 from typing import Any
 
 from holecard_protocol.errors import Refusal, over_limit
-from holecard_protocol.options import OptionError, read_options
-from holecard_protocol.rules import RULE_KEYS, Rules, make_rules
+from holecard_protocol.options import OptionError, find_option, fold, option_named, read_options
+from holecard_protocol.rules import RULE_KEYS, Rules, is_rule, make_rules, read_rules
 from holecard_protocol.table import Stakes, TableSettings
 from holecard_protocol.table_options import TABLE_OPTIONS, make_settings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
-from holecard_server.config.settings import HouseTable, Settings
+from holecard_server.config.settings import SETTINGS, HouseTable, Settings
 
 
 def check_table(settings: TableSettings, rules: Rules, limits: Settings) -> None:
@@ -40,10 +40,27 @@ def read_house_tables(typed: object) -> tuple[HouseTable, ...]:
 
 
 def _house_table(typed: dict[str, Any]) -> HouseTable:
-    rules = typed.pop("rules") if isinstance(typed.get("rules"), dict) else {}
-    values = read_options(typed | rules, TABLE_OPTIONS | RULE_KEYS, "house table's option")
+    own = {key: value for key, value in typed.items() if option_named(key, TABLE_OPTIONS)}
+    rules = {key: value for key, value in typed.items() if key not in own}
+    _check_keys(rules)
+    values = read_options(own, TABLE_OPTIONS, "house table's option")
     values["name"] = clean(values.get("name", ""))
     if not 0 < len(values["name"]) <= TABLE_NAME_CHARS:
         raise OptionError(f"A house table needs a name of 1 to {TABLE_NAME_CHARS} characters.")
-    rules = {key: value for key, value in values.items() if key in RULE_KEYS}
-    return HouseTable(make_settings(values), make_rules(rules))
+    return HouseTable(make_settings(values), make_rules(read_rules(rules)))
+
+
+def _check_keys(rules: dict[str, Any]) -> None:
+    """In TOML, every key below a heading belongs to it, which surprises people."""
+    for key, value in rules.items():
+        if option_named(key, SETTINGS) or fold(key) in Settings.__struct_fields__:
+            raise OptionError(
+                f"{key} is a setting of the server, but stands below [[house_tables]]. "
+                "Move it up, above the first [[house_tables]]."
+            )
+        if option_named(key, TABLE_OPTIONS):
+            raise OptionError(f"{key} is not a rule. Move it up, above [house_tables.rules].")
+        if not is_rule(key):
+            find_option(key, TABLE_OPTIONS | RULE_KEYS, "house table's option")
+        if isinstance(value, dict):
+            _check_keys(value)

@@ -1,3 +1,4 @@
+import io
 import json
 from pathlib import Path
 
@@ -71,5 +72,5 @@ def _spoiled(draw):
 @settings(max_examples=400)
 @given(_spoiled() | st.binary(max_size=30))
 def test_fuzzed_input_gives_results_or_errors(data):
-    for _, result in replay_lines(data, Rules()):
+    for _, result in replay_lines(io.BytesIO(data), Rules()):
         assert result.keys() in ({"error"}, {"dealer", "seats"})

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from holecard_protocol import output
+
 if TYPE_CHECKING:  # prompt_toolkit is slow to load, and a pipe needs none of it
     from prompt_toolkit.input import Input
     from prompt_toolkit.output import Output
@@ -22,7 +24,8 @@ class Terminal:
         try:
             sys.stdout.write(text)
             sys.stdout.flush()
-        except OSError:
+            self.broken = output.failure() is not None
+        except OSError:  # a terminal that has closed
             self.broken = True
             # Or Python would try to flush again as it exits, and complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,97 @@
+"""Reads a file of JSON lines, such as deals or a hand history, in little memory at any size."""
+
+import codecs
+import io
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, BinaryIO, NamedTuple
+
+import msgspec
+
+from holecard_protocol.files import encoding_of
+
+MAX_LINE_BYTES = 1 << 20
+"""The longest line, measured in UTF-8 and without its ending."""
+
+_BLOCK_BYTES = 1 << 16
+_PADDING = " \t\xa0\ufeff\u200b\x1a\0"  # what editors and crashes leave around a line
+
+
+class JsonLine(NamedTuple):
+    """One line that is not blank. It has either `fields` or a `fault`."""
+
+    number: int
+    fields: dict[str, Any] | None = None  # a number with a point is a `Decimal`
+    fault: str | None = None  # a sentence
+    cut_off: bool = False  # the fault is that the object has no end, as if its writer was stopped
+
+
+def json_lines(file: BinaryIO) -> Iterator[JsonLine]:
+    """Each line of `file` as it arrives. A line at fault stops no other. Raises `OSError`."""
+    for number, line in enumerate(_lines(file), 1):
+        if line is None:
+            yield JsonLine(number, fault="The line is longer than the limit of 1 MiB.")
+        elif line := line.strip().strip(_PADDING):
+            yield _parse(number, line)
+
+
+def _parse(number: int, line: str) -> JsonLine:
+    cut_off = False
+    try:
+        fields = json.loads(line, parse_float=Decimal)
+    except json.JSONDecodeError as error:
+        reason = f"{error.msg.lower().removesuffix(' at')} at column {error.colno}"
+        cut_off = _is_cut_off(line)
+    except (ValueError, ArithmeticError, RecursionError):
+        reason = "a number is too large, or it nests too deeply"
+    else:
+        if isinstance(fields, dict):
+            return JsonLine(number, fields)
+        reason = "it does not start with {"
+    return JsonLine(number, None, f"The line is not one JSON object: {reason}.", cut_off)
+
+
+def _is_cut_off(line: str) -> bool:
+    try:
+        # A cut just after a number's sign or point would pass for a malformed number.
+        msgspec.json.decode(line.rstrip("-."))
+    except (msgspec.DecodeError, RecursionError) as error:
+        return line.startswith("{") and "truncated" in str(error)
+    return False
+
+
+def _lines(file: BinaryIO) -> Iterator[str | None]:
+    """Each line, or None as soon as one is known to be too long."""
+    pieces: list[str] = []
+    size = 0
+    for text in _texts(file):
+        for index, piece in enumerate(text.split("\n")):
+            if index:
+                if size <= MAX_LINE_BYTES:
+                    yield "".join(pieces)
+                pieces.clear()
+                size = 0
+            if size <= MAX_LINE_BYTES:
+                pieces.append(piece)
+                size += len(piece.encode())
+                if size > MAX_LINE_BYTES:
+                    yield None
+    if size <= MAX_LINE_BYTES:
+        yield "".join(pieces)
+
+
+def _texts(file: BinaryIO) -> Iterator[str]:
+    """The file's text, a block at a time, with plain newlines."""
+    read = getattr(file, "read1", file.read)  # takes what a pipe has, and waits for no more
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    encoding = "ascii"
+    decoder = codecs.getincrementaldecoder(encoding)()
+    while block := read(_BLOCK_BYTES):
+        if encoding == "ascii":  # which says nothing yet about the letters to come
+            if not block.endswith(b"\n"):
+                block += file.readline(_BLOCK_BYTES)  # so that no letter is cut in two
+            encoding = encoding_of(block)
+            decoder = codecs.getincrementaldecoder(encoding)("replace")
+        yield newlines.decode(decoder.decode(block))
+    yield newlines.decode(decoder.decode(b"", final=True), final=True)

@@ -1,0 +1,115 @@
+"""Numbers, amounts of credits and lengths of time, as people write them.
+
+Each reader raises `NumeralError`, whose text is a sentence that says why and what to write.
+"""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+_MAX_CHARS = 64
+_PLAIN = str.maketrans(
+    {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+    | dict.fromkeys("‘’ʼ´`٬", "'")
+    | {"−": "-", "。": ".", "٫": "."}
+)
+_GROUPED = re.compile(
+    r"""(?P<whole> [1-9]\d{0,2} (?P<gap>[,.\ ']) \d{3} (?:(?P=gap)\d{3})*
+                 | [1-9]\d? (?:,\d\d)+ ,\d{3} )  # 1,00,000, as in India
+        (?: (?!(?P=gap)) [.,] (?P<fraction>\d+) )?""",
+    re.VERBOSE,
+)
+_UNGROUPED = re.compile(r"(?=[.,]?\d)(\d+(_\d+)*)?([.,]\d*)?(e[-+]?\d{1,3})?")
+_POINT_OR_GAP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_UNIT = r"(?:¤|credits?|chips?|cr|dollars?|bucks|euros?|pounds?|usd|eur|gbp)"
+_AMOUNT = re.compile(
+    rf"(?P<sign>[-+]?) ?(?:{_UNIT} ?)?(?P<digits>[-+]?[.,]?\d[\d.,' _]*?(?:e[-+]?\d+)?)"
+    rf"(?:[.,]-)? ?(?P<scale>k|m|thousand|grand|million)? ?{_UNIT}?"
+)
+_SCALES = {"k": 3, "thousand": 3, "grand": 3, "m": 6, "million": 6}
+
+
+class NumeralError(ValueError):
+    """Text that is not the kind of number that was wanted, or that could be two numbers."""
+
+
+def read_number(text: str) -> Decimal:
+    """`1234.5`, `1,234.5`, `1 234,5` or `1'234.5`. A lone point is a decimal point."""
+    plain = _plain(text)
+    sign = "-" if plain.startswith("-") else ""
+    digits = plain[1:] if plain.startswith(("-", "+")) else plain
+    grouped = _GROUPED.fullmatch(digits)
+    if len(plain) <= _MAX_CHARS:
+        if grouped and not re.fullmatch(r"\d+\.\d+", digits):
+            whole = re.sub(r"\D", "", grouped["whole"])
+            return Decimal(f"{sign}{whole}.{grouped['fraction'] or ''}")
+        if _UNGROUPED.fullmatch(digits):
+            return Decimal(sign + digits.replace(",", "."))
+    raise NumeralError(f"{text!r:.40} is not a number.")
+
+
+def looks_like_amount(text: str) -> bool:
+    """Whether `text` is meant as an amount, even one that `read_amount` refuses."""
+    return len(text) <= 4 * _MAX_CHARS and bool(_AMOUNT.fullmatch(_plain(text)))
+
+
+def read_amount(text: str) -> int:
+    """A whole amount: `1000`, `1,000`, `1 000`, `1'000`, `1k`, `€25` or `25$`."""
+    amount = _AMOUNT.fullmatch(_plain(text)) if looks_like_amount(text) else None
+    if not amount:
+        raise NumeralError(f"{text!r:.40} is not a number.")
+    digits = amount["digits"].strip()
+    power = _SCALES.get(amount["scale"], 0)
+    # 1,000 is how we write a thousand ourselves, but 1,500k may well be one and a half.
+    if _POINT_OR_GAP.fullmatch(digits.lstrip("+-")) and ("." in digits or power):
+        small = Decimal(digits.replace(",", ".")).scaleb(power).normalize()
+        large = int(small * 1000)
+        raise NumeralError(
+            f"{text.strip()} may mean {small:,f} or {large:,}. Write plain digits, as in {large}."
+        )
+    numerator, denominator = read_number(amount["sign"] + digits).as_integer_ratio()
+    whole, rest = divmod(numerator * int(10**power), denominator)
+    if rest:
+        raise NumeralError(f"{text.strip()} is not a whole number.")
+    return whole
+
+
+def read_seconds(text: str) -> float:
+    """A length of time: `90`, `30s`, `10 min`, `1h30m`, `2 days` or `1:30:00`."""
+    plain = _plain(text)
+    if re.fullmatch(r"[^:]*:[^:]*", plain):
+        raise NumeralError(
+            f"{text!r:.40} may mean hours or minutes. Give its units, such as 1h30m or 1m30s."
+        )
+    try:
+        seconds = _seconds(plain)
+    except NumeralError:
+        seconds = None
+    if seconds is None or not abs(seconds) < 2**53:
+        raise NumeralError(f"{text!r:.40} is not a length of time, such as 30s, 10m, 2h or 7d.")
+    return seconds
+
+
+def _seconds(plain: str) -> float | None:
+    if len(plain) > _MAX_CHARS or not re.search(r"[a-df-z:]", plain):
+        return float(read_number(plain))
+    from pytimeparse2 import parse  # off the way to the first hand
+
+    # The library knows the units, but only one way to write the number before each.
+    exact = re.sub(r"\.?\d[\d.,' ]*(?= ?[a-z])", lambda n: f"{read_number(n[0]):f}", plain)
+    seconds = parse(exact.replace(" and ", " "))
+    return None if seconds is None else float(seconds)
+
+
+def _plain(text: str) -> str:
+    """Lower case, ASCII digits, single spaces, and `¤` for any currency's sign.
+
+    Not NFKC, which would make 102 of 10².
+    """
+    return "".join(map(_plain_char, " ".join(text.translate(_PLAIN).lower().split())))
+
+
+def _plain_char(char: str) -> str:
+    if char.isdecimal():
+        return str(int(char))
+    return "¤" if unicodedata.category(char) == "Sc" else char

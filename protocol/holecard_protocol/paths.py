@@ -1,0 +1,55 @@
+"""The one way in which a path is read, whether from a flag, a variable or a file."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+
+from holecard_protocol.options import OptionError
+
+# Away from Windows, % is common inside names, so %NAME% counts only at the start.
+_ANYWHERE = "" if sys.platform == "win32" else "^"
+_VARIABLE = re.compile(rf"\$\$|\$([A-Za-z_]\w*)|\$\{{([^}}]*)\}}|{_ANYWHERE}%([A-Za-z_]\w*)%")
+
+
+def read_path(
+    text: str,
+    folder: str = "",
+    environment: Mapping[str, str] = os.environ,
+    warn: Callable[[str], object] = lambda _: None,
+) -> str:
+    """`text` with `~` and variables expanded, and relative to `folder`. Raises `OptionError`.
+
+    A file that lies at the path as it is written is taken instead, so that it is never lost.
+    """
+    if re.search(r"[\0-\x1f]", text.strip()):
+        raise OptionError(
+            f"The path {text!r:.80} holds a control character. In TOML, put a path that has "
+            "backslashes in single quotes."
+        )
+    literal = os.path.join(folder, os.path.expanduser(text))
+    if os.path.lexists(literal):
+        if _VARIABLE.search(text):
+            warn(
+                f"{literal} exists under that very name, so it is used and {text} is not "
+                "expanded. Move it to where you meant it to be."
+            )
+        return literal
+
+    def value(variable: re.Match[str]) -> str:
+        if variable[0] == "$$":
+            return "$"
+        name = variable[variable.lastindex or 0]
+        if not environment.get(name):
+            raise OptionError(
+                f"The variable {name} is not set, so {text} leads nowhere. For a plain $, write $$."
+            )
+        return environment[name]
+
+    unquoted = re.sub(r"""^(["'])(.*)\1$""", r"\2", text.strip())
+    return os.path.join(folder, os.path.expanduser(_VARIABLE.sub(value, unquoted)))
+
+
+def is_url(text: str) -> bool:
+    """Whether `text` is, or was meant as, a database's address. It may hold a password."""
+    return bool(re.search(r"://|^\W*postgres(ql)?:|\bpassword=", text, re.IGNORECASE))

@@ -1,0 +1,84 @@
+import io
+import os
+import tracemalloc
+
+import pytest
+
+from holecard_protocol.lines import MAX_LINE_BYTES, json_lines
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+
+
+class Pipe(io.RawIOBase):
+    """Hands over one piece at each read, and cannot seek."""
+
+    def __init__(self, pieces):
+        self._pieces = iter(pieces)
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        piece = next(self._pieces, b"")
+        buffer[: len(piece)] = piece
+        return len(piece)
+
+
+def piped(data, size):
+    pieces = (data[at : at + size] for at in range(0, len(data), size))
+    return list(json_lines(io.BufferedReader(Pipe(pieces))))
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("size", [1, 7, 4096])
+def test_any_encoding_through_a_pipe_in_any_pieces(encoding, ending, size):
+    text = ending.join(['{"name": "Ana"}', "", '{"name": "Zoë’s"}', '{"n": 1}'])
+    assert [line[:2] for line in piped(text.encode(encoding), size)] == [
+        (1, {"name": "Ana"}),
+        (3, {"name": "Zoë’s"}),
+        (4, {"n": 1}),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding):
+    text = f'{{"name": "{"a" * 1000}"}}\n' * 300 + '{"name": "Zoë"}\n'
+    *_, last = json_lines(io.BytesIO(text.encode(encoding)))
+    assert last.fields == {"name": "Zoë"}
+
+
+def test_what_a_crash_leaves_costs_one_line():
+    data = b'{"a": 1}\n{"a": -\n' + b"\0" * 500 + '{"a": "♠"}\n{"a" 1}\n[1]'.encode()
+    first, cut, padded, wrong, array = json_lines(io.BytesIO(data))
+    assert (first.fields, cut.cut_off, padded.fields) == ({"a": 1}, True, {"a": "♠"})
+    assert not wrong.cut_off and "column 6" in wrong.fault
+    assert "not one JSON object" in array.fault
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_limit_is_exact(encoding):
+    longest = "{}".ljust(MAX_LINE_BYTES)
+    data = f"{longest}\r\n{longest} \r\n{{}}".encode(encoding)
+    assert [line.fields for line in json_lines(io.BytesIO(data))] == [{}, None, {}]
+
+
+def test_a_huge_line_is_refused_at_once_and_never_held():
+    pieces = iter([b"{}\n", *[b"x" * 8192] * 2000, b"\n{}\n"])
+    lines = json_lines(io.BufferedReader(Pipe(pieces)))
+    assert next(lines).fields == {}
+    tracemalloc.start()
+    try:
+        assert "1 MiB" in next(lines).fault
+        assert pieces.__length_hint__() > 1800
+        assert list(lines) == [(3, {}, None, False)]
+        assert tracemalloc.get_traced_memory()[1] < 4 * MAX_LINE_BYTES
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_line_is_given_before_its_pipe_closes():
+    source, sink = os.pipe()
+    with open(source, "rb") as reader, open(sink, "wb", 0) as writer:
+        writer.write(b'{"name": "Ana"}\n')
+        assert next(json_lines(reader)).fields == {"name": "Ana"}

@@ -1,0 +1,98 @@
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from holecard_protocol.numerals import (
+    NumeralError,
+    looks_like_amount,
+    read_amount,
+    read_number,
+    read_seconds,
+)
+
+AMOUNTS = {
+    1000: ["1000", "1,000", "1 000", "1\xa0000", "1\u202f000", "1'000", "1’000", "1_000", "1k",
+           "1 K", "１０００", "١٠٠٠", "1e3", "$1,000.00", "1.000,00 €", "1 grand"],
+    25: ["€25", "25$", "£ 25", "25 credits", "25.0", "25,00", "+25", "025", "25.", "25,-", "￥25"],
+    1500: ["1.5k", "1,5k"],
+    100_000: ["1,00,000"],
+    2_000_000: ["2m", "2.000.000", "2 000 000"],
+    -5: ["-5", "−5", "-$5", "$-5"],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("amount", AMOUNTS)
+def test_an_amount_in_every_spelling(amount):
+    assert {text: read_amount(text) for text in AMOUNTS[amount]} == dict.fromkeys(
+        AMOUNTS[amount], amount
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("1.000", "may mean 1 or 1,000"),
+        ("€25.000", "may mean 25 or 25,000"),
+        ("1.500", "may mean 1.5 or 1,500"),
+        ("1,500k", "may mean 1,500 or 1,500,000"),
+        ("0,025", "not a whole number"),
+        ("2.5", "not a whole number"),
+        ("1,00,0", "not a number"),
+        ("10 20", "not a number"),
+        ("1,000 000", "not a number"),
+    ],
+)
+def test_a_doubtful_amount_is_refused_with_the_reason(text, says):
+    assert looks_like_amount(text)
+    with pytest.raises(NumeralError, match=says):
+        read_amount(text)
+
+
+@pytest.mark.parametrize("text", ["", "k", "$", "10²", "½", "2 more", "1st", "5%", "9" * 5000])
+def test_other_text_is_no_amount(text):
+    assert not looks_like_amount(text)
+
+
+@settings(max_examples=300, derandomize=True)
+@given(
+    st.integers(1, 10**12) | st.integers(1, 999).map(lambda n: n * 1000),
+    st.sampled_from([(",", "."), (".", ","), (" ", ","), ("'", "."), ("", "."), ("", ",")]),
+    st.sampled_from(["", "0", "00", "5", "50"]),
+    st.sampled_from(["{}", "${}", "{} €", "{} credits"]),
+)
+def test_no_amount_is_read_as_another(whole, marks, cents, form):
+    gap, point = marks
+    text = form.format(f"{whole:,}".replace(",", gap) + (point + cents if cents else ""))
+    try:
+        assert (read_amount(text), cents.strip("0")) == (whole, "")
+    except NumeralError:
+        assert "5" in cents or (gap == "." and not cents and 1000 <= whole < 10**6)
+
+
+@settings(max_examples=300, derandomize=True)
+@given(st.text("0159.,' _-+ekm$:sh", max_size=12))
+def test_any_text_gives_a_number_or_a_reason(text):
+    for read in (read_amount, read_number, read_seconds):
+        with contextlib.suppress(NumeralError):
+            assert read(text) is not None
+
+
+@pytest.mark.parametrize(
+    ("seconds", "texts"),
+    [
+        (30, ["30", "30s", "30 S", "30 sec", "30 seconds", "３０ｓ", "0.5m", ".5m", "0,5 min"]),
+        (5400, ["1h30m", "1h 30m", "1.5h", "1,5h", "1 hour and 30 minutes", "1:30:00", "5,400s"]),
+        (0.025, ["0.025", "0,025", "25ms", "2.5e-2"]),
+        (604_800, ["7d", "1w", "7 days", "604,800", "604 800 s"]),
+    ],
+)
+def test_a_length_of_time_in_every_spelling(seconds, texts):
+    assert {text: read_seconds(text) for text in texts} == dict.fromkeys(texts, seconds)
+
+
+@pytest.mark.parametrize("text", ["", "s", "soon", "1:30", "1h30", "1.2.3s", "5kg", "nan", "1e99"])
+def test_what_is_no_length_of_time_is_refused(text):
+    with pytest.raises(NumeralError, match="such as"):
+        read_seconds(text)

@@ -1,0 +1,100 @@
+import pytest
+
+from holecard_protocol.options import OptionError
+from holecard_protocol.rules import PRESETS, Rules, as_rules, changes, read_shorthand
+from holecard_protocol.shorthand import split_shorthand
+
+H17 = {"dealer_hits_soft_17": True}
+PEEKS = {"peek_on_ace": True, "peek_on_ten": True}
+SIX_TO_FIVE = {"blackjack_pays": "6:5"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "spellings"),
+    [
+        (H17, "H17|h-17|Ｈ１７|hit soft 17|H17=yes|S17=no|soft17=hit|dealer_hits_soft_17"),
+        ({"dealer_hits_soft_17": False}, "S17|h17 = off|dealer stands on soft 17"),
+        ({"double_after_split": True}, "DAS|das=true"),
+        ({"double_after_split": False}, "NDAS|nDAS|No DAS|noDAS|das=no|no-double-after-split"),
+        ({"surrender": "late"}, "LS|late surrender|surrender=LS"),
+        ({"surrender": "early"}, "ES"),
+        ({"surrender": "none"}, "NS|no surrender|LS=no"),
+        ({"resplit_aces": True}, "RSA"),
+        ({"resplit_aces": False}, "NRSA"),
+        (SIX_TO_FIVE, "6:5|6/5|6 to 5|BJ 6:5|blackjack_pays=1.2|payout=1,2|blackjack=6:5"),
+        ({"blackjack_pays": "3:2"}, "3:2|blackjack_pays=1.5|blackjack_pays=1.50"),
+        ({"blackjack_pays": "1:1"}, "1:1|blackjack_pays=1|blackjack_pays=even money"),
+        ({"decks": 2}, "2D|2d|2 decks|2-deck|DD|double deck|decks=2D|decks=double|decks=2.0"),
+        ({"double_on": "9-11"}, "D9|double_on=9,10,11|double_on=9, 10, 11|double=9/10/11"),
+        ({"double_on": "10-11"}, "D10|double_on=10,11|double_on=10 or 11"),
+        ({"double_on": "any"}, "DA2|DOA|double_on=any two"),
+        (PEEKS, "peek|peek=yes"),
+        (dict.fromkeys(PEEKS, False), "ENHC|no peek|peek=no"),
+        ({"peek_on_ace": True, "peek_on_ten": False}, "peek=ace"),
+        ({"resplits": 2}, "max_hands=4|Max Hands = 4|SP4|SPL3"),
+        ({"penetration": 50}, "penetration=0.5|pen=50%"),
+        ({"charlie": 5}, "5-card Charlie"),
+        ({"preset": "vegas"} | H17 | SIX_TO_FIVE, "Vegas, H17/6:5|preset=vegas H17 6:5"),
+        ({"decks": 2} | H17 | PEEKS, "decks=2 H17 peek=yes|H17,decks=2,peek|(2D; H17; peek)"),
+        ({"decks": 2} | H17, "decks=2,H17"),
+        ({"double_on": "9-11"} | SIX_TO_FIVE, "double_on=9,10,11, 6:5"),
+    ],
+)  # fmt: skip
+def test_a_rule_as_players_write_it(rules, spellings):
+    read = {text: read_shorthand(text) for text in spellings.split("|")}
+    assert read == dict.fromkeys(read, rules)
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("H17 S17", "dealer_hits_soft_17 is set twice"),
+        ("9D", "decks cannot be 9"),
+        ("7:5", "blackjack_pays cannot be '7:5'"),
+        ("blackjack_pays=2", "it takes 3:2, 6:5 or 1:1"),
+        ("max_hands=5", "max_hands cannot be 5: it takes 2 to 4"),
+        ("double_on=9,11", "it takes any, 9-11 or 10-11"),
+        ("surrender=yes", "it takes none, late or early"),
+        ("decks=H17", "decks cannot be"),
+        ("H17=maybe", "true or false"),
+        ("2D=no", "cannot be turned off"),
+        ("H18", "not as 'H18'"),
+        ("insurence", "Did you mean insurance"),
+    ],
+)
+def test_what_is_no_rule_is_named(text, says):
+    with pytest.raises(OptionError, match=says):
+        as_rules(text)
+
+
+def test_a_program_may_name_rules_in_three_ways():
+    wanted = Rules(**changes(PRESETS["vegas"]), decks=2, dealer_hits_soft_17=True)
+    assert as_rules(wanted) is wanted
+    assert as_rules({"preset": "vegas", "decks": 2, "H17": True}) == wanted
+    assert as_rules({"Preset": "Vegas", "rules": ["2D", "H17"]}) == wanted
+    assert as_rules("vegas 2D H17") == wanted
+    assert as_rules({"blackjack_pays": 1.2, "double_on": [9, 10, 11], "max_hands": 3}) == Rules(
+        blackjack_pays="6:5", double_on="9-11", resplits=1
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "rules", "doubtful"),
+    [
+        ("Fri vegas H17 6:5", "Fri vegas", H17 | SIX_TO_FIVE, []),
+        ("h17 Friday night", "Friday night", H17, []),
+        ("Fri (2D, H17) late", "Fri late", {"decks": 2} | H17, []),
+        ("Fri 2d", "Fri", {"decks": 2}, []),
+        ("LS Friday", "Friday", {"surrender": "late"}, []),
+        ("Fri no das", "Fri", {"double_after_split": False}, []),
+        ("Das Boot H17", "Das Boot", H17, []),
+        ("DAS BOOT", "DAS BOOT", {}, ["DAS"]),
+        ("3D Club", "3D Club", {}, ["3D"]),
+        ("Sneak peek", "Sneak peek", {}, ["peek"]),
+        ("Lunch 1:30", "Lunch 1:30", {}, []),
+        ("Mon 9-5 H17", "Mon 9-5", H17, []),
+        ("Ana's, (late)", "Ana's, (late)", {}, []),
+    ],
+)
+def test_only_unmistakable_shorthand_leaves_a_tables_name(text, name, rules, doubtful):
+    assert split_shorthand(text) == (name, rules, doubtful)
