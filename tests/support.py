@@ -24,3 +24,8 @@ def stack_shoe(monkeypatch, cards):
     monkeypatch.setattr(
         "holecard_server.engine.shoe.shuffled", lambda *given: top + shuffled(*given)[len(top) :]
     )
+
+
+async def running(*servers):
+    """How many tables each server runs."""
+    return [len((await server.status.census()).running) for server in servers]

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from holecard_server.config.settings import Settings
 from holecard_server.engine.table import RandomBytes
 from holecard_server.storage.journal import Journal
+from holecard_server.supervisor import Supervisor
 from holecard_server.telemetry.meters import Meters
 
 
-class House(NamedTuple):
+class Context(NamedTuple):
     limits: Settings
     journal: Journal
+    supervisor: Supervisor
     meters: Meters
     random: RandomBytes
     wall_clock: Callable[[], float]

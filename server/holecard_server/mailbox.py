@@ -1,47 +1,78 @@
-"""An actor's mailbox."""
+"""An actor's mailbox, which is all that others know of it."""
 
 import asyncio
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, Self, TypeVar
 
-_L = TypeVar("_L")
+_M = TypeVar("_M")
+_M_contra = TypeVar("_M_contra", contravariant=True)
+_A = TypeVar("_A")
 
 
-class Mailbox(Generic[_L]):
-    """It never drops a letter. The bound is kept by senders, who stop reading while it is full."""
+class Recipient(Protocol[_M_contra]):
+    """A mailbox as a sender sees it. The sender need not know what else it takes."""
 
-    __slots__ = ("_capacity", "_held_back", "_letters", "_loop", "_waiter")
+    def post(self, message: _M_contra) -> bool: ...
 
-    def __init__(self, capacity: int) -> None:
-        self._capacity, self._loop = capacity, asyncio.get_running_loop()
-        self._letters: list[_L] = []
-        self._held_back: list[Callable[[], None]] = []
+    def when_drained(self, resume: Callable[[], None]) -> None: ...
+
+
+class Mailbox(Generic[_M]):
+    """It never drops a message. Senders keep the bound, by not reading while it is full."""
+
+    __slots__ = ("_capacity", "_loop", "_messages", "_paused_senders", "_waiter")
+
+    def __init__(self, capacity: float = float("inf")) -> None:
+        self._capacity = capacity
+        self._loop = asyncio.get_running_loop()
+        self._messages: list[_M] = []
+        self._paused_senders: list[Callable[[], None]] = []
         self._waiter: asyncio.Future[None] | None = None
 
-    def post(self, letter: _L) -> bool:
+    def post(self, message: _M) -> bool:
         """True if the mailbox is now full, and the sender should wait for `when_drained`."""
-        self._letters.append(letter)
+        self._messages.append(message)
         if (waiter := self._waiter) is not None:
             self._waiter = None
             if not waiter.cancelled():
                 waiter.set_result(None)
-        return len(self._letters) >= self._capacity
+        return len(self._messages) >= self._capacity
 
     def when_drained(self, resume: Callable[[], None]) -> None:
-        self._held_back.append(resume)
+        self._paused_senders.append(resume)
 
-    async def drain(self) -> list[_L]:
-        """Wait for a letter, and take all that there are."""
-        if not self._letters:
+    async def drain(self) -> list[_M]:
+        """Wait for a message, and take all that there are."""
+        if not self._messages:
             self._waiter = self._loop.create_future()
             await self._waiter
         return self.take()
 
-    def take(self) -> list[_L]:
-        letters, self._letters = self._letters, []
-        while self._held_back:
-            self._loop.call_soon(self._held_back.pop(0))
-        return letters
+    def take(self) -> list[_M]:
+        messages = self._messages
+        self._messages = []
+        while self._paused_senders:
+            self._loop.call_soon(self._paused_senders.pop(0))
+        return messages
 
-    def put_back(self, letters: list[_L]) -> None:
-        self._letters[:0] = letters
+    def put_back(self, messages: list[_M]) -> None:
+        self._messages[:0] = messages
+
+
+class Question(Generic[_A]):
+    """A message that wants an answer. Only tasks ask: an actor never waits for another."""
+
+    def __init__(self) -> None:
+        self._answer: asyncio.Future[_A] = asyncio.get_running_loop().create_future()
+
+    async def ask(self, actor: Recipient[Self]) -> _A:
+        actor.post(self)
+        return await self._answer
+
+    def answer(self, value: _A) -> None:
+        if not self._answer.done():  # the asker may have given up
+            self._answer.set_result(value)
+
+    def fail(self, error: Exception) -> None:
+        if not self._answer.done():
+            self._answer.set_exception(error)

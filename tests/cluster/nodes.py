@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from holecard_client import Client, TableSettings, replies
 from holecard_protocol.table import Stakes
 from holecard_server.cli import main
-from tests.support import serving
+from tests.support import running, serving
 
 UNHURRIED = TableSettings(stakes=Stakes(), decision_s=0)
 
@@ -21,6 +21,13 @@ async def until(condition, wait_s=40):
             if result := await result if inspect.isawaitable(result) else result:
                 return result
             await asyncio.sleep(0.02)
+
+
+async def until_running(nodes, counts):
+    async def running_so():
+        return await running(*nodes) == counts
+
+    await until(running_so)
 
 
 async def admin(*args, status=0):

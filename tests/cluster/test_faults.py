@@ -13,7 +13,7 @@ from holecard_protocol.table import Stakes
 from holecard_server.storage.postgres.store import PostgresStore
 from tests.cluster import ledger
 from tests.cluster.ledger import query
-from tests.cluster.nodes import until
+from tests.cluster.nodes import until, until_running
 from tests.e2e.process import server_process
 from tests.server.storage.postgres import PASSWORD, free_port
 
@@ -64,7 +64,7 @@ async def test_a_dead_nodes_tables_are_shared_out_mid_hand_and_the_listing_heals
     await until(lambda: resumed(ana))
     assert msgspec.to_builtins(ana.view) == seen
     await plays_on(ana)
-    await until(lambda: [len(heir.lobby.tables) for heir in heirs] == [2, 2])
+    await until_running(heirs, [2, 2])
     for heir in heirs:
         page = await (await nodes.player(heir)).tables()
         assert {table.code for table in page.tables} == {*codes, ana.view.code}
@@ -93,7 +93,7 @@ async def test_a_node_that_wakes_from_a_freeze_shows_nothing_stale_and_sends_eve
     await mid_hand(ana)
     heir = await nodes.start(lease_s=5)
     sleeper.send_signal(signal.SIGSTOP)
-    await until(lambda: len(heir.lobby.tables) == 3)
+    await until_running([heir], [3])
     newcomer = await nodes.player(heir)
     await newcomer.join(ben.view.code)
     for player in (ana, ben, eve):
@@ -186,13 +186,13 @@ async def test_a_node_that_alone_loses_the_database_sends_its_players_on(wire, n
     ana = await nodes.host(cut_off)
     await ana.deal()
     heir = await nodes.start(lease_s=5)
-    await cut_off.lobby.peers.catch_up()
+    await cut_off.peers.catch_up()
     wire.stall()
     await until(lambda: resumed(ana))
     await ana.finish_round()
     assert ana.node == heir.address
     wire.mend()
-    await until(lambda: not cut_off.lobby.tables)
+    await until_running([cut_off], [0])
     assert (await (await nodes.player(cut_off)).tables()).total == 1
 
 

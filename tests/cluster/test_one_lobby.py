@@ -14,6 +14,7 @@ from holecard_server.errors import StartupError
 from tests.cluster.ledger import query
 from tests.cluster.nodes import admin, until
 from tests.server.storage.postgres import PASSWORD, free_port
+from tests.support import running
 
 
 @pytest.fixture
@@ -47,13 +48,17 @@ async def test_names_codes_seats_and_the_listing_are_shared(nodes, pair):
     ben = await nodes.player(two, "Ben", token=ben.token)
     assert ben.view.code == ana.view.code, "the seat is known to be held, with no wait for a poll"
     await ana.close_table()
-    await until(lambda: not one.lobby.directory.entries and not two.lobby.directory.entries)
+
+    async def both_have_forgotten_it():
+        return not (await one.status.census()).entries and not (await two.status.census()).entries
+
+    await until(both_have_forgotten_it)
 
 
 async def test_new_tables_spread_though_everyone_knows_one_address(nodes):
     three = [await nodes.start() for _ in range(3)]
     await asyncio.gather(*(nodes.host(three[0]) for _ in range(9)))
-    assert [len(node.lobby.tables) for node in three] == [3, 3, 3]
+    assert await running(*three) == [3, 3, 3]
     assert len(await query(nodes.url, "TABLE holecard.tables")) == 9
 
 

@@ -30,7 +30,7 @@ async def test_an_example_plays_its_rounds_and_rebuys(name, monkeypatch):
     monkeypatch.setattr("holecard_server.engine.shoe.shuffled", always_losing)
     async with serving() as server:
         status, out, errors = await run(name, server.address, 110)
-        assert server.lobby.house.meters.rounds == 110
+        assert server.meters.rounds == 110
     assert (status, errors) == (0, "")
     assert out.startswith("110 rounds: -1100.0 credits")
     assert ("FAILED" in out) == (name == "counter")  # it alone checks the shoes

@@ -92,6 +92,12 @@ class VirtualLoop(asyncio.AbstractEventLoop):
     def time(self):
         return self._now
 
+    def block(self, seconds):
+        """As `time.sleep` does: time passes, and nothing runs."""
+        self._now += seconds
+        while self._timers and self._timers[0][0] <= self._now:
+            self._ready.append(heapq.heappop(self._timers)[2])
+
     def call_soon(self, callback, *args, context=None):
         call = _Call(callback, args, context)
         self._ready.append(call)

@@ -23,9 +23,9 @@ def test_a_seed_repeats_exactly():
 def show_before_saving(patch):
     save = TableActor._save
 
-    async def hasty(actor, step):
-        actor._croupier.audience.publish()
-        await save(actor, step)
+    async def hasty(actor, result):
+        result.outbox.publish()
+        await save(actor, result)
 
     patch.setattr(TableActor, "_save", hasty)
 

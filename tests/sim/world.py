@@ -24,7 +24,7 @@ from tests.support import stack_shoe
 
 HOST, PORT = "127.0.0.1", 2121
 _EPOCH = 1_800_000_000
-_FAULTS = {"table_fault", "table_lost", "table_moved", "lobby_fault"}
+_FAULTS = {"table_fault", "table_lost", "table_moved", "lobby_fault", "task_fault"}
 
 
 class Player(Client):
@@ -135,6 +135,7 @@ class World:
             store=FlakyStore(self.disk),
             random=self.random.randbytes,
             wall_clock=lambda: _EPOCH + self.now + self.skipped_s,
+            block=self.loop.block,
         )
         async with self.server:
             ready.set()

@@ -24,7 +24,7 @@ from holecard_server.config import keys
 from holecard_server.config.flags import config_flag
 from holecard_server.config.sources import gather
 from holecard_server.errors import StartupError
-from holecard_server.storage import is_postgresql
+from holecard_server.storage.choose import is_postgresql
 
 _WAIT_S = 60.0  # a backup may take a while
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}

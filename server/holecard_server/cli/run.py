@@ -4,12 +4,12 @@ import asyncio
 import gc
 import signal
 import sys
+import time
 from contextlib import suppress
 from typing import Any
 
 from holecard_server.config.settings import Settings
 from holecard_server.server import Server
-from holecard_server.storage.pacing import Dozer
 from holecard_server.telemetry import logs
 
 
@@ -26,7 +26,8 @@ def run_until_stopped(settings: Settings) -> bool:
 
 
 async def _serve(settings: Settings) -> bool:
-    loop, server = asyncio.get_running_loop(), Server(settings)
+    loop = asyncio.get_running_loop()
+    server = Server(settings, block=time.sleep)
     loop.set_exception_handler(_log_loop_error)
     stop = asyncio.Event()
     if sys.platform != "win32":
@@ -37,14 +38,11 @@ async def _serve(settings: Settings) -> bool:
         # Nearly all garbage here is freed by counting, and a full collection stops every table.
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)
-        server.lobby.house.journal.sleep = Dozer(server.lobby.errands)
-        failure, stopped = asyncio.create_task(server.failure()), asyncio.create_task(stop.wait())
+        failure = asyncio.create_task(server.failure())
+        stopped = asyncio.create_task(stop.wait())
         await asyncio.wait([failure, stopped], return_when=asyncio.FIRST_COMPLETED)
         stopped.cancel()
-        if failure.cancel():
-            return True
-        logs.log_fault("server_fault", failure.result() or RuntimeError())
-        return False
+        return failure.cancel()
 
 
 def _log_loop_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

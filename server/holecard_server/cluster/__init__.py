@@ -1,4 +1,4 @@
 """Several servers as one, on PostgreSQL. A single server never imports this.
 
-Start with `node`. The statements that the nodes agree through are in `store.postgres_nodes`.
+Start with `node`. The statements that the nodes agree through are in `storage.postgres.membership`.
 """

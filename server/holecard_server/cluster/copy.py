@@ -6,10 +6,10 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from holecard_server.errors import StartupError
-from holecard_server.lobby.directory import entry_for
 from holecard_server.storage import codec
+from holecard_server.storage.entry import entry_for
 from holecard_server.storage.interface import SavedTable, StoreError
-from holecard_server.storage.postgres.pool import Connection, Link, parse_url
+from holecard_server.storage.postgres.pool import Connection, Pool, parse_url
 from holecard_server.storage.postgres.schema import migrate
 from holecard_server.storage.sqlite.file import damaged
 from holecard_server.storage.sqlite.store import SqliteStore
@@ -28,14 +28,15 @@ async def copy_store(path: Path, url_text: str) -> dict[str, int]:
     url = parse_url(url_text)
     if not os.path.isfile(path) or not os.path.getsize(path):
         raise StartupError(f"There is no SQLite store at {path}.")
-    source, link = SqliteStore(path), Link(url, "holecard copy", _COPY_S)
+    source = SqliteStore(path)
+    pool = Pool(url, "holecard copy", _COPY_S)
     async with AsyncExitStack() as stack:
         tables = await source.open()  # its lock keeps a server from starting meanwhile
         stack.push_async_callback(source.close)
-        stack.push_async_callback(link.close)
+        stack.push_async_callback(pool.close)
         try:
-            await link.fetch("SELECT", wait_s=10)
-            async with link.connection() as target:
+            await pool.fetch("SELECT", wait_s=10)
+            async with pool.connection() as target:
                 await migrate(target, url)
                 await target.execute("BEGIN")  # an error closes the connection, and so undoes it
                 await _check_unused(target, url.shown)

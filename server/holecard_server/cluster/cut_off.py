@@ -40,5 +40,6 @@ async def _is_saving(text: str) -> bool:
 def _unverified() -> ssl.SSLContext:
     """We send no secret, and the players whom we send there check its certificate themselves."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
     return context

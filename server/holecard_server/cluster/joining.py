@@ -18,7 +18,8 @@ def store_for(settings: Settings, warn: Callable[[str], None]) -> PostgresStore:
 
 
 def _address(settings: Settings, warn: Callable[[str], None]) -> Address:
-    tls, wildcards = bool(settings.tls_cert), ("", "0.0.0.0", "::")
+    tls = bool(settings.tls_cert)
+    wildcards = ("", "0.0.0.0", "::")
     if not settings.advertise:
         if settings.host not in wildcards:
             return Address(settings.host, settings.port, tls)

@@ -14,14 +14,17 @@ class Lease:
     def __init__(
         self, member: Membership, roster: Roster, catch_up: Callable[[], Awaitable[None]]
     ) -> None:
-        self._member, self._roster, self._catch_up = member, roster, catch_up
+        self._member = member
+        self._roster = roster
+        self._catch_up = catch_up
         self.every_s = min(member.lease_s / 5, 0.5)
         self._began_at = -math.inf  # the last beat
         self._steady_since = math.inf  # the database has answered promptly ever since
 
     async def beat(self, status: bytes) -> None:
-        member, began_at = self._member, monotonic()
-        connected = member.link.connected
+        member = self._member
+        began_at = monotonic()
+        connected = member.pool.connected
         try:
             if not await member.renew(status):
                 log.warning("lease_lost", node=member.address)
@@ -31,7 +34,7 @@ class Lease:
             raise
         # A lease also runs out when the database is away or stalled, through no fault of its node.
         now = monotonic()
-        if now - self._began_at > 0.7 * member.lease_s or member.link.connected != connected:
+        if now - self._began_at > 0.7 * member.lease_s or member.pool.connected != connected:
             self._steady_since = now
         self._began_at = began_at
         for node in self._roster.expired():

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -25,7 +25,8 @@ def status_of(node: Node) -> Row:
 
 class Reports:
     def __init__(self, member: Membership, roster: Roster) -> None:
-        self._member, self._roster = member, roster
+        self._member = member
+        self._roster = roster
         self._others_players: list[Row] = []  # kept between the pages of one answer
 
     def status(self, own: Row) -> Row:
@@ -49,7 +50,8 @@ class Reports:
         return [row | {"node": self._member.address} for row in own] + self._others_players
 
     async def _call_roll(self) -> list[Row]:
-        call, nodes = os.urandom(8).hex(), {n.id: n.address for n in self._roster.others()}
+        call = os.urandom(8).hex()
+        nodes = {n.id: n.address for n in self._roster.others()}
         answers: dict[str, bytes] = {}
         await self._member.give_order(orders.pack(orders.RollCall(call)))
         with suppress(TimeoutError):
@@ -65,6 +67,8 @@ class Reports:
             for row in msgspec.msgpack.decode(answers[node_id])
         ]
 
-    async def answer(self, call: orders.RollCall, players: Callable[[], list[Row]]) -> None:
+    async def answer(
+        self, call: orders.RollCall, players: Callable[[], Awaitable[list[Row]]]
+    ) -> None:
         with suppress(StoreError):  # whoever asked is told that we did not answer
-            await self._member.answer_roll_call(call.id, msgspec.msgpack.encode(players()))
+            await self._member.answer_roll_call(call.id, msgspec.msgpack.encode(await players()))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
-from holecard_server.lobby.directory import Entry
 from holecard_server.storage import codec
+from holecard_server.storage.entry import Entry
 from holecard_server.storage.postgres.membership import Membership, Node, TableRow
 
 _PUNCTUAL = 0.6  # of a lease. A node silent for longer may be dead, and is given nothing new.
@@ -40,7 +40,13 @@ class Roster:
     def address_of(self, table_id: str) -> str | None:
         return next((n.address for n in self.nodes if n.id == self.owners.get(table_id)), None)
 
+    def house_keys(self) -> set[str]:
+        return {key for node in self.nodes for key in node.house_keys}
+
     # Tables
+
+    def tables_of(self, node_id: str) -> list[str]:
+        return [table_id for table_id in self.entries if self.owners.get(table_id) == node_id]
 
     def count(self, node_id: str) -> int:
         return self._counts[node_id]

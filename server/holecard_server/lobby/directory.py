@@ -1,57 +1,13 @@
-"""The lobby's knowledge of tables: the listing, who sits where, and codes for new ones."""
+"""The lobby's knowledge of tables: the listing, and who sits where."""
 
-import math
 from collections.abc import Container, Iterator
-
-import msgspec
 
 from holecard_protocol.replies import Tables
 from holecard_protocol.requests import PAGE_TABLES, ListTables
 from holecard_protocol.rules import preset_name
 from holecard_protocol.table import Listing
 from holecard_protocol.text import name_key
-from holecard_server.engine.state import State
-from holecard_server.engine.table import RandomBytes
-
-_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that is read as another
-_GUESSES_PER_HIT = 10_000
-
-
-class Entry(msgspec.Struct, frozen=True, gc=False):
-    """What a table tells the lobby about itself."""
-
-    id: str
-    key: str
-    creator: str
-    house: bool
-    closing: bool
-    seated: list[str]  # players' ids
-    listing: Listing
-
-    @property
-    def shown(self) -> bool:
-        in_use = self.house or bool(self.seated)
-        return self.listing.settings.listed and in_use and not self.closing
-
-
-def entry_for(state: State, watching: int = 0) -> Entry:
-    view = state.view
-    seats = [seat for seat in view.occupied() if seat.presence != "left"]
-    people = [seat.player for seat in seats if not seat.player.bot]
-    listing = Listing(
-        code=view.code,
-        settings=view.settings,
-        rules=view.rules,
-        players=[player.name for player in people],
-        round=view.round,
-        phase=view.phase,
-        host=next((player.name for player in people if player.id == view.host), None),
-        bots=len(seats) - len(people),
-        watching=watching,
-        paused=view.paused,
-    )
-    seated = [player.id for player in people]
-    return Entry(view.id, state.key, state.creator, view.house, bool(view.closing), seated, listing)
+from holecard_server.storage.entry import Entry
 
 
 class Directory:
@@ -70,8 +26,10 @@ class Directory:
             # Someone whose seat is only held here may have sat down elsewhere since.
             self.seat_of.update({each: code for each in entry.seated if each not in stayed})
 
-    def remove(self, code: str) -> None:
-        self._unseat(self.entries.pop(code, None))
+    def remove(self, code: str) -> Entry:
+        entry = self.entries.pop(code)
+        self._unseat(entry)
+        return entry
 
     def made_by(self, player_id: str) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.creator == player_id]
@@ -91,13 +49,6 @@ class Directory:
             if not (listing.paused or listing.rules.second_chances or listing.code in passed_over)
         ]
         return max(open_tables, key=lambda t: len(t.players)).code if open_tables else None
-
-    def new_code(self, random: RandomBytes) -> str:
-        """Four letters, or more on a server so busy that four would be easy to guess."""
-        base = len(_CODE_LETTERS)
-        length = max(4, math.ceil(math.log((len(self.entries) + 1) * _GUESSES_PER_HIT, base)))
-        number = int.from_bytes(random(16))
-        return "".join(_CODE_LETTERS[number // base**place % base] for place in range(length))
 
     def _matching(self, mode: str | None, open_only: bool) -> Iterator[Listing]:
         for entry in self.entries.values():

@@ -1,6 +1,7 @@
 """New tables: from a request, or from the server's settings, to a row in the store."""
 
 import hashlib
+import math
 
 from msgspec.structs import replace
 
@@ -13,22 +14,25 @@ from holecard_protocol.text import TABLE_NAME_CHARS, clean
 from holecard_protocol.view import new_view
 from holecard_protocol.wire import encode
 from holecard_server.config.settings import HouseTable
-from holecard_server.context import House
+from holecard_server.context import Context
 from holecard_server.engine.hosting import check_table
 from holecard_server.engine.state import State
-from holecard_server.lobby.directory import Directory, Entry, entry_for
+from holecard_server.engine.table import RandomBytes
 from holecard_server.lobby.peers import Peers
 from holecard_server.storage import codec
+from holecard_server.storage.entry import Entry, entry_for
 from holecard_server.storage.interface import Account, Home
 
 _QUICK = "quick-"
+_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that is read as another
+_GUESSES_PER_HIT = 10_000
 
 
-def request_key(creator: Account, request: r.Create | r.QuickJoin, house: House) -> str:
+def request_key(creator: Account, request: r.Create | r.QuickJoin, context: Context) -> str:
     """The same for a request and its resend, and for nothing else."""
     if isinstance(request, r.QuickJoin):
-        return _QUICK + _key(house.random(16))
-    return _key(f"{creator.id} {request.key}".encode() if request.key else house.random(16))
+        return _QUICK + _key(context.random(16))
+    return _key(f"{creator.id} {request.key}".encode() if request.key else context.random(16))
 
 
 def awaits(entry: Entry, request: r.QuickJoin) -> bool:
@@ -41,20 +45,23 @@ def house_key(table: HouseTable) -> str:
     return _key(encode(table))
 
 
-def requested(creator: Account, request: r.Create | r.QuickJoin, key: str, house: House) -> State:
+def requested(
+    creator: Account, request: r.Create | r.QuickJoin, key: str, context: Context
+) -> State:
     """The table that a player asks for, with no id or code yet. Raises `Refusal`."""
     if isinstance(request, r.QuickJoin):
         settings = TableSettings(stakes=Stakes() if request.mode == "credits" else None)
         rules = Rules()
     else:
         try:
-            settings, rules = request.settings or TableSettings(), make_rules(request.rules or {})
+            settings = request.settings or TableSettings()
+            rules = make_rules(request.rules or {})
         except OptionError as error:
             raise Refusal("invalid_rules", clean(str(error))) from None
     name = clean(settings.name) or f"{creator.name}'s table"
     if len(name) > TABLE_NAME_CHARS:
         raise Refusal("invalid_table", f"A table's name may have {TABLE_NAME_CHARS} characters.")
-    check_table(settings, rules, house.limits)
+    check_table(settings, rules, context.limits)
     return State(new_view("", "", replace(settings, name=name), rules), creator.id, key)
 
 
@@ -64,13 +71,21 @@ def for_the_house(table: HouseTable) -> State:
     return State(view, key=house_key(table))
 
 
-async def register(state: State, directory: Directory, peers: Peers, house: House) -> Home:
+async def register(state: State, tables_open: int, peers: Peers, context: Context) -> Home:
     """Save a new table under a free code, or find the one that its key has already made."""
-    state.view.id = house.random(12).hex()
+    state.view.id = context.random(12).hex()
     while True:
-        state.view.code = directory.new_code(house.random)
+        state.view.code = _new_code(tables_open, context.random)
         if home := await peers.create_table(entry_for(state), codec.save(state)):
             return home
+
+
+def _new_code(tables_open: int, random: RandomBytes) -> str:
+    """Four letters, or more on a server so busy that four would be easy to guess."""
+    base = len(_CODE_LETTERS)
+    length = max(4, math.ceil(math.log((tables_open + 1) * _GUESSES_PER_HIT, base)))
+    number = int.from_bytes(random(16))
+    return "".join(_CODE_LETTERS[number // base**place % base] for place in range(length))
 
 
 def _key(data: bytes) -> str:

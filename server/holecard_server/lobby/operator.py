@@ -3,51 +3,52 @@
 import ipaddress
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from holecard_protocol import __version__
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Report
 from holecard_protocol.requests import PAGE_PLAYERS, Admin
 from holecard_protocol.text import clean, name_key, read_code
-from holecard_server.lobby.names import matches
-from holecard_server.lobby.peers import Row
+from holecard_server.lobby.messages import Order
+from holecard_server.lobby.names import Names, matches
+from holecard_server.lobby.peers import Peers, Row
+from holecard_server.lobby.status import Status
+from holecard_server.net.admission import Admission
 from holecard_server.net.connection import Connection
 from holecard_server.storage.interface import Ban, StoreError
-from holecard_server.table.messages import Order
+from holecard_server.storage.journal import Journal
 from holecard_server.telemetry.logs import log
-
-if TYPE_CHECKING:
-    from holecard_server.lobby.actor import Lobby
 
 
 class Operator:
-    def __init__(self, lobby: "Lobby", key: str | None) -> None:
-        self._lobby, self._key = lobby, key
-        self._store, self._started_at = lobby.house.journal.store, lobby.house.wall_clock()
+    """A command runs as a task, and reaches the lobby by messages as anyone else does."""
+
+    def __init__(
+        self,
+        key: str | None,
+        journal: Journal,
+        admission: Admission,
+        names: Names,
+        peers: Peers,
+        status: Status,
+    ) -> None:
+        self._key = key
+        self._journal = journal
+        self._store = journal.store
+        self._admission = admission
+        self._names = names
+        self._peers = peers
+        self._status = status
 
     def check_key(self, connection: Connection, request: Admin) -> None:
         connection.origin.check_guess("key")
         if not self._key or not matches(request.key, self._key):
             connection.origin.guessed_wrong("key")
             raise Refusal("bad_key", "That is not this server's operator key.")
-        connection.heard_s = self._lobby.door.swept_s
+        connection.heard()
 
     async def obey(self, request: Admin) -> Report:
-        lists = {
-            "status": lambda: [self.status()],
-            "tables": self._tables,
-            "players": self.players,
-            "bans": self._bans,
-        }
-        if request.command in lists:
-            if self._lobby.house.journal.available.is_set():
-                with suppress(StoreError):  # what we last knew will do
-                    await self._lobby.peers.catch_up()
-            own = lists[request.command]()
-            rows = await self._lobby.peers.report(
-                request.command, own, first_page=not request.offset
-            )
+        if request.command in ("status", "tables", "players", "bans"):
+            rows = await self._rows(request)
             page = rows[request.offset : request.offset + PAGE_PLAYERS]
             return Report("", page, len(rows), id=request.id)
         message = await self._do(request)
@@ -55,8 +56,8 @@ class Operator:
         return Report(message, id=request.id)
 
     async def issue_token(self, name: str) -> str:
-        account, token = await self._lobby.names.reissue(name)
-        await self._lobby.peers.order(Order("displace", account.id))
+        account, token = await self._names.reissue(name)
+        await self._peers.order(Order("displace", account.id))
         return token
 
     async def _do(self, request: Admin) -> str:
@@ -65,12 +66,12 @@ class Operator:
             raise Refusal("bad_message", f"`{request.command}` needs an argument.")
         match request.command:
             case "announce":
-                await self._lobby.peers.order(Order("announce", argument))
+                await self._peers.order(Order("announce", argument))
                 return "Announced."
             case "close":
                 if not await self._store.find_table(code := read_code(argument)):
                     raise Refusal("no_such_table", "There is no table with that code.")
-                await self._lobby.peers.order(Order("close", code))
+                await self._peers.order(Order("close", code))
                 return "The table closes once its round is settled."
             case "token":
                 return await self.issue_token(argument)
@@ -80,7 +81,7 @@ class Operator:
         if request.command == "unban" and ban not in await self._store.bans():
             raise Refusal("not_now", f"The {ban.kind} {ban.value} is not banned.")
         await self._store.set_ban(ban, request.command == "ban")
-        await self._lobby.peers.order(Order("bans", bans=await self._store.bans()))
+        await self._peers.bans_changed()
         return f"The {ban.kind} {ban.value} is {request.command}ned."
 
     async def _backup(self, path: Path) -> str:
@@ -90,45 +91,20 @@ class Operator:
             raise Refusal("not_now", f"The server cannot write {path}: {error}.") from None
         return f"The store is backed up to {path}."
 
-    def status(self) -> Row:
-        lobby, house = self._lobby, self._lobby.house
-        return {
-            "version": __version__,
-            "uptime_s": round(house.wall_clock() - self._started_at),
-            "store": str(self._store),
-            "saving": house.journal.available.is_set(),
-            "connections": len(lobby.door.connections),
-            "players": len(lobby.online),
-            "tables": len(lobby.tables),
-            "rounds": house.meters.rounds,
-        }
-
-    def _tables(self) -> list[Row]:
-        return [
-            {
-                "code": code,
-                "name": entry.listing.settings.name,
-                "listed": entry.listing.settings.listed,
-                "players": len(entry.seated),
-                "seats": entry.listing.settings.seats,
-                "host": entry.listing.host,
-            }
-            for code, entry in self._lobby.directory.entries.items()
-        ]
-
-    def players(self) -> list[Row]:
-        return [
-            {
-                "name": connection.account.name,
-                "address": connection.host,
-                "table": connection.table.entry.listing.code if connection.table else None,
-            }
-            for connection in self._lobby.online.values()
-            if connection.account
-        ]
-
-    def _bans(self) -> list[Row]:
-        return [ban._asdict() for ban in self._lobby.door.guards.bans]
+    async def _rows(self, request: Admin) -> list[Row]:
+        if self._journal.available.is_set():
+            with suppress(StoreError):  # what we last knew will do
+                await self._peers.catch_up()
+        match request.command:
+            case "status":
+                own = [await self._status.summary()]
+            case "tables":
+                own = await self._status.tables()
+            case "players":
+                own = await self._status.players()
+            case _:
+                own = [ban._asdict() for ban in self._admission.bans]
+        return await self._peers.report(request.command, own, first_page=not request.offset)
 
 
 def _network(text: str) -> Ban:

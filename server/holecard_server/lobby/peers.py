@@ -1,26 +1,28 @@
 """The other nodes, as a lobby sees them. A single server has none; `cluster` overrides all this."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
-from holecard_server.lobby.directory import Entry
+from holecard_server.lobby.messages import BansChanged, Order, ToLobby
+from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
-from holecard_server.storage.interface import Home
-from holecard_server.table.messages import Order
-
-if TYPE_CHECKING:
-    from holecard_server.lobby.actor import Lobby
+from holecard_server.storage.entry import Entry
+from holecard_server.storage.interface import Home, Store
 
 Row = dict[str, Any]
 
 
 class Peers:
-    def __init__(self, lobby: "Lobby") -> None:
+    def __init__(self, store: Store, lobby: Recipient[ToLobby]) -> None:
+        self._store = store
         self._lobby = lobby
 
+    async def join(self) -> None:
+        """Take part, once the lobby is running. Raises `StartupError`."""
+
     async def catch_up(self) -> None:
-        """Learn all that the others have done until now."""
+        """Returns once the lobby knows all that the others have done until now."""
 
     async def hand_over(self) -> None:
         """Once the tables have stopped: give them to the others, and send everyone after them."""
@@ -31,7 +33,8 @@ class Peers:
         return []
 
     def online(self) -> int:
-        return len(self._lobby.online)
+        """How many players the others have."""
+        return 0
 
     def welcomed(self, connection: Connection) -> None:
         """This player's older connection may be at another node."""
@@ -43,10 +46,11 @@ class Peers:
     # Tables
 
     async def create_table(self, entry: Entry, checkpoint: bytes) -> Home | None:
-        return await self._lobby.house.journal.store.create_table(entry, checkpoint)
+        return await self._store.create_table(entry, checkpoint)
 
-    def table_moved(self, table_id: str) -> None:
-        """It no longer runs here, so it is listed as the others' tables are."""
+    def entry_of(self, table_id: str) -> Entry | None:
+        """How to list a table that has moved to another node."""
+        return None
 
     def have_room(self) -> bool:
         """Whether a new table would go to another node."""
@@ -59,7 +63,10 @@ class Peers:
     # The operator
 
     async def order(self, order: Order) -> None:
-        self._lobby.mailbox.post(order)
+        self._lobby.post(order)
+
+    async def bans_changed(self) -> None:
+        self._lobby.post(BansChanged(await self._store.bans()))
 
     async def report(self, command: str, own: list[Row], *, first_page: bool) -> list[Row]:
         """This server's rows for `admin`, with whatever the others have to add."""

@@ -1,34 +1,50 @@
-"""The lobby's usher: finds the table that a connection wants, or opens it, and shows them in."""
+"""Finds the table that a connection wants, or opens it, and sends the connection there."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.replies import Left
+from holecard_server.context import Context
 from holecard_server.engine.state import State
 from holecard_server.lobby import opening
+from holecard_server.lobby.messages import Found, OpenHouseTables, ToLobby
+from holecard_server.lobby.names import Names
+from holecard_server.lobby.peers import Peers
+from holecard_server.lobby.store_tasks import StoreTasks
+from holecard_server.lobby.tables import Tables
+from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 from holecard_server.storage.interface import Home
-from holecard_server.table.actor import TableActor
-from holecard_server.table.messages import Arrived, Found, Shut
+from holecard_server.table.messages import Arrived, Close, TableRef
 from holecard_server.table.step import FAREWELLS
 
-if TYPE_CHECKING:
-    from holecard_server.lobby.actor import Lobby
 
-
-class Usher:
-    def __init__(self, lobby: "Lobby") -> None:
-        self._lobby, self._house, self._store = lobby, lobby.house, lobby.house.journal.store
-        self._directory, self._tables = lobby.directory, lobby.tables
-        self._opening = 0  # tables on their way into the store and back
+class Router:
+    def __init__(
+        self,
+        context: Context,
+        tables: Tables,
+        names: Names,
+        peers: Peers,
+        tasks: StoreTasks,
+        lobby: Recipient[ToLobby],
+    ) -> None:
+        self._context = context
+        self._tables = tables
+        self._directory = tables.directory
+        self._names = names
+        self._peers = peers
+        self._tasks = tasks
+        self._lobby = lobby
+        self._opening: set[Connection] = set()  # whose new tables are on their way to the store
 
     # Finding tables
 
     def route(self, arrival: Arrived) -> None:
-        connection, request = arrival.connection, arrival.request
-        if connection.closed or not connection.account or self._lobby.stopping:
+        connection = arrival.connection
+        request = arrival.request
+        if connection.closed or not connection.account or self._tables.stopping:
             return
         if isinstance(request, r.QuickJoin):
             _check_in_lobby(connection, None)
@@ -36,14 +52,40 @@ class Usher:
             if not arrival.code:
                 self.create(arrival, request)
                 return
-        actor = self._tables.get(arrival.code)
-        _check_in_lobby(connection, actor)
-        if actor:
-            self._send_in(arrival, actor)
+        table = self._tables.running.get(arrival.code)
+        _check_in_lobby(connection, table)
+        if table:
+            self._send_in(arrival, table)
         else:
-            # Patiently, since someone who is resuming has no request to be refused and try again.
-            find = partial(self._house.journal.patiently, partial(self._find, arrival))
-            self._lobby.errands.run(connection, arrival.request_id, find)
+            # Retry until the store is back: a resume has no request that we could refuse.
+            find = partial(self._context.journal.until_done, partial(self._find, arrival))
+            self._tasks.start(connection, arrival.request_id, find)
+
+    def found(self, found: Found) -> None:
+        if found.arrival:
+            self.forget(found.arrival.connection)
+        if found.saved:
+            self._tables.start(found.saved)
+        arrival = found.arrival
+        if arrival is None or arrival.connection.closed or self._tables.stopping:
+            return
+        connection = arrival.connection
+        home = found.home
+        if home and home.node:
+            connection.answered(self._peers.redirect(home.node, arrival.request_id))
+        elif home and home.code in self._tables.running:
+            self._send_in(arrival, self._tables.running[home.code])
+        elif home:  # it closed or moved while the store was being asked
+            arrival.code = home.code
+            self.route(arrival)
+        elif isinstance(arrival.request, r.QuickJoin):
+            arrival.passed_over |= {arrival.code}
+            self.route(arrival)
+        elif arrival.request:
+            connection.origin.guessed_wrong("code")
+            raise Refusal("no_such_table", "There is no table with that code.")
+        else:
+            connection.answered(Left("expired", FAREWELLS["expired"]))
 
     def _choose(self, player_id: str, request: r.QuickJoin, passed_over: frozenset[str]) -> str:
         """The code of the table for a quick join, or "" if it needs a new one."""
@@ -56,92 +98,75 @@ class Usher:
         resent = (entry.listing.code for entry in made if opening.awaits(entry, request))
         return next((code for code in resent if code not in passed_over), "")
 
-    async def _find(self, arrival: Arrived) -> Found:
-        plausible = arrival.code.isascii() and arrival.code.isalnum()
-        home = await self._store.find_table(arrival.code) if plausible else None
-        return await self._load(arrival, home)
-
-    async def _load(self, arrival: Arrived | None, home: Home | None) -> Found:
-        if home and not home.node and home.code not in self._tables:
-            return Found(arrival, home, await self._store.load(home.id))
-        return Found(arrival, home, None)
-
-    def found(self, found: Found) -> None:
-        arrival, home = found.arrival, found.home
-        self._opening -= found.opened
-        if self._lobby.stopping:
-            return
-        if home and found.saved and home.code not in self._tables:
-            self._lobby.start_table(found.saved)
-        if arrival is None or arrival.connection.closed:
-            return
-        connection, request = arrival.connection, arrival.request
-        if home and home.node:
-            connection.answer(self._lobby.peers.redirect(home.node, arrival.request_id))
-        elif home and home.code in self._tables:
-            self._send_in(arrival, self._tables[home.code])
-        elif home:  # it closed or moved while the store was being asked
-            arrival.code = home.code
-            self.route(arrival)
-        elif isinstance(request, r.QuickJoin):
-            arrival.passed_over |= {arrival.code}
-            self.route(arrival)
-        else:
-            if request:
-                connection.origin.guessed_wrong("code")
-                raise Refusal("no_such_table", "There is no table with that code.")
-            connection.answer(Left("expired", FAREWELLS["expired"]))
-
-    def _send_in(self, arrival: Arrived, actor: TableActor) -> None:
-        connection, request = arrival.connection, arrival.request
-        if connection.account and not (isinstance(request, r.Join) and request.watch):
-            self._lobby.names.sat_down(connection.account)
-        arrival.code, connection.table = actor.entry.listing.code, actor
-        actor.mailbox.post(arrival)
+    def _send_in(self, arrival: Arrived, table: TableRef) -> None:
+        account = arrival.connection.account
+        if account and not (isinstance(arrival.request, r.Join) and arrival.request.watch):
+            self._names.sat_down(account)
+        arrival.code = table.code
+        table.mailbox.post(arrival)
 
     # Opening tables
 
     def create(self, arrival: Arrived, request: r.Create | r.QuickJoin) -> None:
-        connection, limits = arrival.connection, self._house.limits
+        connection = arrival.connection
+        limits = self._context.limits
         assert connection.account is not None
-        key = opening.request_key(connection.account, request, self._house)
+        key = opening.request_key(connection.account, request, self._context)
         made = self._directory.made_by(connection.account.id)
         if resent := next((entry for entry in made if entry.key == key), None):
             arrival.code = resent.listing.code
             self.route(arrival)
             return
         _check_in_lobby(connection, None)
-        state = opening.requested(connection.account, request, key, self._house)
+        state = opening.requested(connection.account, request, key, self._context)
         if len(made) >= limits.tables_per_player:
             raise over_limit("tables_per_player", "You have too many tables. Close one first.")
-        self._lobby.errands.run(connection, request.id, partial(self._open, state, arrival))
-
-    async def _open(self, state: State, arrival: Arrived | None) -> Found:
-        full = len(self._tables) + self._opening >= self._house.limits.tables
-        if arrival and full and not self._lobby.peers.have_room():
+        full = len(self._tables.running) + len(self._opening) >= limits.tables
+        if full and not self._peers.have_room():
             raise over_limit("tables", "This server has no room for another table.")
-        self._opening += 1
-        try:
-            home = await opening.register(state, self._directory, self._lobby.peers, self._house)
-            found = await self._load(arrival, home)
-        except BaseException:
-            self._opening -= 1
-            raise
-        found.opened = True
-        return found
+        self._opening.add(connection)
+        work = partial(self._open, state, arrival, len(self._directory.entries))
+        self._tasks.start(connection, request.id, work)
 
-    async def open_house_tables(self) -> None:
-        """Open those that the settings list, and close those that they no longer do."""
-        listed = {opening.house_key(table): table for table in self._house.limits.house_tables}
-        wanted = listed.keys() | self._lobby.peers.house_keys()
-        for actor in self._tables.values():
-            if actor.entry.house and actor.entry.key not in wanted:
-                actor.mailbox.post(Shut())
-        for table in listed.values():
-            state = opening.for_the_house(table)
-            self.found(await self._house.journal.patiently(partial(self._open, state, None)))
+    def forget(self, connection: Connection) -> None:
+        """Whatever it asked of the store is over."""
+        self._opening.discard(connection)
+
+    def open_house_tables(self, question: OpenHouseTables) -> None:
+        missing = {opening.house_key(table): table for table in self._context.limits.house_tables}
+        wanted = missing.keys() | self._peers.house_keys()
+        for code, table in self._tables.running.items():
+            entry = self._directory.entries[code]
+            missing.pop(entry.key, None)
+            if entry.house and entry.key not in wanted:
+                table.mailbox.post(Close())
+        states = [opening.for_the_house(table) for table in missing.values()]
+        work = self._open_all(states, len(self._directory.entries), question)
+        self._context.supervisor.start(work)
+
+    # These run as tasks, so they leave the lobby's state alone.
+
+    async def _find(self, arrival: Arrived) -> Found:
+        plausible = arrival.code.isascii() and arrival.code.isalnum()
+        home = await self._context.journal.store.find_table(arrival.code) if plausible else None
+        return await self._load(arrival, home)
+
+    async def _open(self, state: State, arrival: Arrived | None, tables_open: int) -> Found:
+        home = await opening.register(state, tables_open, self._peers, self._context)
+        return await self._load(arrival, home)
+
+    async def _open_all(self, states: list[State], tables_open: int, done: OpenHouseTables) -> None:
+        for state in states:
+            open_it = partial(self._open, state, None, tables_open)
+            self._lobby.post(await self._context.journal.until_done(open_it))
+        done.answer(None)
+
+    async def _load(self, arrival: Arrived | None, home: Home | None) -> Found:
+        if home and not home.node:
+            return Found(arrival, home, await self._context.journal.store.load(home.id))
+        return Found(arrival, home, None)
 
 
-def _check_in_lobby(connection: Connection, unless_at: TableActor | None) -> None:
+def _check_in_lobby(connection: Connection, unless_at: TableRef | None) -> None:
     if connection.table and connection.table is not unless_at:
         raise Refusal("already_at_table", "Leave your table first.")

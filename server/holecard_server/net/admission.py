@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import sys
 from collections.abc import Iterable
 from typing import Literal
 
@@ -10,8 +11,10 @@ from holecard_server.config.settings import Settings
 from holecard_server.storage.interface import Ban
 
 IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
-Secret = Literal["password", "key", "code"]
+Guess = Literal["password", "key", "code"]
 BANNED = "You are banned from this server."
+
+_SPARE_FILES = 32  # for the store, the log and the certificate, when the server is full
 
 
 class Allowance:
@@ -20,7 +23,9 @@ class Allowance:
     __slots__ = ("_cost_s", "_full_at", "_period_s")
 
     def __init__(self, count: int, period_s: float) -> None:
-        self._cost_s, self._period_s, self._full_at = period_s / count, period_s, 0.0
+        self._cost_s = period_s / count
+        self._period_s = period_s
+        self._full_at = 0.0
 
     def has_any(self, now: float) -> bool:
         return self._full_at + self._cost_s - now <= self._period_s + 1e-6
@@ -45,24 +50,25 @@ class Origin:
     __slots__ = ("_guesses", "_limits", "_names", "connections", "trusted")
 
     def __init__(self, trusted: bool, limits: Settings) -> None:
-        self.trusted, self._limits = trusted, limits
+        self.trusted = trusted
+        self._limits = limits
         self.connections = 0
         self._names = Allowance(limits.names_per_hour, 3600)
-        self._guesses: dict[Secret, Allowance] = {}
+        self._guesses: dict[Guess, Allowance] = {}
 
     def take_name(self) -> None:
         if not self.trusted and not self._names.spend(_now()):
             raise over_limit("names_per_hour", "Too many new names have come from your address.")
 
-    def may_guess(self, secret: Secret) -> bool:
+    def may_guess(self, secret: Guess) -> bool:
         return secret not in self._guesses or self._guesses[secret].has_any(_now())
 
-    def check_guess(self, secret: Secret) -> None:
+    def check_guess(self, secret: Guess) -> None:
         """A right guess is refused too, or the answer would tell them apart."""
         if not self.may_guess(secret):
             raise over_limit("guesses_per_minute", f"Too many wrong {secret}s. Wait a minute.")
 
-    def guessed_wrong(self, secret: Secret) -> None:
+    def guessed_wrong(self, secret: Guess) -> None:
         """Guesses on several connections can all pass the check before any is found wrong."""
         allowance = Allowance(self._limits.guesses_per_minute, 60)
         self._guesses.setdefault(secret, allowance).charge(_now())
@@ -72,9 +78,10 @@ class Origin:
         return not self.connections and all(each.is_full(_now()) for each in allowances)
 
 
-class Guards:
+class Admission:
     def __init__(self, limits: Settings) -> None:
-        self._limits = limits
+        self.limits = limits
+        self._capacity = min(limits.connections, _open_files() - _SPARE_FILES)
         self._trusted = [ipaddress.ip_network(cidr, strict=False) for cidr in limits.trusted]
         self._origins: dict[bytes, Origin] = {}
         self.set_bans(())
@@ -87,14 +94,16 @@ class Guards:
     def is_banned(self, host: str, name_key: str) -> bool:
         return name_key in self._banned_names or any(_parse(host) in n for n in self._banned)
 
-    def admit(self, host: str) -> Origin:
+    def admit(self, host: str, already_open: int) -> Origin:
         """Count one more connection from `host`. Raises `Refusal`."""
+        if already_open >= self._capacity:
+            raise over_limit("connections", "The server is full. Try again later.")
         address = _parse(host)
         trusted = any(address in network for network in self._trusted)
         grouped = address.version == 6 and not trusted
         key = address.packed[:8] if grouped else address.packed
-        origin = self._origins.get(key) or Origin(trusted, self._limits)
-        if not trusted and origin.connections >= self._limits.connections_per_address:
+        origin = self._origins.get(key) or Origin(trusted, self.limits)
+        if not trusted and origin.connections >= self.limits.connections_per_address:
             raise over_limit("connections_per_address", "Your address has too many connections.")
         origin.connections += 1
         self._origins[key] = origin
@@ -107,6 +116,15 @@ class Guards:
 def _parse(host: str) -> IpAddress:
     address = ipaddress.ip_address(host.partition("%")[0])
     return getattr(address, "ipv4_mapped", None) or address
+
+
+def _open_files() -> int:
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if allowed == resource.RLIM_INFINITY else allowed
 
 
 def _now() -> float:

@@ -1,25 +1,56 @@
-"""One client's socket: it cuts lines, checks them, and posts each to the lobby or the table."""
+"""One client's socket: it cuts lines, checks them, and posts each to the lobby or the table.
+
+A connection alone changes its state, by the table in `states`. Actors tell it what happened.
+"""
 
 import asyncio
 from time import perf_counter
-from typing import TYPE_CHECKING, cast
+from typing import Protocol, cast
+
+from msgspec import Struct
 
 from holecard_protocol import requests as r
 from holecard_protocol import wire
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.replies import Pong, Reply
-from holecard_server.net.admission import Allowance, Origin
-from holecard_server.net.connections import Door
+from holecard_server.mailbox import Recipient
+from holecard_server.net.admission import Admission, Allowance, Origin
+from holecard_server.net.states import WAITING, State, Trigger, after
 from holecard_server.storage.interface import Account
-from holecard_server.table.messages import Dropped, Sent
+from holecard_server.telemetry.meters import Meters
 
-if TYPE_CHECKING:
-    from holecard_server.lobby.actor import Lobby
-    from holecard_server.table.actor import TableActor
+DISPLACED = Refusal("displaced", "You have signed in from somewhere else.")
 
 _LINES_A_TURN = 32  # then other connections get theirs
 _LINGER_S = 1.0  # closing on unread input resets the link, which can lose the reason
 _ALIVE = wire.encode(r.Alive())
+
+
+class Sent(Struct):
+    connection: "Connection"
+    request: r.Request
+    at_s: float = 0.0
+
+    @property
+    def request_id(self) -> r.RequestId | None:
+        return self.request.id
+
+
+class Dropped(Struct):
+    connection: "Connection"
+
+
+class Place(Protocol):
+    """What a connection knows of the table that it is at."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def code(self) -> str: ...
+
+    @property
+    def mailbox(self) -> Recipient[Sent | Dropped]: ...
 
 
 def not_at_table() -> Refusal:
@@ -27,21 +58,81 @@ def not_at_table() -> Refusal:
 
 
 class Connection(asyncio.Protocol):
+    """Others may read its attributes, and never set them."""
+
     __slots__ = (
-        "_chat", "_door", "_holds", "_lobby", "_messages", "_transport", "_unread",
-        "account", "closed", "heard_s", "host", "origin", "table",
+        "_admission", "_chat", "_limits", "_lobby", "_messages", "_meters", "_open", "_paused",
+        "_quiet_s", "_transport", "_unread", "account", "closed", "host", "origin", "state",
+        "table", "waiting",
     )  # fmt: skip
+    host: str
     origin: Origin
 
-    def __init__(self, door: Door, lobby: "Lobby") -> None:
-        self._door, self._lobby = door, lobby
-        self._unread, self._holds = b"", 0
+    def __init__(
+        self,
+        admission: Admission,
+        meters: Meters,
+        lobby: Recipient[Sent | Dropped],
+        open_connections: "dict[Connection, None]",
+    ) -> None:
+        self._admission = admission
+        self._limits = admission.limits
+        self._meters = meters
+        self._lobby = lobby
+        self._open = open_connections
+        self._unread = b""
+        self._paused = False  # for a full mailbox, or to give other connections a turn
+        self._quiet_s = 0.0
         self._messages: Allowance | None = None
         self._chat: Allowance | None = None
         self.account: Account | None = None
-        self.table: TableActor | None = None
-        self.closed = False
-        self.heard_s = door.swept_s
+        self.table: Place | None = None
+        self._become(State.GREETING)
+
+    # Its state
+
+    def _become(self, state: State) -> None:
+        self.state = state
+        # Plain attributes, since every move reads them.
+        self.closed = state is State.CLOSED
+        self.waiting = state in WAITING
+
+    def _fire(self, trigger: Trigger) -> None:
+        self._become(after(self.state, trigger))
+
+    def welcomed(self, account: Account) -> None:
+        self._fire(Trigger.WELCOMED)
+        self.account = account
+        self.heard()
+
+    def entered(self, table: Place) -> None:
+        self._fire(Trigger.ENTERED)
+        self.table = table
+        if self.closed:  # while it had no table to tell
+            table.mailbox.post(Dropped(self))
+
+    def left(self) -> None:
+        self._fire(Trigger.LEFT)
+        self.table = None
+
+    def answered(self, reply: Reply | None = None) -> None:
+        """The request that it waits on is done. Give the `reply`, unless that has been sent."""
+        if reply:
+            self.send(reply)
+        self._fire(Trigger.ANSWERED)
+        self._read_on()
+
+    def heard(self) -> None:
+        """Start its silence afresh. Before a welcome, mere bytes do not."""
+        self._quiet_s = 0.0
+
+    def _end(self) -> None:
+        if not self.closed:
+            self._fire(Trigger.ENDED)
+            if self.table:
+                self.table.mailbox.post(Dropped(self))
+            if self.account:
+                self._lobby.post(Dropped(self))
 
     # Writing
 
@@ -52,12 +143,43 @@ class Connection(asyncio.Protocol):
     def send(self, reply: Reply) -> None:
         self.write(wire.encode(reply))
 
+    def refuse(self, refusal: Refusal, request_id: r.RequestId | None) -> None:
+        self._meters.refused(refusal)
+        self.send(refusal.reply(request_id))
+
+    def pause_writing(self) -> None:
+        """Nobody waits for a slow reader. It resumes from a snapshot, with no holes."""
+        self._meters.refusals["backlog_bytes"] += 1
+        self.abort()
+
+    # Opening and closing
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self.host = (transport.get_extra_info("peername") or ("0.0.0.0",))[0]
+        try:
+            self.origin = self._admission.admit(self.host, len(self._open))
+        except Refusal as refusal:
+            self._say_why(refusal)
+            self._end()
+            self._transport.close()  # at once: a full server has no file to spare for lingering
+            return
+        self._open[self] = None
+        self._transport.set_write_buffer_limits(high=self._limits.backlog_bytes)
+        if not self.origin.trusted:
+            self._messages = Allowance(self._limits.messages_per_s, 1)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._end()
+        if self in self._open:
+            del self._open[self]
+            self.origin.connections -= 1
+
     def hang_up(self, refusal: Refusal | None = None) -> None:
         if self.closed:
             return
         if refusal:
-            self._door.meters.refused(refusal)
-            self.send(refusal.reply(closing=True))
+            self._say_why(refusal)
         self._end()
         if self._transport.is_closing():
             return
@@ -74,78 +196,47 @@ class Connection(asyncio.Protocol):
         self._end()
         self._transport.abort()
 
-    def pause_writing(self) -> None:
-        """Nobody waits for a slow reader. It resumes from a snapshot, with no holes."""
-        self._door.meters.refusals["backlog_bytes"] += 1
-        self.abort()
+    def time_passed(self, seconds: float) -> None:
+        """Hang up if the client has been quiet for too long."""
+        if self.waiting or self._paused:
+            self._quiet_s = 0.0  # it is we who are not listening
+            return
+        self._quiet_s += seconds
+        allowed_s = self._limits.silence_s if self.account else self._limits.hello_s
+        if self._quiet_s + 1e-6 < allowed_s:
+            return
+        if self.account:
+            self.hang_up(over_limit("silence_s", f"Nothing came from you for {allowed_s:g} s."))
+        else:
+            self.hang_up(over_limit("hello_s", f"No hello came within {allowed_s:g} s."))
 
-    # Holding back. Requests that change where a connection is are taken one at a time.
-
-    @property
-    def is_held(self) -> bool:
-        return self._holds > 0
-
-    def hold(self) -> None:
-        self._holds += 1
-
-    def release(self) -> None:
-        self._holds -= 1
-        if self._unread and not self._holds and not self.closed:
-            self._transport.resume_reading()
-            self._read()
-
-    def answer(self, reply: Reply) -> None:
-        """Reply to the request for which the connection is held."""
-        self.send(reply)
-        self.release()
-
-    def refuse(self, refusal: Refusal, request_id: r.RequestId | None) -> None:
-        self._door.meters.refused(refusal)
-        self.send(refusal.reply(request_id))
+    def _say_why(self, refusal: Refusal) -> None:
+        self._meters.refused(refusal)
+        self.send(refusal.reply(closing=True))
 
     # Reading
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        limits = self._door.limits
-        self.host = (transport.get_extra_info("peername") or ("0.0.0.0",))[0]
-        try:
-            self.origin = self._door.admit(self)
-        except Refusal as refusal:
-            self._door.meters.refused(refusal)
-            self.send(refusal.reply(closing=True))
-            self.closed = True
-            self._transport.close()  # at once: a full server has no file to spare for lingering
-            return
-        self._transport.set_write_buffer_limits(high=limits.backlog_bytes)
-        if not self.origin.trusted:
-            self._messages = Allowance(limits.messages_per_s, 1)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._end()
-        if self in self._door.connections:
-            del self._door.connections[self]
-            self.origin.connections -= 1
 
     def data_received(self, data: bytes) -> None:
         if self.closed:
             self._transport.pause_reading()
             return
         if self.account:
-            self.heard_s = self._door.swept_s
+            self._quiet_s = 0.0
             if data == _ALIVE and not self._unread and not self._messages:
                 return
-        one_line = data.find(b"\n", 0, self._door.limits.line_bytes) == len(data) - 1
-        if one_line and not self._unread and not self._holds:  # as nearly every read is
+        one_line = data.find(b"\n", 0, self._limits.line_bytes) == len(data) - 1
+        if one_line and not (self._unread or self.waiting or self._paused):  # as nearly all are
             self._take(data[:-1])
         else:
             self._unread += data
             self._read()
 
     def _read(self) -> None:
-        unread, start, longest = self._unread, 0, self._door.limits.line_bytes
+        unread = self._unread
+        longest = self._limits.line_bytes
+        start = 0
         for _ in range(_LINES_A_TURN):
-            if self._holds or self.closed:
+            if self.waiting or self._paused or self.closed:
                 break
             end = unread.find(b"\n", start, start + longest + 1)
             if end < 0:
@@ -155,11 +246,21 @@ class Connection(asyncio.Protocol):
             self._take(unread[start:end])
             start = end + 1
         else:
-            self.hold()
-            asyncio.get_running_loop().call_soon(self.release)
+            if not self._paused:
+                self._paused = True
+                asyncio.get_running_loop().call_soon(self._resume)
         self._unread = b"" if self.closed else unread[start:]
         if len(self._unread) > longest:
             self._transport.pause_reading()
+
+    def _resume(self) -> None:
+        self._paused = False
+        self._read_on()
+
+    def _read_on(self) -> None:
+        if self._unread and not (self.waiting or self._paused or self.closed):
+            self._transport.resume_reading()
+            self._read()
 
     def _take(self, line: bytes) -> None:
         if self._messages and not self._messages.spend(asyncio.get_running_loop().time()):
@@ -168,7 +269,7 @@ class Connection(asyncio.Protocol):
         fields = {}
         try:
             fields = wire.unpack(line)
-            self._route(wire.to_request(fields, self._door.limits.nesting))
+            self._route(wire.to_request(fields, self._limits.nesting))
         except Refusal as refusal:
             self.refuse(refusal, wire.request_id(fields))
 
@@ -181,28 +282,20 @@ class Connection(asyncio.Protocol):
             if type(request) is r.Say:
                 self._check_chat(request.text)
             elif type(request) is r.Leave:
-                self.hold()
+                self._fire(Trigger.ASKED)
             if self.table.mailbox.post(Sent(self, request, perf_counter())):
-                self.hold()
-                self.table.mailbox.when_drained(self.release)
+                self._paused = True
+                self.table.mailbox.when_drained(self._resume)
         elif isinstance(request, r.Ping):
             self.send(Pong(id=request.id))
         elif not isinstance(request, r.Alive):
-            self.hold()  # so the lobby's mailbox has at most one request from each connection
-            self._lobby.mailbox.post(Sent(self, request))
+            self._fire(Trigger.ASKED)
+            self._lobby.post(Sent(self, request))
 
     def _check_chat(self, text: str) -> None:
-        limits = self._door.limits
+        limits = self._limits
         if len(text) > limits.chat_chars:
             raise over_limit("chat_chars", f"Keep chat to {limits.chat_chars} characters a line.")
         self._chat = self._chat or Allowance(limits.chat_per_minute, 60)
         if not self._chat.spend(asyncio.get_running_loop().time()):
             raise over_limit("chat_per_minute", "You are chatting too fast. Wait a moment.")
-
-    def _end(self) -> None:
-        if not self.closed:
-            self.closed = True
-            if self.table:
-                self.table.mailbox.post(Dropped(self))
-            if self.account:
-                self._lobby.mailbox.post(Dropped(self))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from holecard_server.lobby.directory import Entry
+from holecard_server.storage.entry import Entry
 
 
 class StoreError(Exception):

@@ -1,7 +1,6 @@
 """The one writer. It saves many tables' steps in each commit, and waits out the store's outages."""
 
 import asyncio
-import sys
 from collections.abc import Awaitable, Callable
 from functools import partial
 from time import perf_counter
@@ -10,6 +9,7 @@ from typing import TypeVar
 from holecard_protocol.replies import Notice
 from holecard_server.mailbox import Mailbox
 from holecard_server.storage.interface import Step, Store, StoreError
+from holecard_server.storage.pacing import Pacing
 from holecard_server.telemetry.logs import log
 from holecard_server.telemetry.meters import Meters
 
@@ -22,11 +22,15 @@ _T = TypeVar("_T")
 
 
 class Journal:
-    def __init__(self, store: Store, meters: Meters, announce: Callable[[Notice], None]) -> None:
-        self.store, self._meters, self._announce = store, meters, announce
+    def __init__(
+        self, store: Store, pacing: Pacing, meters: Meters, announce: Callable[[Notice], None]
+    ) -> None:
+        self.store = store
+        self._pacing = pacing
+        self._meters = meters
+        self._announce = announce
         self._loop = asyncio.get_running_loop()
-        self._mailbox: Mailbox[tuple[Step, asyncio.Future[bool]]] = Mailbox(sys.maxsize)
-        self.sleep: Callable[[float], Awaitable[None]] = asyncio.sleep  # between commits
+        self._mailbox: Mailbox[tuple[Step, asyncio.Future[bool]]] = Mailbox()
         self.available = asyncio.Event()
         self.available.set()
         self._failing = 0  # calls that are being tried again
@@ -46,23 +50,20 @@ class Journal:
         return saved
 
     async def run(self) -> None:
-        not_before = 0.0
         while True:
             batch = await self._mailbox.drain()
-            # An idle server commits at once. A busy one gathers moves, which then share the cost.
-            if (wait_s := not_before - self._loop.time()) > 0:
-                await self.sleep(wait_s)
-                batch += self._mailbox.take()
-            not_before, began = self._loop.time() + self.store.commit_window_s, perf_counter()
+            await self._pacing.wait()
+            batch += self._mailbox.take()
+            began = perf_counter()
             stalled_at = self.now_s() + _STALL_S
-            lost = await self.patiently(partial(self.store.commit, [step for step, _ in batch]))
+            lost = await self.until_done(partial(self.store.commit, [step for step, _ in batch]))
             self._stood_still_s += max(self.now_s() - stalled_at, 0.0)
             self._meters.commit_s.observe(perf_counter() - began)
             for step, saved in batch:
                 if not saved.cancelled():
                     saved.set_result(step.table_id not in lost)
 
-    async def patiently(self, call: Callable[[], Awaitable[_T]]) -> _T:
+    async def until_done(self, call: Callable[[], Awaitable[_T]]) -> _T:
         """Try a call on the store until it works, and have the tables pause until it does."""
         began_at = self._loop.time()
         try:

@@ -1,27 +1,43 @@
-"""How a server with a process to itself waits for its next commit.
-
-A move that arrives meanwhile cannot be shown before that commit, so waking for it gains nothing.
-Reading all such moves in one go costs one wake-up, with warm caches: see docs/performance.md.
-"""
+"""When a commit starts. The journal asks this one policy, whatever the store."""
 
 import asyncio
-import time
+from collections.abc import Callable
 
-from holecard_server.lobby.store_tasks import Errands
+from holecard_server.telemetry.meters import Meters
+
+Sleep = Callable[[float], None]
 
 
-class Dozer:
-    def __init__(self, errands: Errands) -> None:
-        self._errands, self._seen = errands, errands.started
+class Pacing:
+    """An idle server commits at once. A busy one gathers moves, which then share the cost.
 
-    async def __call__(self, seconds: float) -> None:
-        until = time.monotonic() + seconds
-        seen, self._seen = self._seen, self._errands.started
-        if seen != self._seen:  # people are signing in, which takes several wake-ups each
-            await asyncio.sleep(seconds)
+    A move that arrives during the wait cannot be shown before the commit, so waking for it gains
+    nothing. Given `block`, the whole loop sleeps, and then reads all such moves with one wake-up
+    and warm caches: see docs/performance.md.
+    """
+
+    def __init__(self, window_s: float, meters: Meters, block: Sleep | None = None) -> None:
+        self._window_s = window_s
+        self._meters = meters
+        self._block = block
+        self._loop = asyncio.get_running_loop()
+        self._not_before = 0.0
+        self._store_tasks = meters.store_tasks
+
+    async def wait(self) -> None:
+        """Returns when the next commit should start."""
+        if self._not_before > self._loop.time():
+            await self._sleep_until(self._not_before)
+        self._not_before = self._loop.time() + self._window_s
+
+    async def _sleep_until(self, when: float) -> None:
+        signing_in = self._store_tasks != self._meters.store_tasks  # each takes several wake-ups
+        self._store_tasks = self._meters.store_tasks
+        if signing_in or not self._block:
+            await asyncio.sleep(when - self._loop.time())
             return
         await _turns(2)  # tables publish the last commit, and the loop sends it
-        time.sleep(max(until - time.monotonic(), 0))  # blocks the loop, on purpose
+        self._block(max(when - self._loop.time(), 0))
         await _turns(3)  # connections read, and tables step
 
 

@@ -1,250 +1,239 @@
-"""A table as an actor: one task and one mailbox, sole owner of its state. Start reading here."""
+"""A table as an actor: one task and one mailbox, sole owner of its state. Start reading here.
+
+Its loop takes every message that is waiting, plays them as one step, waits for that step to be
+saved, and only then shows it.
+"""
 
 import asyncio
 import math
 from time import perf_counter
 
 from holecard_protocol import requests as r
-from holecard_protocol.errors import Refusal
-from holecard_protocol.replies import Notice
-from holecard_protocol.wire import encode
-from holecard_server.context import House
-from holecard_server.engine import flow, hosting, seating
+from holecard_server.context import Context
+from holecard_server.engine import flow
 from holecard_server.engine.table import Table
-from holecard_server.lobby.directory import Entry, entry_for
-from holecard_server.mailbox import Mailbox
-from holecard_server.net.connection import Connection, not_at_table
+from holecard_server.mailbox import Mailbox, Recipient
+from holecard_server.net.connection import Connection, Sent, not_at_table
 from holecard_server.storage import codec
+from holecard_server.storage.entry import Entry, entry_for
 from holecard_server.storage.interface import KeptShoe, SavedTable, Step
+from holecard_server.table import step
 from holecard_server.table.messages import (
     Arrived,
-    Dropped,
-    LobbyLetter,
+    Ended,
+    FromTable,
     Relisted,
-    Sent,
-    Stop,
-    TableLetter,
+    TableRef,
     Tick,
+    ToTable,
 )
-from holecard_server.table.step import Croupier
+from holecard_server.table.outbox import People
+from holecard_server.table.step import Result
 from holecard_server.telemetry.logs import log, log_fault
 
 CHECKPOINT_S = 90.0  # sooner costs CPU at slow tables; later, disk and the time to recover
-
-_FAULT = Refusal("server_fault", "The server failed to do that. Nothing has changed.")
-_RESTORED = Notice("fault", "The table hit a fault, and has gone back to its last saved state.")
-_ABANDONED = Notice("fault", "The table hit a fault again, and must close. Open bets go back.")
 
 
 class _Moved(Exception):
     """The table is another node's now."""
 
 
+def start_table(
+    saved: SavedTable, context: Context, lobby: Recipient[FromTable]
+) -> tuple[TableRef, Entry]:
+    """Raises `Unreadable`."""
+    actor = TableActor(saved, context, lobby)
+    context.supervisor.start(actor.run())
+    return actor.ref, actor.entry
+
+
 class TableActor:
-    def __init__(self, saved: SavedTable, house: House, lobby: Mailbox[LobbyLetter]) -> None:
-        self._house, self._journal, self._lobby = house, house.journal, lobby
-        self._store = house.journal.store
-        self.mailbox: Mailbox[TableLetter] = Mailbox(house.limits.mailbox)
-        self._croupier = Croupier(self._restore(saved), house.meters)
-        self.entry = entry_for(self._croupier.table.state)
-        self._step, self.epoch = saved.number, saved.epoch
+    def __init__(self, saved: SavedTable, context: Context, lobby: Recipient[FromTable]) -> None:
+        self._context = context
+        self._journal = context.journal
+        self._lobby = lobby
+        self._table = self._restore(saved)
+        self._people: People = {}
+        mailbox: Mailbox[ToTable] = Mailbox(context.limits.mailbox)
+        self.ref = TableRef(saved.id, self._table.view.code, saved.epoch, mailbox)
+        self.entry = entry_for(self._table.state)
+        self._steps = saved.number
+        self._unsaved: Result | None = None  # the step that is on its way to the store
+        self._faulted = False  # since the last round was settled
         # At once after a recovery, or a server that keeps crashing would never trim its journal.
         self._checkpoint_s = self._journal.now_s() if saved.steps else math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._timer_s = math.inf
-        self._held: list[Connection] = []  # until their arrival or leaving is published
-        self._faulted = False  # since the last round was settled
-        self._stopping = self.closed = False
 
     async def run(self) -> None:
-        """Returns when the table has closed, was told to stop, or has moved to another node."""
         try:
-            self._set_timer()
-            while not self._stopping and not self.closed:
-                letters = await self.mailbox.drain()
-                if not self._journal.available.is_set():
-                    await self._journal.available.wait()
-                sound = self._play(letters)
-                if step := self._make_step(sound):
-                    await self._save(step)
-                if not (self._store.surely_holds(self.entry.id, self.epoch) or self.closed):
-                    await self._load()  # or a node that has slept would show a stale table
-                self._publish()
-                if not sound:
-                    await self._recover()
-                self._set_timer()
+            ended = await self._play()
         except _Moved:
-            log.warning("table_moved", table=self.entry.id)
+            log.warning("table_moved", table=self.ref.id)
+            ended = self._moved()
         except Exception as error:
-            await self._give_up(error)
+            log_fault("table_lost", error, table=self.ref.id)
+            ended = await self._give_up()
         finally:
             if self._timer:
                 self._timer.cancel()
+        self._lobby.post(ended)
 
-    def stranded(self) -> list[Connection]:
-        """After `run`, if the table lives on elsewhere: everyone who must be sent there."""
-        senders = [x.connection for x in self.mailbox.take() if isinstance(x, Sent | Arrived)]
-        return list(dict.fromkeys(self._croupier.audience.retract() + self._held + senders))
+    async def _play(self) -> Ended:
+        while True:
+            self._set_timer()
+            messages = await self.ref.mailbox.drain()
+            if not self._journal.available.is_set():
+                await self._journal.available.wait()
+            self._table.clocks.now_s = self._journal.now_s()
+            result = step.play(self._table, self._people, messages)
+            if result.unread:
+                self.ref.mailbox.put_back(list(result.unread))
+            await self._save(result)
+            self._publish(result)
+            if result.fault:
+                await self._recover(result.fault)
+            if self._table.view.phase == "closed":
+                return Ended(self.ref, "closed")
+            if result.stop:
+                return Ended(self.ref, "stopped")
 
-    def return_mail(self) -> None:
-        """After the table has closed: leave nobody waiting on a mailbox that is not read."""
-        for letter in self.mailbox.take():
-            if isinstance(letter, Arrived):
-                letter.connection.table = None
-                self._lobby.post(letter)
-            elif isinstance(letter, Sent):
-                letter.connection.refuse(not_at_table(), letter.request.id)
-                if isinstance(letter.request, r.Leave):
-                    letter.connection.release()
+    # Save, then show
 
-    def _play(self, letters: list[TableLetter]) -> bool:
-        """False if a letter raised, and the state in memory can no longer be trusted."""
-        croupier = self._croupier
-        croupier.table.clocks.now_s = self._journal.now_s()
-        for index, letter in enumerate(letters):
-            if type(letter) is Stop:
-                self._stopping = True
-                self.mailbox.put_back(letters[index + 1 :])
-                break
-            if type(letter) is Arrived or (
-                type(letter) is Sent and type(letter.request) is r.Leave
-            ):
-                self._held.append(letter.connection)
-            shoes = len(croupier.table.retired)
-            try:
-                croupier.read(letter)
-            except Exception as error:
-                log_fault("table_fault", error, table=self.entry.id)
-                self._house.meters.table_faults += 1
-                del croupier.table.retired[shoes:]  # that shoe is still in play: keep its seed
-                if isinstance(letter, Sent | Arrived):
-                    croupier.audience.tell(letter.connection, _FAULT.reply(letter.request_id))
-                self.mailbox.put_back(letters[index + 1 :])
-                return False
-        return True
+    async def _save(self, result: Result) -> None:
+        """Returns once all that `result` would show is safe to show."""
+        self._unsaved = result
+        to_save = self._to_save(result)
+        if to_save and not await self._journal.save(to_save):
+            raise _Moved
+        ours = self._journal.store.surely_holds(self.ref.id, self.ref.epoch)
+        if not ours and not (to_save and to_save.last):
+            await self._load()  # or a node that has slept would show a stale table
+        self._unsaved = None
 
-    def _make_step(self, sound: bool) -> Step | None:
-        croupier, table = self._croupier, self._croupier.table
+    def _to_save(self, result: Result) -> Step | None:
+        table = self._table
+        sound = result.fault is None  # else only the facts can be trusted
+        entry = None
+        if sound and result.relisted:
+            entry = self.entry = entry_for(table.state, step.watching(table, self._people))
         checkpoint_due = sound and table.clocks.now_s >= self._checkpoint_s
-        relisted = self._relist() if sound and croupier.relisted else None
-        if not croupier.facts and not checkpoint_due:
+        if not result.facts and not checkpoint_due:
             return None
-        self._step += 1
-        step = Step(self.entry.id, self._step, codec.seal(croupier.facts))
-        step.entry, step.epoch, croupier.facts = relisted, self.epoch, b""
-        if table.retired:
-            now = self._house.wall_clock()
-            step.shoes = [KeptShoe(shoe.number, now, codec.save(shoe)) for shoe in table.retired]
-            table.retired.clear()
+        self._steps += 1
+        to_save = Step(self.ref.id, self._steps, codec.seal(result.facts))
+        to_save.entry = entry
+        to_save.epoch = self.ref.epoch
+        if result.shoes:
+            now = self._context.wall_clock()
+            to_save.shoes = [KeptShoe(shoe.number, now, codec.save(shoe)) for shoe in result.shoes]
         if sound and table.view.phase == "closed":
-            step.last = True
+            to_save.last = True
         elif checkpoint_due:
-            step.checkpoint, self._checkpoint_s = codec.save(table.state), math.inf
+            to_save.checkpoint = codec.save(table.state)
+            self._checkpoint_s = math.inf
         elif self._checkpoint_s == math.inf:
             self._checkpoint_s = self._next_checkpoint_s()
-        return step
+        return to_save
 
-    def _relist(self) -> Entry:
-        self.entry = entry_for(self._croupier.table.state, self._croupier.watching())
-        return self.entry
-
-    async def _save(self, step: Step) -> None:
-        if not await self._journal.save(step):
-            raise _Moved
-        self.closed = step.last
-
-    async def _load(self) -> SavedTable:
-        saved = await self._journal.patiently(lambda: self._store.load(self.entry.id))
-        if saved is None or saved.epoch != self.epoch:
-            raise _Moved
-        return saved
-
-    def _publish(self) -> None:
-        croupier, meters = self._croupier, self._house.meters
-        croupier.audience.publish()
-        while croupier.moves_sent_at:
-            meters.move_s.observe(perf_counter() - croupier.moves_sent_at.pop())
-        if croupier.rounds:
-            meters.rounds += croupier.rounds
-            croupier.rounds, self._faulted = 0, False
-        if croupier.relisted:
-            croupier.relisted = False
+    def _publish(self, result: Result) -> None:
+        result.outbox.publish()
+        meters = self._context.meters
+        for sent_at in result.moves_sent_at:
+            meters.move_s.observe(perf_counter() - sent_at)
+        for refusal in result.refusals:
+            meters.refused(refusal)
+        if result.rounds:
+            meters.rounds += result.rounds
+            self._faulted = False
+        # The lobby hears first, so a client's next request finds it up to date.
+        if result.relisted:
             self._lobby.post(Relisted(self.entry))
-        if croupier.came_or_went or self._held:
-            self._settle_connections()
-
-    def _settle_connections(self) -> None:
-        croupier = self._croupier
-        while croupier.came_or_went:
-            connection = croupier.came_or_went.pop()
-            if connection in croupier.audience.people:
-                connection.table = self
-                if connection.closed:  # perhaps while it had no table to tell
-                    self.mailbox.post(Dropped(connection))
-            elif connection.table is self:
-                connection.table = None
-        while croupier.turned_away:
-            arrived = croupier.turned_away.pop()
-            arrived.passed_over |= {self.entry.listing.code}
-            arrived.connection.hold()
-            self._lobby.post(arrived)
-        while self._held:
-            self._held.pop().release()
+        for message in result.for_lobby:
+            self._lobby.post(message)
+        for connection in dict.fromkeys(result.came_or_went):
+            if connection in self._people:
+                connection.entered(self.ref)
+            elif connection.table is self.ref:
+                connection.left()
+        for connection in result.answered:
+            connection.answered()
 
     # Clocks
 
     def _set_timer(self) -> None:
         """Most steps only push deadlines later, and those leave the timer alone."""
-        due_s = min(self._croupier.table.clocks.wake_s, self._checkpoint_s)
+        due_s = min(self._table.clocks.wake_s, self._checkpoint_s)
         if due_s < self._timer_s:
             if self._timer:
                 self._timer.cancel()
             wait_s = max(due_s - self._journal.now_s(), 0.001)
-            self._timer = asyncio.get_running_loop().call_later(wait_s, self._ring)
+            self._timer = asyncio.get_running_loop().call_later(wait_s, self._tick)
             self._timer_s = due_s
 
-    def _ring(self) -> None:
-        self._timer, self._timer_s = None, math.inf
-        self.mailbox.post(Tick())
+    def _tick(self) -> None:
+        self._timer = None
+        self._timer_s = math.inf
+        self.ref.mailbox.post(Tick())
 
     def _next_checkpoint_s(self) -> float:
         # Spread out, so that tables that start together do not all write together.
-        share = 0.5 + int(self.entry.id[:2], 16) / 512
+        share = 0.5 + int(self.ref.id[:2], 16) / 512
         return self._journal.now_s() + share * CHECKPOINT_S
 
     # Faults and endings
 
+    async def _load(self) -> SavedTable:
+        saved = await self._journal.until_done(lambda: self._journal.store.load(self.ref.id))
+        if saved is None or saved.epoch != self.ref.epoch:
+            raise _Moved
+        return saved
+
     def _restore(self, saved: SavedTable) -> Table:
-        house = self._house
-        table = Table(codec.restore(saved), house.limits, house.random, self._journal.now_s())
+        context = self._context
+        table = Table(codec.restore(saved), context.limits, context.random, self._journal.now_s())
         flow.restart_clocks(table)
         return table
 
-    async def _recover(self) -> None:
+    async def _recover(self, fault: Exception) -> None:
         """Go back to what was saved, which is just what the players have seen."""
-        saved = await self._load()
-        croupier, broken = self._croupier, self._croupier.table
-        table = croupier.table = self._restore(saved)
-        table.pledges = broken.pledges
-        table.waiting = [p for p in broken.waiting if croupier.audience.connection_of(p)]
-        for person in croupier.audience.people.values():
-            seating.vouch_for(table, person)
-        croupier.audience.tell_all(encode(_ABANDONED if self._faulted else _RESTORED))
-        if self._faulted or table.view.phase == "closed":
-            hosting.abandon(table)
-            croupier.advance()
-            croupier.show_out()
-        self._faulted = croupier.relisted = True
-        if step := self._make_step(sound=True):
-            await self._save(step)
-        self._publish()
+        log_fault("table_fault", fault, table=self.ref.id)
+        self._context.meters.table_faults += 1
+        broken = self._table
+        self._table = self._restore(await self._load())
+        result = step.recover(self._table, self._people, broken, again=self._faulted)
+        self._faulted = True
+        await self._save(result)
+        self._publish(result)
 
-    async def _give_up(self, error: Exception) -> None:
-        log_fault("table_lost", error, table=self.entry.id)
-        last = Step(self.entry.id, self._step + 1, b"", last=True, epoch=self.epoch)
+    async def _give_up(self) -> Ended:
+        last = Step(self.ref.id, self._steps + 1, b"", last=True, epoch=self.ref.epoch)
         if not await self._journal.save(last):
-            return
-        self.closed = True
-        self._croupier.audience.retract()
-        self._croupier.show_out(everyone=True)
-        self._publish()
+            return self._moved()
+        self._publish(step.give_up(self._people, self._unsaved))
+        return Ended(self.ref, "closed")
+
+    def _moved(self) -> Ended:
+        stranded = list(self._people)
+        if unsaved := self._unsaved:
+            stranded += unsaved.came_or_went + unsaved.answered
+            stranded += [m.connection for m in unsaved.for_lobby if isinstance(m, Arrived)]
+        return Ended(self.ref, "moved", stranded)
+
+
+def return_unread(ended: Ended, lobby: Recipient[FromTable]) -> list[Connection]:
+    """Leave nobody waiting on the mailbox of a table that has ended.
+
+    The lobby calls this once it has stopped posting there. Returns who must follow a moved table.
+    """
+    unread = [m for m in ended.table.mailbox.take() if isinstance(m, Sent | Arrived)]
+    if ended.how == "moved":
+        return list(dict.fromkeys(ended.stranded + [message.connection for message in unread]))
+    for message in unread:
+        if isinstance(message, Arrived):
+            lobby.post(message)
+        else:
+            message.connection.refuse(not_at_table(), message.request.id)
+            if isinstance(message.request, r.Leave):
+                message.connection.answered()
+    return []

@@ -1,42 +1,24 @@
-"""What actors find in their mailboxes."""
+"""What a table receives, and what it tells the lobby."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from holecard_protocol.requests import Hello, Request, RequestId
-from holecard_server.lobby.directory import Entry
-from holecard_server.storage.interface import Account, Ban, Home, SavedTable
-
-if TYPE_CHECKING:
-    from holecard_server.net.connection import Connection
-    from holecard_server.table.actor import TableActor
-
-
-# From a connection, to the lobby or its table
-
-
-class Sent(Struct):
-    connection: "Connection"
-    request: Request
-    at_s: float = 0.0
-
-    @property
-    def request_id(self) -> RequestId | None:
-        return self.request.id
-
-
-class Dropped(Struct):
-    connection: "Connection"
-
+from holecard_protocol.requests import Request, RequestId
+from holecard_server.mailbox import Mailbox
+from holecard_server.net.connection import Connection, Dropped, Sent
+from holecard_server.storage.entry import Entry
 
 # To a table
 
 
 class Arrived(Struct):
-    """A held connection wants in. With no request, it is resuming a seat."""
+    """A waiting connection wants in. With no request, it is resuming a seat.
 
-    connection: "Connection"
+    A table that cannot take a quick join posts this back to the lobby.
+    """
+
+    connection: Connection
     request: Request | None
     code: str = ""  # of the table that it is sent to
     passed_over: frozenset[str] = frozenset()  # tables that have turned this quick join away
@@ -47,10 +29,10 @@ class Arrived(Struct):
 
 
 class Tick(Struct):
-    pass
+    """Look at the clocks."""
 
 
-class Shut(Struct):
+class Close(Struct):
     """Close, as if the host had."""
 
 
@@ -58,10 +40,19 @@ class Stop(Struct):
     """Stop playing here. The table stays in the store."""
 
 
-TableLetter = Sent | Dropped | Arrived | Tick | Shut | Stop
+ToTable = Sent | Dropped | Arrived | Tick | Close | Stop
 
 
-# To the lobby
+class TableRef(NamedTuple):
+    """All that others hold of a running table."""
+
+    id: str
+    code: str
+    epoch: int
+    mailbox: Mailbox[ToTable]
+
+
+# From a table
 
 
 class Relisted(Struct):
@@ -69,31 +60,11 @@ class Relisted(Struct):
 
 
 class Ended(Struct):
-    actor: "TableActor"
+    """The table reads no more messages. If it has moved, `stranded` must be sent after it."""
+
+    table: TableRef
+    how: Literal["closed", "stopped", "moved"]
+    stranded: list[Connection] = []
 
 
-class SignedIn(Struct):
-    connection: "Connection"
-    hello: Hello
-    account: Account
-    token: str
-
-
-class Found(Struct):
-    """The store's answer about a table that was not running here."""
-
-    arrival: Arrived | None
-    home: Home | None
-    saved: SavedTable | None
-    opened: bool = False  # it has been counted against the limit on tables while on its way
-
-
-class Order(Struct):
-    """From the operator. In a cluster, every node gets it."""
-
-    kind: Literal["announce", "close", "bans", "displace"]
-    argument: str = ""
-    bans: list[Ban] = []
-
-
-LobbyLetter = Sent | Dropped | Arrived | Relisted | Ended | SignedIn | Found | Order
+FromTable = Arrived | Relisted | Ended

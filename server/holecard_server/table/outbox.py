@@ -1,32 +1,34 @@
-"""The connections at a table, and what is waiting to be shown to them. One place publishes."""
+"""The lines that one step will show, once it is saved. This is the one place that publishes."""
 
 from holecard_protocol.replies import Reply
 from holecard_protocol.wire import encode
 from holecard_server.engine.table import Person
 from holecard_server.net.connection import Connection
 
+People = dict[Connection, Person]
+"""Who is connected to a table, spectators included."""
 
-class Audience:
-    __slots__ = ("_common", "_connections", "_own", "people")
 
-    def __init__(self) -> None:
-        self.people: dict[Connection, Person] = {}
-        self._connections: dict[str, Connection] = {}  # by player
-        self._common = b""  # waiting for everyone here
+class Outbox:
+    __slots__ = ("_common", "_own", "people")
+
+    def __init__(self, people: People) -> None:
+        self.people = people
+        self._common = b""  # for everyone at the table
         self._own: dict[Connection, bytes] = {}  # in its place, for those who are owed otherwise
 
-    def connection_of(self, person: Person) -> Connection | None:
-        return self._connections.get(person.id)
+    def connection_of(self, player_id: str) -> Connection | None:
+        return next((c for c, person in self.people.items() if person.id == player_id), None)
 
     def add(self, connection: Connection, person: Person) -> None:
+        """It gets what is told to all from now on."""
         self._own[connection] = self._owed(connection)
-        self.people[connection], self._connections[person.id] = person, connection
+        self.people[connection] = person
 
-    def remove(self, connection: Connection) -> Person | None:
-        if person := self.people.get(connection):
-            self._own[connection] = self._owed(connection)
-            del self.people[connection], self._connections[person.id]
-        return person
+    def remove(self, connection: Connection) -> None:
+        """It still gets what was told to all until now."""
+        self._own[connection] = self._owed(connection)
+        del self.people[connection]
 
     def tell(self, connection: Connection, reply: Reply) -> None:
         self._own[connection] = self._owed(connection) + encode(reply)
@@ -39,20 +41,13 @@ class Audience:
 
     def publish(self) -> None:
         """One write to each connection, since writes are most of what a move costs."""
-        common, own = self._common, self._own
-        self._common, self._own = b"", {}
-        for connection in self.people:
-            if common and connection not in own:
-                connection.write(common)
-        for connection in own:
-            if lines := own[connection]:
+        if self._common:
+            for connection in self.people:
+                if connection not in self._own:
+                    connection.write(self._common)
+        for connection, lines in self._own.items():
+            if lines:
                 connection.write(lines)
-
-    def retract(self) -> list[Connection]:
-        """Forget what could not be saved. Returns everyone who is here or was owed something."""
-        owed = {connection for connection, lines in self._own.items() if lines}
-        self._common, self._own = b"", {}
-        return list(self.people.keys() | owed)
 
     def _owed(self, connection: Connection) -> bytes:
         return self._own.get(connection, self._common if connection in self.people else b"")

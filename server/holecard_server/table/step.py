@@ -1,19 +1,18 @@
-"""One step of a table, with no waiting: letters in; facts to save and lines to show out."""
+"""One step of a table, with no waiting: messages go in, and one `Result` comes out."""
 
 from holecard_protocol import events as e
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
-from holecard_protocol.replies import Chat, Left, Ok, Reply, Snapshot, Standings
+from holecard_protocol.replies import Chat, Left, Notice, Ok, Reply, Snapshot, Standings
+from holecard_protocol.table import Shoe
 from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
 from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.table import Person, Table
-from holecard_server.net.connection import Connection, not_at_table
-from holecard_server.table.messages import Arrived, Dropped, Sent, Shut, TableLetter, Tick
-from holecard_server.table.outbox import Audience
-from holecard_server.telemetry.meters import Meters
+from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, not_at_table
+from holecard_server.table.messages import Arrived, Close, FromTable, Stop, Tick, ToTable
+from holecard_server.table.outbox import Outbox, People
 
-DISPLACED = Refusal("displaced", "You have signed in from somewhere else.")
 FAREWELLS = {
     "left": "You have left the table.",
     "closed": "The table has closed.",
@@ -22,140 +21,230 @@ FAREWELLS = {
     "expired": "Your seat is no longer held.",
 }
 
+_FAULT = Refusal("server_fault", "The server failed to do that. Nothing has changed.")
+_RESTORED = Notice("fault", "The table hit a fault, and has gone back to its last saved state.")
+_ABANDONED = Notice("fault", "The table hit a fault again, and must close. Open bets go back.")
+
 _RELISTS = frozenset(
     {e.Sat, e.SeatFreed, e.PresenceChanged, e.HostChanged, e.Paused, e.MinimumChanged, e.Closing}
 )
 _RELISTS_IF_LISTED = _RELISTS | {e.BettingOpened, e.Dealt}
 
 
-class Croupier:
-    def __init__(self, table: Table, meters: Meters) -> None:
-        self.table, self._meters = table, meters
-        self.audience = Audience()
-        self._relists = _RELISTS_IF_LISTED if table.view.settings.listed else _RELISTS
-        # What the step has yielded so far, for the actor to collect.
+class Result:
+    """All that a step did. Nothing in it has any effect until the actor has saved it."""
+
+    # Most steps are one move, and leave these as they are.
+    shoes: tuple[Shoe, ...] = ()  # retired, to be kept
+    came_or_went: tuple[Connection, ...] = ()
+    answered: tuple[Connection, ...] = ()  # those that were waiting on a request
+    for_lobby: tuple[FromTable, ...] = ()
+    refusals: tuple[Refusal, ...] = ()
+    rounds = 0
+    relisted = False  # the lobby must hear of it
+    stop = False
+    fault: Exception | None = None  # the table in memory can no longer be trusted
+    unread: tuple[ToTable, ...] = ()  # the messages after a stop or a fault
+
+    def __init__(self, people: People) -> None:
         self.facts = b""
-        self.relisted = False
+        self.outbox = Outbox(people)
         self.moves_sent_at: list[float] = []
-        self.came_or_went: list[Connection] = []
-        self.turned_away: list[Arrived] = []  # quick joins, for the lobby to seat elsewhere
-        self.rounds = 0
 
-    def read(self, letter: TableLetter) -> None:
-        if isinstance(letter, (Sent, Arrived)):
-            try:
-                reply = self._obey(letter) if isinstance(letter, Sent) else self._let_in(letter)
-            except Refusal as refusal:
-                if isinstance(letter, Arrived) and isinstance(letter.request, r.QuickJoin):
-                    self.turned_away.append(letter)
-                    return
-                self._meters.refused(refusal)
-                reply = refusal.reply(letter.request_id)
-            self.audience.tell(letter.connection, reply)
-        elif isinstance(letter, Tick):
-            flow.tick(self.table)
-            self.advance()
-        elif isinstance(letter, Dropped):
-            if person := self._remove(letter.connection):
-                seating.drop(self.table, person)
-                self.advance()
-        elif isinstance(letter, Shut):
-            hosting.start_closing(self.table, "operator")
-            self.advance()
-        if self.table.dismissed or self.table.view.phase == "closed":
-            self.show_out()
 
-    def advance(self) -> None:
-        """Play on, and encode each new fact once, for the journal and for every connection."""
-        flow.advance(self.table)
-        facts, self.table.facts = self.table.facts, []
-        saved = shown = b""
-        for fact in facts:
-            line = encode(fact)
-            saved += line
-            if isinstance(fact, e.Event):
-                shown += line
-                if type(fact) in self._relists:
-                    self.relisted = True
-                elif type(fact) is e.Settled:
-                    self.rounds += 1
-        self.facts += saved
-        if shown:
-            self.audience.tell_all(shown)
+def play(table: Table, people: People, messages: list[ToTable]) -> Result:
+    result = Result(people)
+    for index, message in enumerate(messages):
+        try:
+            _read(table, result, message)
+        except Exception as error:
+            result.fault = error
+            if isinstance(message, Sent | Arrived):
+                _reply(result, message, _FAULT.reply(message.request_id))
+        if result.stop or result.fault:
+            result.unread = tuple(messages[index + 1 :])
+            break
+    return result
 
-    def show_out(self, *, everyone: bool = False) -> None:
-        dismissed, self.table.dismissed = self.table.dismissed, []
-        if everyone or self.table.view.phase == "closed":
-            dismissed += [(person, "closed") for person in self.audience.people.values()]
-        for person, reason in dismissed:
-            if connection := self.audience.connection_of(person):
-                self.audience.tell(connection, Left(reason, FAREWELLS[reason]))
-                self._remove(connection)
 
-    def watching(self) -> int:
-        return sum(not seating.is_seated(self.table, p) for p in self.audience.people.values())
+def recover(table: Table, people: People, broken: Table, *, again: bool) -> Result:
+    """`table` is what was last saved of `broken`. A table that has failed `again` is closed."""
+    table.pledges = broken.pledges
+    table.waiting = [person for person in broken.waiting if person in people.values()]
+    for person in people.values():
+        seating.vouch_for(table, person)
+    result = Result(people)
+    result.relisted = True
+    result.outbox.tell_all(encode(_ABANDONED if again else _RESTORED))
+    if again or table.view.phase == "closed":
+        hosting.abandon(table)
+        _advance(table, result)
+        _dismiss(result, list(people.values()), "closed")
+    return result
 
-    def _obey(self, sent: Sent) -> Reply:
-        table, request = self.table, sent.request
-        person = self.audience.people.get(sent.connection)
-        if person is None:
-            raise not_at_table()
-        if type(request) is r.Move or type(request) is r.Bet:
-            flow.play(table, person, request)
-            self.moves_sent_at.append(sent.at_s)
-        elif isinstance(request, r.Say):
-            self._say(person, clean(request.text))
-        elif isinstance(request, r.ListStandings):
-            players = table.standings()
-            page = players[request.offset : request.offset + r.PAGE_PLAYERS]
-            return Standings(page, len(players), id=request.id)
-        elif isinstance(request, r.Leave):
-            seating.leave(table, person, "left")
-            self.advance()
-            self._remove(sent.connection)
-            return Left("left", FAREWELLS["left"], id=request.id)
-        elif isinstance(request, r.HostRequest):
-            hosting.obey(table, person, request, list(self.audience.people.values()))
-        elif isinstance(request, r.TableRequest):
-            flow.play(table, person, request)
-        self.advance()
-        return Ok(id=request.id)
 
-    def _say(self, person: Person, text: str) -> None:
-        if person.id in self.table.view.muted:
-            raise Refusal("muted", "The host has muted you.")
-        if not text:
-            raise Refusal("bad_message", "There is nothing in that to say.")
-        watching = not seating.is_seated(self.table, person)
-        self.audience.tell_all(encode(Chat(person.name, text, watching)))
+def give_up(people: People, unsaved: Result | None) -> Result:
+    """Send everyone back to the lobby, without a look at the table."""
+    result = Result(people)
+    if unsaved:
+        result.came_or_went = unsaved.came_or_went
+        result.answered = unsaved.answered
+        result.for_lobby = tuple(m for m in unsaved.for_lobby if isinstance(m, Arrived))
+    _dismiss(result, list(people.values()), "closed")
+    return result
 
-    def _let_in(self, arrived: Arrived) -> Reply:
-        table, connection, request = self.table, arrived.connection, arrived.request
-        assert connection.account is not None
-        person = Person(connection.account.id, connection.account.name)
-        self.came_or_went.append(connection)
-        seated, older = seating.is_seated(table, person), self.audience.connection_of(person)
-        if request is None and (not seated or table.view.phase == "closed"):
-            reason = "kicked" if person.id in table.state.kicked else "expired"
-            return Left(reason, FAREWELLS[reason])
-        if table.view.phase == "closed":
-            raise Refusal("table_closing", "That table has closed.")
-        if isinstance(request, r.Join) and request.watch and not seated:
-            seating.admit(table, person)
-            if not older and self.watching() >= table.limits.spectators:
-                raise over_limit("spectators", "That table has no room for more spectators.")
+
+def watching(table: Table, people: People) -> int:
+    return sum(not seating.is_seated(table, person) for person in people.values())
+
+
+def _read(table: Table, result: Result, message: ToTable) -> None:
+    if isinstance(message, Sent | Arrived):
+        _answer(table, result, message)
+    elif isinstance(message, Tick):
+        flow.tick(table)
+        _advance(table, result)
+    elif isinstance(message, Dropped):
+        if person := result.outbox.people.get(message.connection):
+            _remove(result, message.connection)
+            seating.drop(table, person)
+            _advance(table, result)
+    elif isinstance(message, Close):
+        hosting.start_closing(table, "operator")
+        _advance(table, result)
+    elif isinstance(message, Stop):
+        result.stop = True
+    while table.dismissed:
+        person, reason = table.dismissed.pop(0)
+        _dismiss(result, [person], reason)
+    if table.view.phase == "closed":
+        _dismiss(result, list(result.outbox.people.values()), "closed")
+
+
+def _advance(table: Table, result: Result) -> None:
+    """Play on, and encode each new fact once, for the journal and for every connection."""
+    flow.advance(table)
+    relists = _RELISTS_IF_LISTED if table.view.settings.listed else _RELISTS
+    saved = shown = b""
+    for fact in table.facts:
+        line = encode(fact)
+        saved += line
+        if isinstance(fact, e.Event):
+            shown += line
+            if type(fact) in relists:
+                result.relisted = True
+            elif type(fact) is e.Settled:
+                result.rounds += 1
+    table.facts.clear()
+    result.facts += saved
+    if shown:
+        result.outbox.tell_all(shown)
+    if table.retired:
+        result.shoes += tuple(table.retired)
+        table.retired.clear()
+
+
+# Requests
+
+
+def _answer(table: Table, result: Result, message: Sent | Arrived) -> None:
+    try:
+        if isinstance(message, Sent):
+            reply = _obey(table, result, message)
         else:
-            seating.sit(table, person)
-        self.advance()
-        if older and older is not connection:
-            self._remove(older)
-            older.hang_up(DISPLACED)
-        self.audience.add(connection, person)
-        self.relisted = True
-        left_s = [table.time_left_s(seat) if seat else None for seat in table.view.seats]
-        return Snapshot(table.view, left_s, person in table.waiting, id=arrived.request_id)
+            reply = _let_in(table, result, message)
+    except Refusal as refusal:
+        if isinstance(message, Arrived) and isinstance(message.request, r.QuickJoin):
+            message.passed_over |= {table.view.code}
+            result.for_lobby += (message,)
+            return
+        result.refusals += (refusal,)
+        reply = refusal.reply(message.request_id)
+    _reply(result, message, reply)
 
-    def _remove(self, connection: Connection) -> Person | None:
-        self.came_or_went.append(connection)
-        self.relisted = True
-        return self.audience.remove(connection)
+
+def _reply(result: Result, message: Sent | Arrived, reply: Reply) -> None:
+    result.outbox.tell(message.connection, reply)
+    if type(message) is Arrived or type(message.request) is r.Leave:
+        result.answered += (message.connection,)
+
+
+def _obey(table: Table, result: Result, sent: Sent) -> Reply:
+    request = sent.request
+    people = result.outbox.people
+    person = people.get(sent.connection)
+    if person is None:
+        raise not_at_table()
+    if type(request) is r.Move or type(request) is r.Bet:
+        flow.play(table, person, request)
+        result.moves_sent_at.append(sent.at_s)
+    elif isinstance(request, r.Say):
+        result.outbox.tell_all(encode(_chat(table, person, clean(request.text))))
+    elif isinstance(request, r.ListStandings):
+        players = table.standings()
+        page = players[request.offset : request.offset + r.PAGE_PLAYERS]
+        return Standings(page, len(players), id=request.id)
+    elif isinstance(request, r.Leave):
+        seating.leave(table, person, "left")
+        _advance(table, result)
+        _remove(result, sent.connection)
+        return Left("left", FAREWELLS["left"], id=request.id)
+    elif isinstance(request, r.HostRequest):
+        hosting.obey(table, person, request, list(people.values()))
+    elif isinstance(request, r.TableRequest):
+        flow.play(table, person, request)
+    _advance(table, result)
+    return Ok(id=request.id)
+
+
+def _chat(table: Table, person: Person, text: str) -> Chat:
+    if person.id in table.view.muted:
+        raise Refusal("muted", "The host has muted you.")
+    if not text:
+        raise Refusal("bad_message", "There is nothing in that to say.")
+    return Chat(person.name, text, watching=not seating.is_seated(table, person))
+
+
+# Coming and going
+
+
+def _let_in(table: Table, result: Result, arrived: Arrived) -> Reply:
+    connection = arrived.connection
+    request = arrived.request
+    assert connection.account is not None
+    person = Person(connection.account.id, connection.account.name)
+    seated = seating.is_seated(table, person)
+    older = result.outbox.connection_of(person.id)
+    if request is None and (not seated or table.view.phase == "closed"):
+        reason = "kicked" if person.id in table.state.kicked else "expired"
+        return Left(reason, FAREWELLS[reason])
+    if table.view.phase == "closed":
+        raise Refusal("table_closing", "That table has closed.")
+    if isinstance(request, r.Join) and request.watch and not seated:
+        seating.admit(table, person)
+        if not older and watching(table, result.outbox.people) >= table.limits.spectators:
+            raise over_limit("spectators", "That table has no room for more spectators.")
+    else:
+        seating.sit(table, person)
+    _advance(table, result)
+    if older and older is not connection:
+        _remove(result, older)
+        older.hang_up(DISPLACED)
+    result.outbox.add(connection, person)
+    result.came_or_went += (connection,)
+    result.relisted = True
+    left_s = [table.time_left_s(seat) if seat else None for seat in table.view.seats]
+    return Snapshot(table.view, left_s, person in table.waiting, id=arrived.request_id)
+
+
+def _dismiss(result: Result, people: list[Person], reason: str) -> None:
+    for person in people:
+        if connection := result.outbox.connection_of(person.id):
+            result.outbox.tell(connection, Left(reason, FAREWELLS[reason]))
+            _remove(result, connection)
+
+
+def _remove(result: Result, connection: Connection) -> None:
+    result.outbox.remove(connection)
+    result.came_or_went += (connection,)
+    result.relisted = True

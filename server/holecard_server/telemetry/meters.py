@@ -22,7 +22,10 @@ class Meters:
     def __init__(self) -> None:
         self.rounds = 0
         self.table_faults = 0
-        self.move_s, self.commit_s, self.loop_lag_s = Timings(), Timings(), Timings()
+        self.store_tasks = 0  # that the lobby has started
+        self.move_s = Timings()
+        self.commit_s = Timings()
+        self.loop_lag_s = Timings()
         self.refusals: Counter[str] = Counter()
 
     def refused(self, refusal: Refusal) -> None:

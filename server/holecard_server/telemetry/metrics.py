@@ -1,11 +1,12 @@
 """/metrics for Prometheus, and /healthz. The game's own loop serves them, so a stall shows."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from itertools import accumulate
+from typing import Any
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import (
@@ -16,26 +17,31 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
+from holecard_server.config.settings import Settings
 from holecard_server.errors import cannot_listen
-from holecard_server.lobby.actor import Lobby
-from holecard_server.telemetry.meters import BOUNDS_S, Timings
+from holecard_server.telemetry.meters import BOUNDS_S, Meters, Timings
 
 _REQUEST_S = 5.0
 
 
+Summary = Callable[[], Awaitable[Mapping[str, Any]]]
+"""Gives what `admin status` shows."""
+
+
 class _Holecard(Collector):
-    def __init__(self, lobby: Lobby) -> None:
-        self._lobby = lobby
+    def __init__(self, status: Mapping[str, Any], meters: Meters) -> None:
+        self._status = status
+        self._meters = meters
 
     def collect(self) -> Iterator[Metric]:
-        lobby, meters = self._lobby, self._lobby.house.meters
-        saving = lobby.house.journal.available.is_set()
+        status = self._status
+        meters = self._meters
         for name, meaning, value in (
-            ("connections", "Open connections.", len(lobby.door.connections)),
-            ("players", "Players signed in.", len(lobby.online)),
-            ("tables", "Tables that run here.", len(lobby.tables)),
+            ("connections", "Open connections.", status["connections"]),
+            ("players", "Players signed in.", status["players"]),
+            ("tables", "Tables that run here.", status["tables"]),
             ("tasks", "Tasks on the event loop.", len(asyncio.all_tasks())),
-            ("store_up", "1 unless the store is away.", int(saving)),
+            ("store_up", "1 unless the store is away.", int(status["saving"])),
         ):
             yield GaugeMetricFamily(f"holecard_{name}", meaning, value)
         yield CounterMetricFamily("holecard_rounds", "Rounds settled.", meters.rounds)
@@ -56,27 +62,24 @@ def _histogram(name: str, meaning: str, timings: Timings) -> Metric:
     return HistogramMetricFamily(f"holecard_{name}_seconds", meaning, buckets, timings.sum_s)
 
 
-async def serve_metrics(lobby: Lobby) -> asyncio.Server:
-    registry = CollectorRegistry(auto_describe=False)
-    registry.register(_Holecard(lobby))
-    ProcessCollector(registry=registry)
-    host, port = lobby.house.limits.metrics_host, lobby.house.limits.metrics_port
+async def serve_metrics(settings: Settings, meters: Meters, summary: Summary) -> asyncio.Server:
+    answer = partial(_answer, meters, summary)
     try:
-        return await asyncio.start_server(partial(_answer, lobby, registry), host, port)
+        return await asyncio.start_server(answer, settings.metrics_host, settings.metrics_port)
     except (OSError, UnicodeError) as error:
-        raise cannot_listen(host, port, error) from None
+        raise cannot_listen(settings.metrics_host, settings.metrics_port, error) from None
 
 
 async def _answer(
-    lobby: Lobby,
-    registry: CollectorRegistry,
+    meters: Meters,
+    summary: Summary,
     reader: asyncio.StreamReader,
     writer: asyncio.StreamWriter,
 ) -> None:
     with suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
         async with asyncio.timeout(_REQUEST_S):
             method, target, *_ = (await reader.readuntil(b"\r\n\r\n")).split()
-            status, body = _page(lobby, registry, target.partition(b"?")[0])
+            status, body = _page(target.partition(b"?")[0], await summary(), meters)
             head = (
                 f"HTTP/1.1 {status.value} {status.phrase}\r\nConnection: close\r\n"
                 "Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
@@ -87,11 +90,14 @@ async def _answer(
     writer.close()
 
 
-def _page(lobby: Lobby, registry: CollectorRegistry, path: bytes) -> tuple[HTTPStatus, bytes]:
+def _page(path: bytes, status: Mapping[str, Any], meters: Meters) -> tuple[HTTPStatus, bytes]:
     if path == b"/metrics":
+        registry = CollectorRegistry(auto_describe=False)
+        registry.register(_Holecard(status, meters))
+        ProcessCollector(registry=registry)
         return HTTPStatus.OK, generate_latest(registry)
     if path != b"/healthz":
         return HTTPStatus.NOT_FOUND, b"Try /metrics or /healthz.\n"
-    if lobby.house.journal.available.is_set():
+    if status["saving"]:
         return HTTPStatus.OK, b"ok\n"
     return HTTPStatus.SERVICE_UNAVAILABLE, b"The store is away.\n"

@@ -91,6 +91,8 @@ async def test_a_discard_is_among_the_cards(path, monkeypatch):
 
 async def test_timeouts_leavers_and_bots_have_their_actions(path, monkeypatch):
     stack_shoe(monkeypatch, "Ts 9s 8s 7d Th 9h Kh Tc")
+    tables = []
+    monkeypatch.setattr(flow, "restart_clocks", tables.append)  # called as each table starts
     async with serving() as server, recording(server, path) as ana:
         view = await ana.create(CREDITS)
         async with recording(server, path.with_suffix(".ben")) as ben:
@@ -99,7 +101,7 @@ async def test_timeouts_leavers_and_bots_have_their_actions(path, monkeypatch):
             await ben.answer("bet")
             await ana.answer("bet")
             await ana.asked()
-        table = server.lobby.tables[view.code]._croupier.table
+        (table,) = tables
         table.clocks.start("decision", 0, 0)
         flow.tick(table)
         await ana.say("Which shows what the clock did.")

@@ -2,7 +2,7 @@ from holecard_protocol.rules import Rules
 from holecard_protocol.table import TableSettings
 from holecard_protocol.view import new_view
 from holecard_server.engine.state import State
-from holecard_server.lobby.directory import entry_for
+from holecard_server.storage.entry import entry_for
 from holecard_server.storage.interface import Account, Step
 
 

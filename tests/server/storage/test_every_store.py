@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from holecard_server.config.settings import Settings
-from holecard_server.storage import choose_store
+from holecard_server.server import choose_store
 from holecard_server.storage.interface import Ban, Home, KeptShoe, Step
 from tests.server.storage.samples import account, entry, new_table, step
 

@@ -8,7 +8,7 @@ import pytest
 
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
-from holecard_server.storage import choose_store
+from holecard_server.server import choose_store
 from holecard_server.storage.postgres import schema as postgres_schema
 from holecard_server.storage.postgres.pool import parse_url
 from tests.cluster.ledger import query
@@ -93,7 +93,7 @@ async def test_for_a_pooler_no_statement_is_kept_on_a_connection(database):
     store = choose_store(Settings(store=f"{database}?statement_cache_size=0"))
     await store.open()
     assert await store.commit([step(await new_table(store, "a"), 1)]) == set()
-    assert await store.member.link.fetch("TABLE pg_prepared_statements") == []
+    assert await store.member.pool.fetch("TABLE pg_prepared_statements") == []
     await store.close()
 
 

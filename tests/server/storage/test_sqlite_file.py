@@ -12,7 +12,7 @@ from holecard_server.storage.sqlite import file as sqlite_file
 from holecard_server.storage.sqlite.store import SqliteStore
 from tests.e2e.process import server_process
 from tests.server.storage.samples import new_table, step
-from tests.support import serving
+from tests.support import running, serving
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ async def test_a_second_server_is_refused_until_the_first_dies(store):
     with server_process("--store", store):
         assert "in use by another server" in await refusal(store)
     async with serving(store=str(store)) as server:
-        assert len(server.lobby.tables) == 1
+        assert await running(server) == [1]
 
 
 async def test_a_newer_format(store):
@@ -101,7 +101,7 @@ async def test_a_migration_runs_once_and_keeps_the_tables(store, monkeypatch):
     monkeypatch.setattr(sqlite_file, "MIGRATIONS", later)
     for _ in range(2):
         async with serving(store=str(store)) as server:
-            assert len(server.lobby.tables) == 1
+            assert await running(server) == [1]
     edit(store, "SELECT x FROM extras")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from time import monotonic
 from typing import NamedTuple
 
-from holecard_server.storage.postgres.pool import Link
+from holecard_server.storage.postgres.pool import Pool
 
 NEWS_KEPT_S = 300.0  # orders, and the rows of closed tables, for every node to see them
 
@@ -67,8 +67,10 @@ _ADOPT = """
 class Membership:
     """This node's place among the others."""
 
-    def __init__(self, link: Link, address: str, lease_s: float, house_keys: list[str]) -> None:
-        self.link, self.address, self.lease_s = link, address, lease_s
+    def __init__(self, pool: Pool, address: str, lease_s: float, house_keys: list[str]) -> None:
+        self.pool = pool
+        self.address = address
+        self.lease_s = lease_s
         self._house_keys = house_keys
         self.id = ""
         self.epochs: dict[str, int] = {}  # of the tables that were read under this lease
@@ -78,19 +80,20 @@ class Membership:
 
     async def join(self) -> None:
         """We have the port, so any node at this address is dead, and need not be waited for."""
-        await self.link.fetch("DELETE FROM holecard.nodes WHERE address = $1", self.address)
+        await self.pool.fetch("DELETE FROM holecard.nodes WHERE address = $1", self.address)
         await self.renew(None)
 
     async def renew(self, status: bytes | None) -> bool:
         """False if the lease had been ended, with all its tables. We then have a new one."""
         sent_at = monotonic()
-        kept = await self.link.fetch(
+        kept = await self.pool.fetch(
             "UPDATE holecard.nodes SET renewed_at = now(), status = $2 WHERE id = $1 RETURNING id",
             *(self.id, status),
         )
         if not kept:
-            self.id, self.epochs = os.urandom(8).hex(), {}
-            await self.link.fetch(
+            self.id = os.urandom(8).hex()
+            self.epochs = {}
+            await self.pool.fetch(
                 "INSERT INTO holecard.nodes VALUES ($1, $2, $3, $4, now(), $5)",
                 *(self.id, self.address, self._house_keys, self.lease_s, status),
             )
@@ -99,13 +102,13 @@ class Membership:
 
     async def leave(self) -> None:
         self.sure_until = 0.0
-        await self.link.fetch("DELETE FROM holecard.nodes WHERE id = $1", self.id)
+        await self.pool.fetch("DELETE FROM holecard.nodes WHERE id = $1", self.id)
         self.id = ""
 
     async def evict(self, node: Node) -> bool:
         """End another's lease, unless it has just been renewed after all."""
         return bool(
-            await self.link.fetch(
+            await self.pool.fetch(
                 "DELETE FROM holecard.nodes WHERE id = $1"
                 " AND renewed_at + lease_s * interval '1 s' < now() RETURNING id",
                 node.id,
@@ -115,34 +118,35 @@ class Membership:
     # Tables
 
     async def orphans(self) -> list[str]:
-        return [row["id"] for row in await self.link.fetch(_ORPHANS)]
+        return [row["id"] for row in await self.pool.fetch(_ORPHANS)]
 
     async def adopt(self, plan: Mapping[str, str]) -> None:
         """Give orphans to nodes. The new epoch fences whoever had them, before anyone reads."""
-        await self.link.fetch(_ADOPT, list(plan), list(plan.values()))
+        await self.pool.fetch(_ADOPT, list(plan), list(plan.values()))
 
     # News
 
     async def nodes(self) -> list[Node]:
-        return [Node(*row) for row in await self.link.fetch(_NODES)]
+        return [Node(*row) for row in await self.pool.fetch(_NODES)]
 
     async def news(self, cursor: str | None, *, every_table: bool) -> News:
         sql = _NEWS.format(which="closed_at IS NULL" if every_table else _SINCE)
-        ((cursor, at, nodes, tables, orders, orphans),) = await self.link.fetch(sql, cursor)
-        nodes, tables = [Node(*n) for n in nodes], [TableRow(*t) for t in tables]
+        ((cursor, at, nodes, tables, orders, orphans),) = await self.pool.fetch(sql, cursor)
+        nodes = [Node(*n) for n in nodes]
+        tables = [TableRow(*t) for t in tables]
         return News(str(cursor), at, nodes, tables, orders, orphans)
 
     async def give_order(self, body: bytes) -> None:
-        await self.link.fetch("INSERT INTO holecard.orders (body) VALUES ($1)", body)
+        await self.pool.fetch("INSERT INTO holecard.orders (body) VALUES ($1)", body)
 
     async def answer_roll_call(self, call: str, players: bytes) -> None:
-        await self.link.fetch(
+        await self.pool.fetch(
             "UPDATE holecard.nodes SET players_for = $2, players = $3 WHERE id = $1",
             *(self.id, call, players),
         )
 
     async def roll_call_answers(self, call: str, nodes: Sequence[str]) -> dict[str, bytes]:
-        rows = await self.link.fetch(
+        rows = await self.pool.fetch(
             "SELECT id, players FROM holecard.nodes WHERE players_for = $1 AND id = ANY($2)",
             *(call, nodes),
         )

@@ -52,14 +52,16 @@ def parse_url(text: str) -> Url:
     return Url(secret, clean(f"postgresql://{match['place']}"), _UNCACHED not in options)
 
 
-class Link:
+class Pool:
     """Up to `width` connections, each made when first needed.
 
     asyncpg's pool waits for a connection that has timed out, which is just when we must not.
     """
 
     def __init__(self, url: Url, name: str, wait_s: float, width: int = 1) -> None:
-        self._url, self._name, self._wait_s = url, name, wait_s
+        self._url = url
+        self._name = name
+        self._wait_s = wait_s
         self._turns = asyncio.Semaphore(width)
         self._idle: list[Connection] = []
         self._closing: set[asyncio.Task[None]] = set()
@@ -72,7 +74,8 @@ class Link:
 
     @asynccontextmanager
     async def connection(self, wait_s: float = 0) -> AsyncIterator[Connection]:
-        wait_s, connection = wait_s or self._wait_s, None
+        wait_s = wait_s or self._wait_s
+        connection = None
         async with self._turns:
             try:
                 async with asyncio.timeout(wait_s):

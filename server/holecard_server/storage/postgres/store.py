@@ -9,8 +9,8 @@ from time import monotonic
 from msgspec.structs import astuple
 
 from holecard_server.errors import StartupError
-from holecard_server.lobby.directory import Entry
 from holecard_server.storage import codec
+from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import (
     Account,
     Ban,
@@ -21,7 +21,7 @@ from holecard_server.storage.interface import (
     StoreError,
 )
 from holecard_server.storage.postgres.membership import NEWS_KEPT_S, Membership
-from holecard_server.storage.postgres.pool import Link, parse_url
+from holecard_server.storage.postgres.pool import Pool, parse_url
 from holecard_server.storage.postgres.schema import migrate
 
 TABLES_A_READ = 100
@@ -96,10 +96,12 @@ class PostgresStore(Store):
     def __init__(
         self, url: str, address: str, lease_s: float, house_keys: Sequence[str] = ()
     ) -> None:
-        self._url, name, wait_s = parse_url(url), f"holecard {address}", max(0.6 * lease_s, 1)
+        self._url = parse_url(url)
+        name = f"holecard {address}"
+        wait_s = max(0.6 * lease_s, 1)
         # Apart, so that neither a move nor the lease waits behind a crowd that is signing in.
-        self._commits, self._errands = (Link(self._url, name, wait_s, n) for n in (1, 4))
-        self.member = Membership(Link(self._url, name, wait_s), address, lease_s, list(house_keys))
+        self._commits, self._queries = (Pool(self._url, name, wait_s, n) for n in (1, 4))
+        self.member = Membership(Pool(self._url, name, wait_s), address, lease_s, list(house_keys))
 
     def __str__(self) -> str:
         return self._url.shown
@@ -107,8 +109,8 @@ class PostgresStore(Store):
     async def open(self) -> list[SavedTable]:
         member = self.member
         try:
-            await self._errands.fetch("SELECT", wait_s=10)
-            async with self._errands.connection(_SLOW_WORK_S) as connection:
+            await self._queries.fetch("SELECT", wait_s=10)
+            async with self._queries.connection(_SLOW_WORK_S) as connection:
                 await migrate(connection, self._url)
             await member.join()
             orphans = await member.orphans()
@@ -124,7 +126,7 @@ class PostgresStore(Store):
         if self.member.id:
             with suppress(StoreError, TimeoutError):  # then the lease runs out by itself
                 await asyncio.wait_for(self.member.leave(), _LEAVE_S)
-        await asyncio.gather(self._commits.close(), self._errands.close(), self.member.link.close())
+        await asyncio.gather(self._commits.close(), self._queries.close(), self.member.pool.close())
 
     # Tables
 
@@ -149,7 +151,7 @@ class PostgresStore(Store):
     async def create_table(
         self, entry: Entry, checkpoint: bytes, node_id: str | None = None
     ) -> Home | None:
-        await self._errands.fetch(
+        await self._queries.fetch(
             _CREATE,
             *(entry.id, entry.listing.code, entry.key, node_id or self.member.id),
             *(_packed(entry), checkpoint),
@@ -161,7 +163,7 @@ class PostgresStore(Store):
 
     async def _home(self, column: str, value: str) -> Home | None:
         for _ in range(50):
-            rows = await self._errands.fetch(
+            rows = await self._queries.fetch(
                 "SELECT t.id, code, node, address FROM holecard.tables t"
                 f" LEFT JOIN holecard.nodes n ON n.id = node WHERE {column} = $1",
                 value,
@@ -180,17 +182,19 @@ class PostgresStore(Store):
 
     async def load_many(self, table_ids: Sequence[str]) -> list[SavedTable]:
         """Those that are open and ours."""
-        tables, node_id, epochs = [], self.member.id, self.member.epochs
+        tables = []
+        node_id = self.member.id
+        epochs = self.member.epochs
         for start in range(0, len(table_ids), TABLES_A_READ):
             some = table_ids[start : start + TABLES_A_READ]
-            for table_id, epoch, step, saved in await self._errands.fetch(_LOAD, some, node_id):
+            for table_id, epoch, step, saved in await self._queries.fetch(_LOAD, some, node_id):
                 checkpoint, *steps = saved or [b""]  # if that is missing, restoring will say so
                 tables.append(SavedTable(table_id, checkpoint, steps, step, epoch))
                 epochs[table_id] = epoch
         return tables
 
     async def shoe(self, table_id: str, number: int) -> bytes | None:
-        rows = await self._errands.fetch(
+        rows = await self._queries.fetch(
             "SELECT body FROM holecard.shoes WHERE table_id = $1 AND number = $2", table_id, number
         )
         return rows[0]["body"] if rows else None
@@ -198,7 +202,7 @@ class PostgresStore(Store):
     # Names
 
     async def account(self, key: str, now: float) -> Account | None:
-        rows = await self._errands.fetch(
+        rows = await self._queries.fetch(
             "SELECT id, name, key, token_hash, kind, expires_at FROM holecard.accounts"
             " WHERE key = $1 AND expires_at > $2",
             *(key, now),
@@ -207,7 +211,7 @@ class PostgresStore(Store):
 
     async def add_account(self, account: Account, now: float) -> bool:
         return bool(
-            await self._errands.fetch(
+            await self._queries.fetch(
                 "INSERT INTO holecard.accounts AS a VALUES ($1, $2, $3, $4, $5, $6)"
                 " ON CONFLICT (key) DO UPDATE"
                 " SET id = $1, name = $2, token_hash = $4, kind = $5, expires_at = $6"
@@ -218,7 +222,7 @@ class PostgresStore(Store):
 
     async def renew_accounts(self, accounts: Sequence[Account]) -> None:
         # The node that redirected a guest does not know that they then sat down elsewhere.
-        await self._errands.fetch(
+        await self._queries.fetch(
             "UPDATE holecard.accounts a SET kind = new.kind, expires_at = new.expires_at"
             " FROM unnest($1::text[], $2::text[], $3::float8[]) AS new (id, kind, expires_at)"
             " WHERE a.id = new.id AND (a.kind != 'regular' OR new.kind = 'regular')",
@@ -226,24 +230,24 @@ class PostgresStore(Store):
         )
 
     async def set_token(self, player_id: str, token_hash: bytes) -> None:
-        await self._errands.fetch(
+        await self._queries.fetch(
             "UPDATE holecard.accounts SET token_hash = $2 WHERE id = $1", player_id, token_hash
         )
 
     async def bans(self) -> list[Ban]:
-        rows = await self._errands.fetch("SELECT kind, value FROM holecard.bans ORDER BY 1, 2")
+        rows = await self._queries.fetch("SELECT kind, value FROM holecard.bans ORDER BY 1, 2")
         return [Ban(*row) for row in rows]
 
     async def set_ban(self, ban: Ban, banned: bool) -> None:
         add = "INSERT INTO holecard.bans VALUES ($1, $2) ON CONFLICT DO NOTHING"
         remove = "DELETE FROM holecard.bans WHERE kind = $1 AND value = $2"
-        await self._errands.fetch(add if banned else remove, *ban)
+        await self._queries.fetch(add if banned else remove, *ban)
 
     # Upkeep
 
     async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
         """The journal needs none: a checkpoint deletes the steps before it as it is saved."""
-        await self._errands.fetch(
+        await self._queries.fetch(
             _SWEEP, now, now - history_s, history_shoes, NEWS_KEPT_S, wait_s=_SLOW_WORK_S
         )
 

@@ -17,7 +17,7 @@ import msgpack
 from msgspec.structs import astuple
 
 from holecard_server.config.folders import create_private
-from holecard_server.lobby.directory import Entry
+from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import (
     Account,
     Ban,
@@ -53,7 +53,8 @@ class SqliteStore(Store):
     commit_window_s = 0.010
 
     def __init__(self, path: str | Path, *, power_safe: bool = False) -> None:
-        self._path, self._power_safe = Path(path).expanduser(), power_safe
+        self._path = Path(path).expanduser()
+        self._power_safe = power_safe
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._last_step: dict[str, int] = {}  # of each open table
         self._first_row: dict[str, int] = {}  # the oldest row of the journal that a table needs

@@ -1,0 +1,99 @@
+"""The tables that run on this server: starting them, and clearing up after each one ends."""
+
+from contextlib import suppress
+
+from holecard_protocol.errors import Refusal
+from holecard_server.context import Context
+from holecard_server.lobby.directory import Directory
+from holecard_server.lobby.messages import OpenHouseTables, StopTables, TablesChanged, ToLobby
+from holecard_server.lobby.peers import Peers
+from holecard_server.mailbox import Recipient
+from holecard_server.net.connection import Connection
+from holecard_server.storage.codec import Unreadable
+from holecard_server.storage.interface import SavedTable, StoreError
+from holecard_server.table.actor import return_unread, start_table
+from holecard_server.table.messages import Ended, Stop, TableRef, ToTable
+from holecard_server.telemetry.logs import log
+
+
+class Tables:
+    def __init__(self, context: Context, peers: Peers, lobby: Recipient[ToLobby]) -> None:
+        self._context = context
+        self._peers = peers
+        self._lobby = lobby
+        self.directory = Directory()
+        self.running: dict[str, TableRef] = {}  # by code
+        self._ids: set[str] = set()  # of those
+        self.stopping: StopTables | None = None
+
+    def start(self, saved: SavedTable) -> None:
+        """Unless it is running, or the server is stopping. Raises `Unreadable`."""
+        if self.stopping or saved.id in self._ids:
+            return
+        table, entry = start_table(saved, self._context, self._lobby)
+        self.running[table.code] = table
+        self._ids.add(table.id)
+        self.directory.put(entry)
+        if not saved.number:
+            log.info("table_opened", table=saved.id, name=entry.listing.settings.name)
+
+    def adopt(self, saved: SavedTable) -> bool:
+        try:
+            self.start(saved)
+        except Unreadable:
+            log.error("table_unreadable", table=saved.id)
+            return False
+        return True
+
+    def post(self, code: str, message: ToTable) -> None:
+        """To that table, if it runs here."""
+        if table := self.running.get(code):
+            table.mailbox.post(message)
+
+    def changed_elsewhere(self, news: TablesChanged) -> None:
+        """A table that runs here tells the lobby sooner than the database can."""
+        for entry in news.closed:
+            known = self.directory.entries.get(entry.listing.code)
+            if known and known.id == entry.id and entry.id not in self._ids:
+                self.directory.remove(entry.listing.code)
+        for entry in news.open:
+            if entry.listing.code not in self.running:
+                self.directory.put(entry)
+
+    def stop(self, question: StopTables) -> None:
+        self.stopping = question
+        for table in self.running.values():
+            table.mailbox.post(Stop())
+        if not self.running:
+            question.answer(None)
+
+    def ended(self, ended: Ended) -> None:
+        table = ended.table
+        del self.running[table.code]
+        self._ids.remove(table.id)
+        if self.stopping:
+            if not self.running:
+                self.stopping.answer(None)
+            return
+        entry = self.directory.remove(table.code)
+        stranded = return_unread(ended, self._lobby)
+        if ended.how == "closed":
+            log.info("table_closed", table=table.id)
+            if entry.house:
+                self._lobby.post(OpenHouseTables())
+        else:
+            if moved := self._peers.entry_of(table.id):
+                self.directory.put(moved)
+            self._context.supervisor.start(self._send_after(table.code, stranded))
+
+    async def _send_after(self, code: str, stranded: list[Connection]) -> None:
+        """Send a table's connections to the node that has it now."""
+        try:
+            home = await self._context.journal.store.find_table(code)
+        except StoreError:
+            home = None  # they come back by themselves, and are sent on then
+        for connection in stranded:
+            if home and home.node:
+                with suppress(Refusal):
+                    connection.send(self._peers.redirect(home.node))
+            connection.hang_up()

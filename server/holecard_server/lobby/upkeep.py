@@ -1,0 +1,38 @@
+"""The work that no request asks for: saving who still uses their name, and deleting what is old."""
+
+import asyncio
+
+from holecard_server.context import Context
+from holecard_server.lobby.messages import RenewNames, ToLobby
+from holecard_server.lobby.names import Names
+from holecard_server.mailbox import Recipient
+from holecard_server.storage.interface import StoreError
+from holecard_server.telemetry.logs import log
+
+_SAVE_EVERY_S = 1.0
+_SWEEP_EVERY_S = 10.0
+
+
+async def keep_up(context: Context, names: Names, lobby: Recipient[ToLobby]) -> None:
+    limits = context.limits
+    loop = asyncio.get_running_loop()
+    sweep_at = 0.0
+    failing = False
+    while True:
+        lifetimes_s = (limits.guest_name_s, limits.name_s, limits.history_s)
+        sweep_every_s = min(_SWEEP_EVERY_S, min(lifetimes_s) / 5)
+        await asyncio.sleep(min(_SAVE_EVERY_S, sweep_every_s))
+        try:
+            sweep_due = loop.time() >= sweep_at
+            if sweep_due:
+                sweep_at = loop.time() + sweep_every_s
+                await RenewNames().ask(lobby)
+            await names.save_renewals()
+            if sweep_due:
+                store = context.journal.store
+                await store.sweep(context.wall_clock(), limits.history_s, limits.history_shoes)
+                failing = False
+        except StoreError as error:
+            if not failing:  # it is tried again every second, and logged once
+                log.error("upkeep_failed", reason=str(error))
+            failing = True
