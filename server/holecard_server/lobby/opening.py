@@ -14,8 +14,8 @@ from holecard_protocol.text import TABLE_NAME_CHARS, clean
 from holecard_protocol.view import new_view
 from holecard_protocol.wire import encode
 from holecard_server.config.settings import HouseTable
+from holecard_server.config.tables import check_table
 from holecard_server.context import Context
-from holecard_server.engine.hosting import check_table
 from holecard_server.engine.state import State
 from holecard_server.engine.table import RandomBytes
 from holecard_server.lobby.peers import Peers
