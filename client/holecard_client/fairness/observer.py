@@ -217,4 +217,8 @@ def _on_table(view: TableView, number: int, position: int) -> _Round:
         dealer[2:] = [UNSEEN] * (len(dealer[2:]) + len(view.discards))
     rows = [*held, dealer]
     dealt = [row[0] for row in rows] + [row[1] for row in rows]
-    return _Round(about, dealt + [card for row in rows for card in row[2:]], len(dealt) - 1, loose)
+    # The first two cards go by rising seat, but turns start at a tournament's button.
+    button = view.tournament.button if view.tournament else 0
+    first = sum(seat.number < button for seat in view.in_round())
+    drawn = [card for row in (*held[first:], *held[:first], dealer) for card in row[2:]]
+    return _Round(about, dealt + drawn, len(dealt) - 1, loose)

@@ -93,6 +93,7 @@ class HandHistory:
             "cards": seen.cards,
             "seats": list(self._seats.values()),
             "dealer": view.dealer,
+            **({"button": view.tournament.button} if view.tournament else {}),
         }
 
     def _write_observations(self, observations: list[Observation]) -> None:

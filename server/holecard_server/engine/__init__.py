@@ -5,4 +5,5 @@ made, and applying decides nothing.
 
 One round: `game`, `dealer`, `moves`, `payouts`, and `variants` for the extras.
 A table of many rounds: `table`, `flow`, `seating`, `betting`, `turns`, `shoe`, `hosting`, `clocks`.
+What is different at a tournament's table: `tournament`.
 """

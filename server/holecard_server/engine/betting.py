@@ -3,6 +3,7 @@
 from holecard_protocol import events as e
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.errors import Refusal
+from holecard_protocol.table import DEALER_CARD_S
 from holecard_protocol.view import Seat
 from holecard_server.engine import dealer, house_bots, shoe
 from holecard_server.engine.table import Person, Table
@@ -28,7 +29,8 @@ def ready(table: Table, seat: Seat, asked: e.Asked, word: str) -> None:
 
 
 def rebuy(table: Table, person: Person) -> None:
-    seat, stakes = table.seat_of(person), table.view.settings.stakes
+    seat = table.seat_of(person)
+    stakes = table.view.settings.stakes
     if not stakes or not stakes.rebuys:
         raise Refusal("not_now", "This table has no rebuys.")
     if seat.ready or table.in_play(seat):
@@ -54,7 +56,9 @@ def time_is_up(table: Table) -> None:
 
 def take_bets(table: Table) -> bool:
     """Ask whoever should be asked. True when nobody is waited for and the deal is due."""
-    anyone_in, asked, unasked = False, [], []
+    anyone_in = False
+    asked = []
+    unasked = []
     for seat in table.people():
         if seat.sitting_out:
             withdraw(table, seat)
@@ -78,7 +82,7 @@ def take_bets(table: Table) -> bool:
         fresh_s = _betting_time_s(table) if timed else None
         seconds = table.time_left_s(asked[0]) if asked else fresh_s
         for seat in unasked:
-            _ask(table, seat, seconds)
+            ask(table, seat, seconds)
     return False
 
 
@@ -97,19 +101,39 @@ def deal(table: Table) -> None:
     dealer.deal(table)
 
 
-def _ask(table: Table, seat: Seat, seconds: float | None) -> None:
-    number, stakes = table.view.decisions + 1, table.view.settings.stakes
-    if stakes:
-        held = (seat.player.stack_tenths or 0) // TENTHS
-        most = max(stakes.min_bet, min(stakes.top_bet, table.limits.bet_credits, held))
-        table.ask(e.Asked(seat.number, number, "bet", ("bet",), seconds, 0, stakes.min_bet, most))
+def end_round(table: Table) -> None:
+    """Before the next bets: allow for the showing of the last round, and retire a spent shoe."""
+    view = table.view
+    # Each of the dealer's cards but the first, and then the results.
+    table.shown_s = table.clocks.now_s + DEALER_CARD_S * (len(view.dealer) + len(view.discards))
+    if shoe.is_spent(table):
+        shoe.retire(table)
+
+
+def ask(table: Table, seat: Seat, seconds: float | None) -> None:
+    number = table.view.decisions + 1
+    if table.view.settings.stakes:
+        least, most = bet_range(table, seat)
+        table.ask(e.Asked(seat.number, number, "bet", ("bet",), seconds, 0, least, most))
     else:
         table.ask(e.Asked(seat.number, number, "ready", ("ready",), seconds))
 
 
+def bet_range(table: Table, seat: Seat) -> tuple[int, int]:
+    """The least and the most that a seat may bet at a Table Credits table."""
+    stakes = table.view.settings.stakes
+    assert stakes is not None
+    held = (seat.player.stack_tenths or 0) // TENTHS
+    return stakes.min_bet, max(stakes.min_bet, min(stakes.top_bet, table.limits.bet_credits, held))
+
+
+def after_showing_s(table: Table, seconds: float) -> float:
+    """A clock that leaves `seconds` once consoles have shown the last round."""
+    return round(max(table.shown_s - table.clocks.now_s, 0.0) + seconds, 2)
+
+
 def _betting_time_s(table: Table) -> float:
-    showing_s = max(table.shown_s - table.clocks.now_s, 0.0)
-    return round(showing_s + (BETTING_S if table.view.settings.stakes else REDEAL_S), 2)
+    return after_showing_s(table, BETTING_S if table.view.settings.stakes else REDEAL_S)
 
 
 def _is_broke(table: Table, seat: Seat) -> bool:

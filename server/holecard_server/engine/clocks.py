@@ -6,7 +6,10 @@ They are not saved. Events say how long a decision has left, and recovery starts
 import math
 from typing import Literal
 
-Kind = Literal["decision", "return", "hold", "sit_out", "entropy", "empty"]
+Kind = Literal[
+    "decision", "return", "hold", "sit_out", "entropy", "empty",
+    "grace", "deserted", "pace",  # only at a tournament's table
+]  # fmt: skip
 Alarm = tuple[Kind, int]  # with the seat's number, or 0 if it is the table's
 
 

@@ -19,10 +19,13 @@ def deal(game: Game) -> None:
     view = game.view
     seats = [seat for seat in view.seats if seat and seat.ready]
     cards = game.next_cards(2 * len(seats) + 2)
-    (*first, up), (*second, hole) = cards[: len(seats) + 1], cards[len(seats) + 1 :]
+    *first, up = cards[: len(seats) + 1]
+    *second, hole = cards[len(seats) + 1 :]
     hands = [e.DealtHand(seat.number, (first[i], second[i])) for i, seat in enumerate(seats)]
     game.conceal(HoleDealt(hole))
     game.emit(e.Dealt(hands, up))
+    if button := game.button():
+        seats.sort(key=lambda seat: seat.number < button)
     for seat in seats:
         _offer(game, seat, moves.first_offer(view.rules, seat, up))
     _after_offers(game)
@@ -67,11 +70,14 @@ def _after_offers(game: Game) -> None:
         if natural:
             _finish(game)
             return
-    _next_turn(game, 0, 0)
+    _next_turn(game, game.button(), 0)
 
 
 def _next_turn(game: Game, from_seat: int, from_hand: int) -> None:
-    for seat in game.view.seats[from_seat:]:
+    seats = game.view.seats
+    button = game.button()
+    to_act = seats[from_seat:button] if from_seat < button else seats[from_seat:] + seats[:button]
+    for seat in to_act:
         if seat:
             for number in range(from_hand, len(seat.hands)):
                 if legal := moves.legal_moves(game.view.rules, seat, seat.hands[number]):
@@ -84,7 +90,8 @@ def _next_turn(game: Game, from_seat: int, from_hand: int) -> None:
 def _finish(game: Game) -> None:
     view = game.view
     game.emit(e.HoleTurned(_hole(game)))
-    seats, natural = view.in_round(), is_natural(view.dealer)
+    seats = view.in_round()
+    natural = is_natural(view.dealer)
     waiting_totals = []
     for seat in seats:
         for hand in seat.hands:

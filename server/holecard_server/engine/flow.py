@@ -3,13 +3,11 @@
 from holecard_protocol import events as e
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal
-from holecard_protocol.table import DEALER_CARD_S
 from holecard_protocol.view import Seat
 from holecard_server.engine import betting, dealer, hosting, seating, shoe, turns
 from holecard_server.engine.clocks import Kind
 from holecard_server.engine.table import Person, Table
-
-TIMEOUTS_TO_SIT_OUT = 2
+from holecard_server.engine.tournament import flow as tournament
 
 
 def play(table: Table, person: Person, request: r.TableRequest) -> None:
@@ -20,9 +18,13 @@ def play(table: Table, person: Person, request: r.TableRequest) -> None:
             dealer.answer(table, seat, request.action)
         else:
             betting.ready(table, seat, asked, request.action)
+        if table.view.tournament:
+            tournament.note_decision(table, seat)
     elif type(request) is r.Bet:
         seat, asked = _open_decision(table, person, request.decision)
         betting.bet(table, seat, asked, request.amount)
+        if table.view.tournament:
+            tournament.note_decision(table, seat)
     elif type(request) is r.Reveal:
         shoe.reveal(table, person, request.shoe, request.entropy, request.pledge)
     elif type(request) is r.Pledge:
@@ -38,6 +40,9 @@ def play(table: Table, person: Person, request: r.TableRequest) -> None:
 def advance(table: Table) -> None:
     """Call this after every command."""
     view = table.view
+    if view.tournament:
+        tournament.advance(table)
+        return
     while not view.paused and view.phase != "closed":
         if view.phase == "playing":
             if not turns.answer_for_someone(table):
@@ -59,6 +64,9 @@ def advance(table: Table) -> None:
 def tick(table: Table) -> None:
     """Act on each deadline that has passed."""
     while table.view.phase != "closed" and (alarm := table.clocks.pop_due()):
+        if table.view.tournament:
+            tournament.ring(table, *alarm)
+            continue
         seq = table.view.seq
         _ring(table, *alarm)
         if table.view.seq != seq:
@@ -67,7 +75,8 @@ def tick(table: Table) -> None:
 
 def restart_clocks(table: Table) -> None:
     """After recovery. Everyone is treated as a link just gone quiet, and gets that time back."""
-    clocks, limits = table.clocks, table.limits
+    clocks = table.clocks
+    limits = table.limits
     for seat in table.people():
         if seat.clock_s is not None:
             clocks.start("decision", seat.number, seat.clock_s + limits.silence_s)
@@ -81,6 +90,8 @@ def restart_clocks(table: Table) -> None:
         clocks.start("entropy", 0, shoe.ENTROPY_WAIT_S + limits.silence_s)
     if not table.people():
         clocks.start("empty", 0, limits.empty_table_s)
+    if table.view.tournament:
+        clocks.start("pace", 0, 0)  # it plays on whether or not anyone comes
 
 
 def _open_decision(table: Table, person: Person, number: int) -> tuple[Seat, e.Asked]:
@@ -93,17 +104,14 @@ def _open_decision(table: Table, person: Person, number: int) -> tuple[Seat, e.A
 
 
 def _open_betting(table: Table) -> None:
-    view = table.view
-    # Each of the dealer's cards but the first, and then the results.
-    table.shown_s = table.clocks.now_s + DEALER_CARD_S * (len(view.dealer) + len(view.discards))
-    if shoe.is_spent(table):
-        shoe.retire(table)
+    betting.end_round(table)
     seating.tidy(table)
-    table.emit(e.BettingOpened(view.round + 1))
+    table.emit(e.BettingOpened(table.view.round + 1))
 
 
 def _ring(table: Table, kind: Kind, number: int) -> None:
-    view, seat = table.view, table.view.seats[number]
+    view = table.view
+    seat = view.seats[number]
     if kind == "entropy":
         if view.phase == "shuffling":
             shoe.shuffle(table)
@@ -128,5 +136,5 @@ def _time_out(table: Table, seat: Seat) -> None:
     else:
         betting.time_is_up(table)
     for other in table.people():
-        if other.timeouts >= TIMEOUTS_TO_SIT_OUT and other.presence == "here":
+        if other.timeouts >= turns.TIMEOUTS_TO_SIT_OUT and other.presence == "here":
             seating.sit_out(table, other, True)

@@ -11,7 +11,8 @@ from holecard_server.engine.state import Fact, Secret, State
 
 class Game(ABC):
     def __init__(self, state: State) -> None:
-        self.state, self.view = state, state.view
+        self.state = state
+        self.view = state.view
         self.facts: list[Fact] = []
 
     def emit(self, event: Event) -> None:
@@ -32,6 +33,10 @@ class Game(ABC):
         while len(self.state.cards) < dealt + count:
             self.refill()
         return self.state.cards[dealt : dealt + count]
+
+    def button(self) -> int:
+        """The seat at which offers and turns start."""
+        return self.view.tournament.button if self.view.tournament else 0
 
     @abstractmethod
     def refill(self) -> None:

@@ -5,11 +5,14 @@ from holecard_protocol.events import Asked
 from holecard_protocol.table import Action
 from holecard_protocol.view import Seat, TableView
 
-_NAMES = ("Ace", "Bo", "Cleo", "Dot", "Ezra", "Flo")
+_NAMES = (
+    "Ace", "Bo", "Cleo", "Dot", "Ezra", "Flo", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lou", "Max",
+    "Nell", "Oz", "Pip", "Quin",
+)  # fmt: skip
 
 
-def name(seat: int) -> str:
-    return f"{_NAMES[seat]} (bot)"
+def name(number: int) -> str:
+    return f"{_NAMES[number]} (bot)"
 
 
 def bet(view: TableView) -> int | None:

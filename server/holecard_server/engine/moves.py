@@ -39,13 +39,15 @@ def legal_moves(rules: Rules, seat: Seat, hand: Hand) -> tuple[Action, ...]:
     """The moves open to a hand, or none if it has ended."""
     if hand.stood or hand.surrendered:
         return ()
-    points, split = total(hand.cards), len(seat.hands) > 1
+    points = total(hand.cards)
+    split = len(seat.hands) > 1
     if points >= 21 or variants.is_charlie(rules, hand, split):
         return ()
     if hand.doubled:
         return variants.after_double(rules)
 
-    two_cards, split_ace = len(hand.cards) == 2, split and is_ace(hand.cards[0])
+    two_cards = len(hand.cards) == 2
+    split_ace = split and is_ace(hand.cards[0])
     can_match_bet = _can_pay(seat, (hand.bet or 0) * TENTHS)
     moves: tuple[Action, ...] = ("hit", "stand")
     if split_ace and rules.split_aces == "one_card":

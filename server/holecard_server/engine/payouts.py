@@ -47,7 +47,9 @@ def against(points: int, dealer_points: int) -> Payout:
 
 def settle(rules: Rules, seat: Seat, dealer_points: int, natural: bool) -> SeatResult:
     split = len(seat.hands) > 1
-    hands, staked, net = [], 0, 0
+    hands = []
+    staked = 0
+    net = 0
     for hand in seat.hands:
         points = total(hand.cards)
         outcome, pays = decided(rules, hand, split, points, natural) or against(

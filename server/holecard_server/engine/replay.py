@@ -33,6 +33,13 @@ class BadDeal(Exception):
 
 
 class _StackedGame(Game):
+    def __init__(self, state: State, button: int) -> None:
+        super().__init__(state)
+        self._button = button
+
+    def button(self) -> int:
+        return self._button
+
     def refill(self) -> None:
         raise BadDeal("incomplete", f"The cards ran out after {len(self.state.cards)}.")
 
@@ -41,6 +48,7 @@ class _WrittenSeat(msgspec.Struct):
     bet: Any = None
     credits: Any = None
     actions: list[Any] | None = None
+    seat: Any = None
 
 
 def replay(deal: object, base: Rules) -> dict[str, Any]:
@@ -48,9 +56,10 @@ def replay(deal: object, base: Rules) -> dict[str, Any]:
     if not isinstance(deal, dict):
         raise BadDeal("invalid_deal", "A deal must be a JSON object.")
     rules = _rules(deal.get("rules"), base)
-    cards, seats = _cards(deal.get("cards")), _seats(deal.get("seats"))
+    cards = _cards(deal.get("cards"))
+    seats = _seats(deal.get("seats"))
     view = new_view("", "", TableSettings(seats=len(seats), decision_s=0), rules)
-    game = _StackedGame(State(view, cards=cards))
+    game = _StackedGame(State(view, cards=cards), _button(deal.get("button"), seats))
     for number, written in enumerate(seats):
         bet, stack_tenths = _stake(number, written)
         game.emit(e.Sat(number, Player(str(number), "", stack_tenths=stack_tenths)))
@@ -61,7 +70,8 @@ def replay(deal: object, base: Rules) -> dict[str, Any]:
 
 def _play(game: Game, scripts: list[Iterator[Any]]) -> None:
     dealer.deal(game)
-    while seat := next((seat for seat in game.view.in_round() if seat.decision), None):
+    in_turn = sorted(game.view.in_round(), key=lambda seat: seat.number < game.button())
+    while seat := next((seat for seat in in_turn if seat.decision), None):
         for word in scripts[seat.number]:
             try:
                 dealer.answer(game, seat, str(word).strip().lower())
@@ -112,6 +122,19 @@ def _seats(written: object) -> list[_WrittenSeat]:
     if len({seat.bet is None for seat in seats}) > 1:
         raise BadDeal("invalid_deal", "Either every seat has a bet, or none has.")
     return seats
+
+
+def _button(written: Any, seats: list[_WrittenSeat]) -> int:
+    """Which of `seats` acts first. A hand history leaves out empty seats, and numbers the rest."""
+    if written is None:
+        return 0
+    numbered = all(_is_amount(seat.seat) for seat in seats)
+    numbers = [seat.seat for seat in seats] if numbered else range(len(seats))
+    last = MAX_SEATS - 1 if numbered else len(seats) - 1
+    if isinstance(written, bool) or written not in range(last + 1):
+        raise BadDeal("invalid_deal", f"`button` must be a seat's number, from 0 to {last}.")
+    button = int(written)
+    return next((index for index, number in enumerate(numbers) if number >= button), 0)
 
 
 def _stake(number: int, seat: _WrittenSeat) -> tuple[int | None, int | None]:

@@ -29,6 +29,8 @@ def sit(table: Table, person: Person) -> None:
     """Take a seat: your own if it is still there, and else the first that is or comes free."""
     if not is_seated(table, person):
         admit(table, person)
+        if table.view.tournament:
+            raise Refusal("table_full", "That table's seats are a tournament's. You may watch it.")
         taken = len(table.people()) + len(table.waiting)
         if person not in table.waiting and taken >= len(table.view.seats):
             raise Refusal("table_full", "That table is full. You may watch it.")
@@ -59,7 +61,12 @@ def leave(table: Table, person: Person, reason: str) -> None:
     table.dismissed.append((person, reason))
     if person in table.waiting:
         table.waiting.remove(person)
-    if is_seated(table, person):
+    if not is_seated(table, person):
+        return
+    if table.view.tournament:  # where only withdrawing gives up a place
+        drop(table, person)
+        sit_out(table, table.seat_of(person), True)
+    else:
         table.emit(e.PresenceChanged(table.seat_of(person).number, "left", reason))
         tidy(table)
 
@@ -73,6 +80,8 @@ def sit_out(table: Table, seat: Seat, out: bool) -> None:
 def tidy(table: Table) -> None:
     """Make every change of seats that the round in play allows."""
     view = table.view
+    if view.tournament:  # its seats never change, and it has no host
+        return
     for seat in view.occupied():
         if seat.presence == "left" and not table.in_play(seat):
             _free(table, seat)

@@ -30,7 +30,8 @@ def commit(table: Table) -> None:
 def reveal(table: Table, person: Person, number: int, entropy: str, pledged: str | None) -> None:
     """Too late is no fault: the shoe already shows that this share was left out."""
     table.seat_of(person)
-    shoe, hashed = table.view.shoe, digest(entropy)
+    shoe = table.view.shoe
+    hashed = digest(entropy)
     if table.view.phase == "shuffling" and number == shoe.number:
         if all(share.pledge != hashed for share in shoe.shares):
             raise Refusal("bad_entropy", "That is not the entropy that you pledged.")

@@ -44,6 +44,7 @@ class State(Record):
     hole: Card | None = None
     past_players: dict[str, Player] = {}  # by id, in the order they left
     kicked: list[str] = []
+    pace_s: float = 0  # at a tournament's table, the time between hands that wait for nobody
 
     def apply_event(self, event: Event) -> None:
         if type(event) in _LEDGER_EVENTS:
@@ -55,7 +56,8 @@ class State(Record):
             case HoleDealt(card):
                 self.hole = card
             case SeedChosen(seed):
-                self.seed, self.cards = seed, []
+                self.seed = seed
+                self.cards = []
             case CardsStacked(cards):
                 self.cards += cards
             case StackForgotten(player):

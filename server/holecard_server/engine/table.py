@@ -24,9 +24,11 @@ class Person(NamedTuple):
 class Table(Game):
     def __init__(self, state: State, limits: Settings, random: RandomBytes, now_s: float) -> None:
         super().__init__(state)
-        self.limits, self.random = limits, random
+        self.limits = limits
+        self.random = random
         self.clocks = Clocks(now_s)
         self.shown_s = now_s  # when consoles will have finished showing the last round
+        self.hold_left_s = limits.hold_s  # that a tournament's table may yet wait with nobody here
         self.waiting: list[Person] = []  # for a seat that the round in play still needs
         self.pledges: dict[str, str] = {}  # by player, for the next shoe
         self.entropy: dict[str, str] = {}  # by pledge, for the shoe being shuffled
@@ -44,7 +46,8 @@ class Table(Game):
             self.clocks.start("decision", seat, seconds)
 
     def refill(self) -> None:
-        view, cards = self.view, self.state.cards
+        view = self.view
+        cards = self.state.cards
         start = view.shoe.dealt
         if view.phase == "playing":
             held = sum(len(hand.cards) for seat in view.in_round() for hand in seat.hands)

@@ -5,6 +5,7 @@ from holecard_server.engine import dealer, house_bots
 from holecard_server.engine.table import Table
 
 GRACE_S = 30.0
+TIMEOUTS_TO_SIT_OUT = 2
 
 
 def answer_for_someone(table: Table) -> bool:
@@ -19,7 +20,7 @@ def answer_for_someone(table: Table) -> bool:
         if seat.presence == "left" or (seat.presence == "away" and seat.timeouts):
             stand(table, seat, timeout=seat.presence == "away")
             return True
-        _mind_clock(table, seat)
+        mind_clock(table, seat)
     return False
 
 
@@ -29,7 +30,8 @@ def stand(table: Table, seat: Seat, *, timeout: bool) -> None:
     dealer.answer(table, seat, "decline" if offer else "stand", timeout=timeout)
 
 
-def _mind_clock(table: Table, seat: Seat) -> None:
+def mind_clock(table: Table, seat: Seat) -> None:
+    """Give the seat's open decision the time that its player's absence calls for."""
     away = seat.presence == "away"
     if away and not seat.had_grace:
         seconds = (table.time_left_s(seat) or 0) + GRACE_S

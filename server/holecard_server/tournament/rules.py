@@ -1,0 +1,172 @@
+"""A tournament's rules: entering, hosting, withdrawing, who goes on, and everyone's place.
+
+As in the engine, a command is decided into facts, or is refused before anything changes.
+"""
+
+from msgspec.structs import replace
+
+from holecard_protocol.errors import Refusal, over_limit
+from holecard_protocol.text import name_key
+from holecard_protocol.tournament import Rank, TournamentTable
+from holecard_server.engine import house_bots
+from holecard_server.engine.table import Person, RandomBytes
+from holecard_server.engine.tournament import ranking
+from holecard_server.tournament import draw
+from holecard_server.tournament import state as s
+
+
+def not_entered() -> Refusal:
+    return Refusal("not_entered", "You are not in a tournament.")
+
+
+class Tournament:
+    def __init__(self, state: s.State, random: RandomBytes) -> None:
+        self.state = state
+        self._random = random
+        self._facts: list[s.Fact] = []
+
+    def take_facts(self) -> list[s.Fact]:
+        """What has happened since this was last called."""
+        facts = self._facts
+        self._facts = []
+        return facts
+
+    def _emit(self, fact: s.Fact) -> None:
+        self.state.apply(fact)
+        self._facts.append(fact)
+
+    # Before the start
+
+    def check_entry(self, person: Person, most: int) -> None:
+        """Refuse a newcomer who may not enter."""
+        state = self.state
+        if state.phase != "open":
+            raise Refusal("not_now", "That tournament has already started. You may watch it.")
+        if person.id in state.barred:
+            raise Refusal("kicked", "The host has removed you from that tournament.")
+        if len(state.members) >= most:
+            raise over_limit("entrants", f"That tournament is full, with {most:,} entrants.")
+
+    def enter(self, person: Person, most: int) -> None:
+        """The first to enter is the host, and the house bots come with them."""
+        if person.id in self.state.members:
+            self.come_back(person)
+            return
+        self.check_entry(person, most)
+        self._emit(s.Entered(*person))
+        if self.state.host is None:
+            self._emit(s.HostChosen(person.id))
+            for number in range(self.state.settings.bots):
+                self._emit(s.Entered(f"bot-{number}", house_bots.name(number), bot=True))
+
+    def remove(self, host: Person, name: str) -> s.Member:
+        self._check_host(host)
+        wanted = name_key(name)
+        member = next((m for m in self.state.members.values() if name_key(m.name) == wanted), None)
+        if member is None:
+            raise Refusal("no_such_player", "Nobody of that name has entered.")
+        if member.id == host.id:
+            raise Refusal("not_now", "That is you.")
+        self._emit(s.Unentered(member.id, barred=not member.bot))
+        return member
+
+    def hand_over(self, player_id: str) -> None:
+        self._emit(s.HostChosen(player_id))
+
+    def check_start(self, host: Person) -> int:
+        """How many tables the start needs."""
+        self._check_host(host)
+        if len(self.state.members) < 2:
+            raise Refusal("not_now", "A tournament needs two entrants or more.")
+        return draw.tables_for(len(self.state.members))
+
+    def start(self, host: Person) -> None:
+        self.check_start(host)
+        self._emit(s.StageBegan(1))
+
+    def cancel(self, host: Person | None = None) -> None:
+        """With no `host`, it is the operator or the server that cancels, at any time."""
+        if host:
+            self._check_host(host)
+        self._emit(s.Ended("cancelled"))
+
+    def _check_host(self, person: Person) -> None:
+        if person.id != self.state.host:
+            raise Refusal("not_host", "Only the host may do that.")
+        if self.state.phase != "open":
+            raise Refusal("not_now", "The tournament has already started.")
+
+    # At any time
+
+    def come_back(self, person: Person) -> None:
+        member = self.state.members[person.id]
+        if member.gone or (member.absent and not member.table):
+            self._emit(s.CameBack(person.id))
+
+    def withdraw(self, person: Person, successor: str | None = None) -> None:
+        """If the host goes before the start, `successor` hosts, or else the earliest entrant."""
+        state = self.state
+        if person.id not in state.members or state.members[person.id].gone:
+            raise not_entered()
+        if state.phase != "open":
+            self._emit(s.Withdrew(person.id))
+            self._end_stage_if_due()
+            return
+        self._emit(s.Unentered(person.id))
+        if not state.people():
+            self.cancel()
+        elif person.id == state.host:
+            self.hand_over(successor or state.people()[0].id)
+
+    # A stage
+
+    def draw(self) -> list[s.DrawnTable]:
+        tables = draw.draw(self.state, self._random)
+        self._emit(s.Drawn(tables))
+        return tables
+
+    def take_result(self, standing: TournamentTable, absent: list[int]) -> None:
+        """A table's result counts once, however often it is reported.
+
+        If the table was lost before it finished, its last standing is its result.
+        """
+        table = self.state.tables.get(standing.table)
+        if table is None or table.standing.finished:
+            return
+        if not standing.finished:
+            ranks = [self._with_withdrawal(table, rank) for rank in standing.ranking]
+            standing = replace(standing, ranking=ranking.ranked(ranks))
+            standing = ranking.finished(standing, self._random)
+        self._emit(s.TableFinished(standing, absent))
+        self._end_stage_if_due()
+
+    def _with_withdrawal(self, table: s.DrawnTable, rank: Rank) -> Rank:
+        return replace(rank, withdrawn=self.state.members[table.players[rank.seat]].withdrawn)
+
+    def _end_stage_if_due(self) -> None:
+        state = self.state
+        if not all(table.standing.finished for table in state.tables.values()):
+            return
+        going_on = state.remaining()
+        if not state.tables and len(going_on) > 1:  # in the break, with a stage still to play
+            return
+        ranks = {t.players[r.seat]: r for t in state.tables.values() for r in t.standing.ranking}
+        in_stage = [member for member in state.members.values() if member.place is None]
+        if not going_on:
+            # Everyone who would go on has withdrawn. The last to do so was by then alone.
+            qualified = {player for player, rank in ranks.items() if rank.goes_on}
+            going_on = [max(in_stage, key=lambda m: (m.id in qualified, m.withdrawn))]
+
+        def merit(member: s.Member) -> tuple[int, ...]:
+            if member.withdrawn:
+                return False, member.withdrawn
+            return True, -ranks[member.id].place, ranks[member.id].chips_tenths
+
+        losers = [member for member in in_stage if member.out and member is not going_on[0]]
+        places = {m.id: len(going_on) + place for place, m in ranking.places(losers, merit)}
+        if len(going_on) == 1:
+            self._emit(s.Placed({going_on[0].id: 1} | places))
+            self._emit(s.Ended("finished"))
+        else:
+            self._emit(s.Placed(places))
+            self._emit(s.StageBegan(state.stage + 1))
