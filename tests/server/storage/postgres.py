@@ -82,6 +82,10 @@ class Postgres:
     def run(self, sql):
         self._client("psql", "--no-psqlrc", "--dbname=postgres", "--command", sql, check=True)
 
+    def restore(self, dump):
+        flags = ("--no-psqlrc", "--dbname=postgres", "--set=ON_ERROR_STOP=1", "--file", dump)
+        self._client("psql", *flags, check=True)
+
     def start(self):
         settings = {
             "port": self.port,
