@@ -27,6 +27,7 @@ from holecard_server.lobby.upkeep import keep_up
 from holecard_server.mailbox import Mailbox
 from holecard_server.net.connections import Connections
 from holecard_server.net.listener import Listener, bind
+from holecard_server.ssh import door as ssh_door
 from holecard_server.storage.choose import is_postgresql, sqlite_store
 from holecard_server.storage.codec import Unreadable
 from holecard_server.storage.interface import SavedTable, Store, StoreError
@@ -68,6 +69,7 @@ class Server:
         self.port = settings.port
         self.warnings: list[str] = []
         self.meters = Meters()
+        self.ssh_door: ssh_door.Door | None = None
         self._store = store
         self._random = random
         self._wall_clock = wall_clock
@@ -130,13 +132,16 @@ class Server:
         # The port first: a server that cannot have it must not touch the store.
         listener = await self._bind()
         at_stop.callback(listener.close)
+        ssh_listeners = await ssh_door.listen(self._limits) if self._limits.ssh_port else []
+        for each in ssh_listeners:
+            at_stop.enter_context(each)
         store = self._store or choose_store(
             replace(self.settings, port=self.port), self.warnings.append
         )
         saved_tables = await store.open()
         at_stop.push_async_callback(store.close)
         at_stop.push_async_callback(self._supervisor.cancel_tasks)
-        await self._start_actors(store, saved_tables)
+        context = await self._start_actors(store, saved_tables)
         await self.peers.join()
         await OpenHouseTables().ask(self._lobby)
         if self._limits.metrics_port:
@@ -147,6 +152,11 @@ class Server:
             )
         await listener.serve()
         at_stop.push_async_callback(self._stop, listener)
+        if ssh_listeners:
+            self.ssh_door = ssh_door.Door(
+                context, self._names, self._connections.adopt, ssh_listeners
+            )
+            await self.ssh_door.open()
         log.info(
             "listening",
             host=self._limits.host,
@@ -155,6 +165,10 @@ class Server:
             store=str(store),
             tables=len((await self.status.census()).running),
         )
+        if self.ssh_door:
+            log.info(
+                "ssh_listening", port=self._limits.ssh_port, host_key=self.ssh_door.fingerprint
+            )
         for warning in self.warnings:
             log.warning("warning", message=warning)
 
@@ -172,7 +186,7 @@ class Server:
             )
         return listener
 
-    async def _start_actors(self, store: Store, saved_tables: list[SavedTable]) -> None:
+    async def _start_actors(self, store: Store, saved_tables: list[SavedTable]) -> Context:
         connections = self._connections
         lobby = self._lobby
         pacing = Pacing(store.commit_window_s, self.meters, self._block)
@@ -206,6 +220,7 @@ class Server:
         self._supervisor.start(actor.run(), essential=True)
         self._supervisor.start(connections.watch_silence(), essential=True)
         self._supervisor.start(keep_up(context, self._names, lobby), essential=True)
+        return context
 
     def _operator_key(self) -> str | None:
         setting = self.settings.operator_key

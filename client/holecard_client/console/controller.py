@@ -12,6 +12,7 @@ from holecard_client.console.local_files import LocalFiles
 from holecard_client.console.model.advice import hint
 from holecard_client.console.model.clocks import Clocks
 from holecard_client.console.model.form import Form
+from holecard_client.console.model.invitation import Invitation
 from holecard_client.console.model.lobby import Lobby
 from holecard_client.console.model.narration import Note, narrate
 from holecard_client.console.model.pacer import Pacer
@@ -47,13 +48,14 @@ class Launch:
     rules: Rules = field(default_factory=Rules)
     remote: bool = False
     warnings: list[str] = field(default_factory=list)
-    invitations: list[str] = field(default_factory=list)  # a sentence, then commands
+    invitation: Invitation | None = None
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if you run the server
+    over_ssh: bool = False  # the console runs on the server's machine, for a visitor
 
     def company(self, view: TableView) -> str:
         """How to get some, for a player who is alone at a table."""
-        if len(self.invitations) > 1:
-            return f"Friends type: {self.invitations[1]} --table {view.code}"
+        if self.invitation:
+            return f"Friends type: {self.invitation.commands_for(view.code)[0]}"
         if self.remote:
             return f"Friends join with the code {view.code}. /bots 2 brings house bots."
         bets = "" if view.settings.stakes else " For bets, /lobby and then c."
@@ -93,7 +95,7 @@ class Controller:
     def may_suspend(self) -> bool:
         if self.launch.issue_token:
             self.display.tell("Ctrl-Z is off while you host: it would freeze everyone's game.")
-        return not self.launch.issue_token
+        return not (self.launch.issue_token or self.launch.over_ssh)
 
     def fail(self, error: BaseException) -> None:
         if not self.over.done():

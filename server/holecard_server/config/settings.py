@@ -26,6 +26,11 @@ def _guard(description: str) -> msgspec.Meta:
     return about("guard", description, ge=1)
 
 
+def _ssh(description: str, least: float = 1) -> msgspec.Meta:
+    """A limit of the ssh door."""
+    return about("ssh", description, ge=least)
+
+
 class HouseTable(msgspec.Struct, frozen=True):
     settings: TableSettings
     rules: Rules
@@ -56,6 +61,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     lease_s: Annotated[
         float, _door("In a cluster, how long a silent node keeps its tables.", ge=0.5)
     ] = 5
+    ssh_port: Annotated[
+        int, _door("Let people play with plain ssh, on this port. 0 is off.", ge=0, le=65535)
+    ] = 0
+    ssh_host_key: Annotated[
+        str, _door("The ssh host key's file, made if missing (default: beside the store).")
+    ] = ""
+    ssh_records: Annotated[
+        str, _door("The folder for ssh visitors' records (default: beside the store), or `none`.")
+    ] = ""
 
     line_bytes: Annotated[int, _limit("The longest line from a client.", 256, le=4096)] = 4096
     nesting: Annotated[int, _limit("How deep a message's maps and lists go.", 3, le=100)] = 8
@@ -87,6 +101,27 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     messages_per_s: Annotated[int, _guard("Messages from one connection.")] = 200
     connections_per_address: Annotated[int, _guard("Connections from one address.")] = 100
     names_per_hour: Annotated[int, _guard("New names from one address.")] = 60
+
+    ssh_connections: Annotated[int, _ssh("Connections to the ssh door in all.")] = 300
+    ssh_connects_per_minute: Annotated[int, _ssh("New ssh connections from one address.")] = 300
+    ssh_sign_in_s: Annotated[float, _ssh("Seconds to sign in, with any password.", 0.1)] = 120
+    ssh_key_tries: Annotated[int, _ssh("Keys offered, and signatures, on one connection.")] = 40
+    ssh_sign_in_tries: Annotated[int, _ssh("Passwords and names typed on one connection.")] = 5
+    ssh_idle_s: Annotated[float, _ssh("Seconds without a key press that end a visit.", 0.1)] = 3600
+    ssh_columns: Annotated[int, _ssh("The most columns of a window that are used.", 20)] = 240
+    ssh_rows: Annotated[int, _ssh("The most rows of a window that are used.", 5)] = 100
+    ssh_resizes_per_s: Annotated[int, _ssh("New window sizes drawn. The last always is.")] = 5
+    ssh_bytes_per_s: Annotated[int, _ssh("Bytes read from one visitor. The rest waits.", 16384)] = (
+        524_288
+    )
+    ssh_keys_per_s: Annotated[int, _ssh("Key presses from one visitor. The rest is lost.")] = 100
+    ssh_paste_chars: Annotated[
+        int, _ssh("The longest paste, or burst of keys. The rest is lost.", 64)
+    ] = 2000
+    ssh_record_bytes: Annotated[int, _ssh("Disk for one key's record.", 131_072)] = 2**20
+    ssh_records_bytes: Annotated[
+        int, _ssh("Disk for all records. Past it, a visit is not recorded.", 0)
+    ] = 2**30
 
     trusted: tuple[str, ...] = ("127.0.0.0/8", "::1/128")
     house_tables: tuple[HouseTable, ...] = ()

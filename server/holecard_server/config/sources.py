@@ -18,7 +18,15 @@ from holecard_protocol.text import read_password
 from holecard_server.config.settings import SETTINGS, Settings
 from holecard_server.config.tables import check_table, read_house_tables
 
-_PATHS = ("store", "tls_cert", "tls_key", "password_file", "operator_key")
+_PATHS = (
+    "store",
+    "tls_cert",
+    "tls_key",
+    "password_file",
+    "operator_key",
+    "ssh_host_key",
+    "ssh_records",
+)
 _NOT_PATHS = ("", "memory", ":memory:", "none")
 _NETWORKS = ("trusted",)
 _LISTS = (*_NETWORKS, "house_tables")

@@ -1,15 +1,16 @@
-"""A name belongs to whoever holds its token, until it has gone unused for too long."""
+"""A name belongs to whoever holds its token or ssh key, until it has gone unused for too long."""
 
 import hashlib
 import hmac
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from holecard_protocol.errors import Refusal
 from holecard_protocol.requests import Hello
+from holecard_protocol.ssh import Voucher, read_voucher
 from holecard_protocol.text import name_key
 from holecard_server.context import Context
 from holecard_server.net.admission import Origin
-from holecard_server.storage.interface import Account
+from holecard_server.storage.interface import Account, ssh_key_hash
 
 
 def hashed(secret: str) -> bytes:
@@ -27,27 +28,66 @@ class Names:
         self._store = context.journal.store
         self._renewed: dict[str, Account] = {}  # and not yet saved
 
-    async def sign_in(self, name: str, hello: Hello, origin: Origin) -> tuple[Account, str]:
+    async def sign_in(
+        self, name: str, hello: Hello, origin: Origin, ssh_key: bytes | None
+    ) -> tuple[Account, str]:
+        """The account, and its token. With `ssh_key`, the key holds the name, and there is none."""
         key = name_key(name)
         now = self._context.wall_clock()
         account = await self._store.account(key, now)
         if hello.token:
             if not account or not hmac.compare_digest(account.token_hash, hashed(hello.token)):
                 raise Refusal("bad_token", f"The token for {name} is unknown or has expired.")
-            account.kind = self._renewed.get(account.id, account).kind  # the store may lag
-            self.renew(account)
-            return account, hello.token
+            self.came_back(account)
+            if not ssh_key or hello.temporary:  # a guest's key is not worth a token
+                return account, hello.token
+            await self._store.set_token(account.id, ssh_key_hash(ssh_key))
+            return account, ""
         if not account:
             origin.take_name()
-            token = self._new_token()
+            token = "" if ssh_key else self._new_token()
+            proof = ssh_key_hash(ssh_key) if ssh_key else hashed(token)
             player_id = self._context.random(8).hex()
             expires_at = now + self._context.limits.guest_name_s
-            account = Account(player_id, name, key, hashed(token), "guest", expires_at)
+            account = Account(player_id, name, key, proof, "guest", expires_at)
             if hello.temporary:
                 account.kind = "temporary"
             if await self._store.add_account(account, now):
                 return account, token
         raise Refusal("name_taken", f"The name {name} is taken on this server.")
+
+    def came_back(self, account: Account) -> None:
+        account.kind = self._renewed.get(account.id, account).kind  # the store may lag
+        self.renew(account)
+
+    def read_voucher(self, text: str) -> Voucher:
+        voucher = read_voucher(text, self._store.secret, self._context.wall_clock())
+        if not voucher:
+            raise Refusal("bad_message", "That voucher is not from this server's ssh door.")
+        return voucher
+
+    async def held_by_ssh_key(
+        self, ssh_key: bytes, check_bans: Callable[[str], None]
+    ) -> Account | None:
+        """A ban on the key's name outlasts the name, or waiting would be a way round it."""
+        account = await self._store.account_of_ssh_key(ssh_key_hash(ssh_key))
+        if not account:
+            return None
+        check_bans(account.key)
+        if account.expires_at > self._context.wall_clock():
+            return account
+        await self._store.set_token(account.id, hashed(self._new_token()))  # frees the key
+        return None
+
+    async def ssh_key_holds_a_name(self, ssh_key: bytes) -> bool:
+        return await self._store.account_of_ssh_key(ssh_key_hash(ssh_key)) is not None
+
+    async def other_ssh_key_holds(self, name: str, ssh_key: bytes) -> bool:
+        account = await self._store.account(name_key(name), self._context.wall_clock())
+        if not account or account.kind == "temporary":  # a guest's key is in nobody's agent
+            return False
+        proof = account.token_hash
+        return len(proof) > len(hashed("")) and proof != ssh_key_hash(ssh_key)
 
     async def reissue(self, name: str) -> tuple[Account, str]:
         """Give the name a fresh token, in place of its old one."""

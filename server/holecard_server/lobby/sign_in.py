@@ -42,8 +42,13 @@ class SignIn:
             raise Refusal("already_welcomed", "You have already said hello.")
         if hello.version != VERSION:
             raise Refusal("bad_version", f"This server speaks version {VERSION} of the protocol.")
+        ssh_key = None
+        if hello.voucher:
+            voucher = self._names.read_voucher(hello.voucher)
+            connection.comes_from(voucher.address)
+            ssh_key = voucher.key
         self._check_password(connection, hello)
-        work = partial(self._look_up, connection, hello, player_name(hello.name))
+        work = partial(self._look_up, connection, hello, ssh_key)
         self._tasks.start(connection, hello.id, work)
 
     def welcome(self, signed_in: SignedIn) -> None:
@@ -107,8 +112,16 @@ class SignIn:
             return read_code(named)
         return self._directory.seat_of.get(signed_in.account.id, "")
 
-    async def _look_up(self, connection: Connection, hello: Hello, name: str) -> SignedIn:
+    async def _look_up(
+        self, connection: Connection, hello: Hello, ssh_key: bytes | None
+    ) -> SignedIn:
         await self._peers.catch_up()
+        if ssh_key:  # a key that holds a name gets it, whatever name was asked for
+            check_bans = partial(self._check_bans, connection)
+            if held := await self._names.held_by_ssh_key(ssh_key, check_bans):
+                self._names.came_back(held)
+                return SignedIn(connection, hello, held, "")
+        name = player_name(hello.name)
         self._check_bans(connection, name_key(name))
-        account, token = await self._names.sign_in(name, hello, connection.origin)
+        account, token = await self._names.sign_in(name, hello, connection.origin, ssh_key)
         return SignedIn(connection, hello, account, token)

@@ -83,7 +83,7 @@ class Admission:
         self.limits = limits
         self._capacity = min(limits.connections, _open_files() - _SPARE_FILES)
         self._trusted = [ipaddress.ip_network(cidr, strict=False) for cidr in limits.trusted]
-        self._origins: dict[bytes, Origin] = {}
+        self._origins: dict[tuple[bytes, bool], Origin] = {}
         self.set_bans(())
 
     def set_bans(self, bans: Iterable[Ban]) -> None:
@@ -94,14 +94,14 @@ class Admission:
     def is_banned(self, host: str, name_key: str) -> bool:
         return name_key in self._banned_names or any(_parse(host) in n for n in self._banned)
 
-    def admit(self, host: str, already_open: int) -> Origin:
+    def admit(self, host: str, already_open: int, *, may_trust: bool = True) -> Origin:
         """Count one more connection from `host`. Raises `Refusal`."""
         if already_open >= self._capacity:
             raise over_limit("connections", "The server is full. Try again later.")
         address = _parse(host)
-        trusted = any(address in network for network in self._trusted)
+        trusted = may_trust and any(address in network for network in self._trusted)
         grouped = address.version == 6 and not trusted
-        key = address.packed[:8] if grouped else address.packed
+        key = (address.packed[:8] if grouped else address.packed, trusted)
         origin = self._origins.get(key) or Origin(trusted, self.limits)
         if not trusted and origin.connections >= self.limits.connections_per_address:
             raise over_limit("connections_per_address", "Your address has too many connections.")

@@ -74,7 +74,9 @@ class Connection(asyncio.Protocol):
         meters: Meters,
         lobby: Recipient[Sent | Dropped],
         open_connections: "dict[Connection, None]",
+        stated_host: str = "",
     ) -> None:
+        self.host = stated_host
         self._admission = admission
         self._limits = admission.limits
         self._meters = meters
@@ -156,9 +158,10 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        self.host = (transport.get_extra_info("peername") or ("0.0.0.0",))[0]
+        may_trust = not self.host
+        self.host = self.host or (transport.get_extra_info("peername") or ("0.0.0.0",))[0]
         try:
-            self.origin = self._admission.admit(self.host, len(self._open))
+            self.origin = self._admission.admit(self.host, len(self._open), may_trust=may_trust)
         except Refusal as refusal:
             self._say_why(refusal)
             self._end()
@@ -167,6 +170,15 @@ class Connection(asyncio.Protocol):
         self._open[self] = None
         self._transport.set_write_buffer_limits(high=self._limits.backlog_bytes)
         if not self.origin.trusted:
+            self._messages = Allowance(self._limits.messages_per_s, 1)
+
+    def comes_from(self, host: str) -> None:
+        """Count it against `host` from now on, and do not trust it. Raises `Refusal`."""
+        if host != self.host or self.origin.trusted:
+            origin = self._admission.admit(host, len(self._open) - 1, may_trust=False)
+            self.origin.connections -= 1
+            self.origin = origin
+            self.host = host
             self._messages = Allowance(self._limits.messages_per_s, 1)
 
     def connection_lost(self, exc: Exception | None) -> None:

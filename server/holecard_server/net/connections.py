@@ -1,6 +1,7 @@
 """All the open connections: making them, telling them all, and noticing those that are quiet."""
 
 import asyncio
+import socket
 from collections.abc import Iterator
 
 from holecard_protocol.replies import Notice
@@ -28,6 +29,12 @@ class Connections:
 
     def accept(self) -> Connection:
         return Connection(self.admission, self._meters, self._lobby, self._open)
+
+    async def adopt(self, link: socket.socket, host: str) -> None:
+        """Take a connected socket as coming from `host`, which is not trusted."""
+        await asyncio.get_running_loop().connect_accepted_socket(
+            lambda: Connection(self.admission, self._meters, self._lobby, self._open, host), link
+        )
 
     def signed_in(self) -> Iterator[Connection]:
         return (each for each in list(self._open) if each.account and not each.closed)

@@ -1,5 +1,7 @@
 """What every store does. A store keeps bytes, and knows nothing of blackjack."""
 
+import functools
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -53,9 +55,14 @@ class Account(msgspec.Struct, gc=False):
     id: str
     name: str
     key: str  # the name, whatever its case or form
-    token_hash: bytes
+    token_hash: bytes  # or, for a name that an ssh key holds, `ssh_key_hash` of that key
     kind: Literal["temporary", "guest", "regular"]
     expires_at: float
+
+
+def ssh_key_hash(key: bytes) -> bytes:
+    """It is longer than a token's hash. So no token matches it, and SQL can tell the two apart."""
+    return b"ssh:" + key
 
 
 class Ban(NamedTuple):
@@ -66,6 +73,17 @@ class Ban(NamedTuple):
 class Store(ABC):
     commit_window_s = 0.0
     """The least time from the start of one commit to the start of the next."""
+
+    path: Path | None = None
+    """Its file, if it has one."""
+
+    node = ""
+    """In a cluster, the address at which players are sent to this server."""
+
+    @functools.cached_property
+    def secret(self) -> bytes:
+        """Random, and the same for all the servers that use this store at one time."""
+        return os.urandom(32)
 
     @abstractmethod
     async def open(self) -> list[SavedTable]:
@@ -108,8 +126,12 @@ class Store(ABC):
         """Whoever holds that name, unless it has expired."""
 
     @abstractmethod
+    async def account_of_ssh_key(self, key_hash: bytes) -> Account | None:
+        """The name that this key holds, even if it has expired."""
+
+    @abstractmethod
     async def add_account(self, account: Account, now: float) -> bool:
-        """False if someone else holds the name."""
+        """False if someone else holds the name, or if its ssh key holds another."""
 
     @abstractmethod
     async def renew_accounts(self, accounts: Sequence[Account]) -> None:
@@ -128,7 +150,10 @@ class Store(ABC):
 
     @abstractmethod
     async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
-        """Delete expired names, old shoes, and steps that checkpoints have made needless."""
+        """Delete expired names, old shoes, and steps that checkpoints have made needless.
+
+        A banned name that an ssh key holds is kept, so that the key stays banned.
+        """
 
     @abstractmethod
     async def backup(self, path: Path) -> None:

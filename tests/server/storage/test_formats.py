@@ -12,12 +12,12 @@ from holecard_protocol.shuffle import digest
 from holecard_protocol.view import TableView
 from holecard_server.config.settings import Settings
 from holecard_server.server import Server
-from holecard_server.storage.sqlite.file import MIGRATIONS
 
 FORMATS = Path(__file__).parents[2] / "data/formats"
+RELEASED = sorted(int(path.stem.removeprefix("store-")) for path in FORMATS.glob("store-*.db"))
 
 
-@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+@pytest.mark.parametrize("version", RELEASED)
 async def test_a_store_left_mid_split_opens_whole(version, tmp_path):
     saved = json.loads((FORMATS / f"store-{version}.json").read_text())
     store = shutil.copy(FORMATS / f"store-{version}.db", tmp_path)

@@ -54,10 +54,12 @@ async def _close(controller: Controller, _: str) -> None:
 
 @command("invite", "server", "What friends type to get here.")
 async def _invite(controller: Controller, _: str) -> None:
-    opening, *commands = controller.launch.invitations
-    table = f" --table {controller.table.view.code}" if controller.table else ""
-    lines = [[("strong", f"    {command}{table}")] for command in commands]
-    controller.display.show(Page("Invite friends", [opening, "", *lines]))
+    invitation = controller.launch.invitation
+    assert invitation
+    commands = invitation.commands_for(controller.table.view.code if controller.table else None)
+    lines = [[("strong", f"    {command}")] for command in commands]
+    page = Page("Invite friends", [invitation.opening, "", *lines, "", *invitation.notes])
+    controller.display.show(page)
 
 
 @command("token NAME", "server", "A fresh token, for a friend whose name is taken.")

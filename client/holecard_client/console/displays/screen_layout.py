@@ -58,12 +58,12 @@ def _body(screen: Screen, room: Size, whole: Size) -> list[Line]:
     if controller.table:
         return (draw_small_table if whole.small else draw_table)(controller.table, room)
     lobby = controller.lobby
-    invitations = controller.launch.invitations
-    if lobby.resize(list_rows(room, invitations, small=whole.small)):
+    invitation = controller.launch.invitation
+    if lobby.resize(list_rows(room, invitation, small=whole.small)):
         screen.list_again()
     edge = screen.edges.sentence(lobby.chosen.rules) if lobby.chosen and not whole.small else ""
     who = f"{controller.client.name} {controller.launch.place}"
-    return draw_lobby(lobby, room, who, edge, invitations, small=whole.small)
+    return draw_lobby(lobby, room, who, edge, invitation, small=whole.small)
 
 
 def _page(screen: Screen, page: Page, size: Size) -> list[Line]:

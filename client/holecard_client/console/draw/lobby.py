@@ -1,6 +1,7 @@
 """The lobby's screen, down to the input line."""
 
 from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
+from holecard_client.console.model.invitation import Invitation
 from holecard_client.console.model.lobby import Lobby, is_full
 from holecard_client.console.text.spans import Line, fit, left, shorten
 from holecard_client.console.text.words import (
@@ -18,18 +19,18 @@ _DETAIL_ROWS = 7
 _SHOWN_INVITATIONS = 3
 
 
-def list_rows(size: Size, invitations: list[str], *, small: bool) -> int:
+def list_rows(size: Size, invitation: Invitation | None, *, small: bool) -> int:
     """How many tables a page holds."""
     if small:
         return size.height - 2
-    return size.height - 3 - _DETAIL_ROWS - len(_invitation(invitations, size.width))
+    return size.height - 3 - _DETAIL_ROWS - len(_invitation(invitation, size.width))
 
 
 def draw_lobby(
-    lobby: Lobby, size: Size, who: str, edge: str, invitations: list[str], *, small: bool
+    lobby: Lobby, size: Size, who: str, edge: str, invitation: Invitation | None, *, small: bool
 ) -> list[Line]:
     width = size.width
-    count = list_rows(size, invitations, small=small)
+    count = list_rows(size, invitation, small=small)
     online = f", {lobby.online:,} online" if lobby.online else ""
     title = title_bar([("strong", "HOLECARD"), ("", "   Lobby")], shorten(who, 48) + online, width)
     listed = [
@@ -51,7 +52,7 @@ def draw_lobby(
         details += paragraph(" ".join(terms), width)
     return [
         title,
-        *_invitation(invitations, width),
+        *_invitation(invitation, width),
         *tables,
         rule(width, name, page_note(lobby)),
         *rows(details, _DETAIL_ROWS),
@@ -91,14 +92,15 @@ def seated(table: Listing) -> str:
     return f"Seated: {', '.join(map(clean, table.players)) or 'nobody yet'}.{watching}"
 
 
-def _invitation(invitations: list[str], width: int) -> list[Line]:
-    if not invitations:
+def _invitation(invitation: Invitation | None, width: int) -> list[Line]:
+    if not invitation:
         return []
-    opening, *commands = invitations
+    commands = invitation.commands
     more = "/invite has more" if len(commands) > _SHOWN_INVITATIONS else ""
     return [
-        *paragraph(opening, width, "notice"),
+        *paragraph(invitation.opening, width, "notice"),
         *([("strong", f"    {command}")] for command in commands[:_SHOWN_INVITATIONS]),
+        *(line for note in invitation.notes[:1] for line in paragraph(note, width, "dim")),
         rule(width, note=more),
     ]
 

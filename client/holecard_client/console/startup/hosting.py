@@ -10,7 +10,7 @@ from holecard_client.console.displays.stdio import Printer
 from holecard_client.console.local_files import LocalFiles
 from holecard_client.console.startup import start
 from holecard_client.console.startup.flags import console_flags
-from holecard_client.console.startup.invitation import invitations
+from holecard_client.console.startup.invitation import invite
 from holecard_client.console.startup.launcher import Settings, hosted_server, settings_flags
 from holecard_client.console.startup.runner import Runner, choose_display_mode
 from holecard_client.console.startup.sign_in import Login, choose_name
@@ -19,16 +19,20 @@ from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_
 from holecard_protocol.rules import Rules
 
 STORE_FILE = "host.db"
+SSH_PORT = 2222
 _IN_MEMORY = "This game is not saved, and ends when you quit. --store FILE would keep it."
 
 
 @click.command(cls=RulesCommand, context_settings=CONTEXT)
+@click.option(
+    "--ssh", is_flag=True, help=f"Let friends play with plain ssh too, on port {SSH_PORT}."
+)
 @console_flags
 @rules_flags
 @settings_flags(host="0.0.0.0", operator_key="none")
 @version_flag
 def host(
-    settings: Settings, rules: Rules, name: str | None, plain: bool, ascii_cards: bool
+    settings: Settings, rules: Rules, ssh: bool, name: str | None, plain: bool, ascii_cards: bool
 ) -> None:
     """Run a server for friends on your network, and play on it.
 
@@ -37,6 +41,7 @@ def host(
     table.
     """
     mode = choose_display_mode(plain, ascii_cards)
+    ssh_port = settings.ssh_port or (SSH_PORT if ssh else 0)
 
     async def console(files: LocalFiles, signals: Signals) -> None:
         player = name or await choose_name(files, can_ask=mode.keyboard)
@@ -46,17 +51,17 @@ def host(
         if not settings.store and not files.can_save():
             store = "memory"
             warnings = [_IN_MEMORY]
-        async with hosted_server(replace(settings, store=store)) as server:
+        async with hosted_server(replace(settings, store=store, ssh_port=ssh_port)) as server:
             if settings.tls_cert:
                 signals.on_hang_up(server.reload_certificate)
-            invited = invitations(server.listening)
-            for line in (invited[0], *(f"    {command}" for command in invited[1:])):
+            invitation = invite(server.listening, ssh_port, server.fingerprint)
+            for line in invitation.lines():
                 Printer().print(line)
             launch = Launch(
                 "hosting",
                 rules,
                 warnings=[*warnings, *server.warnings],
-                invitations=invited,
+                invitation=invitation,
                 issue_token=server.issue_token,
             )
             login = Login(

@@ -5,9 +5,21 @@ import socket
 
 import psutil
 
+from holecard_client.console.model.invitation import Invitation
 from holecard_protocol.address import Address
 
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
+
+
+def invite(listening: Address, ssh_port: int, fingerprint: str) -> Invitation:
+    """With an `ssh_port`, each address gets its ssh command, and then its `holecard` one."""
+    opening, *commands = invitations(listening)
+    if not ssh_port:
+        return Invitation(opening, commands, ["With --ssh, friends would need nothing installed."])
+    ssh_commands = (f"ssh -p {ssh_port} {host}" for host in reachable_at(listening.host))
+    both = [command for pair in zip(ssh_commands, commands, strict=False) for command in pair]
+    notes = [f"Host key: {fingerprint}", "With ssh, NAME@ before the address chooses a name."]
+    return Invitation(opening, both, notes)
 
 
 def invitations(listening: Address) -> list[str]:

@@ -37,6 +37,7 @@ class Hosted:
         self.listening = Address(settings.host, server.port, bool(settings.tls_cert))
         self.own_address = Address(_LOOPBACK, own_port)
         self.password = server.password or None
+        self.fingerprint = server.ssh_door.fingerprint if server.ssh_door else ""
         self.warnings = server.warnings
         self.reload_certificate = server.reload_certificate
 

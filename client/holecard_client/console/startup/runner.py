@@ -64,7 +64,7 @@ def _console_is_usable() -> bool:
 class _Attached(NamedTuple):
     controller: Controller
     run: Callable[[], Awaitable[None]]
-    auditor: Auditor
+    auditor: Auditor | None
     history: HandHistory
 
 
@@ -123,7 +123,8 @@ class Runner:
         controller = Controller(client, self._launch, self._files, paced=self._mode.keyboard)
         controller.hands_file = self._hands.name if self._hands else None
         run = self._display(controller)
-        auditor = Auditor(client, controller.report_shoe)
+        # A check that runs on the server's own machine would prove nothing against the server.
+        auditor = None if self._launch.over_ssh else Auditor(client, controller.report_shoe)
         return _Attached(controller, run, auditor, HandHistory(client, self._hands))
 
     def _display(self, controller: Controller) -> Callable[[], Awaitable[None]]:
@@ -176,7 +177,8 @@ class Runner:
                         players = {player.id: player for player in await client.standings()}
                     if not self._launch.issue_token:  # a host's game goes on from its file
                         await client.leave()
-        await attached.auditor.finish()
+        if attached.auditor:
+            await attached.auditor.finish()
         if table:
             # Leaving stands your hand, which may have ended the round.
             controller.catch_up()

@@ -54,7 +54,13 @@ MIGRATIONS = [
         changed xid8 PRIMARY KEY DEFAULT pg_current_xact_id(),
         given_at timestamptz NOT NULL DEFAULT now(), body bytea NOT NULL
     );
+    """,
     """
+    CREATE UNIQUE INDEX ON holecard.accounts (token_hash) WHERE length(token_hash) > 32;
+    -- With this, a node vouches to the others for a visitor who came through its ssh door.
+    CREATE TABLE holecard.secret (secret bytea NOT NULL);
+    INSERT INTO holecard.secret SELECT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid());
+    """,
 ]
 
 

@@ -80,7 +80,11 @@ _LOAD = """
     FROM holecard.tables t WHERE id = ANY($1) AND node = $2 AND closed_at IS NULL
 """
 _SWEEP = """
-    WITH names AS (DELETE FROM holecard.accounts WHERE expires_at <= $1),
+    WITH names AS (
+        DELETE FROM holecard.accounts WHERE expires_at <= $1 AND NOT (
+            length(token_hash) > 32 AND key IN (SELECT value FROM holecard.bans WHERE kind = 'name')
+        )
+    ),
     shoes AS (
         DELETE FROM holecard.shoes
         WHERE retired_at <= $2 OR id <= (SELECT max(id) FROM holecard.shoes) - $3
@@ -96,6 +100,7 @@ class PostgresStore(Store):
     def __init__(
         self, url: str, address: str, lease_s: float, house_keys: Sequence[str] = ()
     ) -> None:
+        self.node = address
         self._url = parse_url(url)
         name = f"holecard {address}"
         wait_s = max(0.6 * lease_s, 1)
@@ -112,6 +117,7 @@ class PostgresStore(Store):
             await self._queries.fetch("SELECT", wait_s=10)
             async with self._queries.connection(_SLOW_WORK_S) as connection:
                 await migrate(connection, self._url)
+            self.secret = (await self._queries.fetch("SELECT secret FROM holecard.secret"))[0][0]
             await member.join()
             orphans = await member.orphans()
             await member.adopt(dict.fromkeys(orphans, member.id))
@@ -209,10 +215,20 @@ class PostgresStore(Store):
         )
         return Account(*rows[0]) if rows else None
 
+    async def account_of_ssh_key(self, key_hash: bytes) -> Account | None:
+        rows = await self._queries.fetch(
+            "SELECT id, name, key, token_hash, kind, expires_at FROM holecard.accounts"
+            " WHERE token_hash = $1 AND length(token_hash) > 32",
+            key_hash,
+        )
+        return Account(*rows[0]) if rows else None
+
     async def add_account(self, account: Account, now: float) -> bool:
         return bool(
             await self._queries.fetch(
-                "INSERT INTO holecard.accounts AS a VALUES ($1, $2, $3, $4, $5, $6)"
+                "INSERT INTO holecard.accounts AS a SELECT $1, $2, $3, $4, $5, $6"
+                " WHERE NOT EXISTS (SELECT FROM holecard.accounts"
+                " WHERE token_hash = $4 AND length(token_hash) > 32 AND id != $1)"
                 " ON CONFLICT (key) DO UPDATE"
                 " SET id = $1, name = $2, token_hash = $4, kind = $5, expires_at = $6"
                 " WHERE a.id = $1 OR a.expires_at <= $7 RETURNING id",

@@ -29,7 +29,10 @@ MIGRATIONS = [
     );
     CREATE INDEX accounts_by_age ON accounts (expires_at);
     CREATE TABLE bans (kind TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, value));
+    """,
     """
+    CREATE UNIQUE INDEX accounts_by_ssh_key ON accounts (token_hash) WHERE length(token_hash) > 32;
+    """,
 ]
 
 

@@ -53,7 +53,7 @@ class SqliteStore(Store):
     commit_window_s = 0.010
 
     def __init__(self, path: str | Path, *, power_safe: bool = False) -> None:
-        self._path = Path(path).expanduser()
+        self.path = self._path = Path(path).expanduser()
         self._power_safe = power_safe
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._last_step: dict[str, int] = {}  # of each open table
@@ -186,12 +186,21 @@ class SqliteStore(Store):
         return Account(*row) if row else None
 
     @_off_loop
+    def account_of_ssh_key(self, key_hash: bytes) -> Account | None:
+        row = self._db.execute(
+            "SELECT * FROM accounts WHERE token_hash = ? AND length(token_hash) > 32", (key_hash,)
+        ).fetchone()
+        return Account(*row) if row else None
+
+    @_off_loop
     def add_account(self, account: Account, now: float) -> bool:
         return bool(
             self._db.execute(
                 "INSERT OR REPLACE INTO accounts SELECT ?, ?, ?, ?, ?, ? WHERE NOT EXISTS"
-                " (SELECT 1 FROM accounts WHERE key = ? AND id != ? AND expires_at > ?)",
-                (*astuple(account), account.key, account.id, now),
+                " (SELECT 1 FROM accounts WHERE key = ? AND id != ? AND expires_at > ?)"
+                " AND NOT EXISTS (SELECT 1 FROM accounts"
+                " WHERE token_hash = ? AND length(token_hash) > 32 AND id != ?)",
+                (*astuple(account), account.key, account.id, now, account.token_hash, account.id),
             ).rowcount
         )
 
@@ -241,7 +250,11 @@ class SqliteStore(Store):
     @_off_loop
     def _forget(self, now: float, history_s: float, history_shoes: int) -> None:
         with self._transaction():
-            self._db.execute("DELETE FROM accounts WHERE expires_at <= ?", (now,))
+            self._db.execute(
+                "DELETE FROM accounts WHERE expires_at <= ? AND NOT (length(token_hash) > 32"
+                " AND key IN (SELECT value FROM bans WHERE kind = 'name'))",
+                (now,),
+            )
             self._db.execute("DELETE FROM shoes WHERE retired_at <= ?", (now - history_s,))
             self._db.execute(
                 "DELETE FROM shoes WHERE id <= (SELECT max(id) FROM shoes) - ?", (history_shoes,)
@@ -271,6 +284,7 @@ class MemoryStore(SqliteStore):
 
     def __init__(self) -> None:
         super().__init__("memory")
+        self.path = None
 
     async def _run(self, work: Callable[[], _T]) -> _T:
         return work()

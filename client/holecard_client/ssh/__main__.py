@@ -1,0 +1,99 @@
+"""The door's process. `holecard_protocol.ssh` describes how a server runs it."""
+
+import asyncio
+import contextlib
+import gc
+import os
+import resource
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from holecard_client.console.displays import fullscreen  # noqa: F401  (so no visitor waits for it)
+from holecard_client.ssh.channel import Channel, report, report_fault
+from holecard_client.ssh.context import Context
+from holecard_client.ssh.net.host_key import BadHostKey, load_host_key
+from holecard_client.ssh.net.listener import Listener
+from holecard_client.ssh.records import Records
+from holecard_protocol.ssh import DoorLimits, Failed, Ready, Setup
+
+assert sys.platform != "win32"
+
+_UPKEEP_S = 600.0
+_GRACE_S = 2.0  # for goodbyes, after which the process ends whatever its loop is doing
+
+
+def main() -> None:
+    """The loop gets a thread of its own, and the main thread waits for the server to go.
+
+    So even a stuck loop cannot outlive the server. It also keeps prompt_toolkit from installing
+    signal handlers, which it does only in the main thread.
+    """
+    setup = msgspec.json.decode(sys.stdin.buffer.readline(), type=Setup)
+    records = Records(Path(setup.records) if setup.records else None)
+    context = Context(setup, setup.limits, Channel(setup), records)
+    try:
+        listener = Listener(context, load_host_key(Path(setup.host_key)))
+    except BadHostKey as error:
+        report(Failed(str(error)))
+        sys.exit(1)
+    _allow_open_files(3 * setup.limits.ssh_connections + 256)
+    loop = asyncio.new_event_loop()
+    loop.set_exception_handler(_report_loop_error)
+    stop = asyncio.Event()
+    thread = threading.Thread(target=_run, args=(loop, listener, stop), daemon=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        thread.start()
+        for line in sys.stdin.buffer:
+            context.limits = msgspec.json.decode(line, type=DoorLimits)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    loop.call_soon_threadsafe(stop.set)
+    thread.join(_GRACE_S)
+    os._exit(0)
+
+
+def _run(loop: asyncio.AbstractEventLoop, listener: Listener, stop: asyncio.Event) -> None:
+    try:
+        loop.run_until_complete(_serve(listener, stop))
+    except BaseException as error:
+        report_fault(error)
+        os._exit(1)
+
+
+async def _serve(listener: Listener, stop: asyncio.Event) -> None:
+    context = listener.context
+    await context.records.sweep(context.limits.name_s)
+    await listener.start()
+    # A full collection stops every console, so they are made rare and short.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+    report(Ready(listener.host_key.get_fingerprint()))
+    while not stop.is_set():
+        try:
+            await asyncio.wait_for(stop.wait(), _UPKEEP_S)
+        except TimeoutError:
+            listener.admission.forget_idle()
+            await context.records.sweep(context.limits.name_s)
+    await listener.stop()
+
+
+def _report_loop_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    if error := context.get("exception"):
+        report_fault(error)
+
+
+def _allow_open_files(wanted: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+if __name__ == "__main__":
+    main()

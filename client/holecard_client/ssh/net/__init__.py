@@ -1,0 +1,1 @@
+"""The ssh protocol's side of the door: from accepting a connection to starting its console."""

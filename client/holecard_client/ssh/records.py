@@ -1,0 +1,85 @@
+"""A folder for each key, which holds what a console would keep on its player's own machine."""
+
+import asyncio
+import contextlib
+import os
+import re
+import shutil
+import time
+from collections import Counter
+from pathlib import Path
+
+from holecard_client.console.local_files import KnownServer, LocalFiles
+from holecard_client.ssh.channel import report
+from holecard_protocol.ssh import DoorLimits, Fault
+
+_FOLDER_NAME = re.compile("[0-9a-f]{64}")
+_BLOCK_BYTES = 4096  # the least that a file or a folder takes
+
+
+class VisitorFiles(LocalFiles):
+    """A console plays on when its folder cannot be written, so a guest is given such a folder."""
+
+    def __init__(self, folder: Path | None) -> None:
+        super().__init__(folder or Path(os.devnull))
+        self._is_kept = folder is not None
+
+    def remember_server(self, server: KnownServer) -> None:
+        """There is only one."""
+
+    def open_hands(self) -> None:
+        """A visitor could never fetch a hand history."""
+
+    def _warn(self, warning: str) -> None:
+        if self._is_kept:
+            report(Fault(warning))  # it names a path, so it is for the operator alone
+
+
+class Records:
+    """A folder in use counts as full, so the total holds however each of them grows."""
+
+    def __init__(self, root: Path | None) -> None:
+        self._root = root
+        self._sizes: dict[str, int] = {}
+        self._in_use: Counter[str] = Counter()
+
+    def open(self, key: bytes, limits: DoorLimits) -> Path | None:
+        """The key's folder, or None if there is no room. It is made when it is first written to."""
+        name = key.hex()
+        if self._root is None:
+            return None
+        others = sum(self._sizes.values()) - self._sizes.get(name, 0)
+        if others + limits.ssh_record_bytes > limits.ssh_records_bytes:
+            return None
+        self._sizes[name] = limits.ssh_record_bytes
+        self._in_use[name] += 1
+        return self._root / name
+
+    def close(self, folder: Path) -> None:
+        self._in_use[folder.name] -= 1
+        if not self._in_use[folder.name]:
+            del self._in_use[folder.name]
+            del self._sizes[folder.name]
+            with contextlib.suppress(OSError):
+                os.utime(folder)
+                self._sizes[folder.name] = _size(folder)
+
+    async def sweep(self, unused_s: float) -> None:
+        """Measure every folder, and delete those whose key has been away for `unused_s`."""
+        if self._root is None or not os.path.isdir(self._root):
+            return
+        for name in os.listdir(self._root):
+            await asyncio.sleep(0)
+            folder = self._root / name
+            if name in self._in_use or not _FOLDER_NAME.fullmatch(name):
+                continue
+            with contextlib.suppress(OSError):
+                if folder.stat().st_mtime < time.time() - unused_s:
+                    shutil.rmtree(folder)
+                    self._sizes.pop(name, None)
+                else:
+                    self._sizes[name] = _size(folder)
+
+
+def _size(folder: Path) -> int:
+    return _BLOCK_BYTES + sum(max(file.stat().st_size, _BLOCK_BYTES) for file in folder.iterdir())

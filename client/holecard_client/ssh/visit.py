@@ -1,0 +1,115 @@
+"""One visitor's console, from signing in to the last line."""
+
+import asyncio
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from holecard_client import Client, HolecardError, Refused
+from holecard_client.console import commands
+from holecard_client.console.controller import Controller, Launch
+from holecard_client.console.displays.stdio import Printer
+from holecard_client.console.startup.runner import Runner
+from holecard_client.console.startup.sign_in import Login
+from holecard_client.console.startup.signals import Stopper
+from holecard_client.ssh.channel import report, report_fault
+from holecard_client.ssh.context import Context
+from holecard_client.ssh.records import VisitorFiles
+from holecard_client.ssh.terminal import RemoteTerminal
+from holecard_client.ssh.visitor_client import OWN_SERVER, VisitorClient
+from holecard_protocol.ssh import LimitMet, Voucher
+from holecard_protocol.text import clean, name_key
+
+_INTERRUPTED = 130
+_GUEST = "You are a guest. With an ssh key, you would keep your name, seat and record."
+_NOT_KEPT = "The server has no room to keep your record of this visit."
+
+
+class Visit:
+    def __init__(
+        self,
+        context: Context,
+        terminal: RemoteTerminal,
+        address: str,
+        name: str,
+        key: bytes | None,
+        signed_in: Callable[[], None],
+    ) -> None:
+        self._context = context
+        self._terminal = terminal
+        self._name = name
+        self._is_guest = key is None
+        # A guest's made-up key lets their console come back after a drop on our side.
+        self._visitor = Voucher(address, key or os.urandom(32), 0)
+        self._signed_in = signed_in
+        self._tries_left = context.limits.ssh_sign_in_tries
+        self._folder: Path | None = None
+        self._launch = Launch("over ssh", remote=True, over_ssh=True)
+        self._stopper: Stopper | None = None
+        self._stopped_for: str | None = None
+
+    async def run(self, code: str | None) -> int:
+        """Returns the exit status for the visitor's ssh."""
+        printer = Printer(self._terminal)
+        status = 1
+        try:
+            if self._stopped_for is None:
+                await self._play(code)
+                status = 0
+        except HolecardError as error:
+            printer.print(clean(str(error)))
+        except (EOFError, asyncio.CancelledError):
+            printer.keep_line()
+            status = _INTERRUPTED
+        except Exception as error:
+            report_fault(error)
+            printer.print("The console met a fault. Any seat is held for you.")
+        finally:
+            self._stopper = None
+            if self._folder:
+                self._context.records.close(self._folder)
+        if self._stopped_for is None:
+            return status
+        printer.print(self._stopped_for)
+        return 1
+
+    def stop(self, why: str) -> None:
+        """End the console as a drop would, so that any seat is held."""
+        if self._stopped_for is None:
+            self._stopped_for = why
+            if self._stopper:
+                self._stopper.stop(leave=False)
+
+    async def _play(self, code: str | None) -> None:
+        async def join(controller: Controller) -> None:
+            await commands.join(controller, code or "")
+
+        self._stopper = Stopper()
+        if not self._is_guest:
+            self._folder = self._context.records.open(self._visitor.key, self._context.limits)
+        files = VisitorFiles(self._folder)
+        login = Login(OWN_SERVER, self._name, known_as=None, new_client=self._new_client)
+        runner = Runner(login, self._launch, files, self._terminal.mode(), self._stopper)
+        await runner.run(join if code else None)
+
+    def _new_client(self, *arguments: Any, **options: Any) -> Client:
+        if self._tries_left < 0:  # the first try is the door's own, with nothing typed
+            report(LimitMet("ssh_sign_in_tries"))
+            raise Refused("over_limit", "That is too many tries.", "ssh_sign_in_tries")
+        self._tries_left -= 1
+        new = functools.partial(VisitorClient, self._context, self._visitor, self._welcomed)
+        return new(*arguments, temporary=self._is_guest, **options)
+
+    def _welcomed(self, client: Client) -> None:
+        self._signed_in()
+        notices = self._launch.warnings
+        if self._is_guest:
+            notices.append(_GUEST)
+            return
+        if name_key(client.name) != name_key(self._name):
+            notices.append(f"Your ssh key holds the name {clean(client.name)}.")
+        if self._context.setup.records and not self._folder:
+            report(LimitMet("ssh_records_bytes"))
+            notices.append(_NOT_KEPT)

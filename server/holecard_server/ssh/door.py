@@ -1,0 +1,179 @@
+"""Starts the ssh door, starts it again if it dies, and ends it with the server."""
+
+import asyncio
+import socket
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from holecard_protocol import ssh
+from holecard_server.config.settings import Settings
+from holecard_server.context import Context
+from holecard_server.errors import StartupError, cannot_listen
+from holecard_server.lobby.names import Names
+from holecard_server.ssh.channel import Accept, Channel
+from holecard_server.ssh.files import host_key_path, records_path
+from holecard_server.storage.choose import is_postgresql
+from holecard_server.telemetry.logs import log
+
+_COMMAND = (sys.executable, "-P", "-X", "utf8", "-m", "holecard_client.ssh")
+_START_S = 60.0
+_STOP_S = 3.0
+_RESTART_S = (0.1, 10.0)  # the first wait, and the longest
+_STEADY_S = 30.0  # a door that lasted this long starts the waits again
+
+
+class Door:
+    """The server keeps the listening sockets, so visitors queue while the door is restarting."""
+
+    def __init__(
+        self, context: Context, names: Names, accept: Accept, listeners: list[socket.socket]
+    ) -> None:
+        self.fingerprint = ""  # of the host key, once the door is open
+        self.process: Process | None = None
+        self._context = context
+        self._closing = False
+        self._channel = Channel(names, accept, context.supervisor)
+        settings = context.limits
+        store = context.journal.store
+        records = records_path(settings, store)
+        self._setup = ssh.Setup(
+            listeners=[listener.fileno() for listener in listeners],
+            channel=self._channel.doors_end.fileno(),
+            host_key=str(host_key_path(settings, store)),
+            records=str(records) if records else None,
+            secret=store.secret,
+            node=store.node,
+            certificate=settings.tls_cert and str(Path(settings.tls_cert).absolute()),
+            limits=_door_limits(settings),
+        )
+
+    async def open(self) -> None:
+        """Raises `StartupError`."""
+        supervisor = self._context.supervisor
+        supervisor.at_stop.push_async_callback(self._close)
+        await self._start()
+        supervisor.start(self._keep_running())
+
+    def set_limits(self, settings: Settings) -> None:
+        """For connections that are made from now on."""
+        self._setup = msgspec.structs.replace(self._setup, limits=_door_limits(settings))
+        self._write(self._setup.limits)
+
+    async def _start(self) -> None:
+        setup = self._setup
+        try:
+            self.process = await asyncio.create_subprocess_exec(
+                *_COMMAND,
+                stdin=PIPE,  # never closed while we live, so its end tells the door to stop
+                stdout=PIPE,
+                stderr=DEVNULL,  # it may be the host's screen
+                env={},  # HOLECARD_PASSWORD, for one, must not reach a visitor's console
+                cwd="/",
+                pass_fds=[*setup.listeners, setup.channel],
+                start_new_session=True,  # out of reach of the terminal's Ctrl-C
+            )
+            self._write(setup)
+            first = await asyncio.wait_for(self._read(), _START_S)
+        except OSError as error:
+            first = ssh.Failed(f"Cannot start the ssh door: {error.strerror or 'it hung'}.")
+        if isinstance(first, ssh.Ready):
+            self.fingerprint = first.fingerprint
+            return
+        await self._stop()
+        raise StartupError(
+            first.reason
+            if isinstance(first, ssh.Failed | ssh.Fault)
+            else f"The ssh door ended as it started. To see why, run: {' '.join(_COMMAND)}"
+        )
+
+    async def _keep_running(self) -> None:
+        clock = asyncio.get_running_loop().time
+        wait_s = _RESTART_S[0]
+        while True:
+            began_at = clock()
+            await self._log_reports()
+            status = await self._stop()
+            if self._closing:
+                return
+            log.error("ssh_door_died", status=status)
+            if clock() - began_at > _STEADY_S:
+                wait_s = _RESTART_S[0]
+            await asyncio.sleep(wait_s)
+            wait_s = min(2 * wait_s, _RESTART_S[1])
+            if self._closing:
+                return
+            try:
+                await self._start()
+                log.info("ssh_door_restarted")
+            except StartupError as error:
+                log.error("ssh_door_failed", reason=str(error))
+
+    async def _log_reports(self) -> None:
+        while report := await self._read():
+            if isinstance(report, ssh.LimitMet):
+                self._context.meters.refusals[report.limit] += 1
+            elif isinstance(report, ssh.Fault):
+                log.error("ssh_door_fault", reason=report.reason)
+
+    async def _read(self) -> ssh.Report | None:
+        """None once the door has ended."""
+        assert self.process and self.process.stdout
+        try:
+            line = await self.process.stdout.readline()
+            report: ssh.Report = msgspec.json.decode(line, type=ssh.Report)
+        except ValueError:
+            return None
+        return report
+
+    def _write(self, message: ssh.Setup | ssh.DoorLimits) -> None:
+        if self.process and self.process.stdin and not self.process.stdin.is_closing():
+            self.process.stdin.write(msgspec.json.encode(message) + b"\n")
+
+    async def _close(self) -> None:
+        self._closing = True
+        await self._stop()
+        self._channel.close()
+
+    async def _stop(self) -> int | None:
+        """The door's exit status."""
+        process = self.process
+        if not process or not process.stdin:
+            return None
+        process.stdin.close()
+        try:
+            return await asyncio.wait_for(process.wait(), _STOP_S)
+        except TimeoutError:
+            with suppress(ProcessLookupError):
+                process.kill()
+            return await process.wait()
+
+
+async def listen(settings: Settings) -> list[socket.socket]:
+    """Sockets for the door to accept from, at the game's own addresses. Raises `StartupError`."""
+    if sys.platform == "win32":
+        raise StartupError("The ssh door needs Linux or macOS. Visitors can use any system.")
+    if is_postgresql(settings.store) and not settings.ssh_host_key:
+        raise StartupError(
+            "In a cluster, --ssh-port needs --ssh-host-key FILE, with the same key on every node."
+        )
+    if settings.ssh_port == settings.port:
+        raise StartupError(f"The game has port {settings.port}: give --ssh-port another.")
+    try:
+        bound = await asyncio.get_running_loop().create_server(
+            asyncio.Protocol, settings.host, settings.ssh_port, start_serving=False
+        )
+        listeners = [socket.fromfd(each.fileno(), each.family, each.type) for each in bound.sockets]
+        bound.close()
+        for listener in listeners:
+            listener.listen(socket.SOMAXCONN)
+    except (OSError, UnicodeError) as error:
+        raise cannot_listen(settings.host, settings.ssh_port, error) from None
+    return listeners
+
+
+def _door_limits(settings: Settings) -> ssh.DoorLimits:
+    return msgspec.convert(settings, ssh.DoorLimits, from_attributes=True)

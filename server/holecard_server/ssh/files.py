@@ -1,0 +1,25 @@
+"""Where the door keeps its host key and its visitors' records."""
+
+from pathlib import Path
+
+from holecard_server.config.folders import data_folder
+from holecard_server.config.settings import Settings
+from holecard_server.storage.interface import Store
+
+
+def host_key_path(settings: Settings, store: Store) -> Path:
+    """Even a server that keeps nothing keeps this: ssh refuses a host whose key has changed."""
+    if settings.ssh_host_key:
+        return Path(settings.ssh_host_key).absolute()
+    folder = store.path.parent if store.path else data_folder()
+    return folder.absolute() / "ssh_host_key"
+
+
+def records_path(settings: Settings, store: Store) -> Path | None:
+    if settings.ssh_records.lower() == "none":
+        return None
+    if settings.ssh_records:
+        return Path(settings.ssh_records).absolute()
+    if store.path:
+        return Path(f"{store.path.absolute()}-visitors")
+    return data_folder() / "visitors" if store.node else None
