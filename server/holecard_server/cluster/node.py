@@ -48,7 +48,7 @@ class Cluster(Peers):
         self._news = NewsReader(self._store, self._roster, lobby, self._obey)
         self._lease = Lease(self._member, self._roster, self.catch_up)
         self._reports = Reports(self._member, self._roster)
-        self._sign_ins = SignIns(self._member)
+        self._sign_ins = SignIns(self._member, lobby)
         self._renewing = asyncio.Lock()
         self._renewed = asyncio.Event()
         self._unreadable: set[str] = set()
@@ -75,9 +75,8 @@ class Cluster(Peers):
         async with self._renewing:
             if not self._member.id:  # we have handed over
                 return
-            status = await self._status.summary()
-            await self._lease.beat(msgspec.msgpack.encode(status))
-            await self._sign_ins.announce(status["players"])
+            await self._lease.beat(msgspec.msgpack.encode(await self._status.summary()))
+            await self._sign_ins.announce()
             if self._news.orphans:
                 await self._lease.rehome()
         self._renewed.set()
@@ -170,6 +169,9 @@ class Cluster(Peers):
         # Signing in caught up, so this is later than the time of any connection welcomed before.
         self._sign_ins.add(connection, self._news.at)
 
+    def sat_down(self, connection: Connection, code: str) -> None:
+        self._sign_ins.sat_down(connection, code)
+
     def redirect(self, address: str, request_id: RequestId | None = None) -> Redirect:
         if not self._roster.is_safe(address):
             raise Refusal("unavailable", "That table is on a node that has no TLS.")
@@ -180,7 +182,7 @@ class Cluster(Peers):
     # Orders
 
     async def order(self, order: Order) -> None:
-        await self._give(orders.FromOperator(order.kind, order.argument))
+        await self._give(orders.FromOperator(order.kind, order.argument, order.why))
 
     async def bans_changed(self) -> None:
         await self._give(orders.FromOperator("bans", ""))
@@ -201,11 +203,13 @@ class Cluster(Peers):
         if isinstance(order, orders.RollCall):
             self._context.supervisor.start(self._reports.answer(order, self._status.players))
         elif isinstance(order, orders.SignIns):
-            self._sign_ins.displace(order)
+            self._sign_ins.displace(order.at)
+        elif isinstance(order, orders.SatDown):
+            self._sign_ins.unseat(order)
         elif order.kind == "close":
             self._context.supervisor.start(self._close_table(order.argument))
         elif order.kind != "bans":  # those are read with the news
-            self._lobby.post(Order(order.kind, order.argument))
+            self._lobby.post(Order(order.kind, order.argument, order.why))
 
     async def _close_table(self, code: str) -> None:
         await self._journal.until_done(self._adopt_tables)  # it may only just have come to us

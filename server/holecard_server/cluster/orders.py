@@ -10,8 +10,9 @@ class _Order(msgspec.Struct, tag=True):
 
 
 class FromOperator(_Order):
-    kind: Literal["announce", "close", "bans", "displace"]
+    kind: Literal["announce", "close", "evict", "bans", "displace", "eject"]
     argument: str
+    why: str = ""
 
 
 class SignIns(_Order):
@@ -20,13 +21,19 @@ class SignIns(_Order):
     at: dict[str, float]  # by player, on the database's clock
 
 
+class SatDown(_Order):
+    """Any older seat of these players must go."""
+
+    seats: dict[str, tuple[str, float]]  # by player: the code, and when they had signed in
+
+
 class RollCall(_Order):
     """Each node writes who is connected to it in its own row."""
 
     id: str
 
 
-ClusterOrder = FromOperator | SignIns | RollCall
+ClusterOrder = FromOperator | SignIns | SatDown | RollCall
 
 _DECODER: msgspec.msgpack.Decoder[ClusterOrder] = msgspec.msgpack.Decoder(ClusterOrder)
 pack = msgspec.msgpack.encode

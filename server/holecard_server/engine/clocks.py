@@ -7,7 +7,7 @@ import math
 from typing import Literal
 
 Kind = Literal[
-    "decision", "return", "hold", "sit_out", "entropy", "empty",
+    "decision", "return", "hold", "sit_out", "host", "stall", "entropy", "empty",
     "grace", "deserted", "pace",  # only at a tournament's table
 ]  # fmt: skip
 Alarm = tuple[Kind, int]  # with the seat's number, or 0 if it is the table's

@@ -6,7 +6,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.view import Seat
 from holecard_server.engine import betting, dealer, hosting, seating, shoe, turns
 from holecard_server.engine.clocks import Kind
-from holecard_server.engine.table import Person, Table
+from holecard_server.engine.table import STALL_S, Person, Table
 from holecard_server.engine.tournament import flow as tournament
 
 
@@ -80,10 +80,13 @@ def restart_clocks(table: Table) -> None:
     for seat in table.people():
         if seat.clock_s is not None:
             clocks.start("decision", seat.number, seat.clock_s + limits.silence_s)
+        if seat.decision:
+            clocks.start("stall", seat.number, STALL_S)
         if seat.sitting_out:
             clocks.start("sit_out", seat.number, limits.sit_out_s)
         if seat.presence == "away":
             clocks.start("hold", seat.number, limits.hold_s)
+            clocks.start("host", seat.number, seating.HOST_AWAY_S)
         else:
             clocks.start("return", seat.number, limits.silence_s)
     if table.view.phase == "shuffling":
@@ -118,6 +121,8 @@ def _ring(table: Table, kind: Kind, number: int) -> None:
     elif kind == "empty":
         if not table.people() and not view.house:
             hosting.start_closing(table, "empty")
+    elif kind == "host":
+        seating.mind_host(table)
     elif seat:
         person = Person(seat.player.id, seat.player.name)
         if kind == "decision" and seat.clock_s is not None and not view.paused:

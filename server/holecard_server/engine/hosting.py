@@ -31,6 +31,7 @@ def obey(table: Table, person: Person, request: r.HostRequest, present: list[Per
             _mute(table, _other(table, person, name, present), muted)
         case r.HandOver(name):
             table.emit(e.HostChanged(_other(table, person, name, []).id))
+            seating.mind_host(table)
         case r.SetMinimum(min_bet):
             _set_minimum(table, min_bet)
         case r.SetBots(count):

@@ -11,6 +11,8 @@ from holecard_server.engine import betting, house_bots, shoe
 from holecard_server.engine.state import StackForgotten
 from holecard_server.engine.table import Person, Table
 
+HOST_AWAY_S = 15.0  # with the time that a silent drop takes to notice, under half a minute
+
 
 def admit(table: Table, person: Person) -> None:
     """Refuse someone who may not come in, to play or to watch."""
@@ -55,6 +57,7 @@ def drop(table: Table, person: Person) -> None:
     if seat and seat.presence == "here":
         table.emit(e.PresenceChanged(seat.number, "away"))
         table.clocks.start("hold", seat.number, table.limits.hold_s)
+        table.clocks.start("host", seat.number, HOST_AWAY_S)
 
 
 def leave(table: Table, person: Person, reason: str) -> None:
@@ -93,12 +96,26 @@ def tidy(table: Table) -> None:
     if view.bots and not people:
         table.emit(e.BotsWanted(0))
     _seat_bots(table)
-    if not view.house and all(seat.player.id != view.host for seat in people):
-        host = min(people, key=lambda seat: seat.since).player.id if people else None
-        if host != view.host:
-            table.emit(e.HostChanged(host))
+    mind_host(table)
     if not people:
         _shut_up_shop(table)
+
+
+def mind_host(table: Table) -> None:
+    """A host gives way once they have left, or have left the table paused and gone quiet."""
+    view = table.view
+    people = table.people()
+    present = [seat for seat in people if seat.presence == "here"]
+    host = next((seat for seat in people if seat.player.id == view.host), None)
+    if host:
+        overdue = host.presence == "away" and not table.clocks.left_s("host", host.number)
+        if not (overdue and view.paused and present):
+            return
+    elif view.house:
+        return
+    heir = min(present or people, key=lambda seat: seat.since).player.id if people else None
+    if heir != view.host:
+        table.emit(e.HostChanged(heir))
 
 
 def _come_back(table: Table, seat: Seat) -> None:

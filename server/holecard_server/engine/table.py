@@ -13,6 +13,8 @@ from holecard_server.engine.clocks import Clocks
 from holecard_server.engine.game import Game
 from holecard_server.engine.state import CardsStacked, State
 
+STALL_S = 60.0
+
 RandomBytes = Callable[[int], bytes]
 
 
@@ -39,6 +41,12 @@ class Table(Game):
     def ask(self, asked: e.Asked) -> None:
         self.emit(asked)
         self.clocks.start("decision", asked.seat, asked.seconds)
+        self.clocks.start("stall", asked.seat, STALL_S)
+
+    def is_stalled(self) -> bool:
+        """Someone has sat on a decision for so long that a newcomer might wait for ever."""
+        deciding = (seat for seat in self.view.occupied() if seat.decision)
+        return any(not self.clocks.left_s("stall", seat.number) for seat in deciding)
 
     def set_clocks(self, seats: list[int], seconds: float | None, *, grace: bool = False) -> None:
         self.emit(e.ClockSet(seats, seconds, grace))

@@ -25,7 +25,7 @@ from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent
 from holecard_server.net.connections import Connections
 from holecard_server.storage import codec
 from holecard_server.storage.interface import SavedTable, StoreError
-from holecard_server.table.messages import Arrived, Close, Ended, Relisted
+from holecard_server.table.messages import Arrived, Close, CloseIfEmpty, Ended, Relisted, SatDown
 from holecard_server.telemetry.logs import log, log_fault
 
 
@@ -50,7 +50,7 @@ class Lobby:
         self._tasks = StoreTasks(context, mailbox)
         self._tables = Tables(context, peers, mailbox)
         self._directory = self._tables.directory
-        self._router = Router(context, self._tables, names, peers, self._tasks, mailbox)
+        self._router = Router(context, self._tables, peers, self._tasks, mailbox)
         self._sign_in = SignIn(
             connections.admission, names, self._directory, peers, self._tasks, self._router.route
         )
@@ -73,6 +73,8 @@ class Lobby:
                 self._directory.put(entry)
             case Arrived():
                 self._router.route(message)
+            case SatDown(connection, code):
+                self._sat_down(connection, code)
             case Ended():
                 self._tables.ended(message)
             # From connections
@@ -96,6 +98,12 @@ class Lobby:
                 self._tables.post(code, Close())
             case m.Order("displace", player_id) if player_id in online:
                 online[player_id].hang_up(DISPLACED)
+            case m.Order("evict", code):
+                self._tables.post(code, CloseIfEmpty())
+            case m.Order("eject", player_id, why):
+                self._tables.eject(player_id, why, online.get(player_id))
+            case m.SatElsewhere(player_id, code):
+                self._tables.give_up_seats(player_id, but=code)
             case m.BansChanged(bans):
                 self._sign_in.enforce(bans)
             case m.TablesChanged():
@@ -141,6 +149,19 @@ class Lobby:
             self._router.route(Arrived(connection, request))
         else:
             raise Refusal("unknown_type", "This server does not take that request.")
+
+    def _sat_down(self, connection: Connection, code: str) -> None:
+        """A name holds one seat."""
+        assert connection.account is not None
+        player_id = connection.account.id
+        self._names.sat_down(connection.account)
+        self._peers.sat_down(connection, code)
+        # This table may have been slower to save than one that a newer connection has sat at.
+        newest = self._sign_in.online.get(player_id, connection)
+        seats = self._directory.seats_of(player_id)
+        if newest is not connection and newest.table and newest.table.code in seats:
+            code = newest.table.code
+        self._tables.give_up_seats(player_id, but=code)
 
     async def _fetch_shoe(self, request: r.FetchShoe) -> Reply:
         kept = await self._context.journal.store.shoe(request.table_id, request.shoe)

@@ -41,8 +41,16 @@ class Failed(Struct):
 class Order(Struct):
     """In a cluster, every node gets it."""
 
-    kind: Literal["announce", "close", "displace"]
-    argument: str
+    kind: Literal["announce", "close", "evict", "displace", "eject"]
+    argument: str  # a text, a table's code, or for the last two a player's id
+    why: str = ""  # what an ejected player is told
+
+
+class SatElsewhere(Struct):
+    """At another node's table."""
+
+    player_id: str
+    code: str
 
 
 class BansChanged(Struct):
@@ -94,6 +102,6 @@ class RenewNames(Question[None]):
 ToLobby = (
     Sent | Dropped | FromTable
     | SignedIn | Found | Failed
-    | Order | BansChanged | TablesChanged | Adopted
+    | Order | SatElsewhere | BansChanged | TablesChanged | Adopted
     | TakeCensus | OpenHouseTables | StopTables | RenewNames
 )  # fmt: skip

@@ -39,6 +39,9 @@ class Peers:
     def welcomed(self, connection: Connection) -> None:
         """This player's older connection may be at another node."""
 
+    def sat_down(self, connection: Connection, code: str) -> None:
+        """This player may have a seat at another node, which must go."""
+
     def redirect(self, address: str, request_id: RequestId | None = None) -> Redirect:
         """Raises `Refusal` if nobody should be sent there."""
         return Redirect(address, id=request_id)

@@ -9,7 +9,6 @@ from holecard_server.context import Context
 from holecard_server.engine.state import State
 from holecard_server.lobby import opening
 from holecard_server.lobby.messages import Found, OpenHouseTables, ToLobby
-from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.store_tasks import StoreTasks
 from holecard_server.lobby.tables import Tables
@@ -25,7 +24,6 @@ class Router:
         self,
         context: Context,
         tables: Tables,
-        names: Names,
         peers: Peers,
         tasks: StoreTasks,
         lobby: Recipient[ToLobby],
@@ -33,7 +31,6 @@ class Router:
         self._context = context
         self._tables = tables
         self._directory = tables.directory
-        self._names = names
         self._peers = peers
         self._tasks = tasks
         self._lobby = lobby
@@ -89,7 +86,7 @@ class Router:
 
     def _choose(self, player_id: str, request: r.QuickJoin, passed_over: frozenset[str]) -> str:
         """The code of the table for a quick join, or "" if it needs a new one."""
-        held = self._directory.seat_of.get(player_id)
+        held = self._directory.seat_of(player_id)
         if held and held not in passed_over:
             return held
         if liveliest := self._directory.liveliest(request.mode, passed_over):
@@ -99,9 +96,8 @@ class Router:
         return next((code for code in resent if code not in passed_over), "")
 
     def _send_in(self, arrival: Arrived, table: TableRef) -> None:
-        account = arrival.connection.account
-        if account and not (isinstance(arrival.request, r.Join) and arrival.request.watch):
-            self._names.sat_down(account)
+        if not (isinstance(arrival.request, r.Join) and arrival.request.watch):
+            self._directory.expect_player(table.code)
         arrival.code = table.code
         table.mailbox.post(arrival)
 
@@ -119,10 +115,10 @@ class Router:
             return
         _check_in_lobby(connection, None)
         state = opening.requested(connection.account, request, key, self._context)
-        if len(made) >= limits.tables_per_player:
+        if len(made) >= limits.tables_per_player and not self._tables.make_room(state.creator):
             raise over_limit("tables_per_player", "You have too many tables. Close one first.")
-        full = len(self._tables.running) + len(self._opening) >= limits.tables
-        if full and not self._peers.have_room():
+        full = self._tables.count() + len(self._opening) >= limits.tables
+        if full and not self._peers.have_room() and not self._tables.make_room():
             raise over_limit("tables", "This server has no room for another table.")
         self._opening.add(connection)
         work = partial(self._open, state, arrival, len(self._directory.entries))

@@ -110,7 +110,7 @@ class SignIn:
         named = signed_in.hello.table
         if named == "" or (named and signed_in.connection.origin.may_guess("code")):
             return read_code(named)
-        return self._directory.seat_of.get(signed_in.account.id, "")
+        return self._directory.seat_of(signed_in.account.id)
 
     async def _look_up(
         self, connection: Connection, hello: Hello, ssh_key: bytes | None

@@ -1,18 +1,33 @@
 """The tables that run on this server: starting them, and clearing up after each one ends."""
 
 from contextlib import suppress
+from functools import partial
 
 from holecard_protocol.errors import Refusal
 from holecard_server.context import Context
 from holecard_server.lobby.directory import Directory
-from holecard_server.lobby.messages import OpenHouseTables, StopTables, TablesChanged, ToLobby
+from holecard_server.lobby.messages import (
+    OpenHouseTables,
+    Order,
+    StopTables,
+    TablesChanged,
+    ToLobby,
+)
 from holecard_server.lobby.peers import Peers
 from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 from holecard_server.storage.codec import Unreadable
 from holecard_server.storage.interface import SavedTable, StoreError
 from holecard_server.table.actor import return_unread, start_table
-from holecard_server.table.messages import Ended, Stop, TableRef, ToTable
+from holecard_server.table.messages import (
+    CloseIfEmpty,
+    Eject,
+    Ended,
+    GiveUpSeat,
+    Stop,
+    TableRef,
+    ToTable,
+)
 from holecard_server.telemetry.logs import log
 
 
@@ -49,6 +64,35 @@ class Tables:
         """To that table, if it runs here."""
         if table := self.running.get(code):
             table.mailbox.post(message)
+
+    def give_up_seats(self, player_id: str, but: str) -> None:
+        for code in self.directory.seats_of(player_id):
+            if code != but:
+                self.post(code, GiveUpSeat(player_id))
+
+    def eject(self, player_id: str, why: str, connection: Connection | None) -> None:
+        """From their seat, and from wherever their `connection` is watching."""
+        watching = [connection.table.code] if connection and connection.table else []
+        for code in dict.fromkeys(self.directory.seats_of(player_id) + watching):
+            self.post(code, Eject(player_id, why))
+
+    def count(self) -> int:
+        """Of those that run here, and are not closing to make room."""
+        return len(self.running) - sum(code in self.running for code in self.directory.evicted)
+
+    def make_room(self, creator: str | None = None) -> bool:
+        """Close the longest empty of this server's tables, or of one player's. False if none is."""
+        empty = self.directory.empty(creator)
+        code = next(empty if creator else filter(self.running.__contains__, empty), None)
+        if code is None:
+            return False
+        self.directory.evict(code)
+        if code in self.running:
+            self.post(code, CloseIfEmpty())
+        else:
+            order = partial(self._peers.order, Order("evict", code))
+            self._context.supervisor.start(self._context.journal.until_done(order))
+        return True
 
     def changed_elsewhere(self, news: TablesChanged) -> None:
         """A table that runs here tells the lobby sooner than the database can."""

@@ -14,6 +14,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     closing: bool
     seated: list[str]  # players' ids
     listing: Listing
+    stalled: bool = False  # a decision has been open for so long that newcomers should keep away
 
     @property
     def shown(self) -> bool:
@@ -21,7 +22,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
         return self.listing.settings.listed and in_use and not self.closing
 
 
-def entry_for(state: State, watching: int = 0) -> Entry:
+def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entry:
     view = state.view
     seats = [seat for seat in view.occupied() if seat.presence != "left"]
     people = [seat.player for seat in seats if not seat.player.bot]
@@ -38,4 +39,6 @@ def entry_for(state: State, watching: int = 0) -> Entry:
         paused=view.paused,
     )
     seated = [player.id for player in people]
-    return Entry(view.id, state.key, state.creator, view.house, bool(view.closing), seated, listing)
+    return Entry(
+        view.id, state.key, state.creator, view.house, bool(view.closing), seated, listing, stalled
+    )

@@ -57,6 +57,7 @@ class TableActor:
         mailbox: Mailbox[ToTable] = Mailbox(context.limits.mailbox)
         self.ref = TableRef(saved.id, self._table.view.code, saved.epoch, mailbox)
         self.entry = entry_for(self._table.state)
+        self._listed = self.entry  # as the lobby last heard
         self._steps = saved.number
         self._unsaved: Result | None = None  # the step that is on its way to the store
         self._faulted = False  # since the last round was settled
@@ -114,11 +115,14 @@ class TableActor:
     def _to_save(self, result: Result) -> Step | None:
         table = self._table
         sound = result.fault is None  # else only the facts can be trusted
+        was_stalled = self.entry.stalled
         entry = None
-        if sound and result.relisted:
-            entry = self.entry = entry_for(table.state, step.watching(table, self._people))
+        if sound and (result.relisted or was_stalled):
+            watching = step.watching(table, self._people)
+            entry = self.entry = entry_for(table.state, watching, stalled=table.is_stalled())
         checkpoint_due = sound and table.clocks.now_s >= self._checkpoint_s
-        if not result.facts and not checkpoint_due:
+        # Other nodes learn of a stall only from the store.
+        if not result.facts and not checkpoint_due and self.entry.stalled == was_stalled:
             return None
         self._steps += 1
         to_save = Step(self.ref.id, self._steps, codec.seal(result.facts))
@@ -147,7 +151,8 @@ class TableActor:
             meters.rounds += result.rounds
             self._faulted = False
         # The lobby hears first, so a client's next request finds it up to date.
-        if result.relisted:
+        if self.entry is not self._listed:
+            self._listed = self.entry
             self._lobby.post(Relisted(self.entry))
         for message in result.for_lobby:
             self._lobby.post(message)

@@ -36,11 +36,28 @@ class Close(Struct):
     """Close, as if the host had."""
 
 
+class CloseIfEmpty(Struct):
+    """Make room for a new table."""
+
+
+class Eject(Struct):
+    """Remove this player as a kick does, whether they are watching, seated or away."""
+
+    player_id: str
+    why: str  # a sentence for them
+
+
+class GiveUpSeat(Struct):
+    """This player has sat down elsewhere."""
+
+    player_id: str
+
+
 class Stop(Struct):
     """Stop playing here. The table stays in the store."""
 
 
-ToTable = Sent | Dropped | Arrived | Tick | Close | Stop
+ToTable = Sent | Dropped | Arrived | Tick | Close | CloseIfEmpty | Eject | GiveUpSeat | Stop
 
 
 class TableRef(NamedTuple):
@@ -59,6 +76,11 @@ class Relisted(Struct):
     entry: Entry
 
 
+class SatDown(Struct):
+    connection: Connection
+    code: str
+
+
 class Ended(Struct):
     """The table reads no more messages. If it has moved, `stranded` must be sent after it."""
 
@@ -67,4 +89,4 @@ class Ended(Struct):
     stranded: list[Connection] = []
 
 
-FromTable = Arrived | Relisted | Ended
+FromTable = Arrived | Relisted | SatDown | Ended

@@ -10,7 +10,18 @@ from holecard_protocol.wire import encode
 from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.table import Person, Table
 from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, not_at_table
-from holecard_server.table.messages import Arrived, Close, FromTable, Stop, Tick, ToTable
+from holecard_server.table.messages import (
+    Arrived,
+    Close,
+    CloseIfEmpty,
+    Eject,
+    FromTable,
+    GiveUpSeat,
+    SatDown,
+    Stop,
+    Tick,
+    ToTable,
+)
 from holecard_server.table.outbox import Outbox, People
 
 FAREWELLS = {
@@ -104,6 +115,7 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
     elif isinstance(message, Tick):
         flow.tick(table)
         _advance(table, result)
+        result.relisted |= table.is_stalled()
     elif isinstance(message, Dropped):
         if person := result.outbox.people.get(message.connection):
             _remove(result, message.connection)
@@ -112,6 +124,16 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
     elif isinstance(message, Close):
         hosting.start_closing(table, "operator")
         _advance(table, result)
+    elif isinstance(message, CloseIfEmpty):
+        if not table.people() and not table.waiting:
+            hosting.start_closing(table, "empty")
+            _advance(table, result)
+    elif isinstance(message, Eject):
+        _unseat(table, result, message.player_id, Left("kicked", message.why))
+    elif isinstance(message, GiveUpSeat):
+        connection = result.outbox.connection_of(message.player_id)
+        if connection is None or connection.closed:  # else they have come back here since
+            _unseat(table, result, message.player_id, Left("left", FAREWELLS["left"]))
     elif isinstance(message, Stop):
         result.stop = True
     while table.dismissed:
@@ -152,6 +174,7 @@ def _answer(table: Table, result: Result, message: Sent | Arrived) -> None:
         if isinstance(message, Sent):
             reply = _obey(table, result, message)
         else:
+            result.relisted = True  # refused or not: the lobby waits to hear if the table is empty
             reply = _let_in(table, result, message)
     except Refusal as refusal:
         if isinstance(message, Arrived) and isinstance(message.request, r.QuickJoin):
@@ -227,14 +250,27 @@ def _let_in(table: Table, result: Result, arrived: Arrived) -> Reply:
     else:
         seating.sit(table, person)
     _advance(table, result)
+    if seating.is_seated(table, person) or person in table.waiting:
+        result.for_lobby += (SatDown(connection, table.view.code),)
     if older and older is not connection:
         _remove(result, older)
         older.hang_up(DISPLACED)
     result.outbox.add(connection, person)
     result.came_or_went += (connection,)
-    result.relisted = True
     left_s = [table.time_left_s(seat) if seat else None for seat in table.view.seats]
     return Snapshot(table.view, left_s, person in table.waiting, id=arrived.request_id)
+
+
+def _unseat(table: Table, result: Result, player_id: str, farewell: Left) -> None:
+    if table.view.phase == "closed":
+        return
+    connection = result.outbox.connection_of(player_id)
+    person = result.outbox.people[connection] if connection else Person(player_id, "")
+    seating.leave(table, person, farewell.reason)
+    _advance(table, result)
+    if connection:
+        result.outbox.tell(connection, farewell)
+        _remove(result, connection)
 
 
 def _dismiss(result: Result, people: list[Person], reason: str) -> None:

@@ -217,16 +217,17 @@ async def test_tables_in_all_holds_when_many_are_made_at_once(world, store_s):
 
 
 @simulated
-async def test_tables_per_player_counts_those_they_have_left_open(world):
+async def test_tables_per_player_counts_those_they_have_left_in_use(world):
     await world.start(tables_per_player=2)
-    ana, ben = await world.player("Ana"), await world.player("Ben")
+    ana, ben, cy, dee = [await world.player(name) for name in ("Ana", "Ben", "Cy", "Dee")]
     first = await ana.create()
-    await ana.create()
+    await cy.join(first.code)
+    await dee.join((await ana.create()).code)
     with over("tables_per_player"):
         await ana.create()
     await ben.create()
-    await ana.join(first.code)
-    await ana.close_table()
+    await cy.close_table()
+    await world.wait()
     await ana.create()
 
 
