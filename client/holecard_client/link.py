@@ -24,14 +24,14 @@ _RECENT_EVENTS = 256
 _recent_events: dict[bytes, Event] = {}  # bots at one table get the same lines: decode them once
 
 
-Decode = Callable[[bytes], Event | Reply | None]
-"""Turns a line into the message to deliver, if there is one. Raises `Refusal`."""
-
-
 class Link(asyncio.Protocol):
-    def __init__(self, deliver: Callable[[Event | Reply], None], decode: Decode | None) -> None:
+    __slots__ = (
+        "_deliver", "_heard_at", "_loop", "_rest", "_sent_at", "_silence_s", "_timer", "ended",
+        "transport",
+    )  # fmt: skip
+
+    def __init__(self, deliver: Callable[[Event | Reply], None]) -> None:
         self._deliver = deliver
-        self._decode = decode or _decode
         self._loop = asyncio.get_running_loop()
         self._rest = b""
         self._sent_at = self._heard_at = self._loop.time()
@@ -81,23 +81,27 @@ class Link(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._heard_at = self._loop.time()
         *lines, self._rest = (self._rest + data).split(b"\n")
+        self.lines_received(lines)
+        if len(self._rest) > SERVER_LINE_BYTES:
+            self.end(ProtocolError("The server sent a line that has no end."))
+
+    def lines_received(self, lines: list[bytes]) -> None:
         for line in lines:
             if self.ended.done():
                 return
             try:
-                message = self._decode(line)
+                message = _recent_events.get(line) or _decode(line)
             except Refusal as refusal:
                 self.end(ProtocolError(f"The server makes no sense. {refusal.message}"))
                 return
             if message:
                 self._deliver(message)
-        if len(self._rest) > SERVER_LINE_BYTES:
-            self.end(ProtocolError("The server sent a line that has no end."))
+
+
+NewLink = Callable[[Callable[[Event | Reply], None]], Link]
 
 
 def _decode(line: bytes) -> Event | Reply | None:
-    if event := _recent_events.get(line):
-        return event
     message = from_server(line)
     if isinstance(message, Event):  # which is frozen, unlike a snapshot's view
         if len(_recent_events) >= _RECENT_EVENTS:
@@ -111,14 +115,14 @@ async def dial(
     ca: str | None,
     deliver: Callable[[Event | Reply], None],
     source: str | None = None,
-    decode: Decode | None = None,
+    new_link: NewLink = Link,
 ) -> Link:
     context = _trusting(ca) if address.tls else None
     local: dict[str, Any] = {"local_addr": (source, 0)} if source else {}
     try:
         async with asyncio.timeout(DIAL_S):
             _, link = await asyncio.get_running_loop().create_connection(
-                lambda: Link(deliver, decode), address.host, address.port, ssl=context, **local
+                lambda: new_link(deliver), address.host, address.port, ssl=context, **local
             )
     except ssl.SSLCertVerificationError as error:
         raise Untrusted(

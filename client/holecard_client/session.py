@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 
 from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Refused, Untrusted
-from holecard_client.link import DIAL_S, Decode, Link, dial
+from holecard_client.link import DIAL_S, Link, NewLink, dial
 from holecard_protocol.address import Address, parse_address
 from holecard_protocol.events import Event
 from holecard_protocol.framing import CLIENT_LINE_BYTES
@@ -58,7 +58,7 @@ class Session:
         self.address = address
         self.status = Status("closed")
         self.source: str | None = None  # the local address to dial from
-        self.decode: Decode | None = None  # in place of the link's own
+        self.new_link: NewLink = Link
         self._first = address
         self._hello = hello
         self._deliver = deliver
@@ -118,7 +118,7 @@ class Session:
         try:
             async with asyncio.timeout(wait_s):
                 link = self._link = await dial(
-                    address, self._ca, self._received, self.source, self.decode
+                    address, self._ca, self._received, self.source, self.new_link
                 )
         except TimeoutError:
             raise Disconnected(f"Cannot reach {address}: it does not answer.") from None

@@ -8,10 +8,12 @@ import math
 import os
 import random
 import time
+from collections.abc import Callable
 
 from holecard_client import Disconnected, HolecardError, Message, ProtocolError, Refused, Status
 from holecard_client.entropy import Entropy
 from holecard_client.session import Session
+from holecard_loadtest.bots.link import MOVE_ID, SeatLink
 from holecard_loadtest.bots.state import TableState
 from holecard_loadtest.bots.strategy import choose_bet, choose_move
 from holecard_loadtest.checks import Violation
@@ -19,8 +21,8 @@ from holecard_loadtest.checks.resuming import check_resume
 from holecard_protocol import replies, requests
 from holecard_protocol.address import Address
 from holecard_protocol.events import Event
+from holecard_protocol.text import clean
 from holecard_protocol.view import Seat, TableView
-from holecard_protocol.wire import from_server
 
 _RECONNECT_S = 10.0
 _OVERTAKEN = ("stale_decision", "paused", "not_at_table", "not_seated")
@@ -37,17 +39,20 @@ class Bot:
             reconnect_s=math.inf if plan.faults else _RECONNECT_S,
         )
         self.session.source = random.choice(plan.sources) if plan.sources else None
-        self.session.decode = self._decode
+        self.session.new_link = self._new_link
         self.player_id = ""
         self.answer: int | str | None = None
+        self.move: requests.Bet | requests.Move | None = None  # sent, and not yet answered
+        self.sent_at = 0.0
+        self._due = 0.0
         self._table = table
         self._shared = table.shared
-        self._lines = table.lines
         self._name = f"load-{os.urandom(8).hex()}"
         self._token: str | None = None
         self._entropy = Entropy()
         self._number: int | None = None  # of its seat
-        self._next_seq: int | None = None  # None until this link has had a snapshot
+        self._link: SeatLink | None = None
+        self._seated_link: SeatLink | None = None  # the same, once it has had a snapshot
         self._seen: TableView | None = None  # while it is on its way back to the table
         self._answered = 0  # the last decision that was
         self._moving = False
@@ -68,13 +73,13 @@ class Bot:
                 self._moving = True
                 self._shared.pace.offer(self._table.lane, self._act)
         elif seat.sitting_out:
-            self._shared.pace.launch(self._tend(requests.SitOut(False)))
+            self._shared.launch(self._tend(requests.SitOut(False)))
         elif self._is_broke(seat):
-            self._shared.pace.launch(self._tend(requests.Rebuy()))
+            self._shared.launch(self._tend(requests.Rebuy()))
 
     def join_shuffle(self) -> None:
         view = self._table.view
-        if view and self._seat() and self._next_seq is not None:
+        if view and self._seat() and self._seated_link:
             reveal = self._entropy.reveal(view.shoe) if view.phase == "shuffling" else None
             self.session.send(reveal or self._entropy.pledge())
 
@@ -89,75 +94,78 @@ class Bot:
         stakes = view.settings.stakes
         return stakes is not None and (seat.player.stack_tenths or 0) < stakes.min_bet * 10
 
-    async def _act(self, due: float) -> None:
+    def _act(self, due: float) -> bool:
         seat = self._seat()
         asked = seat.decision if seat else None
-        if seat and asked:
-            self._answered = asked.decision
-            request: requests.Request
-            if asked.kind == "bet":
-                action = "bet"
-                self.answer = choose_bet(asked)
-                request = requests.Bet(asked.decision, self.answer)
-            else:
-                cards = seat.hands[asked.hand].cards if asked.kind == "turn" else []
-                action = self.answer = choose_move(asked, cards)
-                request = requests.Move(asked.decision, action)
-            sent_at = time.monotonic()
-            try:
-                await self.session.request(request)
-            except HolecardError as error:
-                self._failed(error, _OVERTAKEN)
-                if self._seat() is seat and seat.decision is asked and _is(error, _OVERTAKEN):
-                    self._shared.tally.errors.add("The answer to an open decision was refused.")
-            else:
-                self._shared.count(action, due, sent_at)
-        self._moving = False
-        self._table.moved()
+        if not (seat and asked):
+            self._moving = False
+            return False
+        self._answered = asked.decision
+        if asked.kind == "bet":
+            self.answer = choose_bet(asked)
+            self.move = requests.Bet(asked.decision, self.answer, id=MOVE_ID)
+        else:
+            cards = seat.hands[asked.hand].cards if asked.kind == "turn" else []
+            self.answer = choose_move(asked, cards)
+            self.move = requests.Move(asked.decision, self.answer, id=MOVE_ID)
+        self._due = due
+        self.sent_at = time.monotonic()
+        if self._seated_link:  # or else the next snapshot sends it
+            self._seated_link.send(self.move)
+        return True
+
+    def _accepted(self) -> None:
+        if self.move:
+            action = self.answer if isinstance(self.answer, str) else "bet"
+            self._shared.count(action, self._due, self.sent_at)
+            self._end_move()
+            self.look()
+
+    def _refused(self, error: replies.Error) -> None:
+        seat = self._seat()
+        if error.code not in _OVERTAKEN:
+            self._shared.tally.failed(Refused(error.code, clean(error.message), error.limit))
+        elif seat and seat.decision and seat.decision.decision == self._answered:
+            self._shared.tally.errors.add("The answer to an open decision was refused.")
+        self._end_move()
         self.look()
+
+    def _end_move(self) -> None:
+        if self.move:
+            self.move = None
+            self._moving = False
+            self._table.answered()
 
     async def _tend(self, request: requests.Rebuy | requests.SitOut) -> None:
         try:
             await self.session.request(request)
         except HolecardError as error:
-            self._failed(error, ("not_now", "not_seated", "not_at_table"))
+            harmless = isinstance(error, Refused) and error.code in ("not_now", *_OVERTAKEN)
+            # A closed session is reported once, when it closes.
+            if not harmless and self.session.status.state != "closed":
+                self._shared.tally.failed(error)
         else:
             self._shared.tally.moves["rebuy"] += isinstance(request, requests.Rebuy)
 
-    def _failed(self, error: HolecardError, harmless: tuple[str, ...]) -> None:
-        # A closed session is reported once, when it closes.
-        if not _is(error, harmless) and self.session.status.state != "closed":
-            self._shared.tally.failed(error)
+    def _new_link(self, deliver: Callable[[Event | replies.Reply], None]) -> SeatLink:
+        self._link = SeatLink(deliver, self._table, self._accepted)
+        self._seated_link = None
+        return self._link
 
     def _hello(self) -> requests.Hello:
         view = self._table.view if self._number is not None else None
         # Whatever any seat has been shown by now must stand in the snapshot that answers this.
         self._seen = copy.deepcopy(view)
-        self._next_seq = None
         password = self._shared.plan.password
         code = view.code if view else ""
         return requests.Hello(requests.VERSION, self._name, self._token, password, code, True)
 
-    def _decode(self, line: bytes) -> replies.Reply | None:
-        """Deals with an event here and now, and leaves a reply to the session."""
-        seq = self._next_seq
-        if seq is not None and line == self._lines.get(seq):
-            self._next_seq = seq + 1
-            return None
-        message = from_server(line)
-        if not isinstance(message, Event):
-            return message
-        if message.seq == seq:
-            self._next_seq = message.seq + 1
-            self._table.see(message, line)
-        else:
-            self.session.drop(ProtocolError(f"event {message.seq} came out of turn"))
-        return None
-
     def _heard(self, message: Message) -> None:
-        if isinstance(message, replies.Ok):
-            return
-        if isinstance(message, replies.Welcome):
+        if isinstance(message, replies.Ok) and message.id == MOVE_ID:
+            self._accepted()
+        elif isinstance(message, replies.Error) and message.id == MOVE_ID:
+            self._refused(message)
+        elif isinstance(message, replies.Welcome):
             self._token = message.token
             self.player_id = message.player
             if self._seen and not message.table:  # go and see what has become of the seat
@@ -179,8 +187,13 @@ class Bot:
     def _seated(self, view: TableView) -> None:
         seat = view.seat_of(self.player_id)
         self._number = seat.number if seat else None
-        self._next_seq = view.seq + 1
-        self._answered = 0
+        assert self._link
+        self._seated_link = self._link
+        self._link.next_seq = view.seq + 1
+        if self.move:
+            self._link.send(self.move)  # harmless if it did arrive, since it names its decision
+        else:
+            self._answered = 0
         self._dropped_on_purpose = False
         try:
             if self._seen:
@@ -194,13 +207,16 @@ class Bot:
         self.look()
 
     def _left(self, why: str) -> None:
-        self._number = self._next_seq = self._seen = None
+        self._number = self._seated_link = self._seen = None
+        self._end_move()
         self._table.lost(self, None if self._table.closing else why)
 
     def _link_changed(self, status: Status) -> None:
         error = status.error
         shared = self._shared
         if status.state == "closed":
+            self._number = None
+            self._end_move()
             self._table.lost(self, f"A bot could not come back. {error}" if error else None)
         elif error:
             shared.away.add(self)
@@ -210,7 +226,3 @@ class Bot:
                 shared.tally.note_limit(error)
             else:
                 shared.tally.failed(error)
-
-
-def _is(error: HolecardError, codes: tuple[str, ...]) -> bool:
-    return isinstance(error, Refused) and error.code in codes

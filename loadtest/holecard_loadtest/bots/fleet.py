@@ -74,11 +74,14 @@ class Fleet:
         ended_at = time.monotonic()
         idle = self._plan.tables - len(shared.played)
         # Moves that are still out count too, or a server that stalled at the end would look well.
-        if shared.pace.in_flight:
-            _, unanswered = await asyncio.wait(shared.pace.in_flight, timeout=_LAST_ANSWERS_S)
-            for _task in unanswered:
-                shared.tally.slowest_answer_s = time.monotonic() - ended_at
-                shared.tally.unsent_s.append(shared.tally.slowest_answer_s)
+        out = [bot for table in self._tables.values() for bot in table.bots]
+        while out := [bot for bot in out if bot.move and bot.sent_at <= ended_at]:
+            waited_s = time.monotonic() - ended_at
+            if waited_s > _LAST_ANSWERS_S:
+                shared.tally.slowest_answer_s = waited_s
+                shared.tally.unsent_s += [waited_s] * len(out)
+                break
+            await asyncio.sleep(0.01)
         shared.tally.unsent_s += shared.pace.unsent_s()
         return await self.take(), idle
 

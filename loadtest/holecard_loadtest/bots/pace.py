@@ -6,11 +6,10 @@ import random
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
 
-Act = Callable[[float], Coroutine[Any, Any, None]]
-"""Makes one move, given the time at which it was due."""
+Act = Callable[[float], bool]
+"""Sends one move, given the time at which it was due. False if there was none left to send."""
 
 _TIMER_S = 0.001  # uvloop rounds a timer to this, and would spin on a shorter one
 _BURST = 50  # of overdue moves, and then the loop reads its sockets again
@@ -20,24 +19,29 @@ _MAX_UNSENT = 100_000
 class Lane:
     """One table's moves."""
 
-    __slots__ = ("free_moves", "queued", "waiting")
+    __slots__ = ("free_moves", "out", "queued", "waiting")
 
     def __init__(self, free_moves: int = 0) -> None:
         self.waiting: deque[Act] = deque()
         self.queued = False
+        self.out = 0  # sent, and not yet answered
         self.free_moves = free_moves  # to be made at once, whatever the pace
+
+    def send(self, act: Act, due: float) -> bool:
+        sent = act(due)
+        self.out += sent
+        return sent
 
 
 class Pace(ABC):
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self.in_flight: set[asyncio.Task[None]] = set()
         self._held = False
 
     def offer(self, lane: Lane, act: Act) -> None:
         if lane.free_moves:
             lane.free_moves -= 1
-            self.launch(act(time.monotonic()))
+            lane.send(act, time.monotonic())
         elif self._held:
             lane.waiting.append(act)
         else:
@@ -53,10 +57,9 @@ class Pace(ABC):
         while lane.waiting:
             self.offer(lane, lane.waiting.popleft())
 
-    def launch(self, work: Coroutine[Any, Any, None]) -> None:
-        task = self._loop.create_task(work)
-        self.in_flight.add(task)
-        task.add_done_callback(self.in_flight.discard)
+    def answered(self, lane: Lane) -> None:
+        """Call this once for each move that was sent."""
+        lane.out -= 1
 
     @abstractmethod
     def restart(self, share: float = 1) -> None:
@@ -89,12 +92,12 @@ class Thinking(Pace):
             lane.waiting.append(act)
             self._loop.call_later(think_s, self._move, lane, act, time.monotonic() + think_s)
         else:
-            self.launch(act(time.monotonic()))
+            lane.send(act, time.monotonic())
 
     def _move(self, lane: Lane, act: Act, due: float) -> None:
         if act in lane.waiting and not self._held:
             lane.waiting.remove(act)
-            self.launch(act(min(due, time.monotonic())))
+            lane.send(act, min(due, time.monotonic()))
 
 
 class Metronome(Pace):
@@ -122,14 +125,17 @@ class Metronome(Pace):
         unsent = min(int(late_s / self._beat_s), _MAX_UNSENT)
         return [late_s * (n + 1) / unsent for n in range(unsent)]
 
+    def answered(self, lane: Lane) -> None:
+        lane.out -= 1
+        self._line_up(lane)
+
     def _queue(self, lane: Lane, act: Act) -> None:
         lane.waiting.append(act)
-        if not lane.queued:
-            self._line_up(lane)
+        self._line_up(lane)
 
     def _line_up(self, lane: Lane) -> None:
-        lane.queued = bool(lane.waiting)
-        if lane.queued:
+        if lane.waiting and not (lane.out or lane.queued):
+            lane.queued = True
             self._lanes.append(lane)
             if not self._timer:
                 self._send_due()
@@ -147,15 +153,9 @@ class Metronome(Pace):
                 self._timer = self._loop.call_later(wait_s, self._send_due)
                 return
             lane = self._lanes.popleft()
-            if lane.waiting:
-                self.launch(self._move(lane, lane.waiting.popleft(), self._due))
-                self._due += self._beat_s
-            else:
-                lane.queued = False
-
-    async def _move(self, lane: Lane, act: Act, due: float) -> None:
-        await act(due)
-        self._line_up(lane)
+            lane.queued = False
+            while lane.waiting and not lane.out:
+                self._due += self._beat_s * lane.send(lane.waiting.popleft(), self._due)
 
 
 async def watch_lag(record: Callable[[float], None], every_s: float = 0.01) -> None:

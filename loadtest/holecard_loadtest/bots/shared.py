@@ -1,6 +1,9 @@
 """What all the tables of one process share."""
 
+import asyncio
 import time
+from collections.abc import Coroutine
+from typing import Any
 
 from holecard_loadtest.bots.pace import Metronome, Pace, Thinking
 from holecard_loadtest.plan import Plan
@@ -18,6 +21,12 @@ class Shared:
         self.last_return_at = 0.0
         self.revivals_at: list[float] = []  # when a table that had lost every bot got one back
         self.played: set[int] = set()  # the places at which a round has finished
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def launch(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     def count(self, action: str, due: float, sent_at: float) -> None:
         now = time.monotonic()

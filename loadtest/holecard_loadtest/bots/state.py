@@ -19,7 +19,8 @@ from holecard_protocol.text import clean
 from holecard_protocol.view import TableView
 
 _MOVES_PER_SEAT = 2.5  # in a round, roughly
-_LINES_KEPT = 48  # a seat that is further behind decodes its own
+_LINES_KEPT = 16  # a seat that is further behind decodes its own
+_NOTHING_READ = (0, b"", 0)
 
 
 class Seated(Protocol):
@@ -39,20 +40,24 @@ class TableState:
         self.lane = Lane(0 if shared.plan.flat_out else random.randrange(moves))
         self.view: TableView | None = None  # as far as any seat has seen
         self.lines: dict[int, bytes] = {}  # of the latest events, by their numbers
+        self.last_read = _NOTHING_READ  # its first number, its bytes, and the number after it
         self.present: dict[int, Seated] = {}  # by seat
         self.rounds = 0
         self.playing = False
+        self.started = False  # its head start is over
         self.closing = False
         self._referee: Referee | None = None
         self._stirred = asyncio.Event()
 
     async def changed(self) -> None:
-        """Wait for a move, the end of a round, or a bot to go."""
+        """Wait for a move of the head start, the end of a round, or a bot to go."""
         self._stirred.clear()
         await self._stirred.wait()
 
-    def moved(self) -> None:
-        self._stirred.set()
+    def answered(self) -> None:
+        self.shared.pace.answered(self.lane)
+        if not self.started:
+            self._stirred.set()
 
     def see(self, event: e.Event, line: bytes) -> None:
         """Take in an event whose line is not among `lines`."""
@@ -80,6 +85,7 @@ class TableState:
     def restart_from(self, view: TableView) -> None:
         self.view = view
         self.lines.clear()
+        self.last_read = _NOTHING_READ
         self._referee = Referee(view)
 
     def arrived(self, bot: Seated, seat: int | None, view: TableView) -> None:

@@ -42,6 +42,7 @@ class BotTable(TableState):
         self._play()
         while self.lane.free_moves and self.present:
             await self.changed()
+        self.started = True
 
     async def finish_round(self) -> None:
         """Play, as fast as can be, until one more round has been settled."""

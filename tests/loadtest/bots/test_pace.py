@@ -32,11 +32,17 @@ class Player:
         self.lane = lane
         self.dues = []
         self.answering = asyncio.Event()
+        self.tasks = []
         pace.offer(lane, self.act)
 
-    async def act(self, due):
+    def act(self, due):
         self.dues.append(due)
+        self.tasks.append(asyncio.create_task(self.hear()))
+        return True
+
+    async def hear(self):
         await self.answering.wait()
+        self.pace.answered(self.lane)
         self.pace.offer(self.lane, self.act)
 
 
@@ -73,8 +79,9 @@ async def test_a_head_start_and_a_hurry_ignore_the_pace(clock, make):
     made = []
     slow.restart()
 
-    async def act(due):
+    def act(due):
         made.append(due)
+        return True
 
     lane = Lane(free_moves=2)
     for _ in range(5):
