@@ -36,7 +36,8 @@ class Seat(asyncio.Protocol):
         self._unread = b""
         self._upgraded = False
         self.seq = 0
-        self.heard: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.joined: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.table: Table | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -48,9 +49,10 @@ class Seat(asyncio.Protocol):
 
     def send(self, payload: bytes) -> None:
         mask = os.urandom(4)
-        masked = bytes(byte ^ mask[n % 4] for n, byte in enumerate(payload))
+        size = len(payload)
+        masked = (int.from_bytes(payload) ^ int.from_bytes((mask * size)[:size])).to_bytes(size)
         if not self._transport.is_closing():  # and then the seat is counted as an error
-            self._transport.write(bytes([0x82, 0x80 | len(payload)]) + mask + masked)
+            self._transport.write(bytes([0x82, 0x80 | size]) + mask + masked)
 
     def data_received(self, data: bytes) -> None:
         unread = self._unread + data
@@ -65,36 +67,46 @@ class Seat(asyncio.Protocol):
     def _received(self, payload: bytes) -> None:
         if payload[0] == JOINED:
             self.send(payload[:1])
-        elif payload.startswith(MOVED) and seq_of(payload) == self.seq + 1:
+            self.joined.set_result(None)
+        elif self.table and self.table.seq_of(payload) == self.seq + 1:
             self.seq += 1
+            if self is self.table.mover and self.seq == self.table.moves:
+                self.table.answered()
         else:
             raise ValueError(f"the room sent {payload!r}")
-        if not self.heard.done():
-            self.heard.set_result(None)
-
-
-def seq_of(payload: bytes) -> int:
-    return int(msgpack.unpackb(payload[len(MOVED) :])["seq"])
 
 
 class Table:
     def __init__(self, seats: list[Seat], pace: Metronome, timed: Callable[[float], None]) -> None:
         self.seats = seats
         self.moves = 0
+        self.mover = seats[0]
         self._pace = pace
         self._timed = timed
         self._lane = Lane()
+        self._due = 0.0
+        self._last_event = (b"", 0)
+        for seat in seats:
+            seat.table = self
         pace.offer(self._lane, self._move)
 
-    async def _move(self, due: float) -> None:
-        self.moves += 1
-        seat = self.seats[self.moves % len(self.seats)]
-        seat.send(MOVE + msgpack.packb({"decision": self.moves, "action": "hit"}))
-        while seat.seq < self.moves:
-            seat.heard = asyncio.get_running_loop().create_future()
-            await seat.heard
-        self._timed(time.monotonic() - due)
+    def seq_of(self, payload: bytes) -> int:
+        """Decodes an event once for all the seats, as the load test does."""
+        if payload != self._last_event[0]:
+            self._last_event = payload, msgpack.unpackb(payload.removeprefix(MOVED))["seq"]
+        return self._last_event[1]
+
+    def answered(self) -> None:
+        self._timed(time.monotonic() - self._due)
+        self._pace.answered(self._lane)
         self._pace.offer(self._lane, self._move)
+
+    def _move(self, due: float) -> bool:
+        self._due = due
+        self.moves += 1
+        self.mover = self.seats[self.moves % len(self.seats)]
+        self.mover.send(MOVE + msgpack.packb({"decision": self.moves, "action": "hit"}))
+        return True
 
 
 async def fill_rooms(port: int, rooms: int, seats: int) -> list[list[Seat]]:
@@ -116,7 +128,7 @@ async def fill_rooms(port: int, rooms: int, seats: int) -> list[list[Seat]]:
             route = f"joinById/{held['roomId']}"
             path = "/{processId}/{roomId}?sessionId={sessionId}".format(**held)
             _, seat = await loop.create_connection(functools.partial(Seat, path), HOST, port)
-            await seat.heard
+            await seat.joined
             room.append(seat)
         filled.append(room)
     writer.close()
@@ -175,6 +187,7 @@ async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration
             "generator": {"cpu_percent": round(100 * driver_s / seconds, 1)},
             "server": {
                 "cpu_us_per_action": round(1e6 * server_s / actions, 1),
+                "cpu_percent": round(100 * server_s / seconds, 1),
                 "rss_mb": round(peak_mb, 1),
                 "empty_rss_mb": round(empty_mb, 1),
             },

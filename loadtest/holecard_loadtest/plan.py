@@ -1,5 +1,6 @@
 """What a run is asked to do."""
 
+import sys
 from dataclasses import dataclass, field
 
 from holecard_protocol.address import Address
@@ -25,6 +26,7 @@ class Plan:
     processes: int = 1
     sources: tuple[str, ...] = ()  # local addresses for the bots to dial from
 
+    server_python: str = sys.executable  # whose Holecard the servers are
     store: str | None = None
     nodes: int = 1
     tls_cert: str | None = None

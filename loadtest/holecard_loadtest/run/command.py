@@ -84,6 +84,7 @@ def _flag(
 @_flag("--tls-key", _FILE, "FILE", "That certificate's key.")
 @click.option("--pin", is_flag=True, help="Keep its own server to one core, and the bots off it.")
 @_flag("--faults", str, "KIND[=N],...", f"Do these to its own server: {', '.join(FAULTS)}.")
+@click.option("--server-python", default=sys.executable, hidden=True)  # for bench/compare.py
 @rules_flags
 @version_flag
 def run(find_capacity: bool, as_json: bool, page: Path | None, **flags: Any) -> None:

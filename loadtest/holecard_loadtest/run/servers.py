@@ -23,6 +23,7 @@ from holecard_protocol.address import Address
 from holecard_protocol.text import clean
 
 LOOPBACK = "127.0.0.1"
+_SCRIPT = str(Path(__file__).with_name("node.py"))
 _START_S = 120.0  # it may have thousands of tables to recover
 _STOP_S = 30.0
 # Below the ports that the system hands to clients, so no bot takes that of a killed server.
@@ -34,6 +35,7 @@ class Node:
     def __init__(self, plan: Plan, folder: Path, host: str, cores: set[int] | None) -> None:
         self.address = Address(host, _free_port(), bool(plan.tls_cert))
         self._metrics_port = _free_port() if plan.churn_s else 0
+        self._python = plan.server_python
         self._cores = cores
         self._log = folder / f"{self.address.port}.log"
         self._process: subprocess.Popen[bytes] | None = None
@@ -63,7 +65,7 @@ class Node:
         with self._log.open("ab") as log, self._log.open("rb") as said:
             said.seek(0, os.SEEK_END)
             process = self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "holecard_loadtest.run.node", "run", *flags],
+                [self._python, "-P", _SCRIPT, "run", *flags],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,

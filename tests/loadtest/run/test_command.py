@@ -10,6 +10,7 @@ import trustme
 from click.testing import CliRunner
 
 from holecard_loadtest.cli import main
+from holecard_loadtest.run import node
 from holecard_loadtest.run.meter import Meter
 from holecard_loadtest.run.servers import Node, exceptions_in
 from holecard_server.telemetry import logs
@@ -24,7 +25,7 @@ def run(words, *more):
 
 
 def servers():
-    return [p for p in psutil.Process().children() if "holecard_loadtest.run.node" in p.cmdline()]
+    return [p for p in psutil.Process().children() if node.__file__ in p.cmdline()]
 
 
 def test_a_plain_run_reports_and_leaves_nothing_behind(home, tmp_path):
