@@ -85,7 +85,7 @@ class _VisitorSession(Session):
     async def _dial(self, address: Address) -> Link:
         setup = self._context.setup
         connect = functools.partial(
-            asyncio.get_running_loop().create_connection, lambda: Link(self._received, None)
+            asyncio.get_running_loop().create_connection, lambda: Link(self._received)
         )
         try:
             if address == OWN_SERVER or str(address) == setup.node:
