@@ -9,15 +9,16 @@ from holecard_server.errors import StartupError
 from holecard_server.storage import codec
 from holecard_server.storage.entry import entry_for
 from holecard_server.storage.interface import SavedTable, StoreError
-from holecard_server.storage.postgres.pool import Connection, Pool, parse_url
+from holecard_server.storage.postgres.pool import Connection, Pool
 from holecard_server.storage.postgres.schema import migrate
+from holecard_server.storage.postgres.url import parse_url
 from holecard_server.storage.sqlite.file import damaged
 from holecard_server.storage.sqlite.store import SqliteStore
 
 _COPY_S = 3600.0
 _AS_THEY_ARE = {
     "accounts": ["id", "name", "key", "token_hash", "kind", "expires_at"],
-    "bans": ["kind", "value"],
+    "bans": ["kind", "value", "until", "reason"],
     "shoes": ["table_id", "number", "retired_at", "body"],
 }
 _ALL = ("nodes", "tables", "journal", *_AS_THEY_ARE)
@@ -35,7 +36,7 @@ async def copy_store(path: Path, url_text: str) -> dict[str, int]:
         stack.push_async_callback(source.close)
         stack.push_async_callback(pool.close)
         try:
-            await pool.fetch("SELECT", wait_s=10)
+            await pool.reach()
             async with pool.connection() as target:
                 await migrate(target, url)
                 await target.execute("BEGIN")  # an error closes the connection, and so undoes it

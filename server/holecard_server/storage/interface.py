@@ -3,7 +3,7 @@
 import functools
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -65,9 +65,30 @@ def ssh_key_hash(key: bytes) -> bytes:
     return b"ssh:" + key
 
 
+class Skeletons(NamedTuple):
+    """How a name looks. Two names that share either of these pass for each other."""
+
+    exact: str
+    folded: str  # whatever its case
+
+
+BanKind = Literal["name", "address", "mute"]  # a mute is a name's ban from chat
+
+
+class Target(NamedTuple):
+    kind: BanKind
+    value: str  # a name's key, or a network
+
+
 class Ban(NamedTuple):
-    kind: Literal["name", "address"]
+    kind: BanKind
     value: str
+    until: float | None = None
+    reason: str = ""
+
+    @property
+    def target(self) -> Target:
+        return Target(self.kind, self.value)
 
 
 class Store(ABC):
@@ -130,8 +151,17 @@ class Store(ABC):
         """The name that this key holds, even if it has expired."""
 
     @abstractmethod
-    async def add_account(self, account: Account, now: float) -> bool:
-        """False if someone else holds the name, or if its ssh key holds another."""
+    async def add_account(
+        self, account: Account, now: float, skeletons: Skeletons | None = None
+    ) -> bool:
+        """False if someone else holds the name or its like, or if its ssh key holds another."""
+
+    @abstractmethod
+    async def names_without_skeletons(self, most: int) -> dict[str, str]:
+        """By player: those stored in format 1, or by a node that still writes it."""
+
+    @abstractmethod
+    async def set_skeletons(self, by_player: Mapping[str, Skeletons]) -> None: ...
 
     @abstractmethod
     async def renew_accounts(self, accounts: Sequence[Account]) -> None:
@@ -141,7 +171,7 @@ class Store(ABC):
     async def set_token(self, player_id: str, token_hash: bytes) -> None: ...
 
     @abstractmethod
-    async def bans(self) -> list[Ban]: ...
+    async def bans(self, only: Target | None = None) -> list[Ban]: ...
 
     @abstractmethod
     async def set_ban(self, ban: Ban, banned: bool) -> None: ...
@@ -150,7 +180,7 @@ class Store(ABC):
 
     @abstractmethod
     async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
-        """Delete expired names, old shoes, and steps that checkpoints have made needless.
+        """Delete expired names and bans, old shoes, and steps that checkpoints have made needless.
 
         A banned name that an ssh key holds is kept, so that the key stays banned.
         """

@@ -6,7 +6,7 @@ import pytest
 
 from holecard_server.config.settings import Settings
 from holecard_server.server import choose_store
-from holecard_server.storage.interface import Ban, Home, KeptShoe, Step
+from holecard_server.storage.interface import Ban, Home, KeptShoe, Skeletons, Step, Target
 from tests.server.storage.samples import account, entry, new_table, step
 
 
@@ -115,6 +115,28 @@ async def test_a_renewal_keeps_a_newer_token_and_outlives_a_sweep(store):
     ana = await store.account("ana", 200)
     assert (ana.token_hash, ana.kind, ana.expires_at) == (b"new", "regular", 500)
     assert await store.account("ben", 0) is None
+
+
+@pytest.mark.parametrize("shared", ["exact", "folded"])
+async def test_one_of_several_lookalikes_that_race_gets_in(store, shared):
+    for race in range(10):
+        rivals = [account(f"id{race}-{n}", f"ana{race}-{n}") for n in range(4)]
+        looks = [Skeletons(r.key, r.key)._replace(**{shared: f"same{race}"}) for r in rivals]
+        won = await asyncio.gather(*map(store.add_account, rivals, [0] * 4, looks))
+        assert sorted(won) == [False, False, False, True]
+    winner, loser = won.index(True), won.index(False)
+    assert await store.add_account(rivals[winner], 0, looks[winner]), "a retry is not a rival"
+    assert await store.add_account(rivals[loser], 100, looks[loser]), "the winner has expired"
+
+
+async def test_a_ban_keeps_its_latest_terms_until_it_ends(store):
+    ban, mute = Ban("name", "zed", 200.0, "Rude"), Ban("mute", "zed")
+    for each in (Ban("name", "zed"), ban, mute):
+        await store.set_ban(each, True)
+    await store.sweep(199, 1, 1)
+    assert await store.bans(Target("name", "zed")) == [ban]
+    await store.sweep(200, 1, 1)
+    assert await store.bans() == [mute]
 
 
 async def test_bans_are_a_sorted_set(store):

@@ -1,16 +1,20 @@
 """The schema, the URL, and the sentences for a database that cannot be used."""
 
 import asyncio
+import socket
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.server import choose_store
+from holecard_server.storage.interface import StoreError
 from holecard_server.storage.postgres import schema as postgres_schema
-from holecard_server.storage.postgres.pool import parse_url
+from holecard_server.storage.postgres.pool import Pool
+from holecard_server.storage.postgres.url import parse_url
 from tests.cluster.ledger import query
 from tests.server.storage.postgres import PASSWORD, free_port
 from tests.server.storage.samples import new_table, step
@@ -113,3 +117,87 @@ main(["run", "--port", "0", "--store", "postgresql://127.0.0.1:1/db"])
     assert "cluster: False" in ran.stdout
     assert ran.returncode == 1 and ran.stderr.count("\n") == 1
     assert "pip install 'holecard[cluster]'" in ran.stderr
+
+
+@pytest.fixture
+def silent():
+    """HOST:PORT of a socket that takes connections and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield f"127.0.0.1:{listener.getsockname()[1]}"
+
+
+@pytest.mark.parametrize("written", ["before the database", "as options", "with a long timeout"])
+async def test_a_silent_host_is_passed_over_by_every_connection(
+    postgres, database, silent, written
+):
+    live = f"127.0.0.1:{postgres.port}"
+    url = database.replace(live, f"{silent},127.0.0.1:{free_port()},{live}")
+    if written == "as options":
+        ports = f"{silent.partition(':')[2]},{postgres.port}"
+        url = database.replace(live, "") + f"?host=127.0.0.1,127.0.0.1&port={ports}"
+    elif written == "with a long timeout":
+        url += "?connect_timeout=600"
+    store = choose_store(Settings(store=url))
+    await store.open()
+    assert await store.commit([step(await new_table(store, "a"), 1)]) == set()
+    await store.close()
+
+
+async def test_a_host_that_falls_silent_is_left_for_the_next(postgres, wire):
+    url = wire.url.removesuffix("/postgres") + f",127.0.0.1:{postgres.port}/postgres"
+    pool = Pool(parse_url(url), "test", 10)
+    await pool.fetch("SELECT")
+    wire.stall()
+    with pytest.raises(StoreError, match="no answer"):
+        await pool.fetch("SELECT", wait_s=0.1)
+    assert (await pool.fetch("SELECT 7"))[0][0] == 7
+    await pool.close()
+
+
+async def test_of_several_hosts_the_most_telling_refusal_is_given(postgres, database):
+    url = database.replace("@", f"@127.0.0.1:{free_port()},")
+    assert "password authentication failed" in await refusal(url.replace(PASSWORD, "wrong"))
+    assert "takes writes" in await refusal(f"{url}?default_transaction_read_only=on")
+
+
+async def test_connect_timeout_is_how_long_a_host_is_given(silent):
+    said = await refusal(f"postgresql://{silent}/db?connect_timeout=1")
+    assert "no answer came within 1 s" in said
+
+
+async def test_ordinary_libpq_options_are_taken(database):
+    options = (
+        "connect_timeout=10&keepalives=1&keepalives_idle=30&keepalives_interval=5"
+        "&keepalives_count=3&tcp_user_timeout=9000&channel_binding=prefer&gssencmode=disable"
+        "&sslcompression=0&sslsni=1&client_encoding=LATIN1&load_balance_hosts=random"
+        "&fallback_application_name=other&application_name=cards&hostaddr=127.0.0.1"
+        "&options=-c%20work_mem%3D5MB&sslmode=disable&target_session_attrs=read-write"
+    )
+    pool = Pool(parse_url(f"{database.replace('127.0.0.1', 'localhost')}?{options}"), "test", 30)
+    names = ["application_name", "work_mem", "client_encoding"]
+    rows = await pool.fetch("SELECT current_setting(unnest($1::text[]))", names)
+    assert [row[0] for row in rows] == ["cards", "5MB", "UTF8"]
+    await pool.close()
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["channel_binding=require", "gssencmode=require", "require_auth=md5", "connect_timeout=soon"],
+)
+def test_an_option_that_cannot_be_honoured_is_refused_by_name(option):
+    with pytest.raises(StartupError, match=option.partition("=")[0]):
+        parse_url(f"postgresql://127.0.0.1:1/db?{option}")
+
+
+@pytest.mark.parametrize(
+    ("url", "hosts"),
+    [
+        ("postgresql:///db", [""]),
+        ("postgresql://[::1]:1,two/db", ["[::1]:1", "two"]),
+        ("postgresql:///db?host=/run/postgresql&port=2", ["%2Frun%2Fpostgresql:2"]),
+        ("postgresql:///db?host=::1,two&port=3", ["[::1]:3", "two:3"]),
+        ("postgresql://one:1,two:2/db?hostaddr=::1,127.0.0.1", ["[::1]:1", "127.0.0.1:2"]),
+    ],
+)
+def test_hosts_are_read_wherever_libpq_takes_them(url, hosts):
+    assert [urlsplit(secret).netloc for secret in parse_url(url).secrets] == hosts

@@ -2,6 +2,8 @@
 
 import asyncio
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -118,3 +120,36 @@ async def test_commits_get_through_while_a_long_journal_is_trimmed(tmp_path):
     await sweep
     assert await store.rows("journal", ["id"]) == [(350,), (351,)]
     await store.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it uses a limit on open files")
+def test_many_names_are_renewed_and_swept_with_nowhere_for_a_temporary_file(tmp_path):
+    """Root can write in any folder, so the process is kept from opening any more files."""
+    script = """
+import asyncio, os, resource, sys
+from holecard_server.storage.interface import Account
+from holecard_server.storage.sqlite.store import SqliteStore
+async def main():
+    store = SqliteStore(sys.argv[1])
+    await store.open()
+    accounts = [Account(os.urandom(8).hex(), "", f"n{n}", b"", "guest", 1) for n in range(3000)]
+    for account in accounts:
+        await store.add_account(account, 0)
+        account.expires_at = 5
+    resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))
+    await store.renew_accounts(accounts)
+    await store.sweep(2, 1, 1)
+    print((await store.account("n2999", 2)).expires_at)
+    await store.sweep(5, 1, 1)
+    print(await store.account("n2999", 2))
+asyncio.run(main())
+"""
+    command = [sys.executable, "-c", script, str(tmp_path / "game.db")]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    assert ran.stdout.split() == ["5.0", "None"], ran.stderr
+
+
+@pytest.mark.parametrize("power_safe", [False, True])
+def test_power_safe_flushes_past_the_drives_cache(tmp_path, power_safe):
+    with closing(sqlite_file.open_file(tmp_path / "game.db", power_safe=power_safe)) as db:
+        assert db.execute("PRAGMA fullfsync").fetchone() == (power_safe,)

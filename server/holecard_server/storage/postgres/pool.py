@@ -2,17 +2,16 @@
 
 import asyncio
 import os
-import re
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import asyncpg
 
 from holecard_protocol.text import clean
-from holecard_server.errors import StartupError
 from holecard_server.storage.interface import StoreError
+from holecard_server.storage.postgres.url import HOW_TO_WRITE, Url
 
 Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 
@@ -20,36 +19,8 @@ _FAILURES = (
     asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError, OSError, EOFError
 )  # fmt: skip
 _POOLED = (asyncpg.DuplicatePreparedStatementError, asyncpg.InvalidSQLStatementNameError)
-_UNCACHED = "statement_cache_size=0"
-_HOW_TO_WRITE = (
-    "write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any of @ / ? # [ ] & in the "
-    "password percent-encoded, and only libpq's options after it"
-)
-_URL = re.compile(
-    r"postgres(?:ql)?://(?:[^/?#@\[\]]*@)?"
-    r"(?P<place>(?:(?:\[[^\]@]*\]|[^:/?#@,]*)(?::\d{1,5})?(?:,|(?=[/?]|$)))+(?:/[^?#@]*)?)"
-    r"(?:\?(?P<query>[^#@]*))?"
-)
-
-
-class Url(NamedTuple):
-    secret: str  # for asyncpg alone
-    shown: str  # with no user, password or options
-    cache_statements: bool
-
-    def __repr__(self) -> str:
-        return self.shown
-
-
-def parse_url(text: str) -> Url:
-    """Strict, since a stray character in a password makes the rest of it pass for a host."""
-    match = _URL.fullmatch(text)
-    if not match:
-        raise StartupError(f"The store's URL is not valid: {_HOW_TO_WRITE}.")
-    options = (match["query"] or "").split("&")
-    others = "&".join(option for option in options if option != _UNCACHED)
-    secret = f"{text.partition('?')[0]}?{others}"
-    return Url(secret, clean(f"postgresql://{match['place']}"), _UNCACHED not in options)
+_FIRST_CONTACT_S = 10.0
+_HEAD_START_S = 0.25  # that each host has over the next, as in RFC 8305
 
 
 class Pool:
@@ -79,7 +50,7 @@ class Pool:
         async with self._turns:
             try:
                 async with asyncio.timeout(wait_s):
-                    connection = await self._take()
+                    connection = await self._take(wait_s)
                     yield connection
             except BaseException as error:
                 self._discard(connection)
@@ -88,26 +59,63 @@ class Pool:
                 raise
             self._idle.append(connection)
 
+    async def reach(self) -> None:
+        """The first contact, which is given longer: the database may have to wake up."""
+        await self.fetch("SELECT", wait_s=max(_FIRST_CONTACT_S, self._url.connect_s or 0))
+
     async def close(self) -> None:
         self._discard(None)
         await asyncio.gather(*self._closing)
 
-    async def _take(self) -> Connection:
+    async def _take(self, wait_s: float) -> Connection:
         while self._idle:
             if not (connection := self._idle.pop()).is_closed():
                 return connection
         self.connected += 1
+        return await self._first_to_answer(min(_HEAD_START_S, wait_s / 2 / len(self._url.secrets)))
+
+    async def _first_to_answer(self, head_start_s: float) -> Connection:
+        """Try the hosts in order. One that is slow may still win, but does not hold up the next."""
+        untried = list(self._url.secrets)
+        tries: list[asyncio.Task[Connection]] = []
+        chosen = None
         try:
-            return await asyncpg.connect(
-                self._url.secret,
-                statement_cache_size=100 if self._url.cache_statements else 0,
-                server_settings={"application_name": self._name},
-            )
+            while untried or not all(each.done() for each in tries):
+                if untried:
+                    tries.append(asyncio.create_task(self._connect(untried.pop(0))))
+                await asyncio.wait(
+                    [each for each in tries if not each.done()],
+                    timeout=head_start_s if untried else None,
+                    return_when=asyncio.FIRST_COMPLETED,
+                )
+                if chosen := next(filter(_succeeded, tries), None):
+                    return chosen.result()
+            # A host that refused our password says more than one that could not be reached.
+            return min(tries, key=lambda each: isinstance(each.exception(), OSError)).result()
+        finally:
+            for each in tries:
+                if each is not chosen:
+                    each.cancel()
+                    each.add_done_callback(_hang_up)
+
+    async def _connect(self, secret: str) -> Connection:
+        url = self._url
+        try:
+            async with asyncio.timeout(url.connect_s) as deadline:
+                return await asyncpg.connect(
+                    secret,
+                    statement_cache_size=100 if url.cache_statements else 0,
+                    server_settings={"application_name": url.application_name or self._name},
+                )
+        except TimeoutError:
+            if deadline.expired():
+                raise ConnectionError(f"no answer came within {url.connect_s:g} s") from None
+            raise
         except (ValueError, LookupError, OverflowError) as error:
             if isinstance(error, OSError) or str(error).startswith("root certificate file"):
                 raise
             # Not the error's own text, which may quote the URL.
-            raise StoreError(f"its URL is not valid: {_HOW_TO_WRITE}") from None
+            raise StoreError(f"its URL is not valid: {HOW_TO_WRITE}") from None
 
     def _discard(self, failed: "Connection | None") -> None:
         """The idle ones go too: whatever broke one has probably broken them."""
@@ -116,6 +124,15 @@ class Pool:
             self._closing.add(task)
             task.add_done_callback(self._closing.discard)
         self._idle.clear()
+
+
+def _succeeded(attempt: "asyncio.Task[Connection]") -> bool:
+    return attempt.done() and not attempt.cancelled() and not attempt.exception()
+
+
+def _hang_up(attempt: "asyncio.Task[Connection]") -> None:
+    if _succeeded(attempt):
+        attempt.result().terminate()
 
 
 async def _close(connection: Connection) -> None:
@@ -130,8 +147,13 @@ async def _close(connection: Connection) -> None:
 def _reason(error: Exception, wait_s: float) -> str:
     if isinstance(error, TimeoutError):
         return f"no answer came within {wait_s:g} s"
+    if isinstance(error, asyncpg.TargetServerAttributeNotMatched):
+        return "no host that answered takes writes, or is what target_session_attrs asks for"
     if isinstance(error, _POOLED):
-        return f"a connection pooler has mixed up our statements, so add ?{_UNCACHED} to the URL"
+        return (
+            "a connection pooler has mixed up our statements, "
+            "so add ?statement_cache_size=0 to the URL"
+        )
     if isinstance(error, socket.gaierror):
         return "no machine has that name"
     if type(error).__module__ == "builtins" and (number := getattr(error, "errno", None)):

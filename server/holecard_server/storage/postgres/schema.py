@@ -1,7 +1,8 @@
 """The `holecard` schema, which creates and migrates itself."""
 
 from holecard_server.errors import StartupError
-from holecard_server.storage.postgres.pool import Connection, Url
+from holecard_server.storage.postgres.pool import Connection
+from holecard_server.storage.postgres.url import Url
 
 OLDEST_POSTGRESQL = 13
 _LOCK = int.from_bytes(b"HOLE")
@@ -60,6 +61,23 @@ MIGRATIONS = [
     -- With this, a node vouches to the others for a visitor who came through its ssh door.
     CREATE TABLE holecard.secret (secret bytea NOT NULL);
     INSERT INTO holecard.secret SELECT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid());
+
+    ALTER TABLE holecard.bans ADD until float8, ADD reason text NOT NULL DEFAULT '';
+    CREATE INDEX ON holecard.bans (until);
+
+    -- Not unique, since older names may share one. Nodes of the release before leave them empty.
+    ALTER TABLE holecard.accounts
+        ADD skeleton text COLLATE "C", ADD folded_skeleton text COLLATE "C";
+    CREATE INDEX ON holecard.accounts (skeleton);
+    CREATE INDEX ON holecard.accounts (folded_skeleton);
+    -- Rivals take turns. In a function, the look is taken after the wait, and so sees the winner.
+    CREATE FUNCTION holecard.has_lookalike(player text, exact text, folded text, moment float8)
+    RETURNS boolean VOLATILE LANGUAGE sql AS $$
+        SELECT pg_advisory_xact_lock(1, hashtext(exact));
+        SELECT pg_advisory_xact_lock(2, hashtext(folded));
+        SELECT coalesce(bool_or(id != player AND expires_at > moment), false)
+        FROM holecard.accounts WHERE skeleton = exact OR folded_skeleton = folded;
+    $$;
     """,
 ]
 

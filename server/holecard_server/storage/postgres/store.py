@@ -1,7 +1,7 @@
 """The PostgreSQL store, which several servers share. Each table's row says whose it is."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -16,13 +16,16 @@ from holecard_server.storage.interface import (
     Ban,
     Home,
     SavedTable,
+    Skeletons,
     Step,
     Store,
     StoreError,
+    Target,
 )
 from holecard_server.storage.postgres.membership import NEWS_KEPT_S, Membership
-from holecard_server.storage.postgres.pool import Pool, parse_url
+from holecard_server.storage.postgres.pool import Pool
 from holecard_server.storage.postgres.schema import migrate
+from holecard_server.storage.postgres.url import parse_url
 
 TABLES_A_READ = 100
 _SLOW_WORK_S = 60.0  # for a migration or a sweep
@@ -85,6 +88,7 @@ _SWEEP = """
             length(token_hash) > 32 AND key IN (SELECT value FROM holecard.bans WHERE kind = 'name')
         )
     ),
+    bans AS (DELETE FROM holecard.bans WHERE until <= $1),
     shoes AS (
         DELETE FROM holecard.shoes
         WHERE retired_at <= $2 OR id <= (SELECT max(id) FROM holecard.shoes) - $3
@@ -114,7 +118,7 @@ class PostgresStore(Store):
     async def open(self) -> list[SavedTable]:
         member = self.member
         try:
-            await self._queries.fetch("SELECT", wait_s=10)
+            await self._queries.reach()
             async with self._queries.connection(_SLOW_WORK_S) as connection:
                 await migrate(connection, self._url)
             self.secret = (await self._queries.fetch("SELECT secret FROM holecard.secret"))[0][0]
@@ -223,17 +227,37 @@ class PostgresStore(Store):
         )
         return Account(*rows[0]) if rows else None
 
-    async def add_account(self, account: Account, now: float) -> bool:
+    async def add_account(
+        self, account: Account, now: float, skeletons: Skeletons | None = None
+    ) -> bool:
         return bool(
             await self._queries.fetch(
-                "INSERT INTO holecard.accounts AS a SELECT $1, $2, $3, $4, $5, $6"
-                " WHERE NOT EXISTS (SELECT FROM holecard.accounts"
+                "INSERT INTO holecard.accounts AS a SELECT $1, $2, $3, $4, $5, $6, $7, $8"
+                " WHERE NOT holecard.has_lookalike($1, $7, $8, $9)"
+                " AND NOT EXISTS (SELECT FROM holecard.accounts"
                 " WHERE token_hash = $4 AND length(token_hash) > 32 AND id != $1)"
-                " ON CONFLICT (key) DO UPDATE"
-                " SET id = $1, name = $2, token_hash = $4, kind = $5, expires_at = $6"
-                " WHERE a.id = $1 OR a.expires_at <= $7 RETURNING id",
-                *(*astuple(account), now),
+                " ON CONFLICT (key) DO UPDATE SET id = $1, name = $2, token_hash = $4, kind = $5,"
+                " expires_at = $6, skeleton = $7, folded_skeleton = $8"
+                " WHERE a.id = $1 OR a.expires_at <= $9 RETURNING id",
+                *(*astuple(account), *(skeletons or (None, None)), now),
             )
+        )
+
+    async def names_without_skeletons(self, most: int) -> dict[str, str]:
+        rows = await self._queries.fetch(
+            # The order makes it use the index, whatever share of the rows it expects to be null.
+            "SELECT id, name FROM holecard.accounts WHERE skeleton IS NULL"
+            " ORDER BY skeleton LIMIT $1",
+            most,
+        )
+        return {row["id"]: row["name"] for row in rows}
+
+    async def set_skeletons(self, by_player: Mapping[str, Skeletons]) -> None:
+        await self._queries.fetch(
+            "UPDATE holecard.accounts a SET skeleton = new.exact, folded_skeleton = new.folded"
+            " FROM unnest($1::text[], $2::text[], $3::text[]) AS new (id, exact, folded)"
+            " WHERE a.id = ANY($1) AND a.id = new.id",
+            *(list(by_player), *zip(*by_player.values(), strict=True)),
         )
 
     async def renew_accounts(self, accounts: Sequence[Account]) -> None:
@@ -250,14 +274,21 @@ class PostgresStore(Store):
             "UPDATE holecard.accounts SET token_hash = $2 WHERE id = $1", player_id, token_hash
         )
 
-    async def bans(self) -> list[Ban]:
-        rows = await self._queries.fetch("SELECT kind, value FROM holecard.bans ORDER BY 1, 2")
-        return [Ban(*row) for row in rows]
+    async def bans(self, only: Target | None = None) -> list[Ban]:
+        which = "WHERE kind = $1 AND value = $2" if only else "ORDER BY 1, 2"
+        query = f"SELECT kind, value, until, reason FROM holecard.bans {which}"
+        return [Ban(*row) for row in await self._queries.fetch(query, *only or ())]
 
     async def set_ban(self, ban: Ban, banned: bool) -> None:
-        add = "INSERT INTO holecard.bans VALUES ($1, $2) ON CONFLICT DO NOTHING"
-        remove = "DELETE FROM holecard.bans WHERE kind = $1 AND value = $2"
-        await self._queries.fetch(add if banned else remove, *ban)
+        if banned:
+            await self._queries.fetch(
+                "INSERT INTO holecard.bans VALUES ($1, $2, $3, $4)"
+                " ON CONFLICT (kind, value) DO UPDATE SET until = $3, reason = $4",
+                *ban,
+            )
+        else:
+            remove = "DELETE FROM holecard.bans WHERE kind = $1 AND value = $2"
+            await self._queries.fetch(remove, *ban.target)
 
     # Upkeep
 

@@ -32,6 +32,13 @@ MIGRATIONS = [
     """,
     """
     CREATE UNIQUE INDEX accounts_by_ssh_key ON accounts (token_hash) WHERE length(token_hash) > 32;
+    ALTER TABLE accounts ADD COLUMN skeleton TEXT;
+    ALTER TABLE accounts ADD COLUMN folded_skeleton TEXT;
+    CREATE INDEX accounts_by_skeleton ON accounts (skeleton);
+    CREATE INDEX accounts_by_folded_skeleton ON accounts (folded_skeleton);
+    ALTER TABLE bans ADD COLUMN until REAL;
+    ALTER TABLE bans ADD COLUMN reason TEXT NOT NULL DEFAULT '';
+    CREATE INDEX bans_by_end ON bans (until);
     """,
 ]
 
@@ -53,6 +60,7 @@ def open_file(path: Path, *, power_safe: bool) -> sqlite3.Connection:
                 private.chmod(0o600)
         db.execute("PRAGMA journal_mode = WAL")
         db.execute(f"PRAGMA synchronous = {'FULL' if power_safe else 'NORMAL'}")
+        db.execute(f"PRAGMA fullfsync = {int(power_safe)}")  # on macOS, fsync stops at the cache
         db.execute(f"PRAGMA journal_size_limit = {8 << 20}")
         db.execute("PRAGMA wal_autocheckpoint = 250")  # pages: commits wait while they are flushed
         db.execute("PRAGMA secure_delete = FAST")  # some builds would write the journal twice
@@ -84,7 +92,9 @@ def damaged(path: object) -> StartupError:
 
 
 def _connect(name: str, *, uri: bool = False) -> sqlite3.Connection:
-    return sqlite3.connect(name, timeout=0.2, isolation_level=None, uri=uri)
+    db = sqlite3.connect(name, timeout=0.2, isolation_level=None, uri=uri)
+    db.execute("PRAGMA temp_store = MEMORY")  # a service may have no folder for temporary files
+    return db
 
 
 def _pragma(db: sqlite3.Connection, name: str) -> int:

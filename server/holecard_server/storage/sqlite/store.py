@@ -7,14 +7,14 @@ trimmed from its old end and needs no index.
 import asyncio
 import functools
 import sqlite3
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import msgpack
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from holecard_server.config.folders import create_private
 from holecard_server.storage.entry import Entry
@@ -23,14 +23,17 @@ from holecard_server.storage.interface import (
     Ban,
     Home,
     SavedTable,
+    Skeletons,
     Step,
     Store,
     StoreError,
+    Target,
 )
 from holecard_server.storage.sqlite import file
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
+_ACCOUNT = "id, name, key, token_hash, kind, expires_at"
 _TRIM_ROWS = 100  # at a time, since commits queue behind each call
 
 
@@ -181,28 +184,45 @@ class SqliteStore(Store):
     @_off_loop
     def account(self, key: str, now: float) -> Account | None:
         row = self._db.execute(
-            "SELECT * FROM accounts WHERE key = ? AND expires_at > ?", (key, now)
+            f"SELECT {_ACCOUNT} FROM accounts WHERE key = ? AND expires_at > ?", (key, now)
         ).fetchone()
         return Account(*row) if row else None
 
     @_off_loop
     def account_of_ssh_key(self, key_hash: bytes) -> Account | None:
         row = self._db.execute(
-            "SELECT * FROM accounts WHERE token_hash = ? AND length(token_hash) > 32", (key_hash,)
+            f"SELECT {_ACCOUNT} FROM accounts WHERE token_hash = ? AND length(token_hash) > 32",
+            (key_hash,),
         ).fetchone()
         return Account(*row) if row else None
 
     @_off_loop
-    def add_account(self, account: Account, now: float) -> bool:
+    def add_account(self, account: Account, now: float, skeletons: Skeletons | None = None) -> bool:
+        exact, folded = skeletons or (None, None)
         return bool(
             self._db.execute(
-                "INSERT OR REPLACE INTO accounts SELECT ?, ?, ?, ?, ?, ? WHERE NOT EXISTS"
-                " (SELECT 1 FROM accounts WHERE key = ? AND id != ? AND expires_at > ?)"
+                "INSERT OR REPLACE INTO accounts"
+                " SELECT :id, :name, :key, :token_hash, :kind, :expires_at, :exact, :folded"
+                " WHERE NOT EXISTS (SELECT 1 FROM accounts WHERE id != :id AND expires_at > :now"
+                " AND (key = :key OR skeleton = :exact OR folded_skeleton = :folded))"
                 " AND NOT EXISTS (SELECT 1 FROM accounts"
-                " WHERE token_hash = ? AND length(token_hash) > 32 AND id != ?)",
-                (*astuple(account), account.key, account.id, now, account.token_hash, account.id),
+                " WHERE token_hash = :token_hash AND length(token_hash) > 32 AND id != :id)",
+                asdict(account) | {"exact": exact, "folded": folded, "now": now},
             ).rowcount
         )
+
+    @_off_loop
+    def names_without_skeletons(self, most: int) -> dict[str, str]:
+        query = "SELECT id, name FROM accounts WHERE skeleton IS NULL LIMIT ?"
+        return dict(self._db.execute(query, (most,)))
+
+    @_off_loop
+    def set_skeletons(self, by_player: Mapping[str, Skeletons]) -> None:
+        with self._transaction():
+            self._db.executemany(
+                "UPDATE accounts SET skeleton = ?, folded_skeleton = ? WHERE id = ?",
+                [(*skeletons, player_id) for player_id, skeletons in by_player.items()],
+            )
 
     @_off_loop
     def renew_accounts(self, accounts: Sequence[Account]) -> None:
@@ -221,15 +241,16 @@ class SqliteStore(Store):
         self._db.execute("UPDATE accounts SET token_hash = ? WHERE id = ?", (token_hash, player_id))
 
     @_off_loop
-    def bans(self) -> list[Ban]:
-        return [Ban(*row) for row in self._db.execute("SELECT * FROM bans ORDER BY kind, value")]
+    def bans(self, only: Target | None = None) -> list[Ban]:
+        which = "WHERE kind = ? AND value = ?" if only else "ORDER BY kind, value"
+        return [Ban(*row) for row in self._db.execute(f"SELECT * FROM bans {which}", only or ())]
 
     @_off_loop
     def set_ban(self, ban: Ban, banned: bool) -> None:
         if banned:
-            self._db.execute("INSERT OR IGNORE INTO bans VALUES (?, ?)", ban)
+            self._db.execute("INSERT OR REPLACE INTO bans VALUES (?, ?, ?, ?)", ban)
         else:
-            self._db.execute("DELETE FROM bans WHERE kind = ? AND value = ?", ban)
+            self._db.execute("DELETE FROM bans WHERE kind = ? AND value = ?", ban.target)
 
     # Upkeep
 
@@ -250,6 +271,7 @@ class SqliteStore(Store):
     @_off_loop
     def _forget(self, now: float, history_s: float, history_shoes: int) -> None:
         with self._transaction():
+            self._db.execute("DELETE FROM bans WHERE until <= ?", (now,))
             self._db.execute(
                 "DELETE FROM accounts WHERE expires_at <= ? AND NOT (length(token_hash) > 32"
                 " AND key IN (SELECT value FROM bans WHERE kind = 'name'))",
