@@ -1,0 +1,79 @@
+import io
+
+import pytest
+
+from holecard_protocol.files import MAX_FILE_BYTES, decode_text, read_secret, read_small, read_toml
+from holecard_protocol.options import OptionError
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize(
+    "text",
+    ["", "pw", "sésame\n", 'name = "Ana’s €5 café"\n', "# note\n" * 40_000 + "name = Zoë\n"],
+    ids=range(5),
+)
+def test_text_comes_back_from_any_encoding(text, encoding):
+    assert decode_text(text.encode(encoding)) == text
+
+
+VALID = '''
+tables = [
+  {name = "Ana’s table"},
+  {name = "“Ben’s”\xa0table"},  # it's “his”
+]
+about = """
+not a key = it’s text
+H17
+"""
+'''
+AS_WRITTEN = {
+    "tables": [{"name": "Ana’s table"}, {"name": "“Ben’s”\xa0table"}],
+    "about": "not a key = it’s text\nH17\n",
+}
+
+
+def test_valid_toml_is_never_rewritten_even_beside_a_line_that_is():
+    assert read_toml(VALID.encode()) == AS_WRITTEN
+    assert read_toml(f"host = localhost\n{VALID}".encode()) == {"host": "localhost"} | AS_WRITTEN
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("key = Ana’s table  # hers", "Ana’s table"),
+        ("key = “Ana’s table”", "Ana’s table"),
+        ("key = ‘Ana’s table’", "Ana’s table"),
+        ("key = „Ana“", "Ana"),
+        ("key = [“a”, “b”]", ["a", "b"]),
+        ("key = a#b=c", "a#b=c"),
+        ("\ufeffkey\xa0=\xa0true\xa0\n\x1a", "true"),
+        ('key = "C:\\Users\\ana"', "C:\\Users\\ana"),
+        ("key = 1.000", "1.000"),
+    ],
+)
+def test_what_is_not_toml_is_kept_as_typed(line, value):
+    assert read_toml(line.encode()) == {"key": value}
+
+
+@pytest.mark.parametrize("filler", ["[", '"', "“", "a ", " ", "a = [\n", "'''\"", "9", "\n "])
+def test_a_hostile_file_is_refused_in_one_pass(filler):
+    with pytest.raises(OptionError):
+        read_toml(("? a = " + filler * 100_000 + "\nb" + filler * 100_000).encode())
+
+
+def test_a_file_past_the_limit_is_refused_and_not_cut():
+    assert len(read_small(io.BytesIO(b"#" * MAX_FILE_BYTES))) == MAX_FILE_BYTES
+    with pytest.raises(OptionError, match="1 MiB"):
+        read_small(io.BytesIO(b"#" * (MAX_FILE_BYTES + 1)))
+
+
+def test_a_secret_is_a_files_first_line(tmp_path):
+    path = tmp_path / "password"
+    for password in ("open sesame", "BMW", "GIF89a", "sésame"):
+        path.write_bytes(f"{password} \r\nmore".encode())
+        assert read_secret(path) == password
+    path.write_bytes(bytes(40))
+    with pytest.raises(OptionError, match="UTF-8"):
+        read_secret(path)

@@ -1,0 +1,82 @@
+import click
+import pytest
+from click.testing import CliRunner
+
+from holecard_protocol.address import Address, parse_address
+from holecard_protocol.flags import Count, Duration, FilePath, Number, address_argument
+from holecard_protocol.options import OptionError
+from holecard_protocol.paths import read_path
+
+
+@pytest.fixture
+def run():
+    """The one value that results, or the error's text."""
+
+    def run(*args):
+        seen = []
+
+        @click.command()
+        @address_argument
+        @click.option("--time", type=Duration(0, min_open=True))
+        @click.option("--count", type=Count(1))
+        @click.option("--number", type=Number(0))
+        @click.option("--path", type=FilePath())
+        def command(**values):
+            seen.extend(value for value in values.values() if value is not None)
+
+        ran = CliRunner().invoke(command, args)
+        assert ran.exit_code == (0 if seen else 2), ran.exception
+        return seen[0] if seen else ran.output
+
+    return run
+
+
+def test_each_kind_of_flag_reads_what_people_write(run):
+    assert (run("--time=1m30s"), run("--count=5k"), run("--number=0,5")) == (90, 5000, 0.5)
+    assert "not in the range" in run("--time=0s")
+    assert "may mean 1 or 1,000" in run("--count=1.000")
+    assert "not a number" in run("--number=nan")
+    assert "too large" in run("--number=1e999")
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["example.org 2200", "example.org: 2200", "example.org : 2200", "example.org port 2200",
+     "example.org, 2200", "example.org:2200 2200", "“Example.org：２２００”"],
+)  # fmt: skip
+def test_a_port_may_be_a_word_of_its_own(run, words):
+    assert run(*words.split()) == Address("example.org", 2200)
+
+
+def test_two_words_with_ipv6_or_tls():
+    assert parse_address("::1 2200") == parse_address("[::1] 2200") == Address("::1", 2200)
+    assert parse_address("tls://example.org 2200") == Address("example.org", 2200, True)
+
+
+@pytest.mark.parametrize("words", ["a:1 2", "a b", "a 1 2", "a 0", "a 70000"])
+def test_two_words_that_are_no_address(run, words):
+    assert "is not an address" in run(*words.split())
+
+
+@pytest.mark.parametrize(
+    "path", ["~/x.db", "$HOME/x.db", "${HOME}/x.db", "%HOME%/x.db", '"~/x.db"', " ~/x.db\r"]
+)
+def test_a_path_is_expanded(run, home, path):
+    assert run(f"--path={path}") == f"{home}/x.db"
+
+
+@pytest.mark.parametrize("path", ["postgresql://a:$ecret@db/x", "-", "./memory", "5$.db", "a%20b%"])
+def test_a_url_or_a_plain_path_is_left_alone(run, path):
+    assert run(f"--path={path}") == path
+
+
+def test_an_unset_variable_is_named(run, monkeypatch):
+    monkeypatch.setenv("EMPTY", "")
+    assert "NOWHERE is not set" in run("--path=$NOWHERE/x")
+    assert "EMPTY is not set" in run("--path=$EMPTY/x")
+    assert run("--path=$$NOWHERE") == "$NOWHERE"
+
+
+def test_a_path_whose_backslashes_became_escapes_is_refused():
+    with pytest.raises(OptionError, match="single quotes"):
+        read_path("C:\temp\new.db")

@@ -1,0 +1,96 @@
+"""Settings as operators really write them."""
+
+import pytest
+
+from holecard_protocol.options import OptionError
+from holecard_protocol.rules import as_rules
+from holecard_server.config.settings import SETTINGS
+from holecard_server.config.sources import gather
+
+TABLE = "[[house_tables]]\nname = A\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text="", flags=None, **environment):
+        (tmp_path / "holecard.toml").write_text(text, "utf-8")
+        return gather({}, tmp_path / "holecard.toml", environment, flags or {})
+
+    return read
+
+
+@pytest.mark.parametrize("key", [key for key, option in SETTINGS.items() if option.is_duration])
+def test_every_time_takes_units_from_every_source(read, key):
+    ways = [read(f"{key} = 10m"), read(**{f"HOLECARD_{key.upper()}": "10 min"})]
+    ways += [read(f'{key} = "600s"'), read(flags={key: "0:10:00"})]
+    assert [getattr(settings, key) for settings in ways] == [600] * 4
+
+
+def test_a_house_table_takes_shorthand_units_and_amounts(read):
+    words = "rules = vegas 2D\nH17 NDAS  # as downtown\nblackjack pays = 1.2\ndouble_on = 9,10,11\n"
+    (table,) = read(
+        f"{TABLE}{words}seconds = 1m\nstarting_credits = 5k\nmin_bet = €25"
+    ).house_tables
+    assert table.rules == as_rules("vegas 2D H17 NDAS 6:5 D9")
+    stakes = table.settings.stakes
+    assert (table.settings.decision_s, stakes.starting_credits, stakes.min_bet) == (60, 5000, 25)
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (TABLE + "starting_credits = 1.000", "may mean 1 or 1,000"),
+        (TABLE + "min_bet = 0,025", "not a whole number"),
+        (TABLE + "min_bet = 50%", "not a number"),
+        ("bet_credits = 5.000", "may mean 5 or 5,000"),
+        ("messages_per_s = 10s", "not a number"),
+        ("hold_s = 1:30", "hours or minutes"),
+        (TABLE + "port = 2200", "port is a setting of the server.*Move it up"),
+        (TABLE + "[house_tables.rules]\ntrusted = none", "trusted is a setting.*Move it up"),
+        ("decks = 2", "belongs to a table"),
+        ('store = "$NOWHERE/x.db"', "NOWHERE is not set"),
+        ('password = "  "', "nothing but spaces"),
+    ],
+)
+def test_what_could_be_misread_is_refused_with_the_reason(read, text, says):
+    with pytest.raises(OptionError, match=says):
+        read(text)
+
+
+def test_only_the_value_that_wins_is_checked(read):
+    service = {"HOLECARD_PORT": "tcp://10.0.0.5:2121"}
+    assert read("port = none at all", {"port": "2200"}, **service).port == 2200
+    assert read('store = "$NOWHERE/x"', HOLECARD_STORE="memory").store == "memory"
+    assert read('password_file = "$NOWHERE/x"', HOLECARD_PASSWORD="a").password == "a"
+    with pytest.raises(OptionError, match=r"HOLECARD_PORT.*Kubernetes"):
+        read(**service)
+
+
+def test_a_path_is_expanded_from_every_source_but_a_url_never(read):
+    ways = [read('store = "$DATA/x.db"', DATA="/d"), read(HOLECARD_STORE="$DATA/x.db", DATA="/d")]
+    assert [settings.store for settings in ways] == ["/d/x.db"] * 2
+    assert read(flags={"tls_cert": "${DATA}/c"}, DATA="/d").tls_cert == "/d/c"
+    url = "postgresql://ana:$DATA@db/game"
+    assert read(f"store = {url}", DATA="/d").store == url
+    assert read(flags={"store": "./memory"}).store == "./memory"
+
+
+def test_a_store_at_the_literal_path_is_still_used_with_a_warning(read, tmp_path):
+    (tmp_path / "$HOME").mkdir()
+    (tmp_path / "$HOME/x.db").touch()
+    settings = read('store = "$HOME/x.db"', HOME="/home/ana")
+    assert settings.store == str(tmp_path / "$HOME/x.db")
+    assert "is not expanded" in settings.warnings[0]
+
+
+def test_an_empty_password_is_warned_of(read):
+    assert "anyone may play" in read('password = ""').warnings[0]
+    assert "anyone may play" in read(HOLECARD_PASSWORD="").warnings[0]
+    assert read().warnings == read('password = ""', HOLECARD_PASSWORD="a").warnings == ()
+    assert read('password = "a"', HOLECARD_PASSWORD="").password == "a"
+
+
+def test_a_password_that_is_not_utf8_is_refused_and_not_shown(read):
+    with pytest.raises(OptionError, match="not UTF-8") as refusal:
+        read(HOLECARD_PASSWORD="s\udce9same")
+    assert "same" not in str(refusal.value)
