@@ -133,6 +133,11 @@ class Terminal:
     def type(self, keys):
         os.write(self._master, keys.encode())
 
+    async def type_at_length(self, keys):
+        """More than the terminal holds, so the screen must be read meanwhile."""
+        with open(self._master, "wb", closefd=False) as keyboard:
+            await asyncio.to_thread(keyboard.write, keys.encode())
+
     async def until(self, holds, wanted="the condition"):
         try:
             async with asyncio.timeout(PATIENCE_S):

@@ -1,12 +1,14 @@
 """Which of a visitor's keys signs them in.
 
-A client offers its keys one at a time, and stops at the first that is accepted. So when the name
-asked for belongs to a key, all other keys are passed over, and that one gets its turn. If it never
-comes, the client is asked to go through its keys again, and the best of them is accepted. A client
-with no key ends up at keyboard-interactive, which asks nothing and makes it a guest.
+A client offers its keys one at a time, and stops at the first that succeeds. So when the name asked
+for belongs to some other key, the one offered gets only a partial success: it is kept as a second
+choice, and the client goes on through its keys. When they run out, it tries keyboard-interactive,
+which asks nothing and signs it in with the second choice, or else as a guest.
 """
 
+import asyncio
 import hashlib
+from abc import ABC, abstractmethod
 
 import asyncssh
 
@@ -14,24 +16,22 @@ from holecard_client.ssh.channel import Channel
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.ssh import DoorLimits, KeyHoldsName, OtherKeyHolds, Question
 
-_NO_QUESTIONS = ("", "", "", ())
+_NAME_CHARS = 100  # more than any name has
 
 
-class Authenticator(asyncssh.SSHServer):
+class Authenticator(asyncssh.SSHServer, ABC):
     """Every kind of forwarding is refused, because `SSHServer` refuses what is not overridden."""
 
-    ssh: asyncssh.SSHServerConnection
-
     def __init__(self, channel: Channel, limits: DoorLimits) -> None:
-        self.key: bytes | None = None  # set only once its signature has been checked
+        self.key: bytes | None = None  # the best whose signature has been checked
         self._channel = channel
         self._tries_left = limits.ssh_key_tries
-        self._accepted: bytes | None = None
-        self._passed_over: list[bytes] = []
-        self._second_choice: bytes | None = None
+        self._offered: bytes | None = None  # accepted, but not yet signed for
+        self._is_second_choice = False
 
+    @abstractmethod
     def refuse(self, refusal: Refusal) -> None:
-        raise NotImplementedError
+        """End the connection, and say why."""
 
     def public_key_auth_supported(self) -> bool:
         return True
@@ -39,50 +39,37 @@ class Authenticator(asyncssh.SSHServer):
     def kbdint_auth_supported(self) -> bool:
         return True
 
-    def password_auth_supported(self) -> bool:
-        # OpenSSH starts again from its keys only if the list of methods has changed. Nobody is
-        # asked for this password, which never matches: keyboard-interactive comes first.
-        return self._second_choice is not None
-
     async def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
-        """asyncssh calls this for a bare offer, and again before it checks a signature."""
+        """asyncssh calls this for a bare offer, and again just before it checks a signature."""
         offered = hashlib.sha256(key.public_data).digest()
-        self._accepted = None
+        self._offered = None
         if not self._take_try():
             return False
-        if self._second_choice:
-            if offered != self._second_choice:
-                return False
-        elif await self._ask(OtherKeyHolds(offered, username[:100])):
-            self._passed_over.append(offered)
+        is_second_choice = await self._ask(OtherKeyHolds(offered, username[:_NAME_CHARS]))
+        if is_second_choice and not await self._beats_second_choice(offered):
             return False
-        self._accepted = offered
+        self._offered = offered
+        self._is_second_choice = is_second_choice
         return True
 
-    def get_kbdint_challenge(
-        self, username: str, lang: str, submethods: str
-    ) -> tuple[str, str, str, tuple[()]] | bool:
-        self._accepted = None  # it was offered, and never signed for
-        return self._take_try() and _NO_QUESTIONS
+    def get_kbdint_challenge(self, username: str, lang: str, submethods: str) -> bool:
+        self._offered = None  # it was never signed for
+        return self._take_try()
 
-    async def validate_kbdint_response(self, username: str, responses: object) -> bool:
-        self._accepted = None
-        if self._second_choice or not self._passed_over:
+    def method_succeeded(self) -> bool:
+        """Whether that completes the sign-in. If a key is on offer, its signature was right."""
+        signed = self._offered
+        self._offered = None
+        if signed:
+            self.key = signed
+        return not (signed and self._is_second_choice)
+
+    async def _beats_second_choice(self, offered: bytes) -> bool:
+        if self.key is None:
             return True
-        self._second_choice = await self._best_passed_over()
-        self.ssh.send_userauth_failure(partial_success=True)
-        return False
-
-    def auth_completed(self) -> None:
-        # Only two methods can succeed. Keyboard-interactive has cleared `_accepted`, and a
-        # signature is checked straight after `validate_public_key` has set it to the same key.
-        self.key = self._accepted
-
-    async def _best_passed_over(self) -> bytes:
-        for key in self._passed_over:
-            if await self._ask(KeyHoldsName(key)):
-                return key
-        return self._passed_over[0]
+        return await self._ask(KeyHoldsName(offered)) and not await self._ask(
+            KeyHoldsName(self.key)
+        )
 
     async def _ask(self, question: Question) -> bool:
         try:
@@ -97,3 +84,19 @@ class Authenticator(asyncssh.SSHServer):
             advice = "Name one with ssh -o IdentitiesOnly=yes -i FILE."
             self.refuse(over_limit("ssh_key_tries", f"You offered too many keys. {advice}"))
         return self._tries_left >= 0
+
+
+class ServerConnection(asyncssh.SSHServerConnection):
+    """asyncssh has no option for a partial success, nor a callback for a right signature."""
+
+    def __init__(
+        self, authenticator: Authenticator, options: asyncssh.SSHServerConnectionOptions
+    ) -> None:
+        super().__init__(asyncio.get_running_loop(), options)
+        self._authenticator = authenticator
+
+    async def send_userauth_success(self) -> None:
+        if self._authenticator.method_succeeded():
+            await super().send_userauth_success()
+        else:
+            self.send_userauth_failure(partial_success=True)

@@ -6,7 +6,7 @@ import asyncssh
 
 from holecard_client.ssh.channel import report
 from holecard_client.ssh.context import Context
-from holecard_client.ssh.net.auth import Authenticator
+from holecard_client.ssh.net.auth import Authenticator, ServerConnection
 from holecard_client.ssh.net.session import Session, SessionChannel
 from holecard_client.ssh.terminal import RemoteTerminal
 from holecard_client.ssh.visit import Visit
@@ -45,10 +45,9 @@ class Connection(Authenticator):
             keepalive_interval=self.limits.silence_s,
             keepalive_count_max=_MISSED_KEEPALIVES,
         )
-        self.ssh = asyncssh.SSHServerConnection(self._loop, options)
+        self.ssh = ServerConnection(self, options)
 
     def refuse(self, refusal: Refusal) -> None:
-        """End the connection, and say why."""
         if refusal.limit:
             report(LimitMet(refusal.limit))
         if self.session and self.session.visit:

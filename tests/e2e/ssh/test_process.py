@@ -1,0 +1,124 @@
+"""The door as a process: how it starts, dies and is started again, alone and in a cluster."""
+
+import socket
+
+import psutil
+import pytest
+import trustme
+
+from holecard_client import Client, Stakes, TableSettings
+from holecard_server.errors import StartupError
+from tests.cluster.nodes import until
+from tests.e2e import process
+from tests.e2e.ssh.openssh import LOBBY, serving_ssh, ssh_command, visitor
+from tests.e2e.terminal import ENTER, Terminal, console
+from tests.support import serving, stack_shoe
+
+
+def has_ended(each):
+    try:
+        return each.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+async def test_a_door_that_dies_is_started_again_and_seats_are_held(tmp_path, key, monkeypatch):
+    stack_shoe(monkeypatch, "9s 8d 7h 9c")
+    async with serving_ssh(tmp_path) as server:
+        fingerprint = server.ssh_door.fingerprint
+        with visitor(server, "Ana", key) as ana:
+            await ana.sees(LOBBY)
+            await ana.command("/solo", "YOUR TURN: 16")
+            server.ssh_door.process.kill()
+            await until(lambda: ana.process.poll() is not None)
+        with visitor(server, "Ana", key) as ana:  # it waits in the queue of the listening socket
+            await ana.sees("YOUR TURN: 16")
+        assert server.ssh_door.fingerprint == fingerprint
+        door = psutil.Process(server.ssh_door.process.pid)
+    assert has_ended(door)
+
+
+async def test_the_door_inherits_nothing_and_dies_with_the_server(tmp_path, key, monkeypatch):
+    monkeypatch.setenv("HOLECARD_PASSWORD", "secret")
+    port = process.free_port()
+    with (
+        process.server_process("--store", tmp_path / "store.db", "--ssh-port", port) as server,
+        Terminal(ssh_command(port, "Ana", key)) as ana,
+    ):
+        assert process.logged(server, "ssh_listening")["host_key"].startswith("SHA256:")
+        await ana.sees("Password:")
+        await ana.command("secret", LOBBY)
+        await ana.command("c", "best play: 0.")  # which starts the calculator's process
+        family = psutil.Process(server.pid).children(recursive=True)
+        assert family[0].environ() == {}
+        assert not [file for file in family[0].open_files() if "store.db" in file.path]
+        server.kill()
+        assert await ana.exits() == 1 and "The server has stopped" in ana.text
+        await until(lambda: all(map(has_ended, family)))
+
+
+async def test_holecard_host_shows_the_ssh_line_first(key):
+    port = process.free_port()
+    flags = ["--name", "Ana", "--host", "127.0.0.1", "--port", "0", "--ssh-port", str(port)]
+    with console("host", *flags) as ana:
+        await ana.sees(LOBBY, "Host key: SHA256:")
+        assert ana.lines[2].strip() == f"ssh -p {port} 127.0.0.1"
+        await ana.command("/create Ours", "PLACE YOUR BET")
+        await ana.command("/invite", "Invite friends", "Host key: SHA256:")
+        *line, code = ana.line_with("    ssh ").split()
+        assert line == ["ssh", "-t", "-p", str(port), "127.0.0.1"]
+        with Terminal(ssh_command(port, "Ben", key, flags=["-t"], run=[code])) as ben:
+            await ben.sees("Ours", "PLACE YOUR BET")
+            await ana.command("/quit", "stops the game for everyone")
+            ana.type("y" + ENTER)
+            assert await ben.exits() == 1 and "The server has stopped" in ben.text
+        assert await ana.exits() == 0
+
+
+@pytest.mark.parametrize("tls", [False, True], ids=["tcp", "tls"])
+async def test_in_a_cluster_a_visitor_is_the_same_at_a_node_with_no_door(
+    database, tmp_path, key, tls
+):
+    common = {"store": database, "lease_s": 20}
+    ca = None
+    if tls:
+        authority = trustme.CA()
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+            tmp_path / "node.pem"
+        )
+        authority.cert_pem.write_to_path(ca := tmp_path / "ca.pem")
+        common["tls_cert"] = str(tmp_path / "node.pem")
+    async with (
+        serving_ssh(tmp_path, ssh_host_key=str(tmp_path / "host_key"), **common) as first,
+        serving(**common) as second,
+        Client("tls://" * tls + second.address, ca=ca) as host,
+    ):
+        view = await host.create(TableSettings(stakes=Stakes(), decision_s=0))
+        for code in (view.code, None):
+            with visitor(first, "Ana", key, code=code, flags=["-b", "127.0.7.1"]) as ana:
+                await ana.sees(f"({view.code})", "PLACE YOUR BET")
+                (arrived,) = (c for c in second._connections.signed_in() if c.account.name == "Ana")
+                assert arrived.host == "127.0.7.1" and not arrived.origin.trusted
+                assert second.address.encode() not in ana.output
+            await until(lambda: host.view.seats[1].presence == "away")
+
+
+async def test_a_cluster_must_be_given_its_host_key():
+    with pytest.raises(StartupError, match="--ssh-host-key"):
+        async with serving(store="postgresql://127.0.0.1:1/none", ssh_port=process.free_port()):
+            pass
+
+
+async def test_a_port_in_use_is_named_before_the_store_is_touched(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(StartupError, match=f"Port {port} is already in use"):
+            async with serving_ssh(tmp_path, ssh_port=port):
+                pass
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_a_bad_host_key_stops_the_server_with_a_sentence(tmp_path, key):
+    with pytest.raises(StartupError, match="is not a private key"):
+        async with serving_ssh(tmp_path, ssh_host_key=f"{key}.pub"):
+            pass
