@@ -112,14 +112,15 @@ class Session:
         if self._link:
             self._link.end(why)
 
+    async def _dial(self, address: Address) -> Link:
+        return await dial(address, self._ca, self._received, self.source, self.new_link)
+
     async def _sign_in(self, address: Address) -> Link:
         self.address = address
         wait_s = _NODE_S if self._nodes else 3 * DIAL_S
         try:
             async with asyncio.timeout(wait_s):
-                link = self._link = await dial(
-                    address, self._ca, self._received, self.source, self.new_link
-                )
+                link = self._link = await self._dial(address)
         except TimeoutError:
             raise Disconnected(f"Cannot reach {address}: it does not answer.") from None
         welcomed = self._welcomed = asyncio.get_running_loop().create_future()

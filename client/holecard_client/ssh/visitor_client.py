@@ -71,17 +71,6 @@ class _VisitorSession(Session):
         except HolecardError as error:
             raise _without_details(error) from None
 
-    async def _sign_in(self, address: Address) -> Link:
-        self.address = address
-        link = self._link = await self._dial(address)
-        welcomed = self._welcomed = asyncio.get_running_loop().create_future()
-        link.send(self._hello())
-        await asyncio.wait([welcomed, link.ended], timeout=30, return_when="FIRST_COMPLETED")
-        if welcomed.done():
-            return link
-        link.end(Disconnected("The server does not answer."))
-        raise link.ended.result()
-
     async def _dial(self, address: Address) -> Link:
         setup = self._context.setup
         connect = functools.partial(
