@@ -11,12 +11,13 @@ from holecard_client.console.input.intents import Answer
 from holecard_client.console.local_files import LocalFiles
 from holecard_client.console.model.advice import hint
 from holecard_client.console.model.clocks import Clocks
+from holecard_client.console.model.deal_hold import DealHold
 from holecard_client.console.model.form import Form
 from holecard_client.console.model.invitation import Invitation
 from holecard_client.console.model.lobby import Lobby
 from holecard_client.console.model.narration import Note, narrate
 from holecard_client.console.model.pacer import Pacer
-from holecard_client.console.model.status import hand_asked
+from holecard_client.console.model.status import hand_asked, hand_left_behind
 from holecard_client.console.model.table import Table
 from holecard_client.console.pages import Page, round_lines, standings_page
 from holecard_client.fairness.checks import Verdict
@@ -76,12 +77,14 @@ class Controller:
         self.alarm = ""  # a shoe failed its check
         self.parting_words: list[str] = []  # to print once the screen is gone
         self.learning = False
+        self.hand_left = ""  # what became of the hand that you last left in play
         self._loop = asyncio.get_running_loop()
         self.over: asyncio.Future[bool] = self._loop.create_future()  # whether to give up the seat
         self._clocks = Clocks(self._loop.time)
         self._pacer: Pacer[Message | Note] = Pacer(self._loop, self._show)
         self._paced = paced
         self._tasks: set[asyncio.Task[None]] = set()
+        self._deal_hold = DealHold(client, self.start)
         self._rung: tuple[str, int, str] | None = None
         client.listen(self._hear)
 
@@ -91,6 +94,13 @@ class Controller:
 
     async def quit(self) -> None:
         self.end()
+
+    def set_reading(self, reading: bool) -> None:
+        """Say whether a page or a question hides the table. Call it at every change."""
+        if not self.over.done():
+            self._deal_hold.update(reading)
+        if self.table and self._deal_hold.holding:
+            self.table.deal_held = True
 
     def may_suspend(self) -> bool:
         if self.launch.issue_token:
@@ -226,6 +236,9 @@ class Controller:
 
     def _show_event(self, table: Table, event: events.Event) -> None:
         table.show(event)
+        if isinstance(event, events.Paused) and table.deal_held:
+            table.deal_held = event.paused or self._deal_hold.holding
+            return
         with contextlib.suppress(LookupError):  # a hostile server's hand may have no sentence
             for note in narrate(table.view, event, table.me):
                 self._note(note)
@@ -247,7 +260,10 @@ class Controller:
 
     def _arrive(self, snapshot: replies.Snapshot) -> None:
         if self.table and self.table.view.id == snapshot.view.id:
+            had_seat = self.table.seat is not None
             self.table.resume(snapshot)
+            if had_seat and not self.table.seat:
+                self._note(Note("Your seat is no longer held, so you are watching.", "notice"))
         else:
             self.table = Table(snapshot, self.client.player_id, self._clocks)
             self.standings = None
@@ -258,12 +274,17 @@ class Controller:
         self._notice_turn(self.table)
 
     def _depart(self, left: replies.Left) -> None:
+        self.hand_left = hand_left_behind(self.table) if self.table else ""
         self.table = None
         self.display.moved()
+        why = "" if left.reason == "left" else clean(left.message)
         if self.standings and left.reason == "closed":
             self.display.show(self.standings)
-        elif left.reason != "left":
-            self.display.tell(clean(left.message))
+        elif news := f"{why} {self.hand_left}".strip():
+            if self.over.done():
+                self.parting_words.append(news)
+            else:
+                self._note(Note(news, lasting=True))
 
     def _show_status(self, status: Status) -> None:
         if status.state == "closed":

@@ -2,6 +2,7 @@
 
 from holecard_client.console.commands.catalogue import COMMANDS, HEADINGS, command, mistake
 from holecard_client.console.controller import Controller
+from holecard_client.console.model.status import leaving_warning
 from holecard_client.console.pages import LEARN, Page, Term, rules_page
 
 
@@ -46,7 +47,7 @@ async def _help(controller: Controller, _: str) -> None:
 
 @command("quit", "anywhere", "Leave Holecard.", also=["exit"])
 async def _quit(controller: Controller, _: str) -> None:
-    if controller.launch.issue_token:
+    if controller.launch.issue_token or leaving_warning(controller.table):
         controller.display.confirm(quit_question(controller), controller.quit)
     else:
         await controller.quit()
@@ -54,5 +55,8 @@ async def _quit(controller: Controller, _: str) -> None:
 
 def quit_question(controller: Controller) -> str:
     if controller.launch.issue_token:
-        return "You run this server: quitting stops the game for everyone. Quit?"
-    return "Leave the table and quit?" if controller.table else "Quit Holecard?"
+        warning = leaving_warning(controller.table, seat_is_kept=True)
+        return f"{warning}You run this server: quitting stops the game for everyone. Quit?"
+    if controller.table:
+        return f"{leaving_warning(controller.table)}Leave the table and quit?"
+    return "Quit Holecard?"

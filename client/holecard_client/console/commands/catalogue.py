@@ -1,7 +1,6 @@
 """How a command is declared, found and completed."""
 
 import difflib
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -9,7 +8,10 @@ from typing import Literal
 from holecard_client import Refused
 from holecard_client.console.controller import Controller
 from holecard_client.console.input.intents import Command, may_answer
+from holecard_client.console.model.status import leaving_warning
 from holecard_client.console.model.table import Table
+from holecard_client.console.text.words import QUOTES, unquoted
+from holecard_protocol.numerals import NumeralError, read_amount
 from holecard_protocol.text import clean, name_key
 
 Scope = Literal["anywhere", "lobby", "table", "host", "server"]
@@ -90,11 +92,25 @@ async def run(controller: Controller, typed: Command) -> None:
     if missing or (typed.argument and not slash.takes):
         raise mistake(f"Write it as {slash.usage}")
     try:
-        await slash.run(controller, typed.argument)
+        await _run(slash, controller, typed.argument)
     except Refused as refused:
         if refused.code == "no_such_player" and slash.scope == "host":  # seats shorten long names
             raise mistake(f"{refused} Tab completes a name.") from None
         raise
+
+
+async def _run(slash: SlashCommand, controller: Controller, argument: str) -> None:
+    """Quotes around an argument are optional, but they are part of chat, and of some names."""
+    bare = argument if slash.takes in ("TEXT", "[OPTIONS]") else unquoted(argument)
+    if slash.takes == "NAME":
+        bare = unquoted(bare.removeprefix("@"))
+        try:
+            await slash.run(controller, argument)
+            return
+        except Refused as refused:
+            if refused.code != "no_such_player" or bare == argument:
+                raise
+    await slash.run(controller, bare)
 
 
 def _instead(name: str) -> str:
@@ -120,7 +136,8 @@ def completions(controller: Controller, text: str) -> list[str]:
         "NAME": [seat.player.name for seat in seats if seat.player.id != me],
         "CODE": [table.code for table in controller.lobby.tables],
     }.get(slash.takes, slash.words)
-    return [f"/{name} {clean(w)}" for w in words if name_key(w).startswith(name_key(argument))]
+    starts = (name_key(argument), name_key(argument.lstrip(f"@{QUOTES}")))
+    return [f"/{name} {clean(word)}" for word in words if name_key(word).startswith(starts)]
 
 
 def suggestion(controller: Controller, text: str) -> str:
@@ -137,13 +154,25 @@ def mistake(message: str) -> Refused:
     return Refused("bad_message", message)
 
 
+async def leave_table(controller: Controller, go: Callable[[], Awaitable[None]]) -> None:
+    """Do something that gives up your seat, asking first if you have credits at stake."""
+    if warning := leaving_warning(controller.table):
+        controller.display.confirm(f"{warning}Leave the table?", go)
+    else:
+        await go()
+
+
 def table_of(controller: Controller) -> Table:
     assert controller.table
     return controller.table
 
 
 def whole_number(text: str, low: int, high: int, what: str) -> int:
-    digits = text.removeprefix("$").replace(",", "")
-    if not re.fullmatch("[0-9]{1,15}", digits) or not low <= int(digits) <= high:
-        raise mistake(f"{what} is a whole number from {low:,} to {high:,}.")
-    return int(digits)
+    limits = f"{what} is a whole number from {low:,} to {high:,}."
+    try:
+        number = read_amount(text)
+    except NumeralError as error:
+        raise mistake(f"{limits} {error}") from None
+    if not low <= number <= high:
+        raise mistake(limits)
+    return number

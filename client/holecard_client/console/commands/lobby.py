@@ -3,11 +3,13 @@
 import msgspec
 
 from holecard_client import Refused
-from holecard_client.console.commands.catalogue import command, mistake
+from holecard_client.console.commands.catalogue import command, leave_table, mistake
 from holecard_client.console.controller import Controller
-from holecard_client.console.input.intents import Answer
+from holecard_client.console.input.intents import Answer, fold
 from holecard_client.console.model.form import Form
 from holecard_client.console.model.lobby import is_full
+from holecard_client.console.model.narration import Note
+from holecard_client.console.model.status import leaving_warning
 from holecard_protocol.options import OptionError
 from holecard_protocol.table import TableSettings
 
@@ -42,14 +44,14 @@ async def _back(controller: Controller, _: str) -> None:
     words=["free", "credits"],
 )
 async def _quick(controller: Controller, mode: str) -> None:
-    if mode.lower() not in ("", "free", "credits"):
+    if fold(mode) not in ("", "free", "credits"):
         raise mistake("Write it as /quick, /quick free or /quick credits")
     await controller.client.quick_join(
-        "free" if mode.lower() == "free" else "credits" if mode else None
+        "free" if fold(mode) == "free" else "credits" if mode else None
     )
 
 
-@command("create [OPTIONS]", "lobby", "Set up a table, or say it all: /create Ours decks=2")
+@command("create [OPTIONS]", "lobby", "Set up a table, or say it all: /create Ours 2D H17")
 async def _create(controller: Controller, options: str) -> None:
     name = f"{controller.client.name}'s table"
     form = Form(name, controller.launch.rules, controller.files.recall().last_rules())
@@ -59,10 +61,12 @@ async def _create(controller: Controller, options: str) -> None:
         controller.display.set_up(form)
         return
     try:
-        form.fill(options)
+        advice = form.fill(options)
     except OptionError as error:
         raise mistake(str(error)) from None
     await create(controller, form)
+    if advice:
+        controller.display.tell(advice)
 
 
 async def create(controller: Controller, form: Form) -> None:
@@ -89,31 +93,38 @@ async def solo(controller: Controller) -> None:
 
 @command("join CODE", "anywhere", "Sit at the table with this code.")
 async def join(controller: Controller, code: str) -> None:
-    await _go_to(controller, code.upper(), watch=False)
+    await _go_to(controller, fold(code).upper(), watch=False)
 
 
 @command("watch CODE", "anywhere", "Look on at that table, without a seat.")
 async def watch(controller: Controller, code: str) -> None:
-    await _go_to(controller, code.upper(), watch=True)
+    await _go_to(controller, fold(code).upper(), watch=True)
 
 
 async def _go_to(controller: Controller, code: str, *, watch: bool) -> None:
     """The server tries a code only once you have left your table, so look before leaving."""
     full = mistake(f"That table is full. /watch {code} lets you look on.")
 
+    moving = controller.table is not None and controller.table.view.code != code
+
     async def enter() -> None:
         try:
             await controller.client.join(code, watch=watch)
         except Refused as refused:
             raise (full if refused.code == "table_full" else refused) from None
+        if moving and controller.table and controller.hand_left:  # the lobby said it, and is gone
+            controller.table.notes.append(Note(controller.hand_left, "notice"))
 
-    if controller.table and controller.table.view.code != code:
-        found = await controller.client.tables(code[:_CODE_CHARS])
-        listed = next((table for table in found.tables if table.code == code), None)
-        if not listed:
-            question = f"No listed table has the code {code:.{_CODE_CHARS}}. Leave here and try it?"
-            controller.display.confirm(question, enter)
-            return
-        if is_full(listed) and not watch:
-            raise full
-    await enter()
+    if not moving:
+        await enter()
+        return
+    found = await controller.client.tables(code[:_CODE_CHARS])
+    listed = next((table for table in found.tables if table.code == code), None)
+    if not listed:
+        unknown = f"No listed table has the code {code:.{_CODE_CHARS}}."
+        question = f"{unknown} {leaving_warning(controller.table)}Leave here and try it?"
+        controller.display.confirm(question, enter)
+    elif is_full(listed) and not watch:
+        raise full
+    else:
+        await leave_table(controller, enter)

@@ -1,6 +1,12 @@
 """Commands for anyone at a table."""
 
-from holecard_client.console.commands.catalogue import command, mistake, table_of, whole_number
+from holecard_client.console.commands.catalogue import (
+    command,
+    leave_table,
+    mistake,
+    table_of,
+    whole_number,
+)
 from holecard_client.console.controller import Controller
 from holecard_client.console.pages import Page, history_page, round_lines, standings_page
 
@@ -55,7 +61,7 @@ async def _in(controller: Controller, _: str) -> None:
     await controller.client.sit_out(False)
 
 
-@command("rebuy", "table", "Start again when you cannot make the minimum bet.")
+@command("rebuy", "table", "Get more credits, when you cannot make the minimum bet.")
 async def _rebuy(controller: Controller, _: str) -> None:
     await controller.client.rebuy()
 
@@ -69,4 +75,4 @@ async def _sit(controller: Controller, _: str) -> None:
 
 @command("lobby", "table", "Leave the table. Your credits wait for you there.", also=["leave"])
 async def _lobby(controller: Controller, _: str) -> None:
-    await controller.client.leave()
+    await leave_table(controller, controller.client.leave)

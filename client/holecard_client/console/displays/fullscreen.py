@@ -14,7 +14,7 @@ from holecard_client.console.displays.screen import Screen
 from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.draw.frame import Size
-from holecard_client.console.input.keys import key_name
+from holecard_client.console.input.keys import read_key
 from holecard_client.console.text.spans import Line
 
 _TICK_S = 0.5
@@ -86,8 +86,10 @@ class _FullScreen(Application[None]):
         press = event.key_sequence[0]
         if press.key == Keys.ControlL:
             self.renderer.clear()
+        elif press.key == Keys.Ignore:
+            pass
         elif press.key != Keys.ControlZ:
-            self._screen.press(key_name(press), press.data)
+            self._screen.press(*read_key(press))
         elif self._screen.controller.may_suspend():
             self._screen.editor.timing.show(None)
             run_in_terminal(self._suspend)

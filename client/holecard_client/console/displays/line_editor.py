@@ -23,7 +23,9 @@ def intent_of(
     controller: Controller, text: str, number: int | None, *, pasted: bool = False
 ) -> Intent:
     if table := controller.table:
-        return read_line(text, table.question, number, pasted=pasted, idle=table.idle)
+        return read_line(
+            text, table.question, number, pasted=pasted, idle=table.idle, no_bets=table.no_bets
+        )
     return controller.lobby.read_line(text)
 
 

@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable
 from holecard_client.console import commands
 from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out, intent_of
-from holecard_client.console.displays.stdio import PipedLines, Printer, keyboard
+from holecard_client.console.displays.stdio import PipedLines, Printer, keyboard, why_unreadable
 from holecard_client.console.draw.lobby import emptiness, page_note, seated, table_title
-from holecard_client.console.input.intents import Answer, Command, Intent, may_answer
+from holecard_client.console.input.intents import Answer, Command, Intent, fold, may_answer
 from holecard_client.console.model.advice import edge_sentence
 from holecard_client.console.model.form import Form
 from holecard_client.console.model.narration import Note, is_broke
@@ -114,7 +114,7 @@ class Plain:
         self.tell("c: Create a table. j: Quick join. p: Play solo. /join CODE. /help.")
 
     def set_up(self, form: Form) -> None:
-        self.tell("Type /create, a name, and any options: /create Ours mode=free preset=vegas")
+        self.tell("Type /create, a name, and any options: /create Ours mode=free preset=vegas H17")
         self.tell(f"preset: {', '.join(PRESETS)}. Each rule in holecard --help is an option too.")
         for key, option in list(TABLE_OPTIONS.items())[1:]:
             usual = str(form.value(key)).lower()
@@ -136,6 +136,7 @@ class Typed(Plain):
         super().__init__(controller, printer)
         self._editor = LineEditor(controller)
         self._then: Callable[[], Awaitable[None]] | None = None
+        self._reading = False  # a page was printed, and no key has been pressed since
 
     async def run(self) -> None:
         with keyboard(self.printer.terminal, self._press, self.controller.may_suspend):
@@ -145,6 +146,7 @@ class Typed(Plain):
 
     def changed(self) -> None:
         self._editor.follow()
+        self.controller.set_reading(self._reading or self._then is not None)
         super().changed()
 
     def prompt(self) -> None:
@@ -160,6 +162,10 @@ class Typed(Plain):
         self._then = then
         self.tell(f"{question} Press y or n.")
 
+    def show(self, page: Page) -> None:
+        self._reading = True
+        super().show(page)
+
     def ring(self) -> None:
         self.printer.write("\a")
 
@@ -167,13 +173,14 @@ class Typed(Plain):
         editor = self._editor
         then = self._then
         self._then = None
+        self._reading = False
         if key != "enter":
             editor.timing.other_key()
         if key == "gone":
             self.controller.end(leave=False)
         elif then:
             editor.timing.ignore_enter()
-            if text.lower() == "y" or (then == self.controller.quit and key in ("c-c", "c-d")):
+            if fold(text) == "y" or (then == self.controller.quit and key in ("c-c", "c-d")):
                 self.controller.start(then())
             else:
                 self.tell("Playing on.")
@@ -188,6 +195,7 @@ class Typed(Plain):
         elif key not in ("left", "right", "home", "c-a"):  # the echo's cursor stays at the end
             editor.press(key, text)
         self.printer.echo(editor.draft.text)
+        self.changed()
 
     def _act(self, intent: Intent) -> None:
         carry_out(self.controller, intent)
@@ -226,6 +234,9 @@ class Piped(Plain):
             question = table.question if table else None
             if lines.ended and not lines.waiting:
                 controller.end()
+            elif lines.waiting and (why := why_unreadable(lines.waiting[0])):
+                lines.take()
+                self.tell(why)
             elif lines.waiting and not _must_wait(table, lines.waiting[0]):
                 number = question.asked.decision if question else None
                 if task := carry_out(controller, intent_of(controller, lines.take(), number)):
@@ -244,7 +255,7 @@ def _sentence(choice: Choice) -> str:
 
 def _must_wait(table: Table | None, line: str) -> bool:
     """Whether `line` is the answer to a decision that has yet to be asked."""
-    if not table or not (may_answer(line) or line.lower() == "/hint"):
+    if not table or not (may_answer(line) or fold(line) == "/hint"):
         return False
     seat = table.seat
     stakes = table.view.settings.stakes

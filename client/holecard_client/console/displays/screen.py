@@ -9,7 +9,7 @@ from holecard_client import HolecardError
 from holecard_client.console import commands
 from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out
-from holecard_client.console.input.intents import Answer, Command, Held, Intent, Nothing, Say
+from holecard_client.console.input.intents import Answer, Command, Held, Intent, Nothing, Say, fold
 from holecard_client.console.model.advice import Edges
 from holecard_client.console.model.form import Form
 from holecard_client.console.model.lobby import is_search
@@ -38,6 +38,10 @@ class Screen:
         self.form: Form | None = None
         self.confirmation: Confirmation | None = None
         self.message = ""
+        self.news = ""  # such as why you are back in the lobby: it stays until a key is pressed
+        self.unread = 0  # lines of chat that came while a page hid them
+        self.following = False  # the page is the chat, and its end is in view
+        self._chat: Page | None = None
         self.redraw: Callable[[], None] = lambda: None
         self.bell_due = False
         self._message_timer: asyncio.TimerHandle | None = None
@@ -50,6 +54,7 @@ class Screen:
 
     def changed(self) -> None:
         self.editor.follow()
+        self.controller.set_reading(bool(self.page or self.confirmation))
         reason, decision = self._held
         if self.message == reason and decision != self.editor.decision:
             self.message = ""  # "It is not your turn" must not outlast its truth
@@ -60,14 +65,28 @@ class Screen:
         self.form = None
         self.confirmation = None
         self.message = ""
+        self.news = ""
         self._kept_filter = ""
         self.editor.start_afresh()
         self.controller.lobby.clear()
         self.list_again()
 
     def note(self, note: Note) -> None:
-        if not self.controller.table:
+        table = self.controller.table
+        if note.lasting and not table:
+            self.news = note.text
+        elif not table:
             self.tell(note.text)
+        elif self.page and not note.drawn:
+            self.unread += note.speaker is not None
+            if self.shows_chat:
+                self.page = self._chat = chat_page(table.notes)
+                if self.following:
+                    self.top = -1
+
+    @property
+    def shows_chat(self) -> bool:
+        return self.page is not None and self.page is self._chat
 
     def tell(self, text: str) -> None:
         self.message = text
@@ -80,9 +99,10 @@ class Screen:
     def show(self, page: Page) -> None:
         self.page = page
         self.top = 0
+        self.unread = 0
         if page is self.controller.standings:
             self.editor.timing.ignore_enter()
-        self.redraw()
+        self.changed()
 
     def show_lobby(self) -> None:
         self._kept_filter = self.controller.lobby.filter
@@ -128,11 +148,12 @@ class Screen:
 
     def press(self, key: str, text: str = "") -> None:
         empty = not self.editor.draft.text
+        self.news = ""
         if key != "enter":
             self.editor.timing.other_key()
             self.message = ""
         if self.confirmation:
-            self._press_in_confirmation(self.confirmation, key, text.lower())
+            self._press_in_confirmation(self.confirmation, key, fold(text))
         elif key == "f1":
             carry_out(self.controller, Command("help"))
         elif self.page and self._press_in_page(key, empty):
@@ -146,11 +167,12 @@ class Screen:
         elif not self.controller.table:
             self._press_in_lobby(key, text)
         elif key == "pageup":
-            self.show(chat_page(self.controller.table.notes))
+            self._chat = chat_page(self.controller.table.notes)
+            self.show(self._chat)
             self.top = -1
         else:
             self.editor.press(key, text)
-        self.redraw()
+        self.changed()
 
     def _act(self, intent: Intent) -> None:
         if not isinstance(intent, Nothing):
@@ -158,7 +180,7 @@ class Screen:
         if isinstance(intent, Held):
             self._held = (intent.reason, self.editor.decision)
         if isinstance(intent, Answer | Say | Command):
-            self.page = None
+            self._close_page()
         if not (isinstance(intent, Command) and intent.name in _ENTERING):
             carry_out(self.controller, intent)
         elif not self._is_entering():
@@ -175,13 +197,14 @@ class Screen:
         if (key, text) == ("text", "y") or (quitting and key in ("c-c", "c-d")):
             self.controller.start(asked.then())
         elif (key, text) == ("text", "l") and quitting and self.controller.table:
-            carry_out(self.controller, Command("lobby"))
+            self.controller.start(self.controller.client.leave())  # the question named any stake
 
     def _press_in_page(self, key: str, empty: bool) -> bool:
         rows = max(self.page_rows - 1, 1)
         steps = {"up": -1, "down": 1, "pageup": -rows, "pagedown": rows}
         if key in steps:
             self.top = max(self.top + steps[key], 0)
+            self.following = False
         elif key == "escape" or (key in ("c-c", "c-d") and empty):
             self._close_page()
         elif key == "enter" and not self.editor.draft.text.strip():
@@ -192,7 +215,7 @@ class Screen:
 
     def _close_page(self) -> None:
         self.page = None
-        self.redraw()
+        self.changed()
 
     def _press_in_form(self, form: Form, key: str, text: str) -> None:
         moves = {"up": -1, "s-tab": -1, "down": 1, "tab": 1}

@@ -18,6 +18,7 @@ from holecard_client.console.model.form import Form
 from holecard_client.console.model.status import Choice, awaited
 from holecard_client.console.pages import Page
 from holecard_client.console.text.spans import Line, fit, length, spread, wrap
+from holecard_client.console.text.words import counted
 from holecard_protocol.options import OptionError
 
 _MESSAGE_ROWS = 3
@@ -71,6 +72,9 @@ def _page(screen: Screen, page: Page, size: Size) -> list[Line]:
     room = screen.page_rows = max(size.height - 1, 1)
     last = max(len(lines) - room, 0)
     top = screen.top = last if screen.top < 0 else min(screen.top, last)
+    screen.following = screen.shows_chat and top == last
+    if screen.following:
+        screen.unread = 0
     where = f"{top + 1}-{top + room} of {len(lines)}   Up/Down, PgUp/PgDn" if last else ""
     spacer: list[Line] = [[]] if len(lines) < room else []
     title = title_bar([("strong", page.title)], where, size.width)
@@ -91,7 +95,8 @@ def _prompt(screen: Screen, width: int) -> list[Line]:
         choices = [("y", "Yes"), ("n", "No")]
         if asked.then == controller.quit and controller.table:
             choices = [("y", "Quit"), ("l", "Go to the lobby"), ("n", "Stay")]
-        return [[("", " "), ("turn", f" {asked.question} ")], choice_line(choices, width)]
+        question = [[("", " "), ("turn", f" {part} ")] for part in wrap(asked.question, width - 3)]
+        return [*question, choice_line(choices, width)]
     if controller.table:
         return table_prompt(controller.table, width)
     if controller.client.status.state == "reconnecting":
@@ -105,13 +110,21 @@ def _banner(screen: Screen, width: int) -> list[Line]:
     """A message, why the line is held, or what the command being typed could be."""
     intent = screen.intent()
     text = screen.editor.draft.text
-    message = intent.reason if isinstance(intent, Held) else screen.message
+    message = intent.reason if isinstance(intent, Held) else _news(screen)
     style = "message"
     if text.startswith("/") and not screen.editor.draft.pasted and not message:
         style = "menu"
         message = commands.suggestion(screen.controller, text)
     parts = wrap(message, width - 2)[:_MESSAGE_ROWS] if message else []
     return [fit([("", f" {part}")], width, style) for part in parts]
+
+
+def _news(screen: Screen) -> str:
+    unread = ""
+    if screen.page and screen.unread:
+        way = "PgDn" if screen.shows_chat else "Esc"
+        unread = f"{counted(screen.unread, 'new chat message')}: press {way}."
+    return " ".join(filter(None, [screen.news, screen.message, unread]))
 
 
 def _input(screen: Screen, width: int) -> Line:

@@ -2,17 +2,18 @@
 
 import asyncio
 import contextlib
+import io
 import sys
 import threading
 from collections.abc import Callable, Iterator
 
 from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.input.draft import Draft
+from holecard_client.console.input.keypad import read_keypad
 from holecard_client.console.text.spans import columns, safe, shared_start
 from holecard_client.console.text.words import in_ascii
-from holecard_protocol.files import decode_text
 
-_LINE_BYTES = 4096
+_LINE_CHARS = 4096
 _LINES_AHEAD = 64
 
 
@@ -54,16 +55,16 @@ def keyboard(
 
     The key "gone" means that the terminal has closed.
     """
-    from holecard_client.console.input.keys import key_name
+    from holecard_client.console.input.keys import read_key
 
     source = terminal.open_input()
     suspend = terminal.suspender()
 
     def read() -> None:
-        for pressed in [*source.read_keys(), *source.flush_keys()]:
-            if key_name(pressed) != "c-z":
-                press(key_name(pressed), pressed.data)
-            elif may_suspend():
+        for key, text in map(read_key, [*source.read_keys(), *source.flush_keys()]):
+            if key not in ("c-z", "<ignore>"):
+                press(key, text)
+            elif key == "c-z" and may_suspend():
                 suspend()
         if source.closed:
             press("gone", "")
@@ -116,17 +117,35 @@ class PipedLines:
 
     def _read(self) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has closed
-            with contextlib.suppress(OSError), open(0, "rb", 0, closefd=False) as source:
-                while line := source.readline(_LINE_BYTES):
+            with contextlib.suppress(OSError, UnicodeError):
+                for line in _lines_of_input():
                     self._room.acquire()
                     self._loop.call_soon_threadsafe(self._put, line)
-                    while line and not line.endswith(b"\n"):
-                        line = source.readline(_LINE_BYTES)
             self._loop.call_soon_threadsafe(self._put, None)
 
-    def _put(self, line: bytes | None) -> None:
+    def _put(self, line: str | None) -> None:
         if line is None:
             self.ended = True
         else:
-            self.waiting.append(decode_text(line).strip())
+            self.waiting.append(line)
         self._arrived()
+
+
+def _lines_of_input() -> Iterator[str]:
+    # Not `sys.stdin` itself: Python aborts at exit if a thread still holds its buffer's lock.
+    with io.TextIOWrapper(io.FileIO(0, closefd=False), sys.stdin.encoding, "replace") as source:
+        while line := source.readline(_LINE_CHARS):
+            for part in read_keypad(line).removesuffix("\n").split("\n"):
+                yield part.strip()
+            while len(line) == _LINE_CHARS and not line.endswith("\n"):
+                line = source.readline(_LINE_CHARS)
+
+
+def why_unreadable(line: str) -> str | None:
+    """A piped line in some other encoding is never guessed at: it could pass for a bet."""
+    if "\ufffd" not in line and "\0" not in line:
+        return None
+    return (
+        f"A line was skipped, since it is not {sys.stdin.encoding} text. "
+        "PYTHONIOENCODING names another encoding, such as utf-16."
+    )

@@ -24,7 +24,7 @@ class Terminal:
         try:
             sys.stdout.write(text)
             sys.stdout.flush()
-            self.broken = output.failure() is not None
+            self.broken |= output.failure() is not None
         except OSError:  # a terminal that has closed
             self.broken = True
             # Or Python would try to flush again as it exits, and complain.

@@ -67,7 +67,9 @@ def _control(form: Form, key: str, room: int) -> Line:
         return [(style, "["), *cursor, (style, "x]" if value else " ]")]
     if not choices:
         box = min(_NAME_COLUMNS if key == "name" else 13, room - 3)
-        text = safe(value) if key == "name" else f"{value:,}" if value else ""
+        text = safe(str(value or ""))
+        if key != "name" and text.isdecimal():
+            text = f"{int(text):,}"
         text = tail(text, box - 1) if chosen else head(text, box)
         usual = "100 x minimum"[:box] if key == "max_bet" and not text else ""
         rest = " " * (box - columns(text + usual))

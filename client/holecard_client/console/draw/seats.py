@@ -7,7 +7,7 @@ from holecard_client.console.model.narration import is_broke
 from holecard_client.console.model.status import NAME_COLUMNS
 from holecard_client.console.text.spans import Line, Span, columns, fit, left, right, shorten
 from holecard_client.console.text.words import OUTCOMES, brief_credits, total_name, up_name
-from holecard_protocol.cards import Card, is_natural, total
+from holecard_protocol.cards import Card, count, is_natural, total
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.table import LOSSES, Hand
 from holecard_protocol.view import Seat, TableView
@@ -88,7 +88,12 @@ def dealer_status(view: TableView) -> Span:
         return "strong", "BLACKJACK"
     if total(view.dealer) > 21:
         return "strong", "BUST"
-    return "", "playing" if view.phase == "playing" else "stands"
+    if view.phase == "playing":
+        return "", "playing"
+    points, soft = count(view.dealer)
+    # With no hand left to beat, the dealer stops short of the total that the rules stand on.
+    short = points < 17 or (points == 17 and soft and view.rules.dealer_hits_soft_17)
+    return "", "did not draw" if short else "stands"
 
 
 def player_label(view: TableView, seat: Seat, me: str) -> str:
@@ -195,7 +200,9 @@ def _between_rounds(view: TableView, seat: Seat) -> Span:
         ("notice", "reconnecting"): seat.presence == "away",
         ("dim", "sitting out"): seat.sitting_out,
         ("", "bet is in" if seat.bet else "ready"): seat.ready,
-        ("dim", "out of credits"): is_broke(view, seat),
+        ("dim", "below minimum" if seat.player.stack_tenths else "out of credits"): is_broke(
+            view, seat
+        ),
         ("dim", "betting"): seat.decision is not None and seat.decision.kind == "bet",
     }
     return next((state for state, holds in states.items() if holds), ("dim", "next round"))

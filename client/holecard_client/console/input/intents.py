@@ -1,18 +1,41 @@
 """What a line typed at a table means: a move, a bet, a command or chat."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from holecard_client.console.text.words import either
 from holecard_protocol.events import Asked
+from holecard_protocol.numerals import NumeralError, looks_like_amount, read_amount
 from holecard_protocol.text import clean
 
 LETTERS = {"hit": "h", "stand": "s", "double": "d", "split": "p", "surrender": "r"}
-_MOVES = {word: move for move, letter in LETTERS.items() for word in (move, letter)}
-_YES = ("y", "yes")
-_NO = ("n", "no", "decline")
-_LIKE_A_BET = re.compile(r"(?:bet )?([-+]?\$? ?[-+]?[\d.,]*\d[\d.,]*|min|half|all|all in|max)")
-_WHOLE = re.compile(r"\d{1,15}|\d{1,3}(,\d{3}){1,4}")
+_SPELLINGS = {
+    "hit": ("hit me", "hit it", "hit me again", "hit again", "twist", "draw", "another card"),
+    "stand": ("stay", "stick", "stand pat", "stay pat", "stands", "stay put"),
+    "double": ("double down", "doubledown", "dd", "dbl", "double it", "double up"),
+    "split": ("sp", "spl", "split it", "split them", "split em", "split 'em"),
+    "surrender": ("sur", "surr"),
+}
+_MOVES = {word: move for move in LETTERS for word in (move, LETTERS[move], *_SPELLINGS[move])}
+# On your turn these may be a move, and may be chat.
+_NEAR_MOVES = {"card": "hit", "another": "hit", "one more": "hit", "hold": "stand"}
+_NEAR_MOVES |= {"pass": "stand", "fold": "surrender", "give up": "surrender"}
+_YES = ("y", "yes", "yeah", "yep", "yup", "take it")
+_NO = ("n", "no", "nope", "nah", "decline", "no thanks", "no insurance")
+_OFFERS = {"insurance": "insurance", "insure": "insurance", "even money": "even_money"}
+_SHARES = {
+    **dict.fromkeys(("min", "minimum", "min bet"), "min"),
+    **dict.fromkeys(("all", "all in", "allin", "max", "maximum", "max bet"), "all"),
+    **dict.fromkeys(("rebet", "same bet"), "usual"),
+    "half": "half",
+}
+_POLITE = re.compile(r"(?:please |i |i'll |i will |i'm )?(.+?)(?:,? (?:please|pls|plz))?[.! ]*")
+_BET = re.compile(
+    r"(?:i |i'll )?(?:(?:bet|ｂｅｔ):? ?|b )?(.+?)(?:,? please)?[!！ ]*", re.IGNORECASE
+)
+# No amount, and no chat either: `10²`, `25-50`, `2/3`.
+_NUMBERS_ONLY = re.compile(r"(?=.*\d)[\d.,' +*/$€£%²³½-]+")
 
 
 @dataclass(frozen=True)
@@ -85,9 +108,19 @@ class Nothing:
 Intent = Answer | Say | Command | Held | Nothing
 
 
+def is_command(text: str) -> bool:
+    return text.startswith(("/", "／"))
+
+
+def fold(text: str) -> str:
+    """One spelling for any letter case or width. Not for amounts: it makes 102 of 10²."""
+    return unicodedata.normalize("NFKC", clean(text)).lower()
+
+
 def read_command(text: str) -> Command | Say:
-    name, _, argument = clean(text).removeprefix("/").partition(" ")
-    return Say(argument) if name.lower() == "say" and argument else Command(name.lower(), argument)
+    typed, _, argument = clean(text)[1:].partition(" ")
+    name = fold(typed)
+    return Say(argument) if name == "say" and argument else Command(name, argument)
 
 
 def read_line(
@@ -97,74 +130,101 @@ def read_line(
     *,
     pasted: bool = False,
     idle: str = "It is not your turn.",
+    no_bets: str = "",
 ) -> Intent:
-    """`number` is the decision during which the line was begun. `idle` says why none is open."""
+    """`number` is the decision during which the line was begun.
+
+    `idle` says why no decision is open. `no_bets` says why no bet is taken, if you ever bet here.
+    """
     text = clean(text)
-    word = text.lower()
+    word = _word(text)
     if pasted and text:
         return Say(text)
-    if text.startswith("/"):
+    if is_command(text):
         return read_command(text)
     if word == "?":
         return Command("hint", label="HINT")
-    intent = _answer(word, question) if question else None
+    intent = _answer(text, word, question) if question else None
     if question and isinstance(intent, Answer) and number != question.asked.decision:
         return Held("That was begun before you were asked. Type it again.") if text else Nothing()
     if intent:
         return intent
     if word in _MOVES or word in ("y", "n"):
         return Held(f"{idle} To chat, type /say {text}")
+    # On your own turn, a bare 21 or "all" is talk about the hand.
+    if no_bets and _bet_in(text) and not (question and (text.isdecimal() or text.isalpha())):
+        return Held(f"{no_bets} To chat, type /say {text}")
     return Say(text) if text else Nothing()
 
 
 def may_answer(text: str) -> bool:
     """Whether some decision could take this line as its answer."""
-    word = clean(text).lower()
-    words = ("", "?", "insurance", "even money", "even_money", *_MOVES, *_YES, *_NO)
-    return word in words or bool(_LIKE_A_BET.fullmatch(word) or _meant(word))
+    word = _word(text)
+    words = ("", "?", *_OFFERS, *_MOVES, *_YES, *_NO)
+    return word in words or bool(_bet_in(clean(text)) or _slip_for(word))
 
 
-def _answer(word: str, question: Question) -> Answer | Held | None:
+def _word(text: str) -> str:
+    """What a line says, without the manners around it: `Hit me, please!` is `hit me`."""
+    plain = re.sub(r"(?<=\w)[-_](?=\w)", " ", fold(text).replace("’", "'").replace("。", "."))
+    polite = _POLITE.fullmatch(plain)
+    return polite[1] if polite else plain
+
+
+def _answer(text: str, word: str, question: Question) -> Answer | Held | None:
     asked = question.asked
     if asked.kind == "ready":
-        return None if word else Answer(asked, "ready")
+        return Answer(asked, "ready") if word in ("", "deal") else None
     if asked.kind == "bet":
-        return _bet(word, question)
+        return _bet(text, word, question)
     if asked.kind == "offer":
         offer = question.offer
-        if word in _YES or _MOVES.get(word, word.replace(" ", "_")) == offer:
+        if word in _YES or (_MOVES | _OFFERS).get(word) == offer:
             return Answer(asked, offer)
         if word in _NO:
             return Answer(asked, "decline")
-        return Held("Answer the offer first: y or n.") if word in _MOVES else None
+        return Held("Answer the offer first: y or n.") if word in _MOVES | _OFFERS else None
     if move := _MOVES.get(word):
         if move in asked.actions:
             return Answer(asked, move)
         return Held(f"You cannot {move} now. You can {either(asked.actions)}.")
-    if move := _meant(word):
-        return Held(f"Did you mean {move}? Type {LETTERS[move]}, or /say {word} to chat.")
+    if move := _slip_for(word) or _NEAR_MOVES.get(word):
+        return Held(f"Did you mean {move}? Type {LETTERS[move]}, or /say {text} to chat.")
     return None
 
 
-def _meant(word: str) -> str | None:
+def _slip_for(word: str) -> str | None:
     """The move of which `word` is a scramble (`hti`) or a stutter (`hh`, `hitt`)."""
-    for spelling, move in _MOVES.items():
-        if sorted(word) == sorted(spelling) or re.sub(r"(.)\1+", r"\1", word) == spelling:
-            return move
-    return None
+    scrambled = (move for move in LETTERS if sorted(word) == sorted(move))
+    return next(scrambled, None) or _MOVES.get(re.sub(r"(.)\1+", r"\1", word))
 
 
-def _bet(word: str, question: Question) -> Answer | Held | None:
-    if not word:
+def _bet_in(text: str) -> str | None:
+    """The amount or the share that a line names, if it is nothing but a bet."""
+    typed = _BET.fullmatch(text)
+    if typed and looks_like_amount(typed[1]):
+        return typed[1]
+    word = _word(text).removeprefix("bet ")
+    return word if word in _SHARES else None
+
+
+def _bet(text: str, word: str, question: Question) -> Answer | Held | None:
+    if not text:
         return Answer(question.asked, "bet", question.usual_bet)
-    match = _LIKE_A_BET.fullmatch(word)
-    if not match:
+    limits = f"A bet is a whole number from {question.min_bet:,} to {question.max_bet:,}."
+    typed = _bet_in(text)
+    if not typed:
+        if word == "bet" or _NUMBERS_ONLY.fullmatch(text):
+            return Held(limits)
         return Held("Bet first: the cards come after.") if word in _MOVES else None
-    typed = match[1].removeprefix("$").strip()
-    if typed[0].isalpha():
-        share = {"min": 0, "half": question.stack // 2}.get(typed, question.stack)
-        return Answer(question.asked, "bet", question.within_limits(share))
-    amount = int(typed.replace(",", "")) if _WHOLE.fullmatch(typed) else 0
+    if share := _SHARES.get(typed):
+        stack = question.stack
+        shares = {"min": 0, "half": stack // 2, "all": stack, "usual": question.usual_bet}
+        return Answer(question.asked, "bet", question.within_limits(shares[share]))
+    try:
+        amount = read_amount(typed)
+    except NumeralError as error:
+        return Held(f"{limits} {error}" if " may mean " in str(error) else limits)
     if amount != question.within_limits(amount):
-        return Held(f"A bet is a whole number from {question.min_bet:,} to {question.max_bet:,}.")
+        return Held(limits)
     return Answer(question.asked, "bet", amount)

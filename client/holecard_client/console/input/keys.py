@@ -1,7 +1,12 @@
 """prompt_toolkit's key presses, under the names that the console uses."""
 
+from typing import cast
+
+from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
+
+from holecard_client.console.input.keypad import KEYPAD
 
 _NAMES = {
     Keys.ControlM: "enter",
@@ -13,7 +18,15 @@ _NAMES = {
 }
 
 
-def key_name(press: KeyPress) -> str:
+# prompt_toolkit types out the letters of any sequence that it does not know.
+for _sent, _key in KEYPAD.items():
+    ANSI_SEQUENCES[_sent] = Keys.ControlM if _key == "\n" else cast(Keys, _key)
+for _sent in ("\x1b[I", "\x1b[O"):  # the window gained or lost the focus
+    ANSI_SEQUENCES[_sent] = Keys.Ignore
+
+
+def read_key(press: KeyPress) -> tuple[str, str]:
+    """The key's name, and what it types or pastes."""
     if isinstance(press.key, Keys):
-        return _NAMES.get(press.key, press.key.value)
-    return "text"
+        return _NAMES.get(press.key, press.key.value), press.data
+    return "text", press.key

@@ -1,12 +1,13 @@
 """A table being set up. Its fields come from the options' own declarations."""
 
-import re
 from typing import Any
 
 import msgspec
 
-from holecard_protocol.options import Option, OptionError, about, read_options
-from holecard_protocol.rules import OPTIONS, PRESETS, RULE_KEYS, Rules, make_rules
+from holecard_client.console.model.table_line import read_table_line
+from holecard_protocol.numerals import looks_like_amount
+from holecard_protocol.options import Option, OptionError, about
+from holecard_protocol.rules import OPTIONS, PRESETS, Rules, make_rules
 from holecard_protocol.table import TableSettings
 from holecard_protocol.table_options import STAKES_OPTIONS, TABLE_OPTIONS, make_settings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
@@ -16,7 +17,8 @@ _PRESET = Option(
 )
 FIELDS = {**TABLE_OPTIONS, "preset": _PRESET, **OPTIONS}
 _SECONDS = (15, 30, 60, 0)
-_PAIR = re.compile(r"([\w-]+) ?= ?(\S+)")
+_IN_AMOUNTS = frozenset("km.,'’ -+eｋｍ．，")
+_AMOUNT_CHARS = 20
 
 
 class Form:
@@ -62,32 +64,37 @@ class Form:
 
     def type(self, text: str) -> None:
         key = self.key
-        choices = self.choices(self.key)
+        choices = self.choices(key)
         held = "" if self._fresh else str(self.value(key) or "")
         if key == "name":
             self._set((held + text)[:TABLE_NAME_CHARS])
-        elif text == " ":
+        elif text == " " and (choices or not held):
             self.change(1)
             return
-        elif FIELDS[key].type is not bool and re.fullmatch("[0-9]{1,13}", text):
+        elif not choices:
+            # Kept as typed: to drop the k of 1k, or the point of 2.5, would make another amount.
+            if not (looks_like_amount(text) or text.lower() in _IN_AMOUNTS):
+                return
+            self._set((held + text)[:_AMOUNT_CHARS])
+        elif FIELDS[key].type is not bool and text.isdecimal():
             for digits in (held + text, text):
-                if digits.isdigit() and (int(digits) in choices or not choices):
-                    self._set(int(digits[:13]))
+                if digits.isdecimal() and int(digits[:_AMOUNT_CHARS]) in choices:
+                    self._set(int(digits))
                     break
         self._fresh = False
 
     def erase(self) -> None:
         if not self.choices(self.key):
-            held = self.values[self.key]
             self._fresh = False
-            self._set(held[:-1] if isinstance(held, str) else (held or 0) // 10)
+            self._set(str(self.values[self.key] or "")[:-1])
 
-    def fill(self, text: str) -> None:
-        """Take a whole form as one line: `Friday Night mode=free preset=vegas decks=2`."""
-        typed = read_options(dict(_PAIR.findall(text)), {**TABLE_OPTIONS, **RULE_KEYS}, "option")
-        if "preset" in typed:
-            self.values |= msgspec.structs.asdict(PRESETS[typed.pop("preset")])
-        self.values |= {"name": clean(_PAIR.sub("", text)) or self.values["name"], **typed}
+    def fill(self, text: str) -> str:
+        """Take a whole form as one line, and give any advice on it. Raises `OptionError`."""
+        options, rules, advice = read_table_line(text)
+        if "preset" in rules:
+            self.values |= msgspec.structs.asdict(PRESETS[rules.pop("preset")])
+        self.values |= options | rules
+        return advice
 
     def rules(self) -> Rules:
         """Raises `OptionError` for options that do not go together."""
@@ -98,9 +105,9 @@ class Form:
 
     def settings(self) -> TableSettings:
         """Raises `OptionError` for stakes that nobody could play."""
-        shown = [key for key in self.keys if key in TABLE_OPTIONS]
-        values = {key: TABLE_OPTIONS[key].check(self.values[key]) for key in shown}
-        settings = make_settings(values | {"name": clean(values["name"])})
+        shown = [key for key in self.keys if key in TABLE_OPTIONS and key != "name"]
+        values = {key: TABLE_OPTIONS[key].read(self.values[key] or 0) for key in shown}
+        settings = make_settings(values | {"name": clean(self.values["name"])})
         if stakes := settings.stakes:
             floor = f"must be at least the minimum bet, {stakes.min_bet:,}."
             if stakes.starting_credits < stakes.min_bet:

@@ -4,8 +4,17 @@ import re
 
 from holecard_client import Client
 from holecard_client.client import Mode
-from holecard_client.console.input.intents import Command, Held, Intent, Nothing, read_command
+from holecard_client.console.input.intents import (
+    Command,
+    Held,
+    Intent,
+    Nothing,
+    fold,
+    is_command,
+    read_command,
+)
 from holecard_client.console.text.spans import shorten
+from holecard_client.console.text.words import unquoted
 from holecard_protocol.requests import PAGE_TABLES
 from holecard_protocol.table import Listing
 from holecard_protocol.text import clean
@@ -67,7 +76,7 @@ class Lobby:
 
     async def refresh(self, client: Client) -> None:
         asked = text, offset, size = self.filter, self.offset, self.page_size
-        words = text.lower().split()
+        words = fold(unquoted(text)).split()
         mode = next((_MODES[word] for word in words if word in _MODES), None)
         search = " ".join(word for word in words if word not in (*_MODES, "open"))[:64]
         page = await client.tables(
@@ -89,8 +98,8 @@ class Lobby:
 
     def read_line(self, text: str) -> Intent:
         text = clean(text)
-        word = text.lower()
-        if text.startswith("/"):
+        word = fold(text)
+        if is_command(text):
             return read_command(text)
         if word in _SHORTCUTS:
             return _SHORTCUTS[word]
@@ -106,13 +115,13 @@ class Lobby:
         if self.loaded == text and self.chosen:
             return _enter(self.chosen, watch=False)
         if _CODE.fullmatch(word):
-            return Command("join", text.upper(), f"JOIN {text.upper()}")
+            return Command("join", word.upper(), f"JOIN {word.upper()}")
         return Command("tables", text, "FIND")
 
 
 def is_search(text: str) -> bool:
-    word = clean(text).lower()
-    return not (word.startswith("/") or word in _SHORTCUTS or _PICK.fullmatch(word))
+    word = fold(text)
+    return not (is_command(word) or word in _SHORTCUTS or _PICK.fullmatch(word))
 
 
 def is_full(table: Listing) -> bool:

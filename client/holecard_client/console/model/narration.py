@@ -10,6 +10,7 @@ from holecard_protocol.table import LOSSES, Hand, Player
 from holecard_protocol.text import clean
 from holecard_protocol.view import Seat, TableView
 
+_TIMEOUTS_TO_SIT_OUT = 2
 _DEPARTURES = {
     "expired": "did not come back, and lost the seat",
     "idle": "sat out too long, and lost the seat",
@@ -29,6 +30,7 @@ class Note:
     style: str = ""
     speaker: str | None = None
     drawn: bool = False  # the full screen shows this anyway, and leaves it out of the chat
+    lasting: bool = False  # in the lobby, which has no chat, it stays up until a key is pressed
 
     def __str__(self) -> str:
         return f"* {self.text}" if self.speaker is None else f"{self.speaker}: {self.text}"
@@ -125,8 +127,11 @@ def _results(view: TableView, me: str) -> list[Note]:
     stakes = view.settings.stakes
     for seat in view.in_round():
         if stakes and is_broke(view, seat):
-            rebuy = f" /rebuy brings {stakes.starting_credits:,}." if stakes.rebuys else ""
-            notes.append(Note(f"{_who(seat.player, me)} ran out of credits.{rebuy}"))
+            plight = "ran out of credits."
+            if left := seat.player.stack_tenths:
+                plight = f"cannot make the minimum bet, with {format_credits(left)} left."
+            rebuy = f" /rebuy brings {stakes.starting_credits:,}{' more' if left else ''}."
+            notes.append(Note(f"{_who(seat.player, me)} {plight}{rebuy if stakes.rebuys else ''}"))
     return notes
 
 
@@ -161,10 +166,15 @@ def _of_seats(view: TableView, event: e.Event, me: str) -> str | None:
             return f"{who} came back."
         case e.PresenceChanged() if event.reason != "kicked":
             return f"{who} {_DEPARTURES.get(event.reason or '', 'left the table')}."
+        case e.SatOut(out=True) if seat.timeouts >= _TIMEOUTS_TO_SIT_OUT:
+            way_back = " Type /in to play on." if seat.player.id == me else ""
+            return f"{who} ran out of time twice in a row, and will be dealt no cards.{way_back}"
         case e.SatOut():
-            return f"{who} {'sat out' if event.out else 'asked to be dealt in again'}."
-        case e.Rebought():
-            return f"{who} bought back in with {format_credits(event.stack_tenths)}."
+            return f"{who} {'sat out' if event.out else 'will be dealt in again'}."
+        case e.Rebought() if stakes := view.settings.stakes:
+            more = event.stack_tenths > stakes.starting_credits * TENTHS
+            in_all = f", which makes {format_credits(event.stack_tenths)}" if more else ""
+            return f"{who} bought back in with {stakes.starting_credits:,}{in_all}."
         case e.Passed(timeout=True):
             return f"{who} did not bet in time, and will miss this round."
     return None

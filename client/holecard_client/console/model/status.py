@@ -1,7 +1,7 @@
 """What the table is waiting for, and what you can do about it."""
 
 from holecard_client.console.input.intents import LETTERS, Question
-from holecard_client.console.model.narration import is_broke, seat_result
+from holecard_client.console.model.narration import dealer_result, is_broke, seat_result
 from holecard_client.console.model.table import Table
 from holecard_client.console.text.spans import Span, shorten
 from holecard_client.console.text.words import total_name, up_name
@@ -19,6 +19,8 @@ def headline(table: Table) -> Span:
     seat = table.seat
     if table.trouble:
         return "alarm", table.trouble
+    if view.paused and table.deal_held:
+        return "notice", "The next deal waits for you."
     if view.paused:
         return "notice", "PAUSED by the host. The clocks stand still."
     if seat and seat.decision and seat.decision.kind in ("turn", "offer") and seat.hands:
@@ -47,6 +49,8 @@ def choices(table: Table) -> list[Choice]:
     seat = table.seat
     if table.trouble:
         return []
+    if view.paused and table.deal_held:
+        return [("Enter", "Go on")]
     if view.paused:
         return [("/resume", "Go on")] if table.hosting else []
     if not seat:
@@ -58,8 +62,12 @@ def choices(table: Table) -> list[Choice]:
     if seat.sitting_out:
         return [("", "You are sitting out."), ("/in", "Deal me in")]
     if (stakes := view.settings.stakes) and is_broke(view, seat):
-        rebuy = ("/rebuy", f"Start again with {stakes.starting_credits:,}")
-        return [("", "You are out of credits."), rebuy if stakes.rebuys else ("/lobby", "Leave")]
+        plight = "You are out of credits."
+        rebuy = f"Start again with {stakes.starting_credits:,}"
+        if left := seat.player.stack_tenths:
+            plight = f"You have {format_credits(left)}, and the minimum bet is {stakes.min_bet:,}."
+            rebuy = f"Add {stakes.starting_credits:,}"
+        return [("", plight), ("/rebuy", rebuy) if stakes.rebuys else ("/lobby", "Leave")]
     if view.closing:
         return [("", "The table closes after this round.")]
     if view.phase == "playing" and not seat.hands:
@@ -74,6 +82,43 @@ def awaited(table: Table) -> str:
         return ""
     names = [shorten(seat.player.name, NAME_COLUMNS) for seat in seats]
     return f"Waiting for {', '.join(names) if len(names) < 4 else f'{len(names)} others'}"
+
+
+def leaving_warning(table: Table | None, *, seat_is_kept: bool = False) -> str:
+    """What leaving now would put at risk, to go before a question. Empty if nothing."""
+    seat = table.seat if table else None
+    if not table or not seat:
+        return ""
+    if table.view.phase == "playing" and (tenths := _staked_tenths(seat)):
+        fate = "is saved" if seat_is_kept else "will stand"
+        return f"You have {format_credits(tenths)} at stake, and your hand {fate}. "
+    if seat.bet:
+        fate = "is saved" if seat_is_kept else "comes back, unless the cards are dealt first"
+        return f"Your bet of {seat.bet:,} {fate}. "
+    return ""
+
+
+def hand_left_behind(table: Table) -> str:
+    """What became of the credits that you had at stake as you left. Empty if you had none."""
+    for view in list(table.rounds)[-1:]:
+        seat = view.seat_of(table.me)
+        if seat and seat.presence == "left" and _staked_tenths(seat):
+            stack = format_credits(seat.player.stack_tenths or 0)
+            return (
+                f"The dealer {dealer_result(view)}, and you {seat_result(seat)} on the hand that "
+                f"you left. You have {stack} at that table."
+            )
+    seat = table.seat
+    if seat and table.view.phase == "playing" and (tenths := _staked_tenths(seat)):
+        return (
+            f"You left a hand with {format_credits(tenths)} at stake. It stands, and its result "
+            f"goes to your credits at table {table.view.code}."
+        )
+    return ""
+
+
+def _staked_tenths(seat: Seat) -> int:
+    return sum(hand.bet or 0 for hand in seat.hands) * TENTHS + (seat.insurance_tenths or 0)
 
 
 def _running(seat: Seat) -> str:

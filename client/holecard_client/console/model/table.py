@@ -23,6 +23,7 @@ class Table:
         self.notes: deque[Note] = deque(maxlen=KEPT_NOTES)
         self.rounds: deque[TableView] = deque(maxlen=KEPT_ROUNDS)  # as each was settled
         self.hint: tuple[int, str] | None = None  # a decision, and the advice for it
+        self.deal_held = False  # any pause is the console's own, while you read
         self.resume(snapshot)
 
     def resume(self, snapshot: Snapshot) -> None:
@@ -72,6 +73,17 @@ class Table:
         if self.trouble or self.view.paused:
             return self.trouble or "The game is paused."
         return "It is not your turn." if self.seat else "You are only watching."
+
+    @property
+    def no_bets(self) -> str:
+        """Why a bet would not be taken now. Empty where you never bet, so numbers are chat."""
+        if not self.view.settings.stakes or not (self.seat or self.waiting):
+            return ""
+        if self.trouble or self.view.paused:
+            return self.idle
+        if self.seat and self.seat.sitting_out:
+            return "You are sitting out. /in deals you in."
+        return "Your bet is already in." if self.seat and self.seat.ready else "Bets are not open."
 
     def clock(self) -> tuple[float, float] | None:
         """The seconds left, and out of how many: on your clock, or the one you wait for."""

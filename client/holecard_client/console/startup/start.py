@@ -40,8 +40,10 @@ def run(console: Callable[[LocalFiles, Signals], Awaitable[None]]) -> None:
     except Exception as error:
         if os.environ.get("HOLECARD_DEBUG"):
             raise
+        # Not its repr: that of an encoding error holds the whole text, which may be a password.
+        fault = clean(f"{type(error).__name__}: {error}")
         raise click.ClickException(
-            f"The console met a fault ({clean(repr(error)):.200}). Any seat is held for you. "
+            f"The console met a fault ({fault:.200}). Any seat is held for you. "
             "HOLECARD_DEBUG=1 shows where it was."
         ) from None
     finally:

@@ -21,6 +21,7 @@ OUTCOMES: dict[Outcome, str] = {
     "surrender": "surrender",
 }
 SUIT_LETTERS = str.maketrans({sign: letter for letter, sign in SUIT_SIGNS.items()})
+QUOTES = "\"'`“”„‘’‚«»‹›「」＂"
 _SUIT_OF_CARD = re.compile("(?<=[0-9AJQK])[♠♥♦♣]")
 
 
@@ -58,6 +59,12 @@ def brief_credits(tenths: int, *, signed: bool = False) -> str:
     return format_credits(tenths, signed=signed)
 
 
+def unquoted(text: str) -> str:
+    """`text` without a pair of quotes around the whole of it."""
+    quoted = len(text) > 2 and text[0] in QUOTES and text[-1] in QUOTES
+    return text[1:-1].strip() if quoted else text
+
+
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
@@ -85,7 +92,9 @@ def rule_sentences(rules: Rules) -> list[str]:
         rules.surrender != "none" and f"{rules.surrender.capitalize()} surrender.",
         rules.charlie and f"{rules.charlie} cards win.",
         rules.bonus_hands and "Bonus hands pay 3:2.",
-        f"Dealer peeks on {either(peeks)}." if peeks else "No peek.",
+        f"Dealer checks for blackjack first, when showing {either(peeks)}."
+        if peeks
+        else "Dealer checks for blackjack only after you play.",
         f"Double on {'any total' if rules.double_on == 'any' else rules.double_on}, "
         f"{'also' if rules.double_after_split else 'not'} after a split.",
         f"Split to {rules.resplits + 2} hands.",

@@ -1,91 +1,14 @@
 """The full screen without a terminal: keys in and lines out, against a real server."""
 
-import asyncio
 import contextlib
-
-import pytest
 
 from holecard_client import Client, Rules, Stakes, TableSettings, replies
 from holecard_client.console.commands import COMMANDS
-from holecard_client.console.controller import Controller, Launch
-from holecard_client.console.displays.screen import Screen
 from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.draw.frame import Size
-from holecard_client.console.input import key_timing
-from holecard_client.console.local_files import LocalFiles
-from holecard_client.console.model import advice, pacer
 from holecard_client.console.text.spans import length
 from holecard_client.fairness.checks import Verdict
-from tests.client.console.tables import text_of
-from tests.support import serving, stack_shoe
-
-CREDITS = TableSettings(name="Friday Night", stakes=Stakes(), decision_s=0)
-
-
-class Console:
-    def __init__(self, client, files):
-        self.client = client
-        self.controller = Controller(client, Launch("at test", remote=True), files, paced=True)
-        self.controller.display = self.screen = Screen(self.controller)
-
-    @property
-    def text(self):
-        text = text_of(draw(self.screen, Size(80, 24)))
-        self.screen.editor.shown()
-        return text
-
-    def type(self, text):
-        for char in text:
-            self.screen.press("text", char)
-
-    async def sees(self, *texts):
-        for _ in range(3000):
-            assert not self.controller.over.done(), self.controller.over.result()
-            if all(text in self.text for text in texts):
-                return await asyncio.sleep(0.001)
-            await asyncio.sleep(0.01)
-        raise AssertionError(f"Waited in vain for {texts}:\n{self.text}")
-
-    async def enter(self, line, *expected):
-        self.type(line)
-        self.screen.press("enter")
-        await self.sees(*expected)
-
-
-@pytest.fixture
-async def server():
-    async with serving() as server:
-        yield server
-
-
-@pytest.fixture
-async def sign_in(server, tmp_path, monkeypatch):
-    async def edge_sentence(rules):
-        return f"The edge of {rules.decks} decks."
-
-    monkeypatch.setattr(advice, "edge_sentence", edge_sentence)
-    monkeypatch.setattr(key_timing, "SETTLE_S", 0)
-    monkeypatch.setattr(pacer, "DEALER_CARD_S", 0.001)
-    async with contextlib.AsyncExitStack() as stack:
-
-        async def sign_in(name):
-            console = Console(Client(server.address, name), LocalFiles(tmp_path))
-            await stack.enter_async_context(console.client)
-            console.controller.start(console.screen.keep_listing())
-            stack.push_async_callback(console.screen.edges.close)
-            stack.push_async_callback(console.controller.stop_work)
-            return console
-
-        yield sign_in
-
-
-@pytest.fixture
-async def pair(sign_in):
-    ana, ben = await sign_in("Ana"), await sign_in("Big Ben")
-    await ben.client.join((await ana.client.create(CREDITS)).code)
-    await ana.sees("Big Ben took seat 2", "PLACE YOUR BET")
-    await ben.sees("PLACE YOUR BET")
-    return ana, ben
+from tests.support import stack_shoe
 
 
 async def test_the_lobby_is_paged_and_filtered_by_the_server(server, sign_in):
@@ -255,6 +178,10 @@ async def test_every_screen_fills_any_size_exactly(monkeypatch, pair):
     check(ana)
     for line, shown in [("/rules", "The rules"), ("/lobby", "Friday"), ("c", "Minimum bet")]:
         await ben.enter(line, shown)
+        if line == "/lobby":
+            await ben.sees("at stake")
+            check(ben)
+            ben.type("y")
         await ben.sees("Lobby" if line == "/lobby" else shown)
         ben.type("/山" * 30)
         check(ben)

@@ -113,6 +113,19 @@ def test_an_event_is_one_sentence(event, sentence):
     assert [note.text for note in narrate(table.view, event, "Ana")] == [sentence]
 
 
+@pytest.mark.parametrize(
+    ("timeouts", "sentence"),
+    [
+        (1, "You sat out."),
+        (2, "You ran out of time twice in a row, and will be dealt no cards. Type /in to play on."),
+    ],
+)
+def test_being_sat_out_by_the_clock_is_not_sitting_out(timeouts, sentence):
+    table = table_of("Ana", "Ben")
+    show(table, *[e.Passed(0, timeout=True)] * timeouts, e.SatOut(0, True))
+    assert narrate(table.view, e.SatOut(0, True), "Ana") == [Note(sentence)]
+
+
 def test_a_shuffle_names_whoever_gave_no_entropy():
     table = table_of("Ana", "Ben")
     event = e.Shuffled(2, 312, [e.Share(0, "a" * 64, "b" * 64), e.Share(1, "c" * 64)])

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from holecard_client.console.input.intents import (
     Answer,
@@ -30,7 +32,9 @@ def test_a_move_is_its_letter_or_its_word(text, action):
     assert read_line(text, TURN, 7) == Answer(TURN.asked, action)
 
 
-@pytest.mark.parametrize("text", ["hm", "hi", "hit me", "sh", "21", "yes", "no", "all", "i <3 u"])
+@pytest.mark.parametrize(
+    "text", ["hm", "hi", "hit me up", "sh", "21", "yes", "no", "all", "i <3 u"]
+)
 def test_anything_more_or_less_than_a_move_is_chat(text):
     assert read_line(text, TURN, 7) == Say(text)
 
@@ -103,3 +107,102 @@ def test_an_empty_line_plays_no_card_and_makes_no_early_bet(question, number):
 def test_a_pipe_can_tell_answers_from_chat_before_it_is_asked():
     assert all(map(may_answer, ["s", "hti", "y", "$25", "half", "", "?"]))
     assert not any(map(may_answer, ["hello", "/rebuy", "/say s"]))
+
+
+ANY_MOVE = Question(Asked(0, 7, "turn", ("hit", "stand", "double", "split", "surrender")))
+SPELLINGS = {
+    "hit": "ｈ|Ｈｉｔ|hit me|Hit me!|hit.|twist|hit, please|I'll hit|hit-me",
+    "stand": "stay|STICK|stand pat|I’ll stay|i stand|ｓ|stay.",
+    "double": "double down|Double-Down|doubledown|dd|DD|dbl",
+    "split": "split 'em|sp|ｐ",
+    "surrender": "I surrender|surr",
+}
+
+
+@pytest.mark.parametrize("move", SPELLINGS)
+def test_a_move_in_a_players_own_words(move):
+    for text in SPELLINGS[move].split("|"):
+        assert read_line(text, ANY_MOVE, 7).label == move.upper(), text
+        assert isinstance(read_line(text, ANY_MOVE, 6), Held), text
+        assert isinstance(read_line(text, None, None), Held), text
+        assert may_answer(text), text
+
+
+@pytest.mark.parametrize("text", ["hit?", "stay tuned", "should i hit", "don't hit", "...", "!"])
+def test_talk_about_a_move_is_chat(text):
+    assert read_line(text, ANY_MOVE, 7) == read_line(text, betting(), 7) == Say(text)
+
+
+@pytest.mark.parametrize("text", ["hold", "card", "fold", "ddd"])
+def test_what_may_be_a_move_is_asked_about(text):
+    assert "Did you mean" in read_line(text, ANY_MOVE, 7).reason
+
+
+def test_full_width_keys_are_the_same_keys():
+    assert read_line("／ｋｉｃｋ Ｂｅｎ", TURN, 7) == Command("kick", "Ｂｅｎ")
+    assert read_line("？", TURN, 7).label == "HINT"
+    assert read_line("ｙ", OFFER, 7).action == "even_money"
+
+
+@pytest.mark.parametrize(
+    ("amount", "texts"),
+    [
+        (1000, "1k|1K|1 000|1'000|1’000|1\u202f000|1,000.00|bet 1k|１ｋ"),
+        (25, "€25|25$|25 €|£25|２５|25.00|bet25|Bet: 25|25!|25 credits|I bet 25|ｂｅｔ　２５"),
+        (1040, "allin|all-in|All in!|I'm all in|max bet|bet max"),
+        (20, "rebet|same bet"),
+    ],
+)
+def test_a_bet_as_people_write_it(amount, texts):
+    for text in texts.split("|"):
+        assert read_line(text, betting(), 7).amount == amount, text
+        assert may_answer(text), text
+        early = read_line(text, None, None, no_bets="Bets are not open.")
+        assert early.reason.startswith("Bets are not open."), text
+
+
+@pytest.mark.parametrize("text", ["0,025", "1.000", "10²", "10 20", "25-50", "2,5", "12½", "bet"])
+def test_what_could_be_another_amount_is_held(text):
+    assert read_line(text, betting(), 7).reason.startswith("A bet is a whole number from 10 to")
+
+
+def test_the_reason_names_both_amounts():
+    assert "may mean 1 or 1,000" in read_line("1.000", betting(), 7).reason
+
+
+def test_a_number_is_chat_where_it_cannot_be_a_bet():
+    assert read_line("25", None, None) == Say("25")
+    assert read_line("21", TURN, 7, no_bets="No.") == Say("21")
+    assert isinstance(read_line("$25", TURN, 7, no_bets="No."), Held)
+    assert read_line("bet you lose", betting(), 7) == Say("bet you lose")
+
+
+@st.composite
+def amounts_as_written(draw):
+    """An amount in hundredths, and how someone somewhere would write it."""
+    hundredths = draw(st.integers(1, 9999)) * 10 ** draw(st.integers(0, 7))
+    gap, point = draw(
+        st.sampled_from([*zip(",.  ''", ".,.,.,", strict=True), ("", "."), ("", ",")])
+    )
+    suffix, zeros = draw(st.sampled_from([("", 2), ("", 2), ("k", 5), (" K", 5), ("m", 8)]))
+    whole, rest = divmod(hundredths, 10**zeros)
+    fraction = f"{rest:0{zeros}}".rstrip("0").ljust(draw(st.sampled_from([0, 0, 2])), "0")
+    digits = f"{whole:,}".replace(",", gap) + (point + fraction if fraction else "")
+    frame = draw(st.sampled_from(["{}", "${}", "€ {}", "{}$", "{} €", "bet {}", "{} credits"]))
+    text = frame.format(digits + suffix)
+    if draw(st.booleans()):
+        text = text.translate({code: code + 0xFEE0 for code in range(ord("0"), ord("9") + 1)})
+    return hundredths, text
+
+
+@settings(max_examples=1000)
+@given(amounts_as_written())
+def test_no_line_is_read_as_another_amount_than_was_meant(written):
+    hundredths, text = written
+    rich = Question(Asked(0, 7, "bet", ("bet",), min_bet=1, max_bet=10**12), 10**12)
+    intent = read_line(text, rich, 7)
+    if isinstance(intent, Answer):
+        assert intent.amount * 100 == hundredths
+    else:
+        assert hundredths % 100 or "may mean" in intent.reason
+        assert isinstance(intent, Held)

@@ -78,3 +78,77 @@ def test_what_cannot_be_played_is_named(line, complaint):
         form.fill(line)
         form.settings()
         form.rules()
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "rules"),
+    [
+        ("Fri vegas H17 6:5", "Fri vegas", {"dealer_hits_soft_17": True, "blackjack_pays": "6:5"}),
+        (
+            "2D, NDAS, LS",
+            "Ana's table",
+            {"decks": 2, "double_after_split": False, "surrender": "late"},
+        ),
+        ('"H17 Club" 2D RSA', "H17 Club", {"decks": 2, "resplit_aces": True}),
+        ("Ana's and Ben's", "Ana's and Ben's", {}),
+        ("Das Boot", "Das Boot", {}),
+        ('name="Late Night" max_hands=4', "Late Night", {"resplits": 2}),
+        ("Ours double_on=9, 10, 11 decks=2", "Ours", {"double_on": "9-11", "decks": 2}),
+        ("Ours blackjack pays = 1.2, peek=no", "Ours", {"blackjack_pays": "6:5"}),
+        ("peek=yes Ours", "Ours", {"peek_on_ace": True, "peek_on_ten": True}),
+    ],
+)
+def test_rules_on_one_line_as_players_write_them(line, name, rules):
+    form = form_at("name")
+    form.fill(line)
+    assert (form.settings().name, form.rules()) == (name, Rules(**rules))
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("Fri Vegas H17", "preset=vegas"), ("3D Club", "decks=3"), ("Fri free", "mode=free")],
+)
+def test_a_word_that_stays_in_the_name_says_how_to_set_it(line, advice):
+    assert f"add {advice} to /create" in form_at("name").fill(line)
+    assert form_at("name").fill(f"{line} {advice}") == ""
+
+
+@pytest.mark.parametrize("amount", ["2k", "2 000", "2'000", "$2,000", "€ 2000", "2 k", "2000,"])
+def test_an_amount_on_one_line(amount):
+    form = form_at("name")
+    form.fill(f"starting_credits={amount} Ours seconds=1 min")
+    stakes = Stakes(starting_credits=2000)
+    assert form.settings() == TableSettings(name="Ours", stakes=stakes, decision_s=60)
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("starting_credits=1.000", "may mean 1 or 1,000"),
+        ("Ours H17 S17", "set twice"),
+        ("decks=2 decks=6", "set twice"),
+        ("min_bet=5 min_bet=50", "set twice"),
+        ("seets=2", "Did you mean seats"),
+    ],
+)
+def test_a_line_that_says_two_things_is_refused(line, complaint):
+    with pytest.raises(OptionError, match=complaint):
+        form_at("name").fill(line)
+
+
+@pytest.mark.parametrize("keys", ["2k", "2,000", "2 000", "２０００", "$2000", ["2,000"]])
+def test_an_amount_typed_or_pasted_into_the_form(keys):
+    form = form_at("starting_credits")
+    for key in keys:
+        form.type(key)
+    assert form.settings().stakes.starting_credits == 2000
+
+
+@pytest.mark.parametrize("keys", ["1.000", "12.5", "0,025"])
+def test_the_form_makes_no_other_amount_of_what_was_typed(keys):
+    form = form_at("min_bet")
+    for key in keys:
+        form.type(key)
+    assert f"[{keys}" in text_of(draw_form(form, Size(80, 23), ("", "")))
+    with pytest.raises(OptionError, match="min_bet cannot be"):
+        form.settings()

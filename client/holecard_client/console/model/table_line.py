@@ -1,0 +1,72 @@
+"""A whole table on one line, as `/create` takes it: `Friday Night mode=free H17 6:5`."""
+
+import re
+from typing import Any, NamedTuple
+
+from holecard_client.console.text.words import QUOTES
+from holecard_protocol.options import find_option, fold, option_named, unquoted
+from holecard_protocol.rules import PRESETS, RULE_KEYS, is_rule, read_rules
+from holecard_protocol.shorthand import add_rules, split_shorthand, terms
+from holecard_protocol.table_options import TABLE_OPTIONS
+from holecard_protocol.text import clean
+
+_KEYS = TABLE_OPTIONS | RULE_KEYS
+_END = r"(?![^\s,;])"
+_QUOTED = rf"[{QUOTES}].+?[{QUOTES}]{_END}"
+_SPACED_KEYS = "|".join(key.replace("_", " ") for key in [*_KEYS, "max_hands"] if "_" in key)
+# A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1 min, free play.
+_GOES_ON = (
+    r"\d{3}(?:[.,]\d+)?[k$€£]?|(?<=[,$€£] )\d+|to \d+|[$€£%]|k|thousand|grand|million|credits|chips"
+    r"|(?<=\d )(?:s|m|secs?|seconds?|mins?|minutes?)|(?<=free )play"
+)
+_PAIR = re.compile(
+    rf"(?<![\w-])-*({_SPACED_KEYS}|[\w-]+) ?[=＝] ?"
+    rf"({_QUOTED}|\S+(?: (?:{_GOES_ON}){_END}(?! ?=),?)*)",
+    re.IGNORECASE,
+)
+_QUOTED_NAME = re.compile(rf"(?<!\S){_QUOTED}")
+
+
+class TableLine(NamedTuple):
+    options: dict[str, Any]  # of `TABLE_OPTIONS`, with the name if it has one
+    rules: dict[str, Any]  # with `preset` if it names one
+    advice: str  # on words that stay in the name, though they could have been meant as options
+
+
+def read_table_line(text: str) -> TableLine:
+    """Raises `OptionError`."""
+    options: dict[str, Any] = {}
+    rules: dict[str, Any] = {}
+    text = clean(text)
+    for key, typed in _PAIR.findall(text):
+        value = typed.rstrip(",;")
+        if is_rule(key) and not option_named(key, TABLE_OPTIONS):
+            add_rules(rules, read_rules({key: value}))
+        else:
+            option = find_option(key, _KEYS, "option")
+            add_rules(options, {option.key: option.read(unquoted(value))})
+    rest = _PAIR.sub(" ", text)
+    quoted = [words[1:-1] for words in _QUOTED_NAME.findall(rest)]  # a name, whatever it holds
+    words, shorthand, doubtful = split_shorthand(_QUOTED_NAME.sub("\0", rest))
+    add_rules(rules, shorthand)
+    name = clean(re.sub("\0", lambda _: quoted.pop(0), words)).strip(",; ")
+    if name:
+        add_rules(options, {"name": name})
+    return TableLine(options, rules, _advice(words, doubtful, options | rules))
+
+
+def _advice(name: str, doubtful: list[str], given: dict[str, Any]) -> str:
+    meanings = {word: next(terms(word)).values for word in doubtful}
+    for word in re.findall(r"\w+", name):
+        if fold(word) in PRESETS:
+            meanings[word] = {"preset": fold(word)}
+        elif fold(word) == "free":
+            meanings[word] = {"mode": "free"}
+    unset = {word: values for word, values in meanings.items() if not values.keys() & given.keys()}
+    pairs = [f"{key}={value}".lower() for values in unset.values() for key, value in values.items()]
+    if not pairs:
+        return ""
+    return (
+        f"The table's name has {' and '.join(unset)} in it, which set nothing. "
+        f"To play that way, add {' '.join(pairs)} to /create."
+    )
