@@ -2,17 +2,20 @@
 
 import asyncio
 import os
+import socket
 import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Self
 
 from msgspec.structs import replace
 
 from holecard_protocol.errors import Refusal
+from holecard_protocol.options import OptionError
 from holecard_protocol.replies import Notice
-from holecard_server.config import keys
+from holecard_server.config import keys, reload
 from holecard_server.config.settings import Settings
 from holecard_server.context import Context
 from holecard_server.engine.table import RandomBytes
@@ -26,9 +29,10 @@ from holecard_server.lobby.status import Status
 from holecard_server.lobby.upkeep import keep_up
 from holecard_server.mailbox import Mailbox
 from holecard_server.net.connections import Connections
-from holecard_server.net.listener import Listener, bind
+from holecard_server.net.ports import Ports, Scrape
+from holecard_server.preflight import NO_TLS, check_together, choose_store
 from holecard_server.ssh import door as ssh_door
-from holecard_server.storage.choose import is_postgresql, sqlite_store
+from holecard_server.storage.choose import is_postgresql
 from holecard_server.storage.codec import Unreadable
 from holecard_server.storage.interface import SavedTable, Store, StoreError
 from holecard_server.storage.journal import Journal
@@ -40,14 +44,6 @@ from holecard_server.telemetry.meters import Meters
 
 _STOP_S = 3.0  # for the last commits, should the store be away
 _SHUTDOWN = Notice("shutdown", "The server is stopping.")
-
-
-def choose_store(settings: Settings, warn: Callable[[str], None] = lambda _: None) -> Store:
-    if is_postgresql(settings.store):
-        from holecard_server.cluster.joining import store_for  # a single server never imports it
-
-        return store_for(settings, warn)
-    return sqlite_store(settings)
 
 
 class Server:
@@ -67,7 +63,7 @@ class Server:
     ) -> None:
         self.settings = settings
         self.port = settings.port
-        self.warnings: list[str] = []
+        self.warnings: list[str] = list(settings.warnings)
         self.meters = Meters()
         self.ssh_door: ssh_door.Door | None = None
         self._store = store
@@ -107,10 +103,33 @@ class Server:
 
     async def open_side_door(self) -> int:
         """Listen on a free loopback port too, without TLS, for a client in this process."""
-        listener = await bind(self._connections, "127.0.0.1", 0)
-        self._supervisor.at_stop.callback(listener.close)
-        await listener.serve()
-        return listener.port
+        return await self._ports.serve_loopback()
+
+    def accept(self, link: socket.socket, host: str) -> None:
+        """Take a connected socket as a player's at `host`, who is not trusted. It has no TLS."""
+        self._ports.without_tls.accept(link, host)
+
+    # SIGHUP
+
+    def reload_settings(self, read: Callable[[], Settings]) -> None:
+        """Take all that needs no restart. If anything is wrong, nothing changes."""
+        try:
+            fresh = read()
+            fresh = replace(fresh, password=keys.read_password(fresh))
+            check_together(fresh)
+        except (OptionError, StartupError) as error:
+            log.error("settings_kept", reason=str(error))
+            return
+        changes = reload.update(self._limits, fresh)
+        self._connections.limits_changed()
+        self._lobby.post(OpenHouseTables())
+        if self.ssh_door:
+            self.ssh_door.set_limits(self._limits)
+        for warning in fresh.warnings:
+            log.warning("warning", message=warning)
+        if changes.need_restart:
+            log.warning("restart_needed", settings=changes.need_restart)
+        log.info("settings_reloaded", changed=changes.made)
 
     def reload_certificate(self) -> None:
         """For new connections. If the files are wrong, the old certificate stays."""
@@ -130,8 +149,7 @@ class Server:
         self._connections = Connections(self._limits, self.meters, self._lobby)
 
         # The port first: a server that cannot have it must not touch the store.
-        listener = await self._bind()
-        at_stop.callback(listener.close)
+        await self._bind()
         ssh_listeners = await ssh_door.listen(self._limits) if self._limits.ssh_port else []
         for each in ssh_listeners:
             at_stop.enter_context(each)
@@ -141,21 +159,14 @@ class Server:
         saved_tables = await store.open()
         at_stop.push_async_callback(store.close)
         at_stop.push_async_callback(self._supervisor.cancel_tasks)
-        context = await self._start_actors(store, saved_tables)
+        operator_key = self._operator_key()
+        context = await self._start_actors(store, saved_tables, operator_key)
         await self.peers.join()
         await OpenHouseTables().ask(self._lobby)
-        if self._limits.metrics_port:
-            from holecard_server.telemetry.metrics import serve_metrics  # a heavy import
-
-            at_stop.callback(
-                (await serve_metrics(self._limits, self.meters, self.status.summary)).close
-            )
-        await listener.serve()
-        at_stop.push_async_callback(self._stop, listener)
+        self._ports.serve(operator_key, self._scraper())
+        at_stop.push_async_callback(self._stop)
         if ssh_listeners:
-            self.ssh_door = ssh_door.Door(
-                context, self._names, self._connections.adopt, ssh_listeners
-            )
+            self.ssh_door = ssh_door.Door(context, self._names, self.accept, ssh_listeners)
             await self.ssh_door.open()
         log.info(
             "listening",
@@ -165,6 +176,8 @@ class Server:
             store=str(store),
             tables=len((await self.status.census()).running),
         )
+        if self._limits.proxy_port:
+            log.info("proxy_listening", port=self._limits.proxy_port, only=self._limits.proxy_from)
         if self.ssh_door:
             log.info(
                 "ssh_listening", port=self._limits.ssh_port, host_key=self.ssh_door.fingerprint
@@ -172,21 +185,27 @@ class Server:
         for warning in self.warnings:
             log.warning("warning", message=warning)
 
-    async def _bind(self) -> Listener:
+    async def _bind(self) -> None:
         settings = self.settings
-        if settings.tls_key and not settings.tls_cert:
-            raise StartupError("--tls-key needs --tls-cert as well.")
+        check_together(settings)
         self._tls = keys.load_certificate(settings) if settings.tls_cert else None
-        listener = await bind(self._connections, settings.host, settings.port, self._tls)
+        self._ports = Ports(self._connections, self._supervisor, self.meters, self._tls)
+        self._supervisor.at_stop.push_async_callback(self._ports.close)
+        listener = await self._ports.bind()
         self.port = listener.port
         if not self._tls and not listener.loopback_only:
-            self.warnings.append(
-                "This server is open beyond this machine without TLS, so anyone on the path can "
-                "read its tokens, password and chat."
-            )
-        return listener
+            self.warnings.append(NO_TLS)
 
-    async def _start_actors(self, store: Store, saved_tables: list[SavedTable]) -> Context:
+    def _scraper(self) -> Scrape | None:
+        if not self._limits.metrics_port:
+            return None
+        from holecard_server.telemetry.metrics import answer_scrape  # a heavy import
+
+        return partial(answer_scrape, self.meters, self.status.summary)
+
+    async def _start_actors(
+        self, store: Store, saved_tables: list[SavedTable], operator_key: str | None
+    ) -> Context:
         connections = self._connections
         lobby = self._lobby
         pacing = Pacing(store.commit_window_s, self.meters, self._block)
@@ -202,7 +221,7 @@ class Server:
 
             self.peers = Cluster(context, connections, self.status, lobby)
         self._operator = Operator(
-            self._operator_key(),
+            operator_key,
             journal,
             connections.admission,
             self._names,
@@ -236,8 +255,8 @@ class Server:
 
     # Stopping
 
-    async def _stop(self, listener: Listener) -> None:
-        listener.close()
+    async def _stop(self) -> None:
+        await self._ports.close()
         with suppress(TimeoutError, StoreError):
             async with asyncio.timeout(_STOP_S):
                 await StopTables().ask(self._lobby)

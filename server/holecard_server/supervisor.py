@@ -3,22 +3,25 @@
 import asyncio
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack
-from typing import Any
+from typing import Any, TypeVar
 
-from holecard_server.telemetry.logs import log_fault
+from holecard_server.telemetry.logs import log, log_fault
+
+_T = TypeVar("_T")
 
 
 class Supervisor:
     def __init__(self) -> None:
         self.at_stop = AsyncExitStack()  # what was started last is stopped first
-        self._tasks: dict[asyncio.Task[None], bool] = {}  # to whether it is essential
+        self._tasks: dict[asyncio.Task[Any], bool] = {}  # to whether it is essential
         self._failed = asyncio.Event()
 
-    def start(self, work: Coroutine[Any, Any, None], *, essential: bool = False) -> None:
+    def start(self, work: Coroutine[Any, Any, _T], *, essential: bool = False) -> asyncio.Task[_T]:
         """A task's fault is logged. The end of an essential one, which all rely on, is fatal."""
         task = asyncio.create_task(work, name=getattr(work, "__qualname__", None))
         self._tasks[task] = essential
         task.add_done_callback(self._ended)
+        return task
 
     async def failure(self) -> None:
         """Returns only if an essential task has ended."""
@@ -30,11 +33,13 @@ class Supervisor:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    def _ended(self, task: asyncio.Task[None]) -> None:
+    def _ended(self, task: asyncio.Task[Any]) -> None:
         essential = self._tasks.pop(task)
         if task.cancelled():
             return
         if error := task.exception():
             log_fault("server_fault" if essential else "task_fault", error, task=task.get_name())
+        elif essential:
+            log.error("server_fault", error="it ended", task=task.get_name())
         if essential:
             self._failed.set()

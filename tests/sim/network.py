@@ -38,11 +38,26 @@ class Network:
         if listener.tls != bool(ssl):
             raise ConnectionResetError(errno.ECONNRESET, "reset")
         near = Socket(self, factory(), serving=False)
-        far = listener.context.copy().run(lambda: Socket(self, listener.factory(), serving=True))
+        far = listener.context.copy().run(Socket, self, None, serving=True)
         near.peer, far.peer = far, near
-        self.loop.call_soon(far.protocol.connection_made, far, context=far.context)
+        if listener.factory:
+            far.protocol = far.context.run(listener.factory)
+            self.loop.call_soon(far.protocol.connection_made, far, context=far.context)
+        else:
+            far.pause_reading()
+            listener.waiting.put_nowait((far, far.get_extra_info("peername")))
         near.protocol.connection_made(near)
         return near, near.protocol
+
+    async def sock_accept(self, listener):
+        return await listener.waiting.get()
+
+    async def connect_accepted_socket(self, factory, link, *, ssl=None):
+        link.protocol = factory()
+        link.protocol.connection_made(link)
+        if link.closed:
+            self.loop.call_soon(link.protocol.connection_lost, None)
+        link.resume_reading()
 
     def delay(self):
         least, most = self.delay_s
@@ -50,22 +65,38 @@ class Network:
 
 
 class Listener:
+    """A server and its socket. With no `factory`, its owner accepts from it."""
+
     def __init__(self, listeners, address, factory, tls, serving):
         self._listeners, self._address = listeners, address
         self.factory, self.tls, self.serving = factory, tls, serving
         self.machine, self.context = MACHINE.get(), contextvars.copy_context()
         self.sockets = [self]
+        self.waiting = asyncio.Queue()
         listeners[address] = self
 
     def getsockname(self):
         return self._address
 
-    async def start_serving(self):
+    def dup(self):
+        return Listener(self._listeners, self._address, None, self.tls, False)
+
+    def setblocking(self, _):
+        pass
+
+    def listen(self, _):
         self.serving = True
+
+    def accept(self):
+        if self.waiting.empty():
+            raise BlockingIOError
+        return self.waiting.get_nowait()
 
     def close(self):
         if self._listeners.get(self._address) is self:
             del self._listeners[self._address]
+        while not self.waiting.empty():
+            self.accept()[0].close()
 
 
 class Socket(asyncio.Transport):
@@ -100,6 +131,22 @@ class Socket(asyncio.Transport):
         for end in (self, self.peer):
             end._silent = False
             self._loop.call_soon(end._read, context=end.context)
+
+    # What an accepted socket does, before it is a transport
+
+    family = None
+
+    def setblocking(self, _):
+        pass
+
+    def send(self, data):
+        self.write(data)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
 
     # What asyncio promises
 
@@ -174,4 +221,5 @@ class Socket(asyncio.Transport):
     def _lose(self, error):
         if not self.closed:
             self.closed = True
-            self._loop.call_soon(self.protocol.connection_lost, error, context=self.context)
+            if self.protocol:
+                self._loop.call_soon(self.protocol.connection_lost, error, context=self.context)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from holecard_client import Client, HolecardError
 from holecard_server.config.settings import Settings
+from holecard_server.net.listener import Listener
 from holecard_server.server import Server
 from tests.sim.disk import Disk, FlakyStore
 from tests.sim.ledger import Ledger
@@ -71,6 +72,8 @@ class World:
         self.loop.expected_errors = (HolecardError,)
         self.network = Network(self.loop, self.random)
         self.loop.create_server = self.network.create_server
+        self.loop.sock_accept = self.network.sock_accept
+        self.loop.connect_accepted_socket = self.network.connect_accepted_socket
         self.loop.create_connection = self.network.create_connection
         self.ledger = Ledger()
         self.disk = Disk(self.random, self.ledger)
@@ -89,6 +92,7 @@ class World:
             # The client library takes its entropy and its jitter from these.
             self.patch.setattr("os.urandom", self.random.randbytes)
             self.patch.setattr("holecard_client.session.random", self.random)
+            self.patch.setattr("holecard_server.net.operator_socket.bind", lambda *_: Listener([]))
             try:
                 result = contextvars.Context().run(self.loop.run_until_complete, main)
             finally:

@@ -1,12 +1,15 @@
 """`holecard-server`."""
 
+import asyncio
+
 import click
 
 from holecard_protocol.flags import CONTEXT, version_flag
+from holecard_server import preflight
 from holecard_server.cli.admin import admin
 from holecard_server.cli.replay import replay_command
 from holecard_server.cli.run import run_until_stopped
-from holecard_server.config.flags import settings_flags
+from holecard_server.config.flags import rereader, settings_flags
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 
@@ -18,16 +21,23 @@ def main() -> None:
 
 
 @main.command()
+@click.option(
+    "--check", is_flag=True, help="Check the settings and exit. It is safe beside a live server."
+)
 @settings_flags()
 @version_flag
-def run(settings: Settings) -> None:
-    """Serve tables until SIGINT or SIGTERM.
+def run(settings: Settings, check: bool) -> None:
+    """Serve tables until SIGINT or SIGTERM. SIGHUP reads the settings again.
 
     Each flag is also a key in the config file, and a variable: --hold-s is hold_s and
     HOLECARD_HOLD_S.
     """
     try:
-        clean_stop = run_until_stopped(settings)
+        if check:
+            asyncio.run(preflight.check(settings, lambda w: click.echo(f"Warning: {w}", err=True)))
+            click.echo("The settings are valid.")
+            return
+        clean_stop = run_until_stopped(settings, rereader())
     except StartupError as error:
         raise click.ClickException(str(error)) from None
     raise SystemExit(not clean_stop)

@@ -5,49 +5,50 @@ import gc
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Literal
 
 from holecard_server.config.settings import Settings
 from holecard_server.server import Server
 from holecard_server.telemetry import logs
 
 
-def run_until_stopped(settings: Settings) -> bool:
+def run_until_stopped(settings: Settings, reread: Callable[[], Settings]) -> bool:
     """False if it ended in a fault. Raises `StartupError`."""
-    logs.to_stderr()
     _allow_open_files()
     try:
         from uvloop import new_event_loop
     except ImportError:
         from asyncio import new_event_loop  # type: ignore[assignment,unused-ignore]
-    with asyncio.Runner(loop_factory=new_event_loop) as runner:
-        return runner.run(_serve(settings))
+    with logs.to_stderr(), asyncio.Runner(loop_factory=new_event_loop) as runner:
+        return runner.run(_serve(settings, reread))
 
 
-async def _serve(settings: Settings) -> bool:
+async def _serve(settings: Settings, reread: Callable[[], Settings]) -> bool:
     loop = asyncio.get_running_loop()
+    loop.set_exception_handler(logs.log_loop_error)
     server = Server(settings, block=time.sleep)
-    loop.set_exception_handler(_log_loop_error)
-    stop = asyncio.Event()
+    # A signal that comes while the server is starting waits its turn.
+    happened: asyncio.Queue[Literal["stop", "reload", "fault"]] = asyncio.Queue()
     if sys.platform != "win32":
-        loop.add_signal_handler(signal.SIGINT, stop.set)
-        loop.add_signal_handler(signal.SIGTERM, stop.set)
-        loop.add_signal_handler(signal.SIGHUP, server.reload_certificate)
+        loop.add_signal_handler(signal.SIGINT, happened.put_nowait, "stop")
+        loop.add_signal_handler(signal.SIGTERM, happened.put_nowait, "stop")
+        loop.add_signal_handler(signal.SIGHUP, happened.put_nowait, "reload")
     async with server:
         # Nearly all garbage here is freed by counting, and a full collection stops every table.
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)
         failure = asyncio.create_task(server.failure())
-        stopped = asyncio.create_task(stop.wait())
-        await asyncio.wait([failure, stopped], return_when=asyncio.FIRST_COMPLETED)
-        stopped.cancel()
-        return failure.cancel()
-
-
-def _log_loop_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    if error := context.get("exception"):
-        logs.log_fault("loop_fault", error)
+        failure.add_done_callback(lambda _: happened.put_nowait("fault"))
+        while (event := await happened.get()) == "reload":
+            try:
+                server.reload_settings(reread)
+                server.reload_certificate()
+            except Exception as error:
+                logs.log_fault("reload_fault", error)
+        failure.cancel()
+        return event == "stop"
 
 
 def _allow_open_files() -> None:

@@ -10,11 +10,16 @@ import click
 
 from holecard_protocol.flags import FilePath
 from holecard_protocol.options import OptionError
-from holecard_server.config.settings import SETTINGS
+from holecard_server.config.settings import SETTINGS, Settings
 from holecard_server.config.sources import gather
 
 _Command = Callable[..., Any]
 _FLAGGED = {key: option for key, option in SETTINGS.items() if key != "password"}
+_NETWORKS = {
+    "proxy_from": "Take connections to --proxy-port from these addresses alone. Repeatable.",
+    "trusted": "Spare these addresses the limits that would stop a load test. Repeatable, or "
+    "`none`.  [default: loopback]",
+}
 _METAVARS = {str: "TEXT", int: "N", float: "N", bool: "[yes|no]"}
 
 config_flag = click.option(
@@ -25,27 +30,35 @@ config_flag = click.option(
 )
 
 
+def rereader() -> Callable[[], Settings]:
+    """What it returns raises `OptionError`."""
+    read: Callable[[], Settings] = click.get_current_context().meta[__name__]
+    return read
+
+
 def settings_flags(**defaults: Any) -> Callable[[_Command], _Command]:
-    """Adds the flags, and passes the command its `settings`."""
+    """Adds the flags, and passes the command its `settings`.
+
+    `rereader` then gives a function that reads them from the same sources again.
+    """
 
     def decorate(command: _Command) -> _Command:
         @functools.wraps(command)
         def with_settings(*args: Any, config: Path | None, **given: Any) -> Any:
-            flags = {key: given.pop(key) for key in (*_FLAGGED, "trusted")}
+            flags = {key: given.pop(key) for key in (*_FLAGGED, *_NETWORKS)}
             typed = {key: value for key, value in flags.items() if value not in (None, ())}
+            read = functools.partial(gather, defaults, config, os.environ, typed)
+            click.get_current_context().meta[__name__] = read
             try:
-                settings = gather(defaults, config, os.environ, typed)
+                settings = read()
             except OptionError as error:
                 raise click.UsageError(str(error)) from None
             return command(*args, settings=settings, **given)
 
-        decorated = click.option(
-            "--trusted",
-            multiple=True,
-            metavar="CIDR",
-            help="Spare these addresses the limits that would stop a load test. Repeatable; "
-            "`none` behind a proxy.  [default: loopback]",
-        )(with_settings)
+        decorated: _Command = with_settings
+        for key, text in _NETWORKS.items():
+            flag = f"--{key.replace('_', '-')}"
+            decorated = click.option(flag, multiple=True, metavar="CIDR", help=text)(decorated)
         for key, option in reversed(_FLAGGED.items()):
             default = defaults.get(key, option.default)
             bare: dict[str, Any] = {"flag_value": "yes"} if option.type is bool else {}

@@ -12,6 +12,8 @@ from holecard_server.config.folders import create_private, data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 
+_OPEN_TO_OTHERS = 0o027  # its group may read it, as container platforms mount their secrets
+
 
 def load_certificate(settings: Settings, into: ssl.SSLContext | None = None) -> ssl.SSLContext:
     """A context for TLS. To reload one, the files are first tried on a spare."""
@@ -52,9 +54,13 @@ def ensure_operator_key(path: Path) -> str:
 
 def read_operator_key(path: Path) -> str:
     key = _first_line(path, "operator's key")
-    if sys.platform != "win32" and path.stat().st_mode & 0o077:
-        raise StartupError(f"Others can read the operator's key {path}: run chmod 600 on it.")
+    check_private(path, "operator's key")
     return key
+
+
+def check_private(path: Path, what: str) -> None:
+    if sys.platform != "win32" and path.stat().st_mode & _OPEN_TO_OTHERS:
+        raise StartupError(f"Others can read or change the {what} {path}: run chmod 600 on it.")
 
 
 def _first_line(path: Path, what: str) -> str:

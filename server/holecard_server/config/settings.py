@@ -53,6 +53,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     operator_key: Annotated[
         str, _door("The file with the key for `admin`, made if missing. `none` turns admin off.")
     ] = ""
+    proxy_port: Annotated[
+        int, _door("A second port, for a proxy that sends PROXY headers. 0 is off.", ge=0, le=65535)
+    ] = 0
     metrics_port: Annotated[
         int, _door("Serve /metrics and /healthz on this port. 0 is off.", ge=0, le=65535)
     ] = 0
@@ -124,6 +127,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = 2**30
 
     trusted: tuple[str, ...] = ("127.0.0.0/8", "::1/128")
+    proxy_from: tuple[str, ...] = ()
     house_tables: tuple[HouseTable, ...] = ()
     warnings: tuple[str, ...] = ()  # no setting, but what reading them turned up, for the log
 

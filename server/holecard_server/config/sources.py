@@ -28,7 +28,7 @@ _PATHS = (
     "ssh_records",
 )
 _NOT_PATHS = ("", "memory", ":memory:", "none")
-_NETWORKS = ("trusted",)
+_NETWORKS = ("trusted", "proxy_from")
 _LISTS = (*_NETWORKS, "house_tables")
 
 

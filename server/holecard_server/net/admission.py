@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from typing import Literal
 
-from holecard_protocol.errors import over_limit
+from holecard_protocol.errors import Refusal, over_limit
 from holecard_server.config.settings import Settings
 from holecard_server.storage.interface import Ban
 
@@ -14,7 +14,7 @@ IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 Guess = Literal["password", "key", "code"]
 BANNED = "You are banned from this server."
 
-_SPARE_FILES = 32  # for the store, the log and the certificate, when the server is full
+_SPARE_FILES = 96  # for the store, the pools and the reserve, when the server is full
 
 
 class Allowance:
@@ -43,6 +43,12 @@ class Allowance:
     def is_full(self, now: float) -> bool:
         return self._full_at <= now
 
+    def set_count(self, count: int, now: float) -> None:
+        """What has been spent stays spent, up to all of the new count."""
+        spent = max(self._full_at - now, 0) / self._cost_s
+        self._cost_s = self._period_s / count
+        self._full_at = now + min(spent, count) * self._cost_s
+
 
 class Origin:
     """One address, shared by all its connections. An IPv6 /64 counts as one: it is one home."""
@@ -55,6 +61,15 @@ class Origin:
         self.connections = 0
         self._names = Allowance(limits.names_per_hour, 3600)
         self._guesses: dict[Guess, Allowance] = {}
+
+    def check_room(self) -> None:
+        if not self.trusted and self.connections >= self._limits.connections_per_address:
+            raise over_limit("connections_per_address", "Your address has too many connections.")
+
+    def limits_changed(self) -> None:
+        self._names.set_count(self._limits.names_per_hour, _now())
+        for allowance in self._guesses.values():
+            allowance.set_count(self._limits.guesses_per_minute, _now())
 
     def take_name(self) -> None:
         if not self.trusted and not self._names.spend(_now()):
@@ -81,10 +96,17 @@ class Origin:
 class Admission:
     def __init__(self, limits: Settings) -> None:
         self.limits = limits
-        self._capacity = min(limits.connections, _open_files() - _SPARE_FILES)
-        self._trusted = [ipaddress.ip_network(cidr, strict=False) for cidr in limits.trusted]
         self._origins: dict[tuple[bytes, bool], Origin] = {}
+        self.limits_changed()
         self.set_bans(())
+
+    def limits_changed(self) -> None:
+        files = _open_files()
+        self.capacity = min(self.limits.connections, files - min(_SPARE_FILES, files // 2))
+        self._trusted = [ipaddress.ip_network(cidr, strict=False) for cidr in self.limits.trusted]
+        self._proxies = [ipaddress.ip_network(cidr) for cidr in self.limits.proxy_from]
+        for origin in self._origins.values():
+            origin.limits_changed()
 
     def set_bans(self, bans: Iterable[Ban]) -> None:
         self.bans = list(bans)
@@ -94,23 +116,28 @@ class Admission:
     def is_banned(self, host: str, name_key: str) -> bool:
         return name_key in self._banned_names or any(_parse(host) in n for n in self._banned)
 
-    def admit(self, host: str, already_open: int, *, may_trust: bool = True) -> Origin:
-        """Count one more connection from `host`. Raises `Refusal`."""
-        if already_open >= self._capacity:
-            raise over_limit("connections", "The server is full. Try again later.")
+    def is_proxy(self, host: str) -> bool:
+        return any(_parse(host) in network for network in self._proxies)
+
+    def check_room(self, already_open: int) -> None:
+        if already_open >= self.capacity:
+            raise server_full()
+
+    def origin_of(self, host: str, *, may_trust: bool) -> Origin:
         address = _parse(host)
         trusted = may_trust and any(address in network for network in self._trusted)
         grouped = address.version == 6 and not trusted
         key = (address.packed[:8] if grouped else address.packed, trusted)
-        origin = self._origins.get(key) or Origin(trusted, self.limits)
-        if not trusted and origin.connections >= self.limits.connections_per_address:
-            raise over_limit("connections_per_address", "Your address has too many connections.")
-        origin.connections += 1
-        self._origins[key] = origin
-        return origin
+        if key not in self._origins:
+            self._origins[key] = Origin(trusted, self.limits)
+        return self._origins[key]
 
     def forget_idle(self) -> None:
         self._origins = {key: o for key, o in self._origins.items() if not o.is_idle()}
+
+
+def server_full() -> Refusal:
+    return over_limit("connections", "The server is full. Try again later.")
 
 
 def _parse(host: str) -> IpAddress:

@@ -5,7 +5,7 @@ A connection alone changes its state, by the table in `states`. Actors tell it w
 
 import asyncio
 from time import perf_counter
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from msgspec import Struct
 
@@ -20,9 +20,9 @@ from holecard_server.storage.interface import Account
 from holecard_server.telemetry.meters import Meters
 
 DISPLACED = Refusal("displaced", "You have signed in from somewhere else.")
+LINGER_S = 1.0  # closing on unread input resets the link, which can lose the reason
 
 _LINES_A_TURN = 32  # then other connections get theirs
-_LINGER_S = 1.0  # closing on unread input resets the link, which can lose the reason
 _ALIVE = wire.encode(r.Alive())
 
 
@@ -57,16 +57,39 @@ def not_at_table() -> Refusal:
     return Refusal("not_at_table", "You are not at a table.")
 
 
+class _Opening(asyncio.Transport):
+    """Stands in for the transport while a task reads the PROXY header and shakes hands."""
+
+    def __init__(self, task: asyncio.Task[Any]) -> None:
+        self._task = task
+
+    def write(self, data: object) -> None:
+        """There is no way to tell the client anything yet."""
+
+    def set_write_buffer_limits(self, high: int | None = None, low: int | None = None) -> None:
+        pass
+
+    def is_closing(self) -> bool:
+        return False
+
+    def can_write_eof(self) -> bool:
+        return False
+
+    def abort(self) -> None:
+        self._task.cancel()
+
+    close = abort
+
+
 class Connection(asyncio.Protocol):
     """Others may read its attributes, and never set them."""
 
     __slots__ = (
-        "_admission", "_chat", "_limits", "_lobby", "_messages", "_meters", "_open", "_paused",
-        "_quiet_s", "_transport", "_unread", "account", "closed", "host", "origin", "state",
-        "table", "waiting",
+        "_admission", "_chat", "_limits", "_lobby", "_may_trust", "_messages", "_meters", "_open",
+        "_paused", "_quiet_s", "_silence_s", "_transport", "_unread", "account", "closed", "host",
+        "origin", "state", "table", "waiting",
     )  # fmt: skip
-    host: str
-    origin: Origin
+    _transport: asyncio.Transport
 
     def __init__(
         self,
@@ -74,9 +97,7 @@ class Connection(asyncio.Protocol):
         meters: Meters,
         lobby: Recipient[Sent | Dropped],
         open_connections: "dict[Connection, None]",
-        stated_host: str = "",
     ) -> None:
-        self.host = stated_host
         self._admission = admission
         self._limits = admission.limits
         self._meters = meters
@@ -85,8 +106,12 @@ class Connection(asyncio.Protocol):
         self._unread = b""
         self._paused = False  # for a full mailbox, or to give other connections a turn
         self._quiet_s = 0.0
+        self._silence_s = 0.0  # that its welcome allowed it
+        self._may_trust = False
         self._messages: Allowance | None = None
         self._chat: Allowance | None = None
+        self.host = "0.0.0.0"
+        self.origin = Origin(False, self._limits)  # its own, until it `comes_from` somewhere
         self.account: Account | None = None
         self.table: Place | None = None
         self._become(State.GREETING)
@@ -105,6 +130,7 @@ class Connection(asyncio.Protocol):
     def welcomed(self, account: Account) -> None:
         self._fire(Trigger.WELCOMED)
         self.account = account
+        self._silence_s = self._limits.silence_s
         self.heard()
 
     def entered(self, table: Place) -> None:
@@ -121,7 +147,10 @@ class Connection(asyncio.Protocol):
         """The request that it waits on is done. Give the `reply`, unless that has been sent."""
         if reply:
             self.send(reply)
+            self.heard()
         self._fire(Trigger.ANSWERED)
+        if self.account is None:
+            self.time_passed(0)  # or one refused hello after another would keep it waiting for ever
         self._read_on()
 
     def heard(self) -> None:
@@ -156,30 +185,51 @@ class Connection(asyncio.Protocol):
 
     # Opening and closing
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        may_trust = not self.host
-        self.host = self.host or (transport.get_extra_info("peername") or ("0.0.0.0",))[0]
-        try:
-            self.origin = self._admission.admit(self.host, len(self._open), may_trust=may_trust)
-        except Refusal as refusal:
-            self._say_why(refusal)
-            self._end()
-            self._transport.close()  # at once: a full server has no file to spare for lingering
-            return
-        self._open[self] = None
-        self._transport.set_write_buffer_limits(high=self._limits.backlog_bytes)
-        if not self.origin.trusted:
+    def comes_from(self, host: str, *, may_trust: bool = False) -> None:
+        """Count it against `host` from now on. Raises `Refusal`."""
+        origin = self._admission.origin_of(host, may_trust=may_trust)
+        if origin is not self.origin:
+            origin.check_room()
+        self.host = host
+        self._may_trust = may_trust
+        self._count_against(origin)
+
+    def _count_against(self, origin: Origin) -> None:
+        if self in self._open:
+            self.origin.connections -= 1
+            origin.connections += 1
+        self.origin = origin
+        if origin.trusted:
+            self._messages = None
+        elif not self._messages:
             self._messages = Allowance(self._limits.messages_per_s, 1)
 
-    def comes_from(self, host: str) -> None:
-        """Count it against `host` from now on, and do not trust it. Raises `Refusal`."""
-        if host != self.host or self.origin.trusted:
-            origin = self._admission.admit(host, len(self._open) - 1, may_trust=False)
-            self.origin.connections -= 1
-            self.origin = origin
-            self.host = host
-            self._messages = Allowance(self._limits.messages_per_s, 1)
+    def opens_by(self, task: asyncio.Task[Any]) -> None:
+        """It holds a slot from now until `connection_lost`. `task` will bring its transport."""
+        self._transport = _Opening(task)
+        self._open[self] = None
+        self.origin.connections += 1
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(high=self._limits.backlog_bytes)
+
+    def limits_changed(self) -> None:
+        if self.closed:
+            return
+        if self._may_trust:
+            self._count_against(self._admission.origin_of(self.host, may_trust=True))
+        now = asyncio.get_running_loop().time()
+        if self._messages:
+            self._messages.set_count(self._limits.messages_per_s, now)
+        if self._chat:
+            self._chat.set_count(self._limits.chat_per_minute, now)
+        if not self._transport.is_closing():
+            self._transport.set_write_buffer_limits(high=self._limits.backlog_bytes)
+
+    def eof_received(self) -> None:
+        """The transport closes once it has written all, which a client need never let it do."""
+        asyncio.get_running_loop().call_later(LINGER_S, self.abort)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._end()
@@ -191,11 +241,12 @@ class Connection(asyncio.Protocol):
         if self.closed:
             return
         if refusal:
-            self._say_why(refusal)
+            self._meters.refused(refusal)
+            self.send(refusal.reply(closing=True))
         self._end()
+        asyncio.get_running_loop().call_later(LINGER_S, self.abort)
         if self._transport.is_closing():
             return
-        asyncio.get_running_loop().call_later(_LINGER_S, self._transport.abort)
         try:
             if self._transport.can_write_eof():
                 self._transport.write_eof()
@@ -206,25 +257,23 @@ class Connection(asyncio.Protocol):
 
     def abort(self) -> None:
         self._end()
-        self._transport.abort()
+        if self in self._open:
+            self._transport.abort()
 
     def time_passed(self, seconds: float) -> None:
         """Hang up if the client has been quiet for too long."""
-        if self.waiting or self._paused:
+        if self.account and (self.waiting or self._paused):
             self._quiet_s = 0.0  # it is we who are not listening
             return
         self._quiet_s += seconds
-        allowed_s = self._limits.silence_s if self.account else self._limits.hello_s
-        if self._quiet_s + 1e-6 < allowed_s:
+        limits = self._limits
+        allowed_s = max(self._silence_s, limits.silence_s) if self.account else limits.hello_s
+        if self._quiet_s + 1e-6 < allowed_s or self.waiting:
             return
         if self.account:
             self.hang_up(over_limit("silence_s", f"Nothing came from you for {allowed_s:g} s."))
         else:
             self.hang_up(over_limit("hello_s", f"No hello came within {allowed_s:g} s."))
-
-    def _say_why(self, refusal: Refusal) -> None:
-        self._meters.refused(refusal)
-        self.send(refusal.reply(closing=True))
 
     # Reading
 

@@ -1,8 +1,8 @@
 """All the open connections: making them, telling them all, and noticing those that are quiet."""
 
 import asyncio
-import socket
 from collections.abc import Iterator
+from typing import TypeVar
 
 from holecard_protocol.replies import Notice
 from holecard_protocol.wire import encode
@@ -14,6 +14,8 @@ from holecard_server.telemetry.meters import Meters
 
 _FORGET_EVERY = 10  # sweeps
 _LAST_WORDS_S = 0.05
+
+_C = TypeVar("_C", bound=Connection)
 
 
 class Connections:
@@ -27,14 +29,13 @@ class Connections:
     def __len__(self) -> int:
         return len(self._open)
 
-    def accept(self) -> Connection:
-        return Connection(self.admission, self._meters, self._lobby, self._open)
+    def new(self, kind: type[_C]) -> _C:
+        return kind(self.admission, self._meters, self._lobby, self._open)
 
-    async def adopt(self, link: socket.socket, host: str) -> None:
-        """Take a connected socket as coming from `host`, which is not trusted."""
-        await asyncio.get_running_loop().connect_accepted_socket(
-            lambda: Connection(self.admission, self._meters, self._lobby, self._open, host), link
-        )
+    def limits_changed(self) -> None:
+        self.admission.limits_changed()
+        for connection in list(self._open):
+            connection.limits_changed()
 
     def signed_in(self) -> Iterator[Connection]:
         return (each for each in list(self._open) if each.account and not each.closed)

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
@@ -16,7 +16,7 @@ from holecard_server.supervisor import Supervisor
 _QUESTION_BYTES = 4096
 _CANNOT_SAY = b"?"
 
-Accept = Callable[[socket.socket, str], Awaitable[None]]
+Accept = Callable[[socket.socket, str], None]
 """Makes a socket a player's connection from a stated address, which is never trusted."""
 
 
@@ -52,7 +52,7 @@ class Channel:
             question = msgspec.json.decode(link.recv(_QUESTION_BYTES), type=ssh.Question)
             if isinstance(question, ssh.Connect):
                 link.send(ssh.YES)
-                await self._accept(socket.socket(fileno=link.detach()), question.address)
+                self._accept(socket.socket(fileno=link.detach()), question.address)
             else:
                 link.send(await self._look_up(question))
 

@@ -12,8 +12,9 @@ import msgspec
 from holecard_protocol import ssh
 from holecard_server.config.settings import Settings
 from holecard_server.context import Context
-from holecard_server.errors import StartupError, cannot_listen
+from holecard_server.errors import StartupError
 from holecard_server.lobby.names import Names
+from holecard_server.net.listener import bind
 from holecard_server.ssh.channel import Accept, Channel
 from holecard_server.ssh.files import host_key_path, records_path
 from holecard_server.storage.choose import is_postgresql
@@ -152,27 +153,25 @@ class Door:
             return await process.wait()
 
 
-async def listen(settings: Settings) -> list[socket.socket]:
-    """Sockets for the door to accept from, at the game's own addresses. Raises `StartupError`."""
+def check(settings: Settings) -> None:
+    """Raises `StartupError`."""
     if sys.platform == "win32":
         raise StartupError("The ssh door needs Linux or macOS. Visitors can use any system.")
     if is_postgresql(settings.store) and not settings.ssh_host_key:
         raise StartupError(
             "In a cluster, --ssh-port needs --ssh-host-key FILE, with the same key on every node."
         )
-    if settings.ssh_port == settings.port:
-        raise StartupError(f"The game has port {settings.port}: give --ssh-port another.")
+
+
+async def listen(settings: Settings) -> list[socket.socket]:
+    """Sockets for the door to accept from, at the game's own addresses. Raises `StartupError`."""
+    listener = await bind(settings.host, settings.ssh_port)
     try:
-        bound = await asyncio.get_running_loop().create_server(
-            asyncio.Protocol, settings.host, settings.ssh_port, start_serving=False
-        )
-        listeners = [socket.fromfd(each.fileno(), each.family, each.type) for each in bound.sockets]
-        bound.close()
-        for listener in listeners:
-            listener.listen(socket.SOMAXCONN)
-    except (OSError, UnicodeError) as error:
-        raise cannot_listen(settings.host, settings.ssh_port, error) from None
-    return listeners
+        listener.listen()
+    except StartupError:
+        listener.close()
+        raise
+    return listener.sockets
 
 
 def _door_limits(settings: Settings) -> ssh.DoorLimits:

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from http import HTTPStatus
 from itertools import accumulate
+from socket import socket
 from typing import Any
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
@@ -17,11 +17,11 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from holecard_server.config.settings import Settings
-from holecard_server.errors import cannot_listen
+from holecard_server.telemetry.logs import lines_lost
 from holecard_server.telemetry.meters import BOUNDS_S, Meters, Timings
 
 _REQUEST_S = 5.0
+_REQUEST_BYTES = 16_384
 
 
 Summary = Callable[[], Awaitable[Mapping[str, Any]]]
@@ -48,6 +48,7 @@ class _Holecard(Collector):
         yield CounterMetricFamily(
             "holecard_table_faults", "Steps that raised.", meters.table_faults
         )
+        yield CounterMetricFamily("holecard_log_lines_lost", "Lines nobody read.", lines_lost())
         refusals = CounterMetricFamily("holecard_refusals", "By code or limit.", labels=["cause"])
         for cause, count in meters.refusals.items():
             refusals.add_metric([cause], count)
@@ -62,32 +63,25 @@ def _histogram(name: str, meaning: str, timings: Timings) -> Metric:
     return HistogramMetricFamily(f"holecard_{name}_seconds", meaning, buckets, timings.sum_s)
 
 
-async def serve_metrics(settings: Settings, meters: Meters, summary: Summary) -> asyncio.Server:
-    answer = partial(_answer, meters, summary)
-    try:
-        return await asyncio.start_server(answer, settings.metrics_host, settings.metrics_port)
-    except (OSError, UnicodeError) as error:
-        raise cannot_listen(settings.metrics_host, settings.metrics_port, error) from None
-
-
-async def _answer(
-    meters: Meters,
-    summary: Summary,
-    reader: asyncio.StreamReader,
-    writer: asyncio.StreamWriter,
-) -> None:
-    with suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
+async def answer_scrape(meters: Meters, summary: Summary, link: socket) -> None:
+    """Answer one HTTP request. The caller closes `link`."""
+    loop = asyncio.get_running_loop()
+    with suppress(OSError, ValueError):
         async with asyncio.timeout(_REQUEST_S):
-            method, target, *_ = (await reader.readuntil(b"\r\n\r\n")).split()
+            request = b""
+            while b"\r\n\r\n" not in request:
+                more = await loop.sock_recv(link, _REQUEST_BYTES)
+                request += more
+                if not more or len(request) > _REQUEST_BYTES:
+                    return
+            method, target, *_ = request.split()
             status, body = _page(target.partition(b"?")[0], await summary(), meters)
             head = (
                 f"HTTP/1.1 {status.value} {status.phrase}\r\nConnection: close\r\n"
                 "Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
                 f"Content-Length: {len(body)}\r\n\r\n"
             )
-            writer.write(head.encode() + (b"" if method == b"HEAD" else body))
-            await writer.drain()
-    writer.close()
+            await loop.sock_sendall(link, head.encode() + (b"" if method == b"HEAD" else body))
 
 
 def _page(path: bytes, status: Mapping[str, Any], meters: Meters) -> tuple[HTTPStatus, bytes]:
