@@ -23,7 +23,7 @@ _PIECE = re.compile(
     | (?P<kept> \"\"\"(?s:\\.|[^\\])*?(?:\"\"\"|\Z) | '''(?s:.)*?(?:'''|\Z) | '[^'\n]*+' | \#[^\n]*)
     | (?P<string> "(?:\\.|[^"\\\n])*+" )
     | [“”„"](?P<curly>[^\n“”"]*+)[”“"] | ‘(?P<single>[^\n‘]*)’
-    | (?P<space>\xa0) | [{_UNSEEN}]""",
+    | (?P<space>\xa0) | ^```[^\n]* | [{_UNSEEN}]""",
     re.VERBOSE | re.MULTILINE,
 )
 
@@ -62,7 +62,7 @@ def read_secret(path: Path) -> str:
 
 
 def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False) -> dict[str, Any]:
-    """TOML, forgiving curly quotes, spaces in a key and a value without quotes.
+    """TOML, forgiving curly quotes, spaces in a key, a value without quotes and a code fence.
 
     A line that `stands_alone` accepts needs no `= true`. A number with a point is left as text,
     since `1.000` may not mean 1.

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, BinaryIO, NamedTuple
@@ -16,6 +17,8 @@ MAX_LINE_BYTES = 1 << 20
 
 _BLOCK_BYTES = 1 << 16
 _PADDING = " \t\xa0\ufeff\u200b\x1a\0"  # what editors and crashes leave around a line
+_REMARKS = ("#", "//", "```")
+_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*+"?)|,(?=\s*+(?:[]}]|$))')  # or a string, to keep
 
 
 class JsonLine(NamedTuple):
@@ -28,18 +31,57 @@ class JsonLine(NamedTuple):
 
 
 def json_lines(file: BinaryIO) -> Iterator[JsonLine]:
-    """Each line of `file` as it arrives. A line at fault stops no other. Raises `OSError`."""
-    for number, line in enumerate(_lines(file), 1):
-        if line is None:
+    """Each object in `file` as it arrives. A line at fault stops no other. Raises `OSError`.
+
+    Comments are skipped, and the objects may stand in a list whose brackets have their own lines.
+    """
+    list_start = None
+    for index, (number, text) in enumerate(_entries(_lines(file))):
+        if text is None:
             yield JsonLine(number, fault="The line is longer than the limit of 1 MiB.")
-        elif line := line.strip().strip(_PADDING):
-            yield _parse(number, line)
+        elif text == "[" and index == 0:
+            list_start = number
+        elif text == "]" and list_start:
+            list_start = None
+        else:
+            yield _parse(number, text)
+    if list_start:
+        yield JsonLine(list_start, fault="The list that starts on this line has no end.")
+
+
+def _entries(lines: Iterator[str | None]) -> Iterator[tuple[int, str | None]]:
+    """The lines that say something, and their numbers. An indented object counts as one line."""
+    spread: list[str] = []  # the lines of such an object, so far
+    start = depth = size = 0
+    for number, line in enumerate(lines, 1):
+        text = None if line is None else line.strip().strip(_PADDING)
+        if text is not None and (not text or text.startswith(_REMARKS)):
+            continue
+        indent = len(line) - len(line.lstrip()) if line else 0
+        if spread:
+            is_part = text is not None and (indent > depth or text.startswith("}"))
+            if text and is_part and (size := size + len(text.encode())) <= MAX_LINE_BYTES:
+                spread.append(text)
+            if not is_part or indent <= depth:
+                yield start, " ".join(spread) if size <= MAX_LINE_BYTES else None
+                spread = []
+            if is_part:
+                continue
+        if text == "{":
+            spread = [text]
+            start = number
+            depth = indent
+            size = 1
+        else:
+            yield number, text
+    if spread:
+        yield start, " ".join(spread) if size <= MAX_LINE_BYTES else None
 
 
 def _parse(number: int, line: str) -> JsonLine:
     cut_off = False
     try:
-        fields = json.loads(line, parse_float=Decimal)
+        fields = _loads(line)
     except json.JSONDecodeError as error:
         reason = f"{error.msg.lower().removesuffix(' at')} at column {error.colno}"
         cut_off = _is_cut_off(line)
@@ -48,8 +90,16 @@ def _parse(number: int, line: str) -> JsonLine:
     else:
         if isinstance(fields, dict):
             return JsonLine(number, fields)
-        reason = "it does not start with {"
+        reason = "write each object on a line of its own, between { and }"
     return JsonLine(number, None, f"The line is not one JSON object: {reason}.", cut_off)
+
+
+def _loads(line: str) -> object:
+    """JSON, forgiving a comma after the last item."""
+    try:
+        return json.loads(line, parse_float=Decimal)
+    except json.JSONDecodeError:
+        return json.loads(_LAST_COMMA.sub(lambda found: found[1] or " ", line), parse_float=Decimal)
 
 
 def _is_cut_off(line: str) -> bool:

@@ -99,7 +99,10 @@ class Option(msgspec.Struct, frozen=True):
             return switch
         if get_origin(self.type) is Literal:
             for choice in self.values:
-                if bare(str(choice)) == bare(word) or {str(choice), fold(word)} <= _NO:
+                if (
+                    bare(str(choice)) == bare(word).removesuffix(".")
+                    or {str(choice), fold(word)} <= _NO
+                ):
                     return choice
         elif self.type in (int, float):
             value = 0 if fold(word) in _NO else self._number(word, value)
@@ -153,7 +156,7 @@ def unquoted(value: object) -> str:
 
 def read_switch(value: object) -> bool | None:
     """Yes or no, in any of their spellings. None if it is neither."""
-    word = fold(unquoted(value))
+    word = fold(unquoted(value)).removesuffix(".")
     return word in _YES if word in _YES | _NO else None
 
 

@@ -51,6 +51,7 @@ def test_valid_toml_is_never_rewritten_even_beside_a_line_that_is():
         ("\ufeffkey\xa0=\xa0true\xa0\n\x1a", "true"),
         ('key = "C:\\Users\\ana"', "C:\\Users\\ana"),
         ("key = 1.000", "1.000"),
+        ("```toml\nkey = 1\n```", 1),
     ],
 )
 def test_what_is_not_toml_is_kept_as_typed(line, value):

@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import tracemalloc
 
@@ -54,6 +55,34 @@ def test_what_a_crash_leaves_costs_one_line():
     assert (first.fields, cut.cut_off, padded.fields) == ({"a": 1}, True, {"a": "♠"})
     assert not wrong.cut_off and "column 6" in wrong.fault
     assert "not one JSON object" in array.fault
+
+
+OBJECTS = [{"a": [1, {"b": "x,]"}], "c": {}}, {"a": "// kept"}]
+LINES = list(map(json.dumps, OBJECTS))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(["```json", "// exported", "# by Ana", *LINES, "```"]),
+        "\n".join(line[:-1] + ", }," for line in LINES),
+        "[\n" + ",\n".join(LINES) + "\n]",
+        json.dumps(OBJECTS, indent=2),
+        "\n".join(json.dumps(each, indent="\t") for each in OBJECTS),
+    ],
+    ids=["remarks", "commas", "list", "indented list", "indented"],
+)
+def test_lines_as_other_tools_leave_them(text):
+    assert [line.fields for line in json_lines(io.BytesIO(text.encode()))] == OBJECTS
+
+
+@pytest.mark.parametrize(
+    "stray", ["{", "[", "]", '{\n "a": 1,', "{\n" + ' "a": 1,\n' * 200_000], ids=range(5)
+)
+def test_a_stray_bracket_is_one_fault_and_hides_no_line(stray):
+    lines = list(json_lines(io.BytesIO("\n".join([stray, *LINES]).encode())))
+    assert [line.number for line in lines if line.fault] == [1]
+    assert [line.fields for line in lines if line.fields] == OBJECTS
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -16,7 +16,7 @@ SIX_TO_FIVE = {"blackjack_pays": "6:5"}
         ({"dealer_hits_soft_17": False}, "S17|h17 = off|dealer stands on soft 17"),
         ({"double_after_split": True}, "DAS|das=true"),
         ({"double_after_split": False}, "NDAS|nDAS|No DAS|noDAS|das=no|no-double-after-split"),
-        ({"surrender": "late"}, "LS|late surrender|surrender=LS"),
+        ({"surrender": "late"}, "LS|late surrender|surrender=LS|surrender=Late."),
         ({"surrender": "early"}, "ES"),
         ({"surrender": "none"}, "NS|no surrender|LS=no"),
         ({"resplit_aces": True}, "RSA"),
