@@ -318,6 +318,9 @@ class Client:
             self.player_id = message.player
             self._returning = bool(message.table or self.view)
             if message.table:
+                if self.seat:
+                    # A restart forgets pledges, and a bet that is resent next may start a shoe.
+                    self._session.send(self._entropy.pledge())
                 return
             if self.view:
                 # Nothing is held for someone without a seat. This goes ahead of resent requests.

@@ -18,6 +18,7 @@ from holecard_protocol.requests import Alive, Ping, Request
 from holecard_protocol.wire import encode, from_server
 
 DIAL_S = 10.0
+_NEXT_ADDRESS_S = 0.25  # a host's next address is tried too after this, as RFC 8305 advises
 _ALIVE = encode(Alive())
 _PING = encode(Ping())
 _RECENT_EVENTS = 256
@@ -118,20 +119,41 @@ async def dial(
     new_link: NewLink = Link,
 ) -> Link:
     context = _trusting(ca) if address.tls else None
-    local: dict[str, Any] = {"local_addr": (source, 0)} if source else {}
+    loop = asyncio.get_running_loop()
+    options: dict[str, Any] = {"local_addr": (source, 0)} if source else {}
+    if isinstance(loop, asyncio.BaseEventLoop):  # uvloop does not take this
+        options["happy_eyeballs_delay"] = _NEXT_ADDRESS_S
     try:
         async with asyncio.timeout(DIAL_S):
-            _, link = await asyncio.get_running_loop().create_connection(
-                lambda: new_link(deliver), address.host, address.port, ssl=context, **local
+            _, link = await loop.create_connection(
+                lambda: new_link(deliver), address.host, address.port, ssl=context, **options
             )
     except ssl.SSLCertVerificationError as error:
         raise Untrusted(
-            f"The certificate of {address} is not trusted: {error.verify_message}. "
-            "If its operator made it, ask for their CA file and give it with --ca."
+            f"The certificate of {address} is not trusted: {error.verify_message.rstrip('.')}. "
+            f"{_remedy(error.verify_code, ca)}"
         ) from None
     except (OSError, UnicodeError) as error:
         raise Disconnected(f"Cannot reach {address}: {_why(error, address)}.") from None
     return link
+
+
+def _remedy(verify_code: int, ca: str | None) -> str:
+    """What to do about one of OpenSSL's X509_V_ERR numbers."""
+    if verify_code == 92:
+        return (
+            "From Python 3.13, a CA must say what its key is for. Ask the operator to make it "
+            "again, with keyUsage=critical,keyCertSign."
+        )
+    if 78 <= verify_code <= 94:  # the other checks of VERIFY_X509_STRICT
+        return "From Python 3.13, it must follow RFC 5280 strictly. Ask the operator for a new one."
+    if verify_code in (9, 10):
+        return "Check this machine's clock. If that is right, ask the operator to renew it."
+    if verify_code in (62, 64):
+        return "Connect by the name that it was made for, which the operator can tell you."
+    if ca:
+        return f"Ask its operator whether {ca} is still the right file for --ca."
+    return "If its operator made it, ask for their CA file and give it with --ca."
 
 
 def _why(error: Exception, address: Address) -> str:

@@ -6,6 +6,7 @@ It signs in, pairs replies with requests, and after a drop comes back and asks a
 import asyncio
 import itertools
 import random
+import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -74,6 +75,7 @@ class Session:
 
     async def open(self) -> None:
         """The first try is the only one, so that a wrong address is reported at once."""
+        _check_text(self._hello())
         link = await self._sign_in(self._first)
         self._task = asyncio.create_task(self._keep_connected(link))
 
@@ -196,7 +198,9 @@ class Session:
             self._hops = 0
         _, answer = self._pending.get(reply.id or 0, (None, None))
         if answer is None or answer.done():
-            self._deliver(reply)
+            # Whoever gave up on a request has no use for its refusal, and nor has anyone else.
+            if not (reply.id and isinstance(reply, Error)):
+                self._deliver(reply)
         elif isinstance(reply, Error):
             answer.set_exception(_refused(reply))
         else:
@@ -242,6 +246,13 @@ class Session:
         self._fail(ended)
         if self.status.state != "closed":
             self._report(Status("closed", why))
+
+
+def _check_text(hello: Hello) -> None:
+    """The encoder's own error would hold the whole password or token."""
+    for what, text in (("name", hello.name), ("token", hello.token), ("password", hello.password)):
+        if text and re.search(r"[\ud800-\udfff]", text):
+            raise Refused("bad_message", f"The {what} cannot be sent, since it is not UTF-8 text.")
 
 
 def _refused(error: Error) -> Refused:

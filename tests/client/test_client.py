@@ -269,3 +269,25 @@ async def test_a_pledge_that_leaving_overtakes_is_no_error_of_the_players(world)
     await world.wait(1)
     assert ben.all(replies.Snapshot) and ben.all(replies.Left)
     assert ben.all(replies.Error) == []
+
+
+@simulated
+async def test_it_pledges_again_after_a_restart_ahead_of_a_bet_that_is_resent(world):
+    (ana,) = await seated(world, 1)
+    world.crash()
+    betting = asyncio.create_task(ana.bet(ana.asked, 10))
+    await world.wait(1)
+    await world.start()
+    await betting
+    await world.wait(2)
+    assert [bool(share.entropy) for share in ana.all(events.Shuffled)[0].shares] == [True]
+
+
+@simulated
+async def test_the_refusal_of_a_request_that_was_given_up_reaches_no_listener(world):
+    (ana,) = await seated(world, 1)
+    asking = asyncio.create_task(ana.fetch_shoe(ana.view.id, 1))
+    await asyncio.sleep(0)  # it is sent
+    asking.cancel()
+    await world.wait(1)
+    assert ana.all(replies.Error) == []
