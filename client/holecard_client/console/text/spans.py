@@ -1,5 +1,6 @@
 """Styled text, measured in terminal columns. All that is shown passes through `safe`."""
 
+import functools
 import os.path
 import re
 from collections.abc import Iterable, Sequence
@@ -17,8 +18,11 @@ _WORD = re.compile(r"[^ ]+")
 _EMOJI_GLUE = re.compile("[\u200d\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 # They disagree on flags too, so a flag is shown as its country's letters, as Windows does.
 _FLAG_LETTERS = {0x1F1E6 + place: ord("A") + place for place in range(26)}
+# Most of a frame is the same as the last one, so what was worked out for it is kept.
+_remembered = functools.lru_cache(maxsize=4096)
 
 
+@_remembered
 def safe(text: str) -> str:
     """`text` with nothing in it that a terminal would act on. Its spacing is kept."""
     if text.isascii() and text.isprintable():
@@ -27,6 +31,7 @@ def safe(text: str) -> str:
     return _EMOJI_GLUE.sub("", cleaned)
 
 
+@_remembered
 def columns(text: str) -> int:
     return wcwidth.width(text)
 
@@ -45,21 +50,29 @@ def shared_start(texts: Sequence[str]) -> str:
     return os.path.commonprefix(texts)  # noqa: RUF071  (these are not paths)
 
 
+@_remembered
 def shorten(text: str, width: int) -> str:
     text = safe(text)
     return text if columns(text) <= width else head(head(text, width - 2) + "..", width)
 
 
+@_remembered
 def left(text: str, width: int) -> str:
     return wcwidth.ljust(shorten(text, width), width)
 
 
+@_remembered
 def right(text: str, width: int) -> str:
     return wcwidth.rjust(shorten(text, width), width)
 
 
 def wrap(text: str, width: int) -> list[str]:
     """Lines of at most `width` columns, broken only at spaces, so that `/rules` stays whole."""
+    return list(_wrap(text, width))
+
+
+@_remembered
+def _wrap(text: str, width: int) -> list[str]:
     text = safe(text)
     if columns(text) <= width:
         return [text]
@@ -67,7 +80,7 @@ def wrap(text: str, width: int) -> list[str]:
 
 
 def unstyled(line: Iterable[Span]) -> str:
-    return "".join(text for _, text in line)
+    return "".join([text for _, text in line])
 
 
 def length(line: Line) -> int:
@@ -76,6 +89,11 @@ def length(line: Line) -> int:
 
 def fit(line: Line, width: int, style: str = "") -> Line:
     """`line` made safe, and cut or padded to exactly `width` columns, on a ground of `style`."""
+    return list(_fit(tuple(line), width, style))
+
+
+@_remembered
+def _fit(line: tuple[Span, ...], width: int, style: str) -> Line:
     fitted = []
     for own, whole in line:
         whole = safe(whole)

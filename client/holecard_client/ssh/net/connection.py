@@ -35,6 +35,7 @@ class Connection(Authenticator):
             server_version="Holecard",
             server_host_keys=[host_key],
             kex_algs="-diffie-hellman-*,rsa*,gss-*",  # slow enough to stall every visitor
+            encryption_algs="aes*-gcm@openssh.com,aes*-ctr",  # asyncssh's ChaCha20 is slow
             compression_algs=None,
             agent_forwarding=False,
             x11_forwarding=False,
