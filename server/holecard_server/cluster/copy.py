@@ -14,13 +14,18 @@ from holecard_server.storage.postgres.schema import migrate
 from holecard_server.storage.postgres.url import parse_url
 from holecard_server.storage.sqlite.file import damaged
 from holecard_server.storage.sqlite.store import SqliteStore
+from holecard_server.tournament import reports, saving
 
 _COPY_S = 3600.0
 _AS_THEY_ARE = {
     "accounts": ["id", "name", "key", "token_hash", "kind", "expires_at"],
     "bans": ["kind", "value", "until", "reason"],
     "shoes": ["table_id", "number", "retired_at", "body"],
+    "entrants": ["player", "tournament_id", "still_in"],
+    "results": ["code", "ended_at", "listed", "listing", "body"],
+    "places": ["player", "ended_at", "code", "place"],
 }
+_BOOLEANS = ("still_in", "listed")  # SQLite has only 0 and 1
 _ALL = ("nodes", "tables", "journal", *_AS_THEY_ARE)
 
 
@@ -74,18 +79,30 @@ async def _copy(
         ),
     }
     for name, columns in _AS_THEY_ARE.items():
-        copies[name] = (columns, await source.rows(name, columns))
+        copies[name] = (columns, [_typed(row, columns) for row in await source.rows(name, columns)])
     for name, (columns, rows) in copies.items():
         await target.copy_records_to_table(
             name, schema_name="holecard", columns=columns, records=rows
         )
     shown = {"tables": "tables", "accounts": "names", "bans": "bans", "shoes": "retired shoes"}
-    return {words: len(copies[name][1]) for name, words in shown.items()}
+    counts = {words: len(copies[name][1]) for name, words in shown.items()}
+    unfinished = sum(codec.is_tournament(saved.checkpoint) for saved in tables)
+    counts["tables"] -= unfinished
+    if tournaments := unfinished + len(copies["results"][1]):
+        counts["tournaments"] = tournaments
+    return counts
+
+
+def _typed(row: tuple[object, ...], columns: list[str]) -> tuple[object, ...]:
+    return tuple(bool(v) if c in _BOOLEANS else v for c, v in zip(columns, row, strict=True))
 
 
 def _table_row(saved: SavedTable) -> tuple[object, ...]:
-    entry = entry_for(codec.restore(saved))
-    return saved.id, entry.listing.code, entry.key, saved.number, codec.save(entry)
+    is_tournament = codec.is_tournament(saved.checkpoint)
+    entry = (
+        reports.entry(saving.restore(saved)) if is_tournament else entry_for(codec.restore(saved))
+    )
+    return saved.id, entry.listing.code, entry.key, saved.number, codec.save_entry(entry)
 
 
 def _journal_rows(saved: SavedTable) -> Iterator[tuple[object, ...]]:

@@ -1,6 +1,7 @@
 """A table's facts and checkpoints as the bytes that a store keeps, and the way back."""
 
 import zlib
+from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 import msgspec
@@ -9,9 +10,11 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.events import EVENTS, Event
 from holecard_protocol.wire import by_tag, encode, unpack
 from holecard_server.engine.state import SECRETS, Secret, State
+from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import SavedTable
 
 FORMAT = b"\x01"  # a later format is told apart here, row by row, and converted as it is read
+TOURNAMENT = b"T"  # in its place, on a tournament's checkpoint and entry
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 _FACTS: dict[str, type[Event] | type[Secret]] = {**by_tag(EVENTS), **by_tag(SECRETS)}
@@ -21,41 +24,64 @@ class Unreadable(Exception):
     """Saved bytes that are damaged, or in a newer format."""
 
 
-def seal(lines: bytes) -> bytes:
+def seal(lines: bytes, mark: bytes = FORMAT) -> bytes:
     """The checksum catches damage inside a value, where a database does not look."""
-    return FORMAT + zlib.crc32(lines).to_bytes(4) + lines
+    return mark + zlib.crc32(lines).to_bytes(4) + lines
 
 
-def save(record: msgspec.Struct) -> bytes:
-    return seal(encode(record))
+def unseal(sealed: bytes, mark: bytes = FORMAT) -> bytes:
+    if not isinstance(sealed, bytes) or seal(sealed[5:], mark) != sealed:
+        raise Unreadable
+    return sealed[5:]
 
 
-def read(sealed: bytes, kind: type[_S]) -> _S:
+def is_tournament(sealed: bytes) -> bool:
+    return isinstance(sealed, bytes) and sealed.startswith(TOURNAMENT)
+
+
+def save(record: msgspec.Struct, mark: bytes = FORMAT) -> bytes:
+    return seal(encode(record), mark)
+
+
+def read(sealed: bytes, kind: type[_S], mark: bytes = FORMAT) -> _S:
     try:
-        (line,) = _lines(sealed)
+        (line,) = _lines(sealed, mark)
         return msgspec.convert(unpack(line), kind)
     except (Refusal, ValueError) as error:
         raise Unreadable from error
 
 
+def save_entry(entry: Entry | TournamentEntry) -> bytes:
+    return save(entry, TOURNAMENT if isinstance(entry, TournamentEntry) else FORMAT)
+
+
+def read_entry(sealed: bytes) -> Entry | TournamentEntry:
+    if is_tournament(sealed):
+        return read(sealed, TournamentEntry, TOURNAMENT)
+    return read(sealed, Entry)
+
+
+def facts(saved: SavedTable, kinds: Mapping[str, type[_S]]) -> Iterator[_S]:
+    """Those since the checkpoint. Damage also raises `Refusal`, `ValueError` or `LookupError`."""
+    for step in saved.steps:
+        for fields in map(unpack, _lines(step)):
+            yield msgspec.convert(fields, kinds[fields["type"]])
+
+
 def restore(saved: SavedTable) -> State:
     state = read(saved.checkpoint, State)
     try:
-        for step in saved.steps:
-            for fields in map(unpack, _lines(step)):
-                fact = msgspec.convert(fields, _FACTS[fields["type"]])
-                if isinstance(fact, Secret):
-                    state.apply_secret(fact)
-                elif fact.seq == state.view.seq + 1:
-                    state.apply_event(fact)
-                else:
-                    raise Unreadable
+        for fact in facts(saved, _FACTS):
+            if isinstance(fact, Secret):
+                state.apply_secret(fact)
+            elif isinstance(fact, Event) and fact.seq == state.view.seq + 1:
+                state.apply_event(fact)
+            else:
+                raise Unreadable
     except (Refusal, ValueError, LookupError) as error:
         raise Unreadable from error
     return state
 
 
-def _lines(sealed: bytes) -> list[bytes]:
-    if not isinstance(sealed, bytes) or seal(sealed[5:]) != sealed:
-        raise Unreadable
-    return sealed[5:].split(b"\n")[:-1]
+def _lines(sealed: bytes, mark: bytes = FORMAT) -> list[bytes]:
+    return unseal(sealed, mark).split(b"\n")[:-1]

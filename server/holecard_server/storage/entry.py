@@ -3,7 +3,17 @@
 import msgspec
 
 from holecard_protocol.table import Listing
+from holecard_protocol.tournament import TournamentListing, TournamentTable
+from holecard_protocol.view import TableView
 from holecard_server.engine.state import State
+
+
+class Progress(msgspec.Struct, frozen=True, gc=False):
+    """What a tournament's table reports. Once `standing` has finished, it is the table's result."""
+
+    standing: TournamentTable
+    absent: list[int]  # the seats that are no longer waited for
+    out_of_chips: list[str]  # players' ids. They may sit elsewhere, unless a play-off calls them.
 
 
 class Entry(msgspec.Struct, frozen=True, gc=False):
@@ -15,11 +25,25 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     seated: list[str]  # players' ids
     listing: Listing
     stalled: bool = False  # a decision has been open for so long that newcomers should keep away
+    progress: Progress | None = None  # of a tournament's table
 
     @property
     def shown(self) -> bool:
         in_use = self.house or bool(self.seated)
         return self.listing.settings.listed and in_use and not self.closing
+
+
+class TournamentEntry(msgspec.Struct, frozen=True, gc=False):
+    """A tournament in brief. The store keeps one as it keeps a table, under a code and a key."""
+
+    id: str
+    key: str
+    listing: TournamentListing
+    still_in: list[str]  # players' ids
+    out: list[str]  # those who still follow it
+    tables: int  # how many its stage needs
+    rematch_of: str | None  # a code
+    invited: list[str]  # to that rematch
 
 
 def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entry:
@@ -38,7 +62,21 @@ def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entr
         watching=watching,
         paused=view.paused,
     )
-    seated = [player.id for player in people]
+    progress = _progress(view, view.tournament) if view.tournament else None
     return Entry(
-        view.id, state.key, state.creator, view.house, bool(view.closing), seated, listing, stalled
+        id=view.id,
+        key=state.key,
+        creator=state.creator,
+        house=view.house,
+        closing=bool(view.closing),
+        seated=[p.id for p in people if not (progress and p.id in progress.out_of_chips)],
+        listing=listing,
+        stalled=stalled,
+        progress=progress,
     )
+
+
+def _progress(view: TableView, standing: TournamentTable) -> Progress:
+    absent = [seat.number for seat in view.occupied() if seat.sitting_out]
+    out = [r.seat for r in standing.ranking if r.out_hand and r.seat not in standing.playing]
+    return Progress(standing, absent, [view.seat(number).player.id for number in out])

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from holecard_server.storage.entry import Entry
+from holecard_server.storage.entry import Entry, TournamentEntry
 
 
 class StoreError(Exception):
@@ -22,6 +22,30 @@ class KeptShoe(NamedTuple):
     body: bytes
 
 
+class NewTable(NamedTuple):
+    entry: Entry
+    checkpoint: bytes
+
+
+class KeptResults(NamedTuple):
+    """What is left of a tournament that has ended."""
+
+    code: str
+    ended_at: float
+    listed: bool
+    listing: bytes
+    body: bytes
+    places: dict[str, int]  # by player
+
+
+class TournamentWrites(NamedTuple):
+    """What is saved with a tournament's step, or not at all."""
+
+    tables: list[NewTable]  # just drawn
+    released: list[str]  # players who may now enter another
+    results: KeptResults | None  # with its last step
+
+
 class Step(msgspec.Struct, gc=False):
     """What one table did between two commits. A table's steps are numbered from 1."""
 
@@ -29,10 +53,11 @@ class Step(msgspec.Struct, gc=False):
     number: int
     facts: bytes
     checkpoint: bytes | None = None  # the state after this step, which makes older steps needless
-    entry: Entry | None = None  # if it changed, for a store that shares the listing
+    entry: Entry | TournamentEntry | None = None  # if it changed, for a store that shares it
     shoes: Sequence[KeptShoe] = ()
     last: bool = False  # the table is closed: keep nothing of it but its shoes
     epoch: int = 0  # as the table was loaded
+    tournament: TournamentWrites | None = None
 
 
 class SavedTable(NamedTuple):
@@ -113,7 +138,7 @@ class Store(ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
-    # Tables
+    # Tables. A tournament is kept as one of them, so that it is saved, found and fenced alike.
 
     def surely_holds(self, table_id: str, epoch: int) -> bool:
         """False if another node might have the table by now. Then `load` tells."""
@@ -127,7 +152,7 @@ class Store(ABC):
         """
 
     @abstractmethod
-    async def create_table(self, entry: Entry, checkpoint: bytes) -> Home | None:
+    async def create_table(self, entry: Entry | TournamentEntry, checkpoint: bytes) -> Home | None:
         """The new table, or the one already made with `entry.key`. None if the code is taken."""
 
     @abstractmethod
@@ -139,6 +164,41 @@ class Store(ABC):
 
     @abstractmethod
     async def shoe(self, table_id: str, number: int) -> bytes | None: ...
+
+    # Tournaments
+
+    @abstractmethod
+    async def load_drawn(self, table_ids: Sequence[str]) -> list[SavedTable]:
+        """Those of a tournament's tables that are open, if that tournament is this server's."""
+
+    async def peek(self, table_id: str) -> SavedTable | None:
+        """Like `load`, whichever node has it. What it returns may be read, but not played on."""
+        return await self.load(table_id)
+
+    @abstractmethod
+    async def claim(self, tournament_id: str, epoch: int, players: Sequence[str]) -> set[str]:
+        """Hold these players for a tournament. Returns those that no other one holds.
+
+        Their names do not expire until its last step, even once a step has `released` them.
+        """
+
+    @abstractmethod
+    async def claimed(self, tournament_id: str) -> set[str]:
+        """The players that it has claimed and not released."""
+
+    @abstractmethod
+    async def results(self, code: str) -> bytes | None:
+        """The `body` that was kept."""
+
+    @abstractmethod
+    async def list_results(
+        self, player: str | None, offset: int, limit: int
+    ) -> list[tuple[bytes, int | None]]:
+        """Each `listing` with that player's place, or else those that were listed. Latest first."""
+
+    @abstractmethod
+    async def forget_results(self, before: float, most: int) -> None:
+        """Delete those that ended by that time, and the oldest beyond that many."""
 
     # Names
 

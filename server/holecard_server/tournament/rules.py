@@ -3,6 +3,8 @@
 As in the engine, a command is decided into facts, or is refused before anything changes.
 """
 
+from collections.abc import Callable, Sequence
+
 from msgspec.structs import replace
 
 from holecard_protocol.errors import Refusal, over_limit
@@ -19,10 +21,15 @@ def not_entered() -> Refusal:
     return Refusal("not_entered", "You are not in a tournament.")
 
 
+def in_another() -> Refusal:
+    return Refusal("not_now", "You are already in a tournament. Withdraw from that one first.")
+
+
 class Tournament:
-    def __init__(self, state: s.State, random: RandomBytes) -> None:
+    def __init__(self, state: s.State, random: RandomBytes, clock: Callable[[], float]) -> None:
         self.state = state
         self._random = random
+        self._clock = clock
         self._facts: list[s.Fact] = []
 
     def take_facts(self) -> list[s.Fact]:
@@ -37,26 +44,22 @@ class Tournament:
 
     # Before the start
 
-    def check_entry(self, person: Person, most: int) -> None:
-        """Refuse a newcomer who may not enter."""
+    def enter(self, person: Person, most: int) -> None:
+        """The first to enter is the host, and the house bots come with them."""
         state = self.state
+        if person.id in state.members:
+            self.come_back(person)
+            return
         if state.phase != "open":
             raise Refusal("not_now", "That tournament has already started. You may watch it.")
         if person.id in state.barred:
             raise Refusal("kicked", "The host has removed you from that tournament.")
         if len(state.members) >= most:
             raise over_limit("entrants", f"That tournament is full, with {most:,} entrants.")
-
-    def enter(self, person: Person, most: int) -> None:
-        """The first to enter is the host, and the house bots come with them."""
-        if person.id in self.state.members:
-            self.come_back(person)
-            return
-        self.check_entry(person, most)
         self._emit(s.Entered(*person))
-        if self.state.host is None:
+        if state.host is None:
             self._emit(s.HostChosen(person.id))
-            for number in range(self.state.settings.bots):
+            for number in range(state.settings.bots):
                 self._emit(s.Entered(f"bot-{number}", house_bots.name(number), bot=True))
 
     def remove(self, host: Person, name: str) -> s.Member:
@@ -88,7 +91,7 @@ class Tournament:
         """With no `host`, it is the operator or the server that cancels, at any time."""
         if host:
             self._check_host(host)
-        self._emit(s.Ended("cancelled"))
+        self._emit(s.Ended("cancelled", self._clock()))
 
     def _check_host(self, person: Person) -> None:
         if person.id != self.state.host:
@@ -106,8 +109,6 @@ class Tournament:
     def withdraw(self, person: Person, successor: str | None = None) -> None:
         """If the host goes before the start, `successor` hosts, or else the earliest entrant."""
         state = self.state
-        if person.id not in state.members or state.members[person.id].gone:
-            raise not_entered()
         if state.phase != "open":
             self._emit(s.Withdrew(person.id))
             self._end_stage_if_due()
@@ -125,7 +126,7 @@ class Tournament:
         self._emit(s.Drawn(tables))
         return tables
 
-    def take_result(self, standing: TournamentTable, absent: list[int]) -> None:
+    def take_result(self, standing: TournamentTable, absent: Sequence[int] = ()) -> None:
         """A table's result counts once, however often it is reported.
 
         If the table was lost before it finished, its last standing is its result.
@@ -137,7 +138,7 @@ class Tournament:
             ranks = [self._with_withdrawal(table, rank) for rank in standing.ranking]
             standing = replace(standing, ranking=ranking.ranked(ranks))
             standing = ranking.finished(standing, self._random)
-        self._emit(s.TableFinished(standing, absent))
+        self._emit(s.TableFinished(standing, list(absent)))
         self._end_stage_if_due()
 
     def _with_withdrawal(self, table: s.DrawnTable, rank: Rank) -> Rank:
@@ -166,7 +167,7 @@ class Tournament:
         places = {m.id: len(going_on) + place for place, m in ranking.places(losers, merit)}
         if len(going_on) == 1:
             self._emit(s.Placed({going_on[0].id: 1} | places))
-            self._emit(s.Ended("finished"))
+            self._emit(s.Ended("finished", self._clock()))
         else:
             self._emit(s.Placed(places))
             self._emit(s.StageBegan(state.stage + 1))

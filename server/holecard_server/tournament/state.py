@@ -79,6 +79,7 @@ class Placed(Fact, frozen=True, tag="placed"):
 
 class Ended(Fact, frozen=True, tag="ended"):
     phase: Literal["finished", "cancelled"]
+    at: float
 
 
 FACTS: tuple[type[Fact], ...] = (
@@ -101,6 +102,9 @@ class State(Record, kw_only=True):
     tables: dict[str, DrawnTable] = {}  # of this stage, by code
     tables_drawn: int = 0  # in all stages
     withdrawals: int = 0
+    ended_at: float | None = None
+    rematch_of: str | None = None  # a code
+    invited: list[str] = []  # to the rematch
 
     @property
     def has_ended(self) -> bool:
@@ -139,8 +143,9 @@ class State(Record, kw_only=True):
             case Placed(places):
                 for player, place in places.items():
                     self.members[player].place = place
-            case Ended(phase):
+            case Ended(phase, at):
                 self.phase = phase
+                self.ended_at = at
                 for member in self.members.values():
                     member.table = None
 

@@ -25,7 +25,7 @@ def opened(names, rules=None, seed=0, **settings):
         settings=TournamentSettings(**settings),
         rules=make_rules(rules or {}),
     )
-    tournament = Tournament(state, random.Random(seed).randbytes)
+    tournament = Tournament(state, random.Random(seed).randbytes, lambda: 0)
     for name in names:
         tournament.enter(person(name), 1296)
     return tournament

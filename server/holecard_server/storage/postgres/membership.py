@@ -10,6 +10,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from holecard_server.storage.postgres.pool import Pool
+from holecard_server.storage.postgres.schema import FORMAT
 
 NEWS_KEPT_S = 300.0  # orders, and the rows of closed tables, for every node to see them
 
@@ -21,6 +22,7 @@ class Node(NamedTuple):
     lease_s: float
     silent_s: float  # since it renewed its lease, by the database's clock
     status: bytes | None
+    format: int  # the newest that its release reads
 
 
 class TableRow(NamedTuple):
@@ -43,7 +45,8 @@ _SINCE = """changed >= pg_snapshot_xmin($1::text::pg_snapshot)
     AND changed < pg_snapshot_xmax(pg_current_snapshot())
     AND NOT pg_visible_in_snapshot(changed, $1::text::pg_snapshot)"""
 _NODES = """SELECT id, address, house_keys, lease_s,
-    extract(epoch FROM now() - renewed_at)::float8, status FROM holecard.nodes ORDER BY address"""
+    extract(epoch FROM now() - renewed_at)::float8, status, format
+    FROM holecard.nodes ORDER BY address"""
 _ORPHANS = "SELECT id FROM holecard.tables WHERE node IS NULL AND closed_at IS NULL"
 _NEWS = f"""
     SELECT pg_current_snapshot()::text, extract(epoch FROM now())::float8,
@@ -52,15 +55,30 @@ _NEWS = f"""
         ARRAY(SELECT body FROM holecard.orders WHERE {_SINCE} ORDER BY changed),
         EXISTS ({_ORPHANS})
 """
-_ADOPT = """
+# A tournament's table, whose code is the tournament's and a number, goes only to the node that has
+# the tournament. Both are orphaned at once, so the two are never on different nodes.
+_TOURNAMENT = """holecard.tables tournament
+    WHERE t.code LIKE '%-%' AND tournament.code = split_part(t.code, '-', 1)"""
+_ADOPT = f"""
     WITH living AS (SELECT id FROM holecard.nodes FOR KEY SHARE),
     orphan AS (
-        SELECT id FROM holecard.tables WHERE id = ANY($1) AND node IS NULL AND closed_at IS NULL
+        SELECT id FROM holecard.tables t WHERE id = ANY($1) AND node IS NULL AND closed_at IS NULL
+            AND NOT EXISTS (SELECT FROM {_TOURNAMENT})
         FOR UPDATE SKIP LOCKED
     )
     UPDATE holecard.tables t SET node = plan.node, epoch = epoch + 1, changed = pg_current_xact_id()
     FROM unnest($1::text[], $2::text[]) AS plan (id, node), orphan, living
     WHERE t.id = plan.id AND t.id = orphan.id AND living.id = plan.node
+"""
+_FOLLOW = f"""
+    WITH living AS (SELECT id FROM holecard.nodes FOR KEY SHARE),
+    orphan AS (
+        SELECT id, (SELECT node FROM {_TOURNAMENT}) FROM holecard.tables t
+        WHERE node IS NULL AND closed_at IS NULL AND code LIKE '%-%' ORDER BY id FOR UPDATE
+    )
+    UPDATE holecard.tables t
+    SET node = orphan.node, epoch = epoch + 1, changed = pg_current_xact_id()
+    FROM orphan, living WHERE t.id = orphan.id AND living.id = orphan.node
 """
 
 
@@ -94,8 +112,9 @@ class Membership:
             self.id = os.urandom(8).hex()
             self.epochs = {}
             await self.pool.fetch(
-                "INSERT INTO holecard.nodes VALUES ($1, $2, $3, $4, now(), $5)",
-                *(self.id, self.address, self._house_keys, self.lease_s, status),
+                "INSERT INTO holecard.nodes (id, address, house_keys, lease_s, status, format)"
+                " VALUES ($1, $2, $3, $4, $5, $6)",
+                *(self.id, self.address, self._house_keys, self.lease_s, status, FORMAT),
             )
         self.sure_until = sent_at + self.lease_s
         return bool(kept)
@@ -123,6 +142,11 @@ class Membership:
     async def adopt(self, plan: Mapping[str, str]) -> None:
         """Give orphans to nodes. The new epoch fences whoever had them, before anyone reads."""
         await self.pool.fetch(_ADOPT, list(plan), list(plan.values()))
+        await self.adopt_drawn()
+
+    async def adopt_drawn(self) -> None:
+        """Give each tournament's orphaned tables to its node."""
+        await self.pool.fetch(_FOLLOW)
 
     # News
 

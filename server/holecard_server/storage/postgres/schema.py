@@ -70,16 +70,54 @@ MIGRATIONS = [
         ADD skeleton text COLLATE "C", ADD folded_skeleton text COLLATE "C";
     CREATE INDEX ON holecard.accounts (skeleton);
     CREATE INDEX ON holecard.accounts (folded_skeleton);
+
+    -- A name is still in one unfinished tournament at most, and does not expire while it has a row.
+    CREATE TABLE holecard.entrants (
+        player text PRIMARY KEY, tournament_id text NOT NULL, still_in boolean NOT NULL
+    );
+    CREATE INDEX ON holecard.entrants (tournament_id);
+    CREATE FUNCTION holecard.is_held(account holecard.accounts, moment float8)
+    RETURNS boolean STABLE LANGUAGE sql AS $$
+        SELECT account.expires_at > moment
+            OR EXISTS (SELECT FROM holecard.entrants WHERE player = account.id)
+    $$;
     -- Rivals take turns. In a function, the look is taken after the wait, and so sees the winner.
     CREATE FUNCTION holecard.has_lookalike(player text, exact text, folded text, moment float8)
     RETURNS boolean VOLATILE LANGUAGE sql AS $$
         SELECT pg_advisory_xact_lock(1, hashtext(exact));
         SELECT pg_advisory_xact_lock(2, hashtext(folded));
-        SELECT coalesce(bool_or(id != player AND expires_at > moment), false)
-        FROM holecard.accounts WHERE skeleton = exact OR folded_skeleton = folded;
+        SELECT coalesce(bool_or(id != player AND holecard.is_held(a, moment)), false)
+        FROM holecard.accounts a WHERE skeleton = exact OR folded_skeleton = folded;
     $$;
+
+    CREATE TABLE holecard.results (
+        id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, code text NOT NULL UNIQUE,
+        ended_at float8 NOT NULL, listed boolean NOT NULL,
+        listing bytea NOT NULL, body bytea NOT NULL
+    );
+    CREATE INDEX ON holecard.results (ended_at);
+    CREATE INDEX ON holecard.results (ended_at) WHERE listed;
+    CREATE TABLE holecard.places (
+        player text, ended_at float8,
+        code text REFERENCES holecard.results (code) ON DELETE CASCADE,
+        place integer NOT NULL, PRIMARY KEY (player, ended_at, code)
+    );
+    CREATE INDEX ON holecard.places (code);
+
+    -- A node of the release before cannot run a tournament. None opens while such a node has a
+    -- lease, and one that lost its lease, say by freezing, gets no other until they have all ended.
+    ALTER TABLE holecard.nodes ADD format integer NOT NULL DEFAULT 1;
+    CREATE FUNCTION holecard.refuse_older_node() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF EXISTS (SELECT FROM holecard.entrants) THEN
+            RAISE 'this node must be upgraded: the others have opened a tournament';
+        END IF;
+        RETURN NEW;
+    END $$;
+    CREATE TRIGGER older_node BEFORE INSERT ON holecard.nodes FOR EACH ROW WHEN (NEW.format < 2)
+    EXECUTE FUNCTION holecard.refuse_older_node();
     """,
 ]
+FORMAT = len(MIGRATIONS)
 
 
 async def migrate(connection: Connection, url: Url) -> None:

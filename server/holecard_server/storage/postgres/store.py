@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 
 from holecard_server.errors import StartupError
 from holecard_server.storage import codec
-from holecard_server.storage.entry import Entry
+from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import (
     Account,
     Ban,
@@ -22,6 +22,7 @@ from holecard_server.storage.interface import (
     StoreError,
     Target,
 )
+from holecard_server.storage.postgres import tournaments
 from holecard_server.storage.postgres.membership import NEWS_KEPT_S, Membership
 from holecard_server.storage.postgres.pool import Pool
 from holecard_server.storage.postgres.schema import migrate
@@ -34,7 +35,7 @@ _LEAVE_S = 1.0
 # The fence is the UPDATE: it locks each row and tests it again, so an adoption comes wholly before
 # or after. All else is written only for the rows that passed. A table that is already at its step
 # passes too: that is a retry, whose inserts find their rows there.
-COMMIT = """
+_STEPS = """
     WITH batch AS (
         SELECT * FROM unnest(
             $1::text[], $2::int8[], $3::int8[], $4::bytea[], $5::bytea[], $6::bytea[], $7::bool[]
@@ -66,12 +67,14 @@ COMMIT = """
         WHERE s.id IN (SELECT id FROM ours)
         ON CONFLICT DO NOTHING
     )
-    SELECT id FROM batch EXCEPT SELECT id FROM ours
 """
+_LOST = "SELECT id FROM batch EXCEPT SELECT id FROM ours"
+COMMIT = _STEPS + _LOST
 _CREATE = """
     WITH made AS (
         INSERT INTO holecard.tables (id, code, key, node, step, entry)
-        VALUES ($1, $2, $3, (SELECT id FROM holecard.nodes WHERE id = $4 FOR KEY SHARE), 0, $5)
+        SELECT $1, $2, $3, (SELECT id FROM holecard.nodes WHERE id = $4 FOR KEY SHARE), 0, $5
+        WHERE NOT EXISTS (SELECT FROM holecard.results WHERE code = $2)
         ON CONFLICT DO NOTHING RETURNING id
     )
     INSERT INTO holecard.journal SELECT id, 0, '', $6 FROM made
@@ -84,7 +87,8 @@ _LOAD = """
 """
 _SWEEP = """
     WITH names AS (
-        DELETE FROM holecard.accounts WHERE expires_at <= $1 AND NOT (
+        DELETE FROM holecard.accounts a
+        WHERE expires_at <= $1 AND NOT holecard.is_held(a, $1) AND NOT (
             length(token_hash) > 32 AND key IN (SELECT value FROM holecard.bans WHERE kind = 'name')
         )
     ),
@@ -152,14 +156,18 @@ class PostgresStore(Store):
         ]
         shoes = [(step.table_id, *shoe) for step in steps for shoe in step.shoes]
         columns = [*zip(*rows, strict=True), *(zip(*shoes, strict=True) if shoes else [()] * 4)]
-        lost = {row["id"] for row in await self._commits.fetch(COMMIT, *columns)}
+        statement = COMMIT
+        if any(step.tournament for step in steps):
+            statement = _STEPS + tournaments.WRITES + _LOST
+            columns += tournaments.columns(steps)
+        lost = {row["id"] for row in await self._commits.fetch(statement, *columns)}
         for step in steps:
             if step.last or step.table_id in lost:
                 self.member.epochs.pop(step.table_id, None)
         return lost
 
     async def create_table(
-        self, entry: Entry, checkpoint: bytes, node_id: str | None = None
+        self, entry: Entry | TournamentEntry, checkpoint: bytes, node_id: str | None = None
     ) -> Home | None:
         await self._queries.fetch(
             _CREATE,
@@ -183,6 +191,8 @@ class PostgresStore(Store):
             table_id, code, node_id, address = rows[0]
             if node_id:
                 return Home(table_id, code, None if node_id == self.member.id else address)
+            if "-" in code:  # it goes wherever its tournament does
+                await self.find_table(code.partition("-")[0])
             await self.member.adopt({table_id: self.member.id})
             await asyncio.sleep(0.02)  # another node may be half way through adopting it
         raise StoreError("no node has taken the table yet")
@@ -209,12 +219,45 @@ class PostgresStore(Store):
         )
         return rows[0]["body"] if rows else None
 
+    # Tournaments
+
+    async def load_drawn(self, table_ids: Sequence[str]) -> list[SavedTable]:
+        await self.member.adopt_drawn()
+        return await self.load_many(table_ids)
+
+    async def peek(self, table_id: str) -> SavedTable | None:
+        saved = [row[0] for row in await self._queries.fetch(tournaments.PEEK, table_id)]
+        return SavedTable(table_id, saved[0], saved[1:], 0) if saved else None
+
+    async def claim(self, tournament_id: str, epoch: int, players: Sequence[str]) -> set[str]:
+        rows = await self._queries.fetch(tournaments.CLAIM, tournament_id, epoch, players)
+        return {row[0] for row in rows}
+
+    async def claimed(self, tournament_id: str) -> set[str]:
+        return {row[0] for row in await self._queries.fetch(tournaments.CLAIMED, tournament_id)}
+
+    async def results(self, code: str) -> bytes | None:
+        rows = await self._queries.fetch("SELECT body FROM holecard.results WHERE code = $1", code)
+        return rows[0][0] if rows else None
+
+    async def list_results(
+        self, player: str | None, offset: int, limit: int
+    ) -> list[tuple[bytes, int | None]]:
+        if player is None:
+            rows = await self._queries.fetch(tournaments.LISTED_RESULTS, offset, limit)
+        else:
+            rows = await self._queries.fetch(tournaments.OWN_RESULTS, offset, limit, player)
+        return [(listing, place) for listing, place in rows]
+
+    async def forget_results(self, before: float, most: int) -> None:
+        await self._queries.fetch(tournaments.FORGET_RESULTS, before, most, wait_s=_SLOW_WORK_S)
+
     # Names
 
     async def account(self, key: str, now: float) -> Account | None:
         rows = await self._queries.fetch(
-            "SELECT id, name, key, token_hash, kind, expires_at FROM holecard.accounts"
-            " WHERE key = $1 AND expires_at > $2",
+            "SELECT id, name, key, token_hash, kind, expires_at FROM holecard.accounts a"
+            " WHERE key = $1 AND holecard.is_held(a, $2)",
             *(key, now),
         )
         return Account(*rows[0]) if rows else None
@@ -238,7 +281,7 @@ class PostgresStore(Store):
                 " WHERE token_hash = $4 AND length(token_hash) > 32 AND id != $1)"
                 " ON CONFLICT (key) DO UPDATE SET id = $1, name = $2, token_hash = $4, kind = $5,"
                 " expires_at = $6, skeleton = $7, folded_skeleton = $8"
-                " WHERE a.id = $1 OR a.expires_at <= $9 RETURNING id",
+                " WHERE a.id = $1 OR NOT holecard.is_held(a, $9) RETURNING id",
                 *(*astuple(account), *(skeletons or (None, None)), now),
             )
         )
@@ -302,5 +345,5 @@ class PostgresStore(Store):
         raise StoreError("a PostgreSQL store is backed up with pg_dump --schema=holecard")
 
 
-def _packed(entry: Entry | None) -> bytes | None:
-    return codec.save(entry) if entry else None
+def _packed(entry: Entry | TournamentEntry | None) -> bytes | None:
+    return codec.save_entry(entry) if entry else None

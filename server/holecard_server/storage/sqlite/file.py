@@ -39,6 +39,25 @@ MIGRATIONS = [
     ALTER TABLE bans ADD COLUMN until REAL;
     ALTER TABLE bans ADD COLUMN reason TEXT NOT NULL DEFAULT '';
     CREATE INDEX bans_by_end ON bans (until);
+
+    -- A name is still in one unfinished tournament at most, and does not expire while it has a row.
+    CREATE TABLE entrants (
+        player TEXT PRIMARY KEY, tournament_id TEXT NOT NULL, still_in INTEGER NOT NULL
+    );
+    CREATE INDEX entrants_by_tournament ON entrants (tournament_id);
+    CREATE TABLE results (
+        code TEXT PRIMARY KEY, ended_at REAL NOT NULL, listed INTEGER NOT NULL,
+        listing BLOB NOT NULL, body BLOB NOT NULL
+    );
+    CREATE INDEX results_by_age ON results (ended_at);
+    CREATE INDEX listed_results ON results (ended_at, code) WHERE listed;
+    CREATE TABLE places (
+        player TEXT NOT NULL, ended_at REAL NOT NULL, code TEXT NOT NULL, place INTEGER NOT NULL,
+        PRIMARY KEY (player, ended_at, code)
+    );
+    CREATE INDEX places_by_code ON places (code);
+    CREATE TRIGGER places_go_with_results AFTER DELETE ON results
+    BEGIN DELETE FROM places WHERE code = old.code; END;
     """,
 ]
 

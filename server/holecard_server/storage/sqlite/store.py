@@ -17,7 +17,7 @@ import msgpack
 from msgspec.structs import asdict
 
 from holecard_server.config.folders import create_private
-from holecard_server.storage.entry import Entry
+from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import (
     Account,
     Ban,
@@ -29,11 +29,12 @@ from holecard_server.storage.interface import (
     StoreError,
     Target,
 )
-from holecard_server.storage.sqlite import file
+from holecard_server.storage.sqlite import file, tournaments
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _ACCOUNT = "id, name, key, token_hash, kind, expires_at"
+_HELD = "(expires_at > :now OR id IN (SELECT player FROM entrants))"
 _TRIM_ROWS = 100  # at a time, since commits queue behind each call
 
 
@@ -103,7 +104,7 @@ class SqliteStore(Store):
         lost = {step.table_id for step in steps if step.table_id not in known and not step.last}
         steps = [step for step in steps if step.number > known.get(step.table_id, step.number)]
         row = self._last_row + 1
-        if any(step.checkpoint or step.shoes or step.last for step in steps):
+        if any(step.checkpoint or step.shoes or step.last or step.tournament for step in steps):
             with self._transaction():
                 self._append(row, steps)
                 for step in steps:
@@ -118,6 +119,8 @@ class SqliteStore(Store):
                 del self._first_row[step.table_id]
             if step.last:
                 del known[step.table_id]
+            if step.tournament:
+                known.update({table.entry.id: 0 for table in step.tournament.tables})
         return lost
 
     def _append(self, row: int, steps: Sequence[Step]) -> None:
@@ -129,6 +132,8 @@ class SqliteStore(Store):
             self._db.execute(
                 "INSERT OR IGNORE INTO shoes VALUES (NULL, ?, ?, ?, ?)", (step.table_id, *shoe)
             )
+        if step.tournament:
+            tournaments.save(self._db, step)
         if step.last:
             self._db.execute("DELETE FROM tables WHERE id = ?", (step.table_id,))
         elif step.checkpoint:
@@ -138,10 +143,11 @@ class SqliteStore(Store):
             )
 
     @_off_loop
-    def create_table(self, entry: Entry, checkpoint: bytes) -> Home | None:
+    def create_table(self, entry: Entry | TournamentEntry, checkpoint: bytes) -> Home | None:
         if self._db.execute(
-            "INSERT OR IGNORE INTO tables VALUES (?, ?, ?, 0, ?)",
-            (entry.id, entry.listing.code, entry.key, checkpoint),
+            "INSERT OR IGNORE INTO tables SELECT ?, ?, ?, 0, ?"
+            " WHERE NOT EXISTS (SELECT 1 FROM results WHERE code = ?)",
+            (entry.id, entry.listing.code, entry.key, checkpoint, entry.listing.code),
         ).rowcount:
             self._last_step[entry.id] = 0
         row = self._db.execute("SELECT id, code FROM tables WHERE key = ?", (entry.key,)).fetchone()
@@ -154,9 +160,13 @@ class SqliteStore(Store):
 
     @_off_loop
     def load(self, table_id: str) -> SavedTable | None:
-        rows = self._db.execute("SELECT id, step, checkpoint FROM tables WHERE id = ?", (table_id,))
-        tables = self._read(rows, self._first_row.get(table_id, self._last_row + 1))
-        return tables[0] if tables else None
+        return next(iter(self._load([table_id])), None)
+
+    def _load(self, ids: Sequence[str]) -> list[SavedTable]:
+        marks = ", ".join("?" * len(ids))
+        query = f"SELECT id, step, checkpoint FROM tables WHERE id IN ({marks})"
+        first_row = min(self._first_row.get(table_id, self._last_row + 1) for table_id in ids)
+        return self._read(self._db.execute(query, ids), first_row)
 
     def _read(self, rows: sqlite3.Cursor, first_row: int) -> list[SavedTable]:
         checkpoints = rows.fetchall()
@@ -179,12 +189,48 @@ class SqliteStore(Store):
         ).fetchone()
         return row[0] if row else None
 
+    # Tournaments
+
+    @_off_loop
+    def load_drawn(self, table_ids: Sequence[str]) -> list[SavedTable]:
+        parts = (table_ids[start : start + 900] for start in range(0, len(table_ids), 900))
+        return [table for part in parts for table in self._load(part)]
+
+    @_off_loop
+    def claim(self, tournament_id: str, epoch: int, players: Sequence[str]) -> set[str]:
+        tournaments.claim(self._db, tournament_id, players)
+        return tournaments.claimed(self._db, tournament_id).intersection(players)
+
+    @_off_loop
+    def claimed(self, tournament_id: str) -> set[str]:
+        return tournaments.claimed(self._db, tournament_id)
+
+    @_off_loop
+    def results(self, code: str) -> bytes | None:
+        row = self._db.execute("SELECT body FROM results WHERE code = ?", (code,)).fetchone()
+        return row[0] if row else None
+
+    @_off_loop
+    def list_results(
+        self, player: str | None, offset: int, limit: int
+    ) -> list[tuple[bytes, int | None]]:
+        return tournaments.list_results(self._db, player, offset, limit)
+
+    async def forget_results(self, before: float, most: int) -> None:
+        while await self._forget_some_results(before, most):
+            pass
+
+    @_off_loop
+    def _forget_some_results(self, before: float, most: int) -> bool:
+        return tournaments.forget_results(self._db, before, most)
+
     # Names
 
     @_off_loop
     def account(self, key: str, now: float) -> Account | None:
         row = self._db.execute(
-            f"SELECT {_ACCOUNT} FROM accounts WHERE key = ? AND expires_at > ?", (key, now)
+            f"SELECT {_ACCOUNT} FROM accounts WHERE key = :key AND {_HELD}",
+            {"key": key, "now": now},
         ).fetchone()
         return Account(*row) if row else None
 
@@ -203,7 +249,7 @@ class SqliteStore(Store):
             self._db.execute(
                 "INSERT OR REPLACE INTO accounts"
                 " SELECT :id, :name, :key, :token_hash, :kind, :expires_at, :exact, :folded"
-                " WHERE NOT EXISTS (SELECT 1 FROM accounts WHERE id != :id AND expires_at > :now"
+                f" WHERE NOT EXISTS (SELECT 1 FROM accounts WHERE id != :id AND {_HELD}"
                 " AND (key = :key OR skeleton = :exact OR folded_skeleton = :folded))"
                 " AND NOT EXISTS (SELECT 1 FROM accounts"
                 " WHERE token_hash = :token_hash AND length(token_hash) > 32 AND id != :id)",
@@ -273,7 +319,8 @@ class SqliteStore(Store):
         with self._transaction():
             self._db.execute("DELETE FROM bans WHERE until <= ?", (now,))
             self._db.execute(
-                "DELETE FROM accounts WHERE expires_at <= ? AND NOT (length(token_hash) > 32"
+                "DELETE FROM accounts WHERE expires_at <= ?"
+                " AND id NOT IN (SELECT player FROM entrants) AND NOT (length(token_hash) > 32"
                 " AND key IN (SELECT value FROM bans WHERE kind = 'name'))",
                 (now,),
             )
