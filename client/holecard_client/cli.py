@@ -12,8 +12,11 @@ from holecard_protocol.rules import Rules
 
 # Loaded when asked for, so that numpy and the like never delay the first hand.
 _LAZY = {
+    "drill": "holecard_client.console.startup.drill",
     "host": "holecard_client.console.startup.hosting",
     "odds": "holecard_client.odds.command",
+    "review": "holecard_client.console.startup.progress",
+    "stats": "holecard_client.console.startup.progress",
     "verify": "holecard_client.history.verify",
 }
 

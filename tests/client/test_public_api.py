@@ -54,8 +54,8 @@ CALLS = [
     "TableView.occupied()", "TableView.in_round()", "TableView.seat_of(player_id)",
     "HandHistory(client, file)", "HandHistory.close()",
     "Auditor(client, on_verdict)", "Auditor.finish()",
-    "total(cards)", "count(cards)", "best_answer(view, asked)", "house_edge(rules)",
-    "best_move(rules, cards, up_card, actions=None, *, hands=1)",
+    "total(cards)", "count(cards)", "best_answer(view, asked)", "house_edge(rules, *, seen=())",
+    "best_move(rules, cards, up_card, actions=None, *, hands=1, seen=())",
 ]  # fmt: skip
 ATTRIBUTES = {
     "Status": "state error",

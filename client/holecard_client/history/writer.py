@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
 import msgspec
@@ -27,6 +28,8 @@ class HandHistory:
 
     def __init__(self, client: Client, file: TextIO | None) -> None:
         self.error: Exception | None = None
+        self.counted: Callable[[], Sequence[int] | None] = lambda: None
+        """For the console: at each of your moves, the cards that you had counted, if any."""
         self._client = client
         self._file = file
         self._observer = Observer(client)
@@ -53,15 +56,24 @@ class HandHistory:
             self._view = message.view
         elif isinstance(message, e.Dealt) and view:
             self._seats = {seat.number: self._opening(seat) for seat in view.in_round()}
-        elif isinstance(message, e.Moved) and (seat := self._seats.get(message.seat)):
-            if message.timeout:
-                seat.setdefault("timeouts", []).append(len(seat["actions"]))
-            seat["actions"].append(message.action)
+        elif isinstance(message, e.Moved) and view and message.seat in self._seats:
+            self._add_move(view.seat(message.seat), message)
         elif isinstance(message, e.Settled) and view:
             if self._seats and observations and UNSEEN not in observations[0].cards:
                 self._write(self._deal(view, observations.pop(0)))
             self._seats = {}
         self._write_observations(observations)
+
+    def _add_move(self, seat: Seat, moved: e.Moved) -> None:
+        line = self._seats[seat.number]
+        place = len(line["actions"])
+        line["actions"].append(moved.action)
+        if moved.timeout:
+            line.setdefault("timeouts", []).append(place)
+        elif seat.presence == "left":
+            line.setdefault("absent", []).append(place)
+        elif line.get("you") and (seen := self.counted()):
+            line.setdefault("counted", {})[place] = seen
 
     def _opening(self, seat: Seat) -> _Line:
         player = seat.player

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from holecard_client.odds.moves import Spot
+from holecard_client.odds.moves import Spot, dealt
 from holecard_client.odds.prizes import suit_premium
 from holecard_client.odds.shoe import (
     ACE,
@@ -17,7 +17,7 @@ from holecard_client.odds.shoe import (
     value_of,
     without,
 )
-from holecard_protocol.rules import Rules
+from holecard_protocol.rules import Rules, RulesLike, as_rules
 
 _MOVES = ("hit", "stand", "double", "split", "surrender")
 _OFFERS = ("insurance", "even_money", "surrender")
@@ -35,7 +35,7 @@ class Advice:
 
 
 def best_move(
-    rules: Rules,
+    rules: RulesLike,
     cards: Sequence[str],
     up_card: str,
     actions: Sequence[str] | None = None,
@@ -54,6 +54,7 @@ def best_move(
 
     Raises `ValueError` if no such decision can arise. Any thread may call it.
     """
+    rules = as_rules(rules)
     if isinstance(cards, str) or isinstance(actions, str):
         raise ValueError("Give the cards and the actions as lists, such as ['As', '7d'].")
     if not isinstance(hands, int) or not 1 <= hands <= _MOST_HANDS:
@@ -69,7 +70,7 @@ def best_move(
     in_order = (values[0], *sorted(values[1:])) if hands > 1 else tuple(sorted(values))
     listed = None if actions is None else tuple(actions)
     gone = read_seen(seen)
-    shoe = shoe_after(rules, gone, _dealt(in_order, up, hands)) if gone else None
+    shoe = shoe_after(rules, gone, dealt(in_order, up, hands)) if gone else None
     returns = dict(_returns(rules, shoe, in_order, up, listed, hands))
 
     # Only these two rules look past the values of the cards.
@@ -91,13 +92,9 @@ def spot_of(rules: Rules, shoe: Shoe | None, cards: Sequence[int], up: int, hand
         shoe = fresh_shoe(rules)
         deck = [count // rules.decks for count in shoe]
         # A shoe that runs dry can deal a fifth Ace at a one-deck table: add decks until it fits.
-        while min(without(shoe, _dealt(cards, up, hands))) < 0:
+        while min(without(shoe, dealt(cards, up, hands))) < 0:
             shoe = tuple(count + more for count, more in zip(shoe, deck, strict=True))
     return Spot(rules, shoe, cards, up, hands)
-
-
-def _dealt(cards: Sequence[int], up: int, hands: int) -> list[int]:
-    return [up, *cards] + [cards[0]] * (hands - 1)
 
 
 @functools.lru_cache(maxsize=1 << 15)

@@ -20,7 +20,7 @@ from holecard_client.odds.shoe import (
     shoe_after,
     value_name,
 )
-from holecard_protocol.rules import Rules
+from holecard_protocol.rules import Rules, RulesLike, as_rules
 
 Row = tuple[str, int]
 """A row of the chart: `hard` or `soft` and a total, or `pair` and a value."""
@@ -57,12 +57,13 @@ def is_estimate(rules: Rules) -> bool:
     return rules.spanish_21 or rules.second_chances
 
 
-def house_edge(rules: Rules, *, seen: Seen = ()) -> Odds:
+def house_edge(rules: RulesLike, *, seen: Seen = ()) -> Odds:
     """The odds of the next round, for one seat and the best play for the exact cards.
 
     `seen` are the cards that have left the shoe, with or without suits. Raises `ValueError` if
     the shoe does not hold them, or has too few left for a round.
     """
+    rules = as_rules(rules)
     return _odds(rules, shoe_after(rules, read_seen(seen)))
 
 

@@ -10,6 +10,11 @@ from holecard_client.odds.splits import most_hands, split_return
 from holecard_protocol.rules import Rules
 
 
+def dealt(cards: Sequence[int], up: int, hands: int) -> list[int]:
+    """The values that a round is known to have dealt: each other hand began with the split card."""
+    return [up, *cards] + [cards[0]] * (hands - 1)
+
+
 class Spot:
     """A hand against an up card, all as values, in a round that was dealt from `shoe`.
 
@@ -33,10 +38,10 @@ class Spot:
         self.hands = hands
         self._always_resplit = always_resplit
         split = Split(cards[0], hands - 1, hands) if hands > 1 else None
-        self._play = play(rules, shoe, up, split)
-        self._at = self._play.hands.find(cards)
-        self.dealer_natural = float(self._play.dealer_natural[self._at])
-        self.goes_on = float(self._play.goes_on[self._at])
+        self.play = play(rules, shoe, up, split)
+        self.place = self.play.hands.find(cards)
+        self.dealer_natural = float(self.play.dealer_natural[self.place])
+        self.goes_on = float(self.play.goes_on[self.place])
         self.is_opening = hands == 1 and len(cards) == 2
         self.is_natural = self.is_opening and sorted(cards) == [ACE, TEN]
 
@@ -45,9 +50,9 @@ class Spot:
         first = self.cards[0]
         is_pair = len(self.cards) == 2 and first == self.cards[1]
         allowed = {
-            "hit": self._play.may_hit[self._at],
+            "hit": self.play.may_hit[self.place],
             "stand": True,
-            "double": self._play.may_double[self._at],
+            "double": self.play.may_double[self.place],
             "split": is_pair and self.hands < most_hands(self.rules, first),
             "surrender": self.is_opening and not self.is_natural and self.rules.surrender != "none",
         }
@@ -75,13 +80,12 @@ class Spot:
         if self.is_natural and move == "stand":
             wins = 1 if self.rules.spanish_21 else (1 - self.dealer_natural) / self.goes_on
             return NATURAL_PAYS[self.rules.blackjack_pays] * wins
-        returns = {"hit": self._play.hit, "stand": self._play.stand, "double": self._play.double}
-        return float(returns[move][self._at]) / self.goes_on
+        returns = {"hit": self.play.hit, "stand": self.play.stand, "double": self.play.double}
+        return float(returns[move][self.place]) / self.goes_on
 
     def chance_to_draw(self, value: int) -> float:
         """The chance that the next card has this value, which is not one that a peek looks for."""
-        out = [self.up, *self.cards] + [self.cards[0]] * (self.hands - 1)
-        shoe = without(self.shoe, out)
+        shoe = self.left
         if not peeks(self.rules, self.up) or not shoe[value - 1]:
             return shoe[value - 1] / sum(shoe)
         holes = shoe[BLACKJACK_HOLE[self.up] - 1]
@@ -98,6 +102,11 @@ class Spot:
             wins = 1 if self.rules.spanish_21 else 1 - self.dealer_natural
             return NATURAL_PAYS[self.rules.blackjack_pays] * wins
         return self.goes_on * self.after_peek(move) - (1 - self.goes_on)
+
+    @property
+    def left(self) -> Shoe:
+        """The cards that the player has not seen."""
+        return without(self.shoe, dealt(self.cards, self.up, self.hands))
 
     @property
     def insurance(self) -> float:

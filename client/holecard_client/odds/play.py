@@ -37,6 +37,9 @@ class Play(NamedTuple):
     hands: Hands
     may_hit: Mask
     may_double: Mask
+    has_prize: Mask
+    finals: Floats
+    """By total from 17 to 21, then by hand: the chance that the dealer ends on it."""
     dealer_natural: Floats
     goes_on: Floats
     """The chance that no peek ends the round."""
@@ -124,6 +127,8 @@ class _Solver:
             hands,
             self.may_hit,
             self.may_double,
+            self.prize > 0,
+            finals,
             self.natural,
             self.goes_on,
             stand,

@@ -38,16 +38,6 @@ def prizes(rules: Rules, hands: Hands, *, split: bool, doubled: bool) -> Floats:
     return pays
 
 
-def bonus_pays(rules: Rules, cards: Sequence[str]) -> float:
-    """What these cards won for each unit staked, given that they are a bonus hand."""
-    if not rules.spanish_21:
-        return _MIXED_PAYS
-    if len(cards) > 3:
-        return _LONG_21_PAYS[min(len(cards), max(_LONG_21_PAYS))]
-    suits = {card[1] for card in cards}
-    return _MIXED_PAYS if len(suits) > 1 else _SPADES_PAYS if suits == {"s"} else _SUITED_PAYS
-
-
 def suit_premium(decks: int, cards: Sequence[str], gone: Sequence[str]) -> tuple[int, float] | None:
     """If one card can make these two a Spanish 6-7-8 or 7-7-7: that card's value, and how much
     more the hand then pays on average, given its suits, than `prizes` allows for.

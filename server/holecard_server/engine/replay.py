@@ -1,7 +1,7 @@
 """Plays a written deal through the dealer that the tables use. See docs/rules.md."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -14,10 +14,13 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules, changes, make_rules
 from holecard_protocol.table import MAX_SEATS, Player, TableSettings
-from holecard_protocol.view import Seat, new_view
+from holecard_protocol.view import Seat, TableView, new_view
 from holecard_server.engine import dealer
 from holecard_server.engine.game import Game
 from holecard_server.engine.state import State
+
+Watch = Callable[[TableView, e.Asked, str], None]
+"""Is shown each decision and its answer, before that is played."""
 
 _MAX_AMOUNT = 10**24
 
@@ -53,6 +56,12 @@ class _WrittenSeat(msgspec.Struct):
 
 def replay(deal: object, base: Rules) -> dict[str, Any]:
     """The result of one deal, whose own rules are laid over `base`. Raises `BadDeal`."""
+    view = play(deal, base)
+    return {"dealer": view.dealer, "seats": [_result(seat) for seat in view.in_round()]}
+
+
+def play(deal: object, base: Rules, watch: Watch | None = None) -> TableView:
+    """The table once that deal is settled, with its seats numbered in the order written."""
     if not isinstance(deal, dict):
         raise BadDeal("invalid_deal", "A deal must be a JSON object.")
     rules = _rules(deal.get("rules"), base)
@@ -64,17 +73,20 @@ def replay(deal: object, base: Rules) -> dict[str, Any]:
         bet, stack_tenths = _stake(number, written)
         game.emit(e.Sat(number, Player(str(number), "", stack_tenths=stack_tenths)))
         game.emit(e.BetPlaced(number, bet))
-    _play(game, [iter(seat.actions or ()) for seat in seats])
-    return {"dealer": view.dealer, "seats": [_result(seat) for seat in view.in_round()]}
+    _play(game, [iter(seat.actions or ()) for seat in seats], watch)
+    return view
 
 
-def _play(game: Game, scripts: list[Iterator[Any]]) -> None:
+def _play(game: Game, scripts: list[Iterator[Any]], watch: Watch | None) -> None:
     dealer.deal(game)
     in_turn = sorted(game.view.in_round(), key=lambda seat: seat.number < game.button())
     while seat := next((seat for seat in in_turn if seat.decision), None):
         for word in scripts[seat.number]:
+            action = str(word).strip().lower()
+            if watch and seat.decision:
+                watch(game.view, seat.decision, action)
             try:
-                dealer.answer(game, seat, str(word).strip().lower())
+                dealer.answer(game, seat, action)
             except Refusal as refusal:
                 raise BadDeal("illegal_action", f"Seat {seat.number + 1}: {refusal}") from None
             break

@@ -10,7 +10,7 @@ from typing import Any
 
 from prompt_toolkit import Application
 from prompt_toolkit.layout import Layout
-from prompt_toolkit.output import Output
+from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.renderer import Renderer
 from prompt_toolkit.styles import Attrs
 
@@ -81,23 +81,27 @@ class RowRenderer(Renderer):
         self.output.cursor_forward(column)
 
     def _write(self, line: Line) -> None:
-        output = self.output
         *spans, last = line
         ends_blank = not last[0] and last[1].isspace()
-        current = ""
-        for style, text in spans if ends_blank else line:
-            if not text:
-                continue
-            if style != current:
-                current = style
-                output.set_attributes(_attributes(style), self._depth)
-            if self._ascii_cards:
-                text = text.translate(SUIT_LETTERS) if "face" in style else in_ascii(text)
-            output.write(text)
-        if current:
-            output.reset_attributes()
+        write_spans(self.output, spans if ends_blank else line, self._depth, self._ascii_cards)
         if ends_blank:
-            output.erase_end_of_line()
+            self.output.erase_end_of_line()
+
+
+def write_spans(output: Output, spans: Line, depth: ColorDepth, ascii_cards: bool) -> None:
+    """Write in colour where the cursor is, and leave the colours as they were."""
+    current = ""
+    for style, text in spans:
+        if not text:
+            continue
+        if style != current:
+            current = style
+            output.set_attributes(_attributes(style), depth)
+        if ascii_cards:
+            text = text.translate(SUIT_LETTERS) if "face" in style else in_ascii(text)
+        output.write(text)
+    if current:
+        output.reset_attributes()
 
 
 @functools.cache

@@ -1,0 +1,115 @@
+"""Why one move beats another, in a player's words. Every figure is worked out for the hand."""
+
+from holecard_client.coach.decisions import Decision, total_name, value_name
+from holecard_client.odds import Advice
+from holecard_client.odds.chances import Chances, chances
+from holecard_client.odds.moves import Spot
+from holecard_protocol.cards import total
+
+_WEAK_DEALER = 1 / 3  # the chance of a bust from which an up card is called weak
+_LIKELY_PRIZE = 0.2
+
+
+def reason(decision: Decision, spot: Spot, advice: Advice, other: str) -> str:
+    """One or two sentences on why `advice.action` is better than `other`."""
+    best = advice.action
+    moves = {best, other}
+    if "insurance" in moves:
+        verdict = "more" if best == "insurance" else "less"
+        return (
+            f"The dealer has blackjack {spot.dealer_natural:.1%} of the time, "
+            f"{verdict} than the 1 in 3 that insurance needs."
+        )
+    if "even_money" in moves:
+        return (
+            f"The dealer ties your blackjack {_percent(spot.dealer_natural)} of the time, so "
+            f"waiting {_returns(advice, 'decline', 'even_money')} for every 100 bet. "
+            "Even money wins 100."
+        )
+    if "surrender" in moves:
+        (play_on,) = moves - {"surrender"}
+        return (
+            f"Playing on {_returns(advice, play_on, 'surrender')} for every 100 bet, "
+            f"and surrender {_returns(advice, 'surrender', play_on)}."
+        )
+    if "split" in moves:
+        (kept,) = moves - {"split"}
+        card = "Aces" if decision.cards[0][0] == "A" else f"{value_name(decision.cards[0])}s"
+        return (
+            f"For every 100 bet, keeping {total_name(decision.cards)} "
+            f"{_returns(advice, kept, 'split')}, and splitting the {card} "
+            f"{_returns(advice, 'split', kept)}."
+        )
+    odds = chances(spot)
+    if best == "double":
+        return (
+            f"With one more card you win {_percent(odds.wins_with_one_card)} of the time and "
+            f"lose {_percent(odds.loses_with_one_card)}, so this is the time to bet more."
+        )
+    if best == "stand":
+        return _why_stand(decision, odds, other)
+    return _why_not_double(odds) if other == "double" else _why_hit(decision, odds)
+
+
+def _why_stand(decision: Decision, odds: Chances, other: str) -> str:
+    hand = total_name(decision.cards)
+    if total(decision.cards) < 17:
+        if odds.dealer_busts >= _WEAK_DEALER:
+            return f"{_dealer_busts(decision, odds)}, so let them take the risk."
+        return (
+            f"Another card busts you {_percent(odds.busts)} of the time, so your best hope is "
+            f"the {_percent(odds.dealer_busts)} chance that the dealer busts."
+        )
+    standing = f"As it is, {hand} wins {_percent(odds.wins_standing)} of the time"
+    if odds.busts:
+        return f"{standing}, and another card busts you {_percent(odds.busts)} of the time."
+    after = "After a double" if other == "double" else "With one more card"
+    return f"{standing}. {after} it wins {_percent(odds.wins_with_one_card)}."
+
+
+def _why_hit(decision: Decision, odds: Chances) -> str:
+    hand = total_name(decision.cards)
+    if odds.wins_outright >= _LIKELY_PRIZE:
+        return f"The next card makes a winning hand {_percent(odds.wins_outright)} of the time."
+    if not odds.busts:
+        return (
+            f"No card can bust you, and standing on {hand} loses "
+            f"{_percent(odds.loses_standing)} of the time."
+        )
+    return (
+        f"Standing on {hand} loses {_percent(odds.loses_standing)} of the time, "
+        f"so a card is worth the {_percent(odds.busts)} risk of a bust."
+    )
+
+
+def _why_not_double(odds: Chances) -> str:
+    if odds.loses_with_one_card >= odds.wins_with_one_card:
+        return (
+            f"With only one more card you lose {_percent(odds.loses_with_one_card)} of the time "
+            f"and win {_percent(odds.wins_with_one_card)}, so keep the bet small."
+        )
+    if odds.wants_another < odds.wins_outright:
+        return (
+            f"The next card wins outright {_percent(odds.wins_outright)} of the time, "
+            "and a doubled hand gets no bonus."
+        )
+    return (
+        "A double gets only one card, and "
+        f"{_percent(odds.wants_another)} of the time you would want another."
+    )
+
+
+def _dealer_busts(decision: Decision, odds: Chances) -> str:
+    up = "an Ace" if decision.up[0] == "A" else value_name(decision.up)
+    return f"A dealer showing {up} busts {_percent(odds.dealer_busts)} of the time"
+
+
+def _percent(chance: float) -> str:
+    return f"{abs(chance):.0%}"  # a rounding error must not show as -0%
+
+
+def _returns(advice: Advice, move: str, beside: str) -> str:
+    """`wins 12` or `loses 54`, with a decimal place if it is close to the figure `beside` it."""
+    value = 100 * advice.returns[move]
+    places = 1 if abs(value - 100 * advice.returns[beside]) < 1.5 else 0
+    return f"{'wins' if value >= 0 else 'loses'} {abs(value):.{places}f}"

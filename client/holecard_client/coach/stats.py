@@ -1,0 +1,88 @@
+"""The record in words, with a plot of the bankroll, for `/stats` and `holecard stats`."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from holecard_client.coach.record import Stats
+from holecard_client.coach.review import accuracy
+from holecard_protocol.credits import TENTHS, format_credits
+
+WEEKS_SHOWN = 12
+_WIDTH = 76
+_PLOT_ROWS = 7
+_BAR_COLUMNS = 25
+
+
+def totals(stats: Stats) -> Counter[str]:
+    """The sums over all weeks, with `hands` among them."""
+    sums = sum(stats.weeks.values(), Counter[str]())
+    sums["hands"] = _hands(sums)
+    return sums
+
+
+def stats_lines(stats: Stats) -> list[str]:
+    """Each is narrow enough for 80 columns."""
+    sums = totals(stats)
+    if not stats.weeks and not stats.stacks:
+        return ["Nothing is on your record yet. Every hand that you play is added to it."]
+    lines = [
+        f"Hands: {sums['hands']:,}. Won {sums['won']:,}, lost {sums['lost']:,}, "
+        f"pushed {sums['pushed']:,}. Blackjacks: {sums['blackjacks']:,}."
+    ]
+    if decisions := sums["decisions"]:
+        right = f"{decisions - sums['mistakes']:,} of {decisions:,} decisions right"
+        lines.append(f"Accuracy: {accuracy(decisions, sums['mistakes'])}, with {right}.")
+    if stats.stacks:
+        bankroll = f"Bankroll: {format_credits(stats.stacks[-1])} credits."
+        lines += ["", f"{bankroll} Fresh starts: {sums['fresh_starts']:,}.", *plot(stats.stacks)]
+    else:
+        lines.append("No bankroll yet: holecard --mode credits starts one.")
+    return [*lines, "", *_weeks(stats)]
+
+
+def plot(stacks: Sequence[int]) -> list[str]:
+    """A line through the stacks. Where a column has several, it spans from least to most."""
+    low = math.floor(min(stacks) / TENTHS)
+    high = max(math.ceil(max(stacks) / TENTHS), low + 1)
+    labels = {_PLOT_ROWS - 1: high, 0: low}
+    margin = len(f"{high:,}") + 2
+    width = _WIDTH - margin - 2
+    steps = len(stacks) - 1
+
+    def row_at(place: float) -> int:
+        before = stacks[math.floor(place)]
+        tenths = before + (stacks[math.ceil(place)] - before) * (place % 1)
+        return round((tenths / TENTHS - low) / (high - low) * (_PLOT_ROWS - 1))
+
+    spans = []
+    for column in range(width):
+        start = max(column - 1, 0) * steps / (width - 1)
+        end = column * steps / (width - 1)
+        rows = [row_at(place) for place in (*range(math.floor(start) + 1, math.ceil(end)), end)]
+        spans.append(range(min(rows), max(rows) + 1))
+    lines = []
+    for row in reversed(range(_PLOT_ROWS)):
+        label = f"{labels[row]:,}" if row in labels else ""
+        marks = "".join("*" if row in span else " " for span in spans)
+        lines.append(f"{label:>{margin}} |{marks}".rstrip())
+    caption = f" the last {steps:,} round{'s' * (steps != 1)} for credits "
+    return [*lines, f"{'':>{margin}} +{caption:-^{width}}"]
+
+
+def _weeks(stats: Stats) -> list[str]:
+    lines = [f"{'Week of':<12}{'Hands':>8}{'Decisions':>11}{'Accuracy':>10}"]
+    for monday, week in reversed(list(stats.weeks.items())[-WEEKS_SHOWN:]):
+        decisions = week["decisions"]
+        line = f"{monday:<12}{_hands(week):>8,}{decisions:>11,}"
+        if decisions:
+            filled = _BAR_COLUMNS * (decisions - week["mistakes"]) // decisions
+            line += (
+                f"{accuracy(decisions, week['mistakes']):>10}  [{'#' * filled:.<{_BAR_COLUMNS}}]"
+            )
+        lines.append(line)
+    return lines
+
+
+def _hands(amounts: Counter[str]) -> int:
+    return amounts["won"] + amounts["lost"] + amounts["pushed"]
