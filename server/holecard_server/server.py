@@ -208,7 +208,7 @@ class Server:
     ) -> Context:
         connections = self._connections
         lobby = self._lobby
-        pacing = Pacing(store.commit_window_s, self.meters, self._block)
+        pacing = Pacing(self.meters, self._block)
         journal = Journal(store, pacing, self.meters, connections.tell_all)
         context = Context(
             self._limits, journal, self._supervisor, self.meters, self._random, self._wall_clock

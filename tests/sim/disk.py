@@ -36,8 +36,6 @@ class Disk:
 class FlakyStore(MemoryStore):
     """One server's handle on the disk. Recovery reads the rows as it would from a file."""
 
-    commit_window_s = 0.005
-
     def __init__(self, disk):
         super().__init__()
         self._disk = disk

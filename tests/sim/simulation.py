@@ -14,6 +14,7 @@ from collections import Counter
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import Stakes, TableSettings
 from holecard_server.config.settings import HouseTable
+from holecard_server.storage import pacing
 from tests.sim.disk import COMMIT_MOMENTS
 from tests.sim.ledger import cards_in
 from tests.sim.players import Person
@@ -82,6 +83,8 @@ class Simulation:
 
     async def _set_up(self):
         world, random = self.world, self.random
+        # A few tables must count as a load, or no commit would ever wait.
+        world.patch.setattr(pacing, "BUSY_TABLES", random.choice([1, 3, pacing.BUSY_TABLES]))
         await world.start(
             hold_s=random.choice([8, 40, 300]),
             sit_out_s=random.choice([15, 1800]),

@@ -54,9 +54,11 @@ class Journal:
             batch = await self._mailbox.drain()
             await self._pacing.wait()
             batch += self._mailbox.take()
+            steps = [step for step, _ in batch]
+            self._pacing.committing([step.table_id for step in steps])
             began = perf_counter()
             stalled_at = self.now_s() + _STALL_S
-            lost = await self.until_done(partial(self.store.commit, [step for step, _ in batch]))
+            lost = await self.until_done(partial(self.store.commit, steps))
             self._stood_still_s += max(self.now_s() - stalled_at, 0.0)
             self._meters.commit_s.observe(perf_counter() - began)
             for step, saved in batch:
