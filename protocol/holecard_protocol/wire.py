@@ -1,6 +1,12 @@
-"""Messages to lines and back: msgpack packs them, and msgspec checks them against their types."""
+"""Messages to lines and back.
 
-from collections.abc import Iterable
+msgspec packs a message, and unpacks a well-formed request, in one call. Any other line is first
+unpacked by msgpack into a plain map, from which we can say just what is wrong with it.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import or_
 from typing import Any, TypeVar
 
 import msgpack
@@ -14,7 +20,10 @@ from holecard_protocol.requests import REQUESTS, Request, RequestId
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 _CONTAINERS = frozenset({dict, list})
-_pack = msgpack.Packer().pack
+_pack = msgspec.msgpack.Encoder().encode
+_decode_request: Callable[[bytes], Request] = msgspec.msgpack.Decoder(reduce(or_, REQUESTS)).decode
+_NOT_OPENERS = bytes(b for b in range(256) if not (0x80 <= b <= 0x9F or 0xDC <= b <= 0xDF))
+"""The bytes that cannot begin a map or a list."""
 
 
 def by_tag(types: Iterable[type[_S]]) -> dict[str, type[_S]]:
@@ -27,7 +36,7 @@ _FROM_SERVER: dict[str, type[Event] | type[Reply]] = {**by_tag(EVENTS), **by_tag
 
 def encode(message: msgspec.Struct) -> bytes:
     """The message's line, newline and all."""
-    return frame(_pack(msgspec.to_builtins(message)))
+    return frame(_pack(message))
 
 
 def unpack(line: bytes) -> dict[str, Any]:
@@ -41,17 +50,27 @@ def unpack(line: bytes) -> dict[str, Any]:
     return fields
 
 
-def request_id(fields: dict[str, Any]) -> RequestId | None:
+def request_id(line: bytes) -> RequestId | None:
     """The id to repeat in an error, however wrong the rest of the request is."""
-    given = fields.get("id")
+    try:
+        given = unpack(line).get("id")
+    except Refusal:
+        return None
     return given if type(given) is int or (type(given) is str and len(given) <= 64) else None
 
 
-def to_request(fields: dict[str, Any], nesting: int) -> Request:
+def to_request(line: bytes, nesting: int) -> Request:
+    """The request in a line that has lost its newline. Raises `Refusal`."""
+    if len(line.translate(None, _NOT_OPENERS)) <= nesting:  # so it cannot nest too deeply
+        try:
+            return _decode_request(unframe(line))
+        except (msgspec.DecodeError, ValueError):
+            pass
+    fields = unpack(line)
     kind = _REQUESTS.get(_tag(fields))
     if kind is None:
         raise Refusal("unknown_type", f"There is no message of type {fields['type']!r:.40}.")
-    if not _CONTAINERS.isdisjoint(map(type, fields.values())) and _deeper(fields, nesting):
+    if _deeper(fields, nesting):
         raise over_limit("nesting", f"A message may nest {nesting} levels deep.")
     return _convert(fields, kind)
 

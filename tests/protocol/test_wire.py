@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import msgpack
 import msgspec
 import pytest
@@ -11,7 +9,9 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.events import EVENTS, Event, Moved
 from holecard_protocol.framing import frame, unframe
 from holecard_protocol.replies import REPLIES
-from holecard_protocol.requests import REQUESTS, Bet, Ping
+from holecard_protocol.requests import REQUESTS, Bet, Create, Ping
+from holecard_protocol.rules import Rules
+from holecard_protocol.table import Stakes, TableSettings
 
 
 def line(fields):
@@ -19,7 +19,7 @@ def line(fields):
 
 
 def read_request(data):
-    return wire.to_request(wire.unpack(data), nesting=8)
+    return wire.to_request(data, nesting=8)
 
 
 def test_the_escapes_are_the_documented_ones():
@@ -109,9 +109,26 @@ def test_fuzzed_lines_are_messages_or_refusals_that_can_be_sent(data):
         try:
             message = read(data)
         except Refusal as refusal:
-            request_id = None
-            with suppress(Refusal):
-                request_id = wire.request_id(wire.unpack(data))
-            assert len(wire.encode(refusal.reply(request_id))) < 2000
+            assert len(wire.encode(refusal.reply(wire.request_id(data)))) < 2000
         else:
             assert message is None or isinstance(message, msgspec.Struct)
+
+
+@settings(max_examples=300)
+@given(_lookalikes() | _mutants())
+def test_a_request_reads_as_its_plain_map_would(data):
+    try:
+        fields = wire.unpack(data)
+        expected = msgspec.convert(fields, wire.by_tag(REQUESTS)[fields["type"]])
+    except (Refusal, msgspec.ValidationError, KeyError, TypeError):
+        return
+    assert repr(wire.to_request(data, nesting=100)) == repr(expected)
+
+
+def test_the_packed_bytes_are_those_of_the_plain_map():
+    """A house table's key is a hash of them, and is stored."""
+    for message in (
+        Create("é", TableSettings(stakes=Stakes(min_bet=10**12)), {"x": [-1, 0.5]}),
+        Rules(),
+    ):
+        assert wire.encode(message) == frame(msgpack.packb(msgspec.to_builtins(message)))

@@ -86,6 +86,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     guesses_per_minute: Annotated[
         int, _limit("Wrong passwords, or keys, or table codes from one address.")
     ] = 20
+    lookups_per_s: Annotated[
+        int, _limit("Pages of the listing, for everyone together. Past it they wait their turn.")
+    ] = 2500
     spectators: Annotated[int, _limit("Spectators at one table.", 0)] = 50
     chat_chars: Annotated[int, _limit("The longest line of chat.")] = 300
     chat_per_minute: Annotated[int, _limit("Lines of chat from one connection.")] = 40
@@ -103,6 +106,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     messages_per_s: Annotated[int, _guard("Messages from one connection.")] = 200
     connections_per_address: Annotated[int, _guard("Connections from one address.")] = 100
+    lookups_per_address: Annotated[int, _guard("One address's part of lookups_per_s.")] = 500
     names_per_hour: Annotated[int, _guard("New names from one address.")] = 60
 
     ssh_connections: Annotated[int, _ssh("Connections to the ssh door in all.")] = 300

@@ -8,6 +8,7 @@ from typing import Literal
 
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_server.config.settings import Settings
+from holecard_server.net.lookups import Turns
 from holecard_server.storage.interface import Ban
 
 IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -53,12 +54,13 @@ class Allowance:
 class Origin:
     """One address, shared by all its connections. An IPv6 /64 counts as one: it is one home."""
 
-    __slots__ = ("_guesses", "_limits", "_names", "connections", "trusted")
+    __slots__ = ("_guesses", "_limits", "_names", "connections", "lookups", "trusted")
 
     def __init__(self, trusted: bool, limits: Settings) -> None:
         self.trusted = trusted
         self._limits = limits
         self.connections = 0
+        self.lookups = Turns()
         self._names = Allowance(limits.names_per_hour, 3600)
         self._guesses: dict[Guess, Allowance] = {}
 
@@ -96,6 +98,7 @@ class Origin:
 class Admission:
     def __init__(self, limits: Settings) -> None:
         self.limits = limits
+        self.lookups = Turns()
         self._origins: dict[tuple[bytes, bool], Origin] = {}
         self.limits_changed()
         self.set_bans(())

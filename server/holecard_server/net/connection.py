@@ -15,6 +15,7 @@ from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.replies import Pong, Reply
 from holecard_server.mailbox import Recipient
 from holecard_server.net.admission import Admission, Allowance, Origin
+from holecard_server.net.lookups import LOOKUPS, cost_of
 from holecard_server.net.states import WAITING, State, Trigger, after
 from holecard_server.storage.interface import Account
 from holecard_server.telemetry.meters import Meters
@@ -23,6 +24,7 @@ DISPLACED = Refusal("displaced", "You have signed in from somewhere else.")
 LINGER_S = 1.0  # closing on unread input resets the link, which can lose the reason
 
 _LINES_A_TURN = 32  # then other connections get theirs
+_MOST_UNHEARD_S = 300.0
 _ALIVE = wire.encode(r.Alive())
 
 
@@ -86,8 +88,8 @@ class Connection(asyncio.Protocol):
 
     __slots__ = (
         "_admission", "_chat", "_limits", "_lobby", "_may_trust", "_messages", "_meters", "_open",
-        "_paused", "_quiet_s", "_silence_s", "_transport", "_unread", "account", "closed", "host",
-        "origin", "state", "table", "waiting",
+        "_paused", "_quiet_s", "_silence_s", "_transport", "_unheard_s", "_unread", "account",
+        "closed", "host", "origin", "state", "table", "waiting",
     )  # fmt: skip
     _transport: asyncio.Transport
 
@@ -104,8 +106,9 @@ class Connection(asyncio.Protocol):
         self._lobby = lobby
         self._open = open_connections
         self._unread = b""
-        self._paused = False  # for a full mailbox, or to give other connections a turn
+        self._paused = False  # for a full mailbox, or until its turn comes
         self._quiet_s = 0.0
+        self._unheard_s = 0.0  # what it sent while we did not read may then come in a burst
         self._silence_s = 0.0  # that its welcome allowed it
         self._may_trust = False
         self._messages: Allowance | None = None
@@ -264,6 +267,7 @@ class Connection(asyncio.Protocol):
         """Hang up if the client has been quiet for too long."""
         if self.account and (self.waiting or self._paused):
             self._quiet_s = 0.0  # it is we who are not listening
+            self._unheard_s = min(self._unheard_s + seconds, _MOST_UNHEARD_S)
             return
         self._quiet_s += seconds
         limits = self._limits
@@ -324,15 +328,49 @@ class Connection(asyncio.Protocol):
             self._read()
 
     def _take(self, line: bytes) -> None:
-        if self._messages and not self._messages.spend(asyncio.get_running_loop().time()):
+        if self._messages and not self._may_send_more(self._messages):
             self.hang_up(over_limit("messages_per_s", "You are sending messages too fast."))
             return
-        fields = {}
         try:
-            fields = wire.unpack(line)
-            self._route(wire.to_request(fields, self._limits.nesting))
+            request = wire.to_request(line, self._limits.nesting)
+            if type(request) in LOOKUPS and self.account:
+                self._wait_for_turn(request)
+            else:
+                self._route(request)
         except Refusal as refusal:
-            self.refuse(refusal, wire.request_id(fields))
+            self.refuse(refusal, wire.request_id(line))
+
+    def _may_send_more(self, allowance: Allowance) -> bool:
+        if allowance.spend(asyncio.get_running_loop().time()):
+            return True
+        self._unheard_s -= 1 / self._limits.messages_per_s
+        return self._unheard_s >= 0
+
+    def _wait_for_turn(self, lookup: r.Request) -> None:
+        loop = asyncio.get_running_loop()
+        limits = self._limits
+        cost = cost_of(lookup)
+
+        def wait_for_the_server() -> None:
+            if not self.closed:
+                loop.call_later(self._admission.lookups.take(cost, limits.lookups_per_s), go)
+
+        def go() -> None:
+            self._paused = False
+            try:
+                if not self.closed:
+                    self._route(lookup)
+            except Refusal as refusal:
+                self.refuse(refusal, lookup.id)
+            self._read_on()
+
+        self._paused = True
+        if self.origin.trusted:
+            wait_for_the_server()
+        else:
+            loop.call_later(
+                self.origin.lookups.take(cost, limits.lookups_per_address), wait_for_the_server
+            )
 
     def _route(self, request: r.Request) -> None:
         if self.account is None and not isinstance(request, r.Hello | r.Admin):

@@ -1,0 +1,32 @@
+"""Requests that read much more than a move does take turns, so that they cannot crowd moves out.
+
+A lookup waits first for its address's turn and then for the server's, so one address cannot keep
+the others waiting for long. None is refused.
+"""
+
+import asyncio
+
+from holecard_protocol import requests as r
+
+_DEAR = 5  # pages of the listing: about what the dearest of these costs on a full server
+_BURST_S = 0.05  # how much of an unused allowance can be spent at once
+
+LOOKUPS = frozenset({r.ListTables, r.FetchShoe, r.ListStandings})
+
+
+def cost_of(lookup: r.Request) -> int:
+    return 1 if type(lookup) is r.ListTables and not lookup.search else _DEAR
+
+
+class Turns:
+    __slots__ = ("_free_at",)
+
+    def __init__(self) -> None:
+        self._free_at = 0.0
+
+    def take(self, cost: int, per_s: int) -> float:
+        """Returns how many seconds away the turn is."""
+        now = asyncio.get_running_loop().time()
+        start = max(self._free_at, now - _BURST_S)
+        self._free_at = start + cost / per_s
+        return max(start - now, 0.0)
