@@ -117,9 +117,6 @@ class Ban(NamedTuple):
 
 
 class Store(ABC):
-    commit_window_s = 0.0
-    """The least time from the start of one commit to the start of the next."""
-
     path: Path | None = None
     """Its file, if it has one."""
 

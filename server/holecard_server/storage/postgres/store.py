@@ -103,8 +103,6 @@ _SWEEP = """
 
 
 class PostgresStore(Store):
-    commit_window_s = 0.008
-
     def __init__(
         self, url: str, address: str, lease_s: float, house_keys: Sequence[str] = ()
     ) -> None:

@@ -54,8 +54,6 @@ def _off_loop(
 
 
 class SqliteStore(Store):
-    commit_window_s = 0.010
-
     def __init__(self, path: str | Path, *, power_safe: bool = False) -> None:
         self.path = self._path = Path(path).expanduser()
         self._power_safe = power_safe
@@ -347,9 +345,7 @@ class SqliteStore(Store):
 
 
 class MemoryStore(SqliteStore):
-    """Keeps nothing past the process, so it has no disk to wait for."""
-
-    commit_window_s = 0.0
+    """Keeps nothing past the process, so it needs no thread."""
 
     def __init__(self) -> None:
         super().__init__("memory")
