@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: play test lint manual picture
+.PHONY: play test lint lowest wheels manual picture
 
 play: .venv/.play  ## Deal a hand
 	@$(BIN)/holecard
@@ -14,6 +14,15 @@ lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports
+
+SMOKE ?= tests/protocol tests/server/config tests/releases tests/e2e/test_server_process.py \
+	tests/e2e/test_console_screens.py tests/e2e/ssh
+
+lowest: .venv/.dev  ## Run a smoke test on the lowest versions that we declare. SMOKE=tests runs all
+	sh scripts/lowest.sh -n auto --dist worksteal $(SMOKE)
+
+wheels: .venv/.dev  ## Check that no dependency needs a compiler, on any Python or system
+	$(BIN)/python scripts/wheels.py
 
 manual: .venv/.play  ## Write the manual's tables of options again
 	$(BIN)/python scripts/manual.py

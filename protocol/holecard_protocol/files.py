@@ -1,9 +1,11 @@
 """Makes sense of the files that people write by hand, in whatever editor they have."""
 
+import io
 import json
 import re
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -67,6 +69,8 @@ def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False
     A line that `stands_alone` accepts needs no `= true`. A number with a point is left as text,
     since `1.000` may not mean 1.
     """
+    with suppress(ValueError, RecursionError):  # proper TOML needs no help, and loads none
+        return tomllib.load(io.BytesIO(data), parse_float=str)
     text = decode_text(data)
     if not _is_toml(text):
         text = _PIECE.sub(lambda piece: _mend(piece, stands_alone), text)

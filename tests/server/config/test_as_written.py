@@ -1,5 +1,8 @@
 """Settings as operators really write them."""
 
+import subprocess
+import sys
+
 import pytest
 
 from holecard_protocol.options import OptionError
@@ -94,3 +97,14 @@ def test_a_password_that_is_not_utf8_is_refused_and_not_shown(read):
     with pytest.raises(OptionError, match="not UTF-8") as refusal:
         read(HOLECARD_PASSWORD="s\udce9same")
     assert "same" not in str(refusal.value)
+
+
+def test_proper_toml_and_our_own_key_load_no_detector(tmp_path):
+    (tmp_path / "holecard.toml").write_text('hold_s = "10m"  # Zoë’s\n', "utf-8")
+    script = """
+import pathlib, sys
+from holecard_server.config import keys, sources
+assert sources.gather({}, pathlib.Path("holecard.toml"), {}, {}).hold_s == 600
+assert len(keys.ensure_operator_key(pathlib.Path("key"))) == 64
+assert "chardet" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
