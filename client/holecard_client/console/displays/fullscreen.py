@@ -17,7 +17,6 @@ from holecard_client.console.draw.frame import Size
 from holecard_client.console.input.keys import read_key
 from holecard_client.console.text.spans import Line
 
-_TICK_S = 0.5
 _FRAME_S = 0.02  # the least time between two frames
 _MOST_CPU = 0.1  # the share of a core that drawing may take, however large the window
 
@@ -44,21 +43,19 @@ class _FullScreen(Application[None]):
         self._suspend = terminal.suspender()
         self._frame: asyncio.TimerHandle | None = None
         self._next_frame_at = 0.0
+        self._tick: asyncio.TimerHandle | None = None
+        self._clock_left_s = 0.0
 
     def invalidate(self) -> None:
         """Ask for a frame. prompt_toolkit's own way is safe from threads, and costs a task."""
         if self.loop and not self._frame:
             self._frame = self.loop.call_at(self._next_frame_at, self._draw_frame)
 
-    def start_ticking(self) -> None:
-        self.create_background_task(self._tick())
+    def exit_when_over(self) -> None:
+        self.create_background_task(self._wait_until_over())
 
-    async def _tick(self) -> None:
-        controller = self._screen.controller
-        while not controller.over.done():
-            await asyncio.wait([controller.over], timeout=_TICK_S)
-            if controller.table and controller.table.clock():
-                self.invalidate()
+    async def _wait_until_over(self) -> None:
+        await asyncio.wait([self._screen.controller.over])
         if self.future and not self.future.done():
             self.exit()
 
@@ -81,6 +78,18 @@ class _FullScreen(Application[None]):
         if self._screen.bell_due:
             self._screen.bell_due = False
             self.output.bell()
+        self._set_tick()
+
+    def _set_tick(self) -> None:
+        """Ask for a frame at the moment when the clock will show another second."""
+        if self._tick:
+            self._tick.cancel()
+        table = self._screen.controller.table
+        if self.loop and (clock := table and table.clock()):
+            stands_still = clock[0] == self._clock_left_s
+            self._clock_left_s = clock[0]
+            wait_s = 1.0 if stands_still else clock[0] % 1
+            self._tick = self.loop.call_later(wait_s + 0.005, self.invalidate)
 
     def _press(self, event: KeyPressEvent) -> None:
         press = event.key_sequence[0]
@@ -101,7 +110,7 @@ async def run(screen: Screen, terminal: Terminal, *, ascii_cards: bool) -> None:
     screen.redraw = terminal.on_resize = app.invalidate
     screen.controller.start(screen.keep_listing())
     try:
-        await app.run_async(app.start_ticking, set_exception_handler=False)
+        await app.run_async(app.exit_when_over, set_exception_handler=False)
     except (EOFError, OSError):
         screen.controller.end(leave=False)  # the terminal has gone: its player may be back
     finally:
