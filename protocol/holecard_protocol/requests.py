@@ -10,6 +10,7 @@ from holecard_protocol.tournament import TournamentSettings
 VERSION = 1
 PAGE_TABLES = 30
 PAGE_PLAYERS = 100
+LONGEST_BAN_S = 100 * 365 * 86400
 
 RequestId = int | Annotated[str, msgspec.Meta(max_length=64)]
 Offset = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
@@ -47,20 +48,17 @@ class Admin(Request, frozen=True, tag="admin"):
 
     key: str
     command: Literal[
-        "status",
-        "tables",
-        "players",
-        "bans",
-        "announce",
-        "close",
-        "ban",
-        "unban",
-        "token",
-        "backup",
-    ]
+        "status", "tables", "players", "bans", "mutes",
+        "announce", "close", "token", "backup", "kick", "ban", "unban", "mute", "unmute",
+        # The same as `ban`. A server too old for `for_s` and `reason` refuses it, where it would
+        # take a `ban` and ignore them.
+        "ban_on_terms",
+    ]  # fmt: skip
     argument: str = ""
     address: bool = False  # the argument of `ban` or `unban` is an address, not a name
     offset: Offset = 0
+    for_s: Annotated[float, msgspec.Meta(gt=0, le=LONGEST_BAN_S)] | None = None  # or for ever
+    reason: str = ""
 
 
 # In the lobby

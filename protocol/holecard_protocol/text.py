@@ -1,5 +1,6 @@
 """Names and chat: text from one person that ends up on another's terminal."""
 
+import hashlib
 import re
 import unicodedata
 
@@ -7,6 +8,7 @@ from holecard_protocol.errors import Refusal
 
 NAME_CHARS = 24
 TABLE_NAME_CHARS = 32
+REASON_CHARS = 200  # for a kick, a ban or a mute
 
 _SEQUENCE = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|(?:\x1b\]|\x9d)[^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)"
@@ -45,10 +47,20 @@ def read_password(typed: str) -> str:
     return unicodedata.normalize("NFC", typed).strip()
 
 
+def visible(name: str) -> str:
+    """Without the characters that only join or style their neighbours."""
+    return _UNSEEN.sub("", clean(name))
+
+
 def name_key(name: str) -> str:
     """What two spellings of one name have in common, whatever their case or Unicode form."""
-    plain = unicodedata.normalize("NFKD", _UNSEEN.sub("", clean(name)))
+    plain = unicodedata.normalize("NFKD", visible(name))
     return " ".join(unicodedata.normalize("NFKC", plain.casefold()).casefold().split())
+
+
+def name_digest(name: str) -> str:
+    """Stands for a banned name that is too long to be sent in a line."""
+    return "sha256:" + hashlib.sha256(name_key(name).encode()).hexdigest()
 
 
 def player_name(text: str) -> str:

@@ -21,13 +21,15 @@ from holecard_server.context import Context
 from holecard_server.engine.table import RandomBytes
 from holecard_server.errors import StartupError
 from holecard_server.lobby.actor import Lobby
+from holecard_server.lobby.lookalikes import Lookalikes
 from holecard_server.lobby.messages import OpenHouseTables, StopTables, ToLobby
 from holecard_server.lobby.names import Names
-from holecard_server.lobby.operator import Operator
+from holecard_server.lobby.operator.commands import Operator
+from holecard_server.lobby.operator.status import Status
 from holecard_server.lobby.peers import Peers
-from holecard_server.lobby.status import Status
 from holecard_server.lobby.upkeep import keep_up
 from holecard_server.mailbox import Mailbox
+from holecard_server.net.bans import Bans
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
 from holecard_server.preflight import NO_TLS, check_together, choose_store
@@ -50,6 +52,7 @@ class Server:
     """`async with Server(settings) as server`. Raises `StartupError`.
 
     Give `block`, such as `time.sleep`, only to a server that has its loop to itself: see `pacing`.
+    A `solo` server has one player, with nobody to deceive, and so does not check names' looks.
     """
 
     def __init__(
@@ -60,6 +63,7 @@ class Server:
         random: RandomBytes = os.urandom,
         wall_clock: Callable[[], float] = time.time,
         block: Sleep | None = None,
+        solo: bool = False,
     ) -> None:
         self.settings = settings
         self.port = settings.port
@@ -70,6 +74,7 @@ class Server:
         self._random = random
         self._wall_clock = wall_clock
         self._block = block
+        self._solo = solo
         self._tls: ssl.SSLContext | None = None
         self._supervisor = Supervisor()
 
@@ -146,7 +151,8 @@ class Server:
         at_stop = self._supervisor.at_stop
         self._limits = replace(self.settings, password=keys.read_password(self.settings))
         self._lobby: Mailbox[ToLobby] = Mailbox()  # unbounded: `net.states` says what bounds it
-        self._connections = Connections(self._limits, self.meters, self._lobby)
+        self._bans = Bans(self._wall_clock)
+        self._connections = Connections(self._limits, self._bans, self.meters, self._lobby)
 
         # The port first: a server that cannot have it must not touch the store.
         await self._bind()
@@ -213,7 +219,9 @@ class Server:
         context = Context(
             self._limits, journal, self._supervisor, self.meters, self._random, self._wall_clock
         )
-        self._names = Names(context)
+        self._names = Names(context, None if self._solo else Lookalikes())
+        with suppress(StoreError):  # or else the first new name will
+            await self._names.fill_in_skeletons()
         self.status = Status(context, connections, lobby)
         self.peers = Peers(store, lobby)
         if is_postgresql(self.settings.store):
@@ -221,15 +229,10 @@ class Server:
 
             self.peers = Cluster(context, connections, self.status, lobby)
         self._operator = Operator(
-            operator_key,
-            journal,
-            connections.admission,
-            self._names,
-            self.peers,
-            self.status,
+            operator_key, context, self._bans, self._names, self.peers, self.status
         )
         try:
-            connections.admission.set_bans(await store.bans())
+            self._bans.replace(await store.bans())
             actor = Lobby(
                 lobby, context, connections, self._names, self.peers, self._operator, saved_tables
             )

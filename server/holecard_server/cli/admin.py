@@ -15,11 +15,11 @@ from wcwidth import wcswidth
 from holecard_protocol import wire
 from holecard_protocol.address import Address, parse_address
 from holecard_protocol.errors import Refusal
-from holecard_protocol.flags import version_flag
-from holecard_protocol.framing import SERVER_LINE_BYTES
+from holecard_protocol.flags import Duration, version_flag
+from holecard_protocol.framing import CLIENT_LINE_BYTES, SERVER_LINE_BYTES
 from holecard_protocol.replies import Error, Report
-from holecard_protocol.requests import Admin
-from holecard_protocol.text import clean
+from holecard_protocol.requests import LONGEST_BAN_S, Admin
+from holecard_protocol.text import clean, name_digest
 from holecard_server.config import keys
 from holecard_server.config.flags import config_flag
 from holecard_server.config.sources import gather
@@ -27,6 +27,7 @@ from holecard_server.errors import StartupError
 from holecard_server.storage.choose import is_postgresql
 
 _WAIT_S = 60.0  # a backup may take a while
+_WIDEST = 60  # a longer cell pushes its own row along, and no other
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
 
 
@@ -68,8 +69,22 @@ def _command(function: Callable[..., None]) -> click.Command:
     return command
 
 
+def _check_term(_context: click.Context, _flag: object, seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds <= LONGEST_BAN_S:
+        raise click.BadParameter("It must be more than 0, and at most 100 years.")
+    return seconds
+
+
 _json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _address_flag = click.option("--address", is_flag=True, help="WHO is an IP address or network.")
+_for_flag = click.option(
+    "--for",
+    "for_s",
+    type=Duration(),
+    callback=_check_term,
+    help="How long, such as 30m, 2h or 7d. Default: until you lift it.",
+)
+_reason_flag = click.option("--reason", metavar="TEXT", default="", help="The player is told this.")
 
 
 @_command
@@ -109,6 +124,13 @@ def bans(target: _Target, as_json: bool) -> None:
 
 
 @_command
+@_json_flag
+def mutes(target: _Target, as_json: bool) -> None:
+    """List the muted names."""
+    _show_rows(target, "mutes", as_json)
+
+
+@_command
 @click.argument("text", nargs=-1, required=True)
 def announce(target: _Target, text: tuple[str, ...]) -> None:
     """Tell TEXT to everyone who is connected."""
@@ -123,11 +145,38 @@ def close(target: _Target, code: str) -> None:
 
 
 @_command
+@click.argument("name")
+@_reason_flag
+def kick(target: _Target, name: str, reason: str) -> None:
+    """Remove NAME from their table, whichever it is."""
+    _tell(target, "kick", name, reason=reason)
+
+
+@_command
+@click.argument("name")
+@_for_flag
+@_reason_flag
+def mute(target: _Target, name: str, for_s: float | None, reason: str) -> None:
+    """Stop NAME from chatting anywhere on the server."""
+    _tell(target, "mute", name, for_s=for_s, reason=reason)
+
+
+@_command
+@click.argument("name")
+def unmute(target: _Target, name: str) -> None:
+    """Let NAME chat again."""
+    _tell(target, "unmute", name)
+
+
+@_command
 @click.argument("who")
 @_address_flag
-def ban(target: _Target, who: str, address: bool) -> None:
-    """Disconnect a name, or an address, and keep it out."""
-    _tell(target, "ban", who, address)
+@_for_flag
+@_reason_flag
+def ban(target: _Target, who: str, address: bool, for_s: float | None, reason: str) -> None:
+    """Disconnect a name, or an address, free its seat and keep it out."""
+    command = "ban_on_terms" if for_s or reason else "ban"
+    _tell(target, command, who, address=address, for_s=for_s, reason=reason)
 
 
 @_command
@@ -135,7 +184,8 @@ def ban(target: _Target, who: str, address: bool) -> None:
 @_address_flag
 def unban(target: _Target, who: str, address: bool) -> None:
     """Let a banned name or address in again."""
-    _tell(target, "unban", who, address)
+    too_long = len(os.fsencode(who)) > CLIENT_LINE_BYTES // 2
+    _tell(target, "unban", name_digest(who) if too_long else who, address=address)
 
 
 @_command
@@ -187,19 +237,24 @@ def _target(server: str | None, key: str | None, ca: str | None, config: Path | 
     return _Target(address, keys.operator_key_path(key or settings.operator_key), tls)
 
 
-def _ask(
-    target: _Target, command: Any, argument: str = "", address: bool = False, offset: int = 0
-) -> Report:
+def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Report:
     try:
-        request = Admin(keys.read_operator_key(target.key_file), command, argument, address, offset)
+        line = wire.encode(
+            Admin(keys.read_operator_key(target.key_file), command, argument, **fields)
+        )
+    except StartupError as error:
+        raise click.ClickException(str(error)) from None
+    except UnicodeError:
+        raise click.UsageError("What you gave is not valid UTF-8.") from None
+    if len(line) > CLIENT_LINE_BYTES + 1:
+        raise click.UsageError(f"That is too long: a command may be {CLIENT_LINE_BYTES:,} bytes.")
+    try:
         link = socket.create_connection(target.address[:2], _WAIT_S)
         if target.tls:
             link = target.tls.wrap_socket(link, server_hostname=target.address.host)
         with link, link.makefile("rb") as lines:
-            link.sendall(wire.encode(request))
+            link.sendall(line)
             reply = wire.from_server(lines.readline(SERVER_LINE_BYTES + 1).removesuffix(b"\n"))
-    except StartupError as error:
-        raise click.ClickException(str(error)) from None
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise click.ClickException(f"Cannot reach {target.address}: {reason}.") from None
@@ -207,6 +262,11 @@ def _ask(
         reply = None
     if isinstance(reply, Report):
         return reply
+    if isinstance(reply, Error) and reply.code == "bad_message" and "`$.command`" in reply.message:
+        raise click.ClickException(
+            f"{target.address} runs an older Holecard, which has no kick, mute, --for or --reason. "
+            "Nothing has changed."
+        )
     if isinstance(reply, Error):
         raise click.ClickException(clean(reply.message))
     raise click.ClickException(
@@ -214,8 +274,8 @@ def _ask(
     )
 
 
-def _tell(target: _Target, command: str, argument: str, address: bool = False) -> None:
-    click.echo(clean(_ask(target, command, argument, address).message))
+def _tell(target: _Target, command: str, argument: str, **fields: Any) -> None:
+    click.echo(clean(_ask(target, command, argument, **fields).message))
 
 
 def _show_rows(target: _Target, command: str, as_json: bool) -> None:
@@ -232,7 +292,7 @@ def _show_rows(target: _Target, command: str, as_json: bool) -> None:
 
 def _print_columns(rows: list[dict[str, Any]]) -> None:
     cells = [[key.upper() for key in rows[0]], *([_cell(v) for v in row.values()] for row in rows)]
-    widths = [max(map(wcswidth, column)) for column in zip(*cells, strict=True)]
+    widths = [min(max(map(wcswidth, column)), _WIDEST) for column in zip(*cells, strict=True)]
     for line in cells:
         padded = (cell + " " * (w - wcswidth(cell)) for cell, w in zip(line, widths, strict=True))
         click.echo("  ".join(padded).rstrip())

@@ -65,8 +65,11 @@ class NewsReader:
         afresh = connected != was_connected or self._began_at - read_at > NEWS_KEPT_S / 10
         news = await member.news(self._cursor, every_table=afresh)
         given = [order for order in map(orders.unpack, news.orders) if order]
-        if afresh or orders.FromOperator("bans", "") in given:
-            self._lobby.post(BansChanged(await self._store.bans()))
+        changed_bans = [
+            o.only for o in given if isinstance(o, orders.FromOperator) and o.kind == "bans"
+        ]
+        for only in [None] if afresh or None in changed_bans else changed_bans:
+            self._lobby.post(BansChanged(await self._store.bans(only), only))
         self._cursor = news.cursor
         self._last_good = (connected, self._began_at)
         self.at = news.at

@@ -14,19 +14,19 @@ from holecard_server.cluster import orders
 from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
 from holecard_server.cluster.news import NewsReader
-from holecard_server.cluster.reports import Reports, status_of
+from holecard_server.cluster.reports import NODES_SHOWN, Reports, status_of
 from holecard_server.cluster.roster import Roster
 from holecard_server.cluster.sign_ins import SignIns
 from holecard_server.context import Context
 from holecard_server.errors import StartupError
 from holecard_server.lobby.messages import Adopted, OpenHouseTables, Order, ToLobby
-from holecard_server.lobby.peers import Peers, Row
-from holecard_server.lobby.status import Status
+from holecard_server.lobby.operator.status import Status
+from holecard_server.lobby.peers import Page, Peers, Row
 from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 from holecard_server.net.connections import Connections
 from holecard_server.storage.entry import Entry
-from holecard_server.storage.interface import Home, StoreError
+from holecard_server.storage.interface import Home, StoreError, Target
 from holecard_server.storage.postgres.store import TABLES_A_READ, PostgresStore
 from holecard_server.table.messages import Tick
 from holecard_server.telemetry.logs import log
@@ -160,7 +160,8 @@ class Cluster(Peers):
     # Players
 
     def addresses(self) -> list[str]:
-        return [n.address for n in self._roster.others() if self._roster.is_safe(n.address)]
+        safe = [n.address for n in self._roster.others() if self._roster.is_safe(n.address)]
+        return safe[:NODES_SHOWN]
 
     def online(self) -> int:
         return sum(int(status_of(node).get("players", 0)) for node in self._roster.others())
@@ -184,15 +185,17 @@ class Cluster(Peers):
     async def order(self, order: Order) -> None:
         await self._give(orders.FromOperator(order.kind, order.argument, order.why))
 
-    async def bans_changed(self) -> None:
-        await self._give(orders.FromOperator("bans", ""))
+    async def ban_changed(self, target: Target) -> None:
+        await self._give(orders.FromOperator("bans", "", only=target))
 
-    async def report(self, command: str, own: list[Row], *, first_page: bool) -> list[Row]:
-        if command == "players":
-            return await self._reports.players(own, first_page=first_page)
-        if command == "status":
-            return [self._reports.status(own[0])]
-        return self._reports.tables(own) if command == "tables" else own
+    def status(self, own: Row) -> Row:
+        return self._reports.status(own)
+
+    def about_table(self, table_id: str) -> Row:
+        return {"node": self._roster.address_of(table_id)}
+
+    async def players(self, own: Page, start: int, stop: int) -> Page:
+        return await self._reports.players(own, start, stop)
 
     async def _give(self, order: orders.ClusterOrder) -> None:
         await self._member.give_order(orders.pack(order))

@@ -4,15 +4,18 @@ from typing import Literal
 
 import msgspec
 
+from holecard_server.storage.interface import Target
+
 
 class _Order(msgspec.Struct, tag=True):
     pass
 
 
 class FromOperator(_Order):
-    kind: Literal["announce", "close", "evict", "bans", "displace", "eject"]
+    kind: Literal["announce", "close", "evict", "bans", "displace", "eject", "mute", "unmute"]
     argument: str
     why: str = ""
+    only: Target | None = None  # the ban that has changed; an older node does not say
 
 
 class SignIns(_Order):

@@ -1,4 +1,4 @@
-"""`admin status`, `tables` and `players`, for the whole cluster."""
+"""`admin status` and `players`, for the whole cluster."""
 
 import asyncio
 import os
@@ -11,10 +11,11 @@ import msgspec
 from holecard_protocol.errors import Refusal
 from holecard_server.cluster import orders
 from holecard_server.cluster.roster import Roster
-from holecard_server.lobby.peers import Row
+from holecard_server.lobby.peers import Page, Row
 from holecard_server.storage.interface import StoreError
 from holecard_server.storage.postgres.membership import Membership, Node
 
+NODES_SHOWN = 100  # in a reply, which must fit a line
 _SUMMED = ("connections", "players", "tables", "rounds")
 
 
@@ -37,17 +38,16 @@ class Reports:
             **{key: sum(node.get(key, 0) for node in nodes) for key in _SUMMED},
             "tables": len(self._roster.entries),
             "node": self._member.address,
-            "nodes": [{key: node.get(key) for key in shown} for node in nodes],
+            "nodes": [{key: node.get(key) for key in shown} for node in nodes[:NODES_SHOWN]],
         }
 
-    def tables(self, rows: list[Row]) -> list[Row]:
-        ids = {entry.listing.code: entry.id for entry in self._roster.entries.values()}
-        return [row | {"node": self._roster.address_of(ids.get(row["code"], ""))} for row in rows]
-
-    async def players(self, own: list[Row], *, first_page: bool) -> list[Row]:
-        if first_page:
+    async def players(self, own: Page, start: int, stop: int) -> Page:
+        if not start:
             self._others_players = await self._call_roll()
-        return [row | {"node": self._member.address} for row in own] + self._others_players
+        others = self._others_players
+        rows = [row | {"node": self._member.address} for row in own.rows]
+        rows += others[max(start - own.total, 0) : max(stop - own.total, 0)]
+        return Page(rows, own.total + len(others))
 
     async def _call_roll(self) -> list[Row]:
         call = os.urandom(8).hex()
@@ -67,8 +67,7 @@ class Reports:
             for row in msgspec.msgpack.decode(answers[node_id])
         ]
 
-    async def answer(
-        self, call: orders.RollCall, players: Callable[[], Awaitable[list[Row]]]
-    ) -> None:
+    async def answer(self, call: orders.RollCall, players: Callable[[], Awaitable[Page]]) -> None:
+        rows, _ = await players()
         with suppress(StoreError):  # whoever asked is told that we did not answer
-            await self._member.answer_roll_call(call.id, msgspec.msgpack.encode(await players()))
+            await self._member.answer_roll_call(call.id, msgspec.msgpack.encode(rows))

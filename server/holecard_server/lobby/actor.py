@@ -5,6 +5,7 @@ find. Its state is in three parts, which only this task touches: `sign_in`, `rou
 """
 
 from functools import partial
+from itertools import islice
 
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal
@@ -14,7 +15,7 @@ from holecard_protocol.text import read_code
 from holecard_server.context import Context
 from holecard_server.lobby import messages as m
 from holecard_server.lobby.names import Names
-from holecard_server.lobby.operator import Operator
+from holecard_server.lobby.operator.commands import Operator
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.routing import Router
 from holecard_server.lobby.sign_in import SignIn
@@ -52,7 +53,7 @@ class Lobby:
         self._directory = self._tables.directory
         self._router = Router(context, self._tables, peers, self._tasks, mailbox)
         self._sign_in = SignIn(
-            connections.admission, names, self._directory, peers, self._tasks, self._router.route
+            connections.admission, names, self._tables, peers, self._tasks, self._router.route
         )
         for saved in saved_tables:
             self._tables.start(saved)
@@ -104,8 +105,13 @@ class Lobby:
                 self._tables.eject(player_id, why, online.get(player_id))
             case m.SatElsewhere(player_id, code):
                 self._tables.give_up_seats(player_id, but=code)
-            case m.BansChanged(bans):
-                self._sign_in.enforce(bans)
+            case m.Order("mute" | "unmute" as kind, player_id, why) if player_id in online:
+                online[player_id].send(Notice(f"{kind}d", why))
+            case m.BansChanged():
+                self._sign_in.enforce(message)
+            case m.FindPlayer(player_id=player_id):
+                table = online[player_id].table if player_id in online else None
+                message.answer(table.code if table else self._directory.seat_of(player_id))
             case m.TablesChanged():
                 self._tables.changed_elsewhere(message)
                 message.answer(None)
@@ -113,16 +119,28 @@ class Lobby:
                 message.answer(self._tables.adopt(message.saved))
             # From the server
             case m.TakeCensus():
-                running = list(self._tables.running.values())
-                entries = list(self._directory.entries.values())
-                message.answer(m.Census(list(online.values()), running, entries))
+                message.answer(self._census(message.start, message.stop))
             case m.RenewNames():
                 self._names.renew_ageing(c.account for c in online.values() if c.account)
+                self._sign_in.forget_unseated()
                 message.answer(None)
             case m.OpenHouseTables() if not self._tables.stopping:
                 self._router.open_house_tables(message)
             case m.StopTables():
                 self._tables.stop(message)
+
+    def _census(self, start: int, stop: int | None) -> m.Census:
+        online = self._sign_in.online
+        running = self._tables.running
+        entries = self._directory.entries
+        return m.Census(
+            list(islice(online.values(), start, stop)),
+            list(islice(running.values(), start, stop)),
+            list(islice(entries.values(), start, stop)),
+            len(online),
+            len(running),
+            len(entries),
+        )
 
     def _serve(self, connection: Connection, request: r.Request) -> None:
         if isinstance(request, r.ListTables):
@@ -130,7 +148,7 @@ class Lobby:
             connection.answered(self._directory.page(request, online))
         elif isinstance(request, r.Admin):
             self._operator.check_key(connection, request)
-            obey = partial(self._operator.obey, request)
+            obey = partial(self._operator.obey, request, connection.host)
             self._tasks.start(connection, request.id, obey, urgent=True)
         elif self._tables.stopping and connection.account:
             return  # it is about to be hung up on or sent on, and asks again when it is back
@@ -162,6 +180,7 @@ class Lobby:
         if newest is not connection and newest.table and newest.table.code in seats:
             code = newest.table.code
         self._tables.give_up_seats(player_id, but=code)
+        self._sign_in.sat_down(connection)
 
     async def _fetch_shoe(self, request: r.FetchShoe) -> Reply:
         kept = await self._context.journal.store.shoe(request.table_id, request.shoe)

@@ -8,7 +8,7 @@ from holecard_protocol.requests import Hello, RequestId
 from holecard_server.mailbox import Question
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Entry
-from holecard_server.storage.interface import Account, Ban, Home, SavedTable
+from holecard_server.storage.interface import Account, Ban, Home, SavedTable, Target
 from holecard_server.table.messages import Arrived, FromTable, TableRef
 
 # From the tasks that wait on the store for it
@@ -41,9 +41,9 @@ class Failed(Struct):
 class Order(Struct):
     """In a cluster, every node gets it."""
 
-    kind: Literal["announce", "close", "evict", "displace", "eject"]
-    argument: str  # a text, a table's code, or for the last two a player's id
-    why: str = ""  # what an ejected player is told
+    kind: Literal["announce", "close", "evict", "displace", "eject", "mute", "unmute"]
+    argument: str  # a text, a table's code, or from `displace` on a player's id
+    why: str = ""  # what that player is told
 
 
 class SatElsewhere(Struct):
@@ -55,6 +55,15 @@ class SatElsewhere(Struct):
 
 class BansChanged(Struct):
     bans: list[Ban]
+    only: Target | None = None  # if the store was asked about no other
+
+
+class FindPlayer(Question[str]):
+    """The code of the table at which they have a seat, or watch from this server, if any."""
+
+    def __init__(self, player_id: str) -> None:
+        super().__init__()
+        self.player_id = player_id
 
 
 class TablesChanged(Question[None]):
@@ -81,10 +90,21 @@ class Census(NamedTuple):
     players: list[Connection]
     running: list[TableRef]
     entries: list[Entry]  # of every table, on other nodes too
+    all_players: int
+    all_running: int
+    all_entries: int
 
 
 class TakeCensus(Question[Census]):
-    """The answer is a copy, made after every message that was posted before."""
+    """The answer is a copy, made after every message that was posted before.
+
+    Each of its lists is cut from `start` to `stop`, and the counts are of the whole.
+    """
+
+    def __init__(self, start: int = 0, stop: int | None = None) -> None:
+        super().__init__()
+        self.start = start
+        self.stop = stop
 
 
 class OpenHouseTables(Question[None]):
@@ -102,6 +122,6 @@ class RenewNames(Question[None]):
 ToLobby = (
     Sent | Dropped | FromTable
     | SignedIn | Found | Failed
-    | Order | SatElsewhere | BansChanged | TablesChanged | Adopted
+    | Order | SatElsewhere | BansChanged | FindPlayer | TablesChanged | Adopted
     | TakeCensus | OpenHouseTables | StopTables | RenewNames
 )  # fmt: skip

@@ -9,8 +9,11 @@ from holecard_protocol.requests import Hello
 from holecard_protocol.ssh import Voucher, read_voucher
 from holecard_protocol.text import name_key
 from holecard_server.context import Context
+from holecard_server.lobby.lookalikes import Lookalikes
 from holecard_server.net.admission import Origin
-from holecard_server.storage.interface import Account, ssh_key_hash
+from holecard_server.storage.interface import Account, Skeletons, ssh_key_hash
+
+_FILLED_AT_ONCE = 500
 
 
 def hashed(secret: str) -> bytes:
@@ -23,9 +26,11 @@ def matches(given: str | None, secret: str) -> bool:
 
 
 class Names:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, lookalikes: Lookalikes | None) -> None:
         self._context = context
         self._store = context.journal.store
+        self._lookalikes = lookalikes
+        self._filled = False
         self._renewed: dict[str, Account] = {}  # and not yet saved
 
     async def sign_in(
@@ -43,18 +48,42 @@ class Names:
                 return account, hello.token
             await self._store.set_token(account.id, ssh_key_hash(ssh_key))
             return account, ""
-        if not account:
-            origin.take_name()
-            token = "" if ssh_key else self._new_token()
-            proof = ssh_key_hash(ssh_key) if ssh_key else hashed(token)
-            player_id = self._context.random(8).hex()
-            expires_at = now + self._context.limits.guest_name_s
-            account = Account(player_id, name, key, proof, "guest", expires_at)
-            if hello.temporary:
-                account.kind = "temporary"
-            if await self._store.add_account(account, now):
-                return account, token
-        raise Refusal("name_taken", f"The name {name} is taken on this server.")
+        if account:
+            raise Refusal("name_taken", f"The name {name} is taken on this server.")
+        skeletons = self._skeletons_unless_reserved(name)
+        origin.take_name()
+        token = "" if ssh_key else self._new_token()
+        proof = ssh_key_hash(ssh_key) if ssh_key else hashed(token)
+        player_id = self._context.random(8).hex()
+        expires_at = now + self._context.limits.guest_name_s
+        account = Account(player_id, name, key, proof, "guest", expires_at)
+        if hello.temporary:
+            account.kind = "temporary"
+        await self.fill_in_skeletons()
+        if not await self._store.add_account(account, now, skeletons):
+            message = f"The name {name}, or one that looks like it, is taken on this server."
+            raise Refusal("name_taken", message)
+        return account, token
+
+    async def fill_in_skeletons(self) -> None:
+        """Of the names in an older store. In a cluster, an older node may be adding more."""
+        if not self._lookalikes or self._filled:
+            return
+        while names := await self._store.names_without_skeletons(_FILLED_AT_ONCE):
+            skeletons = {player: self._lookalikes.skeletons(name) for player, name in names.items()}
+            await self._store.set_skeletons(skeletons)
+            if len(names) < _FILLED_AT_ONCE:
+                break
+        self._filled = not self._store.node
+
+    def _skeletons_unless_reserved(self, name: str) -> Skeletons | None:
+        if not self._lookalikes:
+            return None
+        skeletons = self._lookalikes.skeletons(name)
+        if self._lookalikes.is_reserved(skeletons):
+            message = f"The name {name} could pass for the dealer, the server or a house bot."
+            raise Refusal("name_taken", message)
+        return skeletons
 
     def came_back(self, account: Account) -> None:
         account.kind = self._renewed.get(account.id, account).kind  # the store may lag
@@ -93,7 +122,8 @@ class Names:
         """Give the name a fresh token, in place of its old one."""
         account = await self._store.account(name_key(name), self._context.wall_clock())
         if account is None:
-            raise Refusal("no_such_player", "Nobody holds that name, so it is free to take.")
+            message = "Nobody holds that name. It is free to take, unless it looks like another."
+            raise Refusal("no_such_player", message)
         token = self._new_token()
         await self._store.set_token(account.id, hashed(token))
         return account, token

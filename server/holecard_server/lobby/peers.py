@@ -1,6 +1,6 @@
 """The other nodes, as a lobby sees them. A single server has none; `cluster` overrides all this."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
@@ -8,9 +8,14 @@ from holecard_server.lobby.messages import BansChanged, Order, ToLobby
 from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 from holecard_server.storage.entry import Entry
-from holecard_server.storage.interface import Home, Store
+from holecard_server.storage.interface import Home, Store, Target
 
 Row = dict[str, Any]
+
+
+class Page(NamedTuple):
+    rows: list[Row]
+    total: int
 
 
 class Peers:
@@ -68,9 +73,15 @@ class Peers:
     async def order(self, order: Order) -> None:
         self._lobby.post(order)
 
-    async def bans_changed(self) -> None:
-        self._lobby.post(BansChanged(await self._store.bans()))
+    async def ban_changed(self, target: Target) -> None:
+        self._lobby.post(BansChanged(await self._store.bans(target), target))
 
-    async def report(self, command: str, own: list[Row], *, first_page: bool) -> list[Row]:
-        """This server's rows for `admin`, with whatever the others have to add."""
+    def status(self, own: Row) -> Row:
+        return own
+
+    def about_table(self, table_id: str) -> Row:
+        return {}
+
+    async def players(self, own: Page, start: int, stop: int) -> Page:
+        """The others' players are listed after this server's."""
         return own

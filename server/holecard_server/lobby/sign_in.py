@@ -7,14 +7,13 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Welcome
 from holecard_protocol.requests import VERSION, Hello
 from holecard_protocol.text import name_key, player_name, read_code
-from holecard_server.lobby.directory import Directory
-from holecard_server.lobby.messages import SignedIn
+from holecard_server.lobby.messages import BansChanged, SignedIn
 from holecard_server.lobby.names import Names, matches
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.store_tasks import StoreTasks
-from holecard_server.net.admission import BANNED, Admission
+from holecard_server.lobby.tables import Tables
+from holecard_server.net.admission import Admission
 from holecard_server.net.connection import DISPLACED, Connection
-from holecard_server.storage.interface import Ban
 from holecard_server.table.messages import Arrived
 
 
@@ -23,19 +22,21 @@ class SignIn:
         self,
         admission: Admission,
         names: Names,
-        directory: Directory,
+        tables: Tables,
         peers: Peers,
         tasks: StoreTasks,
         route: Callable[[Arrived], None],
     ) -> None:
-        self._admission = admission
+        self._bans = admission.bans
         self._limits = admission.limits
         self._names = names
-        self._directory = directory
+        self._tables = tables
+        self._directory = tables.directory
         self._peers = peers
         self._tasks = tasks
         self._route = route
         self.online: dict[str, Connection] = {}  # by player
+        self._away: dict[str, tuple[str, str]] = {}  # the address and name of a held seat's player
 
     def greet(self, connection: Connection, hello: Hello) -> None:
         if connection.account:
@@ -59,6 +60,7 @@ class SignIn:
         self._check_bans(connection, account.key)  # one may have come while the store was asked
         older = self.online.get(account.id)
         self.online[account.id] = connection
+        self._away.pop(account.id, None)
         connection.welcomed(account)
         self._peers.welcomed(connection)
         code = self._where_to_resume(signed_in)
@@ -84,13 +86,41 @@ class SignIn:
         if (account := connection.account) and self.online.get(account.id) is connection:
             del self.online[account.id]
             self._names.renew(account)
+            if connection.table or self._directory.seat_of(account.id):
+                self._away[account.id] = (connection.host, account.key)
 
-    def enforce(self, bans: list[Ban]) -> None:
-        self._admission.set_bans(bans)
-        for connection in list(self.online.values()):
-            account = connection.account
-            if account and self._admission.is_banned(connection.host, account.key):
-                connection.hang_up(Refusal("banned", BANNED))
+    def sat_down(self, connection: Connection) -> None:
+        """A drop, or a ban, may have come while they were on their way to the seat."""
+        account = connection.account
+        if account and connection.closed and account.id not in self.online:
+            self._away[account.id] = (connection.host, account.key)
+            self._put_out_if_banned(account.id, connection.host, account.key)
+
+    def forget_unseated(self) -> None:
+        seat_of = self._directory.seat_of
+        self._away = {player: last for player, last in self._away.items() if seat_of(player)}
+
+    def enforce(self, changed: BansChanged) -> None:
+        if changed.only:
+            self._bans.remove(changed.only)
+            for ban in changed.bans:
+                self._bans.put(ban)
+        else:
+            self._bans.replace(changed.bans)
+        if all(ban.kind == "mute" for ban in changed.bans):
+            return
+        for player_id, connection in self.online.items():
+            assert connection.account is not None
+            self._put_out_if_banned(player_id, connection.host, connection.account.key)
+        for player_id, (host, key) in self._away.items():
+            self._put_out_if_banned(player_id, host, key)
+
+    def _put_out_if_banned(self, player_id: str, host: str, key: str) -> None:
+        if refusal := self._bans.refusal(host, key):
+            connection = self.online.get(player_id)
+            if connection:
+                connection.hang_up(refusal)
+            self._tables.eject(player_id, refusal.message, connection)
 
     def _check_password(self, connection: Connection, hello: Hello) -> None:
         if password := self._limits.password:
@@ -102,8 +132,8 @@ class SignIn:
                 raise Refusal("bad_password", "That is not this server's password.")
 
     def _check_bans(self, connection: Connection, key: str) -> None:
-        if self._admission.is_banned(connection.host, key):
-            raise Refusal("banned", BANNED)
+        if refusal := self._bans.refusal(connection.host, key):
+            raise refusal
 
     def _where_to_resume(self, signed_in: SignedIn) -> str:
         """A table's code, or "" for the lobby."""

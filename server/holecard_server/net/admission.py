@@ -3,17 +3,14 @@
 import asyncio
 import ipaddress
 import sys
-from collections.abc import Iterable
 from typing import Literal
 
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_server.config.settings import Settings
+from holecard_server.net.bans import Bans, parse_host
 from holecard_server.net.lookups import Turns
-from holecard_server.storage.interface import Ban
 
-IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 Guess = Literal["password", "key", "code"]
-BANNED = "You are banned from this server."
 
 _SPARE_FILES = 96  # for the store, the pools and the reserve, when the server is full
 
@@ -96,12 +93,12 @@ class Origin:
 
 
 class Admission:
-    def __init__(self, limits: Settings) -> None:
+    def __init__(self, limits: Settings, bans: Bans) -> None:
         self.limits = limits
+        self.bans = bans
         self.lookups = Turns()
         self._origins: dict[tuple[bytes, bool], Origin] = {}
         self.limits_changed()
-        self.set_bans(())
 
     def limits_changed(self) -> None:
         files = _open_files()
@@ -111,23 +108,15 @@ class Admission:
         for origin in self._origins.values():
             origin.limits_changed()
 
-    def set_bans(self, bans: Iterable[Ban]) -> None:
-        self.bans = list(bans)
-        self._banned_names = {ban.value for ban in self.bans if ban.kind == "name"}
-        self._banned = [ipaddress.ip_network(b.value) for b in self.bans if b.kind == "address"]
-
-    def is_banned(self, host: str, name_key: str) -> bool:
-        return name_key in self._banned_names or any(_parse(host) in n for n in self._banned)
-
     def is_proxy(self, host: str) -> bool:
-        return any(_parse(host) in network for network in self._proxies)
+        return any(parse_host(host) in network for network in self._proxies)
 
     def check_room(self, already_open: int) -> None:
         if already_open >= self.capacity:
             raise server_full()
 
     def origin_of(self, host: str, *, may_trust: bool) -> Origin:
-        address = _parse(host)
+        address = parse_host(host)
         trusted = may_trust and any(address in network for network in self._trusted)
         grouped = address.version == 6 and not trusted
         key = (address.packed[:8] if grouped else address.packed, trusted)
@@ -141,11 +130,6 @@ class Admission:
 
 def server_full() -> Refusal:
     return over_limit("connections", "The server is full. Try again later.")
-
-
-def _parse(host: str) -> IpAddress:
-    address = ipaddress.ip_address(host.partition("%")[0])
-    return getattr(address, "ipv4_mapped", None) or address
 
 
 def _open_files() -> int:

@@ -12,17 +12,20 @@ from msgspec import Struct
 from holecard_protocol import requests as r
 from holecard_protocol import wire
 from holecard_protocol.errors import Refusal, over_limit
+from holecard_protocol.framing import SERVER_LINE_BYTES
 from holecard_protocol.replies import Pong, Reply
 from holecard_server.mailbox import Recipient
 from holecard_server.net.admission import Admission, Allowance, Origin
 from holecard_server.net.lookups import LOOKUPS, cost_of
 from holecard_server.net.states import WAITING, State, Trigger, after
 from holecard_server.storage.interface import Account
+from holecard_server.telemetry.logs import log
 from holecard_server.telemetry.meters import Meters
 
 DISPLACED = Refusal("displaced", "You have signed in from somewhere else.")
 LINGER_S = 1.0  # closing on unread input resets the link, which can lose the reason
 
+_TOO_LONG = Refusal("server_fault", "The answer is too long to send.")
 _LINES_A_TURN = 32  # then other connections get theirs
 _MOST_UNHEARD_S = 300.0
 _ALIVE = wire.encode(r.Alive())
@@ -175,7 +178,11 @@ class Connection(asyncio.Protocol):
             self._transport.write(lines)
 
     def send(self, reply: Reply) -> None:
-        self.write(wire.encode(reply))
+        line = wire.encode(reply)
+        if len(line) > SERVER_LINE_BYTES:  # a bug, which would make the client hang up
+            log.error("reply_too_long", reply=type(reply).__name__, bytes=len(line))
+            line = wire.encode(_TOO_LONG.reply(reply.id))
+        self.write(line)
 
     def refuse(self, refusal: Refusal, request_id: r.RequestId | None) -> None:
         self._meters.refused(refusal)
@@ -393,6 +400,8 @@ class Connection(asyncio.Protocol):
 
     def _check_chat(self, text: str) -> None:
         limits = self._limits
+        assert self.account is not None
+        self._admission.bans.check_chat(self.account.key)
         if len(text) > limits.chat_chars:
             raise over_limit("chat_chars", f"Keep chat to {limits.chat_chars} characters a line.")
         self._chat = self._chat or Allowance(limits.chat_per_minute, 60)

@@ -9,6 +9,7 @@ from holecard_protocol.wire import encode
 from holecard_server.config.settings import Settings
 from holecard_server.mailbox import Recipient
 from holecard_server.net.admission import Admission
+from holecard_server.net.bans import Bans
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.telemetry.meters import Meters
 
@@ -19,8 +20,10 @@ _C = TypeVar("_C", bound=Connection)
 
 
 class Connections:
-    def __init__(self, limits: Settings, meters: Meters, lobby: Recipient[Sent | Dropped]) -> None:
-        self.admission = Admission(limits)
+    def __init__(
+        self, limits: Settings, bans: Bans, meters: Meters, lobby: Recipient[Sent | Dropped]
+    ) -> None:
+        self.admission = Admission(limits, bans)
         self._limits = limits
         self._meters = meters
         self._lobby = lobby

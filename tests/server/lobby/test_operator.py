@@ -2,14 +2,18 @@
 
 import asyncio
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from holecard_client import Client, Refused, Status, TableSettings, replies
+from holecard_protocol import wire
+from holecard_protocol.text import name_key
 from holecard_server.cli import main
 from holecard_server.config.keys import operator_key_path
+from holecard_server.storage.interface import Ban
 from tests.e2e.process import free_port
 from tests.support import serving
 
@@ -90,7 +94,45 @@ async def test_ban_and_unban(admin, ana, server, who):
     assert who[0].lower() in await admin("bans")
     await admin("unban", *who)
     async with Client(server.address, "Ana", token=ana.token) as again:
-        assert again.seat
+        assert again.view is None, "the seat went with the ban"
+
+
+async def test_terms_are_typed_as_people_write_them(admin, ana):
+    assert "for 1 hour and 30 minutes" in await admin("mute", "Ana", "--for", "1h30m")
+    await admin("ban", "Ana", "--for", "2 days", "--reason", "Spam")
+    (row,) = json.loads(await admin("bans", "--json"))
+    left = datetime.fromisoformat(row.pop("until")) - datetime.now(UTC)
+    assert timedelta(hours=47) < left <= timedelta(days=2)
+    assert row == {"kind": "name", "value": "ana", "reason": "Spam"}
+    for term in ("0", "-1h", "soon", "99999d"):
+        assert "--for" in await admin("ban", "Ana", "--for", term, status=2)
+    assert "UTF-8" in await admin("kick", "Zo\udceb", status=2)
+    assert "too long" in await admin("announce", "x" * 5000, status=2)
+
+
+async def test_an_older_server_cannot_take_a_ban_and_drop_its_terms(admin, server):
+    async def as_released(reader, writer):
+        """It ignores fields that it does not know, and refuses a command in these words."""
+        command = wire.unpack((await reader.readline())[:-1])["command"]
+        wrong = f"That `admin` message is wrong: Invalid enum value '{command}' - at `$.command`."
+        reply = replies.Report("Done") if command == "ban" else replies.Error("bad_message", wrong)
+        writer.write(wire.encode(reply))
+        writer.close()
+
+    async with await asyncio.start_server(as_released, "127.0.0.1", 0) as older:
+        server.address = f"127.0.0.1:{older.sockets[0].getsockname()[1]}"
+        assert await admin("ban", "Ana") == "Done"
+        for args in (["ban", "--for", "2h"], ["ban", "--reason", "Spam"], ["kick"], ["mute"]):
+            assert "older Holecard" in await admin(*args, "Ana", status=1)
+
+
+async def test_a_stored_ban_too_long_for_a_line_is_lifted_as_it_is_listed(admin, server):
+    ban = Ban("name", name_key("\ufdfa" * 1300))
+    await server.peers._store.set_ban(ban, True)
+    await server.peers.ban_changed(ban.target)
+    (row,) = json.loads(await admin("bans", "--json"))
+    await admin("unban", row["value"])
+    assert await admin("bans") == "No bans."
 
 
 async def test_a_fresh_token_replaces_the_old_and_keeps_the_seat(admin, ana, server):

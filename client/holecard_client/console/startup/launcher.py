@@ -26,7 +26,7 @@ async def private_server() -> AsyncIterator[Address]:
     settings = Settings(
         port=0, store="memory", operator_key="none", silence_s=_FOR_EVER_S, sit_out_s=_FOR_EVER_S
     )
-    async with _running(settings) as server:
+    async with _running(settings, solo=True) as server:
         yield Address(_LOOPBACK, server.port)
 
 
@@ -57,10 +57,10 @@ async def hosted_server(settings: Settings) -> AsyncIterator[Hosted]:
 
 
 @asynccontextmanager
-async def _running(settings: Settings) -> AsyncIterator[Server]:
+async def _running(settings: Settings, *, solo: bool = False) -> AsyncIterator[Server]:
     silence()
     try:
-        async with Server(settings) as server:
+        async with Server(settings, solo=solo) as server:
             yield server
     except StartupError as error:
         raise click.ClickException(str(error)) from None

@@ -2,8 +2,8 @@
 
 from holecard_protocol import __version__
 from holecard_server.context import Context
-from holecard_server.lobby.messages import Census, TakeCensus, ToLobby
-from holecard_server.lobby.peers import Row
+from holecard_server.lobby.messages import Census, FindPlayer, TakeCensus, ToLobby
+from holecard_server.lobby.peers import Page, Row
 from holecard_server.mailbox import Recipient
 from holecard_server.net.connections import Connections
 
@@ -17,11 +17,14 @@ class Status:
         self._lobby = lobby
         self._started_at = context.wall_clock()
 
-    async def census(self) -> Census:
-        return await TakeCensus().ask(self._lobby)
+    async def census(self, start: int = 0, stop: int | None = None) -> Census:
+        return await TakeCensus(start, stop).ask(self._lobby)
+
+    async def table_of(self, player_id: str) -> str:
+        return await FindPlayer(player_id).ask(self._lobby)
 
     async def summary(self) -> Row:
-        census = await self.census()
+        census = await self.census(0, 0)
         context = self._context
         return {
             "version": __version__,
@@ -29,31 +32,20 @@ class Status:
             "store": str(context.journal.store),
             "saving": context.journal.available.is_set(),
             "connections": len(self._connections),
-            "players": len(census.players),
-            "tables": len(census.running),
+            "players": census.all_players,
+            "tables": census.all_running,
             "rounds": context.meters.rounds,
         }
 
-    async def tables(self) -> list[Row]:
-        return [
-            {
-                "code": entry.listing.code,
-                "name": entry.listing.settings.name,
-                "listed": entry.listing.settings.listed,
-                "players": len(entry.seated),
-                "seats": entry.listing.settings.seats,
-                "host": entry.listing.host,
-            }
-            for entry in (await self.census()).entries
-        ]
-
-    async def players(self) -> list[Row]:
-        return [
+    async def players(self, start: int = 0, stop: int | None = None) -> Page:
+        census = await self.census(start, stop)
+        rows = [
             {
                 "name": connection.account.name,
                 "address": connection.host,
                 "table": connection.table.code if connection.table else None,
             }
-            for connection in (await self.census()).players
+            for connection in census.players
             if connection.account
         ]
+        return Page(rows, census.all_players)

@@ -1,0 +1,76 @@
+"""Which names pass for each other, by the confusables data of Unicode's standard UTS #39.
+
+A name's skeleton has each character replaced by the one that stands for all that look like it.
+Skeletons are stored, so a change to them needs a migration that empties the stored ones.
+"""
+
+import functools
+import unicodedata
+
+from holecard_protocol.table import MAX_SEATS
+from holecard_protocol.text import visible
+from holecard_server.engine import house_bots
+from holecard_server.storage.interface import Skeletons
+
+_RESERVED = (
+    *("Dealer", "The dealer", "Server", "The server", "Holecard"),
+    *map(house_bots.name, range(MAX_SEATS)),
+)
+
+
+class Lookalikes:
+    """Making one reads the data, which takes long enough to matter to a solo game."""
+
+    def __init__(self) -> None:
+        self._prototypes = _prototypes()
+        self._capital_i = {
+            code: "i"
+            for code, like in self._prototypes.items()
+            if like == "l" and chr(code).isupper()
+        }
+        self._reserved = {self.skeletons(name).folded for name in _RESERVED}
+
+    def skeletons(self, name: str) -> Skeletons:
+        """One cannot do for both: `Ian` passes for `lan`, which is `Lan`, but not for `Lan`."""
+        plain = unicodedata.normalize("NFD", visible(name))
+        capitals = self._skeleton(" ".join(map(self._dot_the_i, plain.split())))
+        return Skeletons(self._skeleton(plain), self._skeleton(capitals.casefold()).casefold())
+
+    def is_reserved(self, skeletons: Skeletons) -> bool:
+        """In a console, a star starts the lines of the table and of the server."""
+        return skeletons.folded in self._reserved or skeletons.folded.startswith("*")
+
+    def _skeleton(self, text: str) -> str:
+        # Before NFKD as well as after: it makes some characters into ones that look different.
+        plain = unicodedata.normalize("NFKD", text.translate(self._prototypes))
+        return " ".join(unicodedata.normalize("NFD", plain.translate(self._prototypes)).split())
+
+    def _dot_the_i(self, word: str) -> str:
+        """Where a reader expects a capital, `I` is an i. Elsewhere it is taken for an l."""
+        capitals = len(word) if word.isupper() else 1
+        return word[:capitals].translate(self._capital_i) + word[capitals:]
+
+
+@functools.cache
+def _prototypes() -> dict[int, str]:
+    """For `str.translate`.
+
+    The library lists each pair both ways round. A prototype is the one that has several partners,
+    or several characters. In a lone pair either will do, so we take the lower.
+    """
+    from confusable_homoglyphs.utils import load
+
+    partners = {
+        # It puts marks of direction around what is written from right to left.
+        text.strip("\u200e"): [like["c"].strip("\u200e") for like in likes]
+        for text, likes in load("confusables.json").items()
+    }
+
+    def rank(text: str) -> tuple[int, int, str]:
+        return -len(partners[text]), -len(text), text
+
+    return {
+        ord(text): likes[0]
+        for text, likes in partners.items()
+        if len(text) == 1 and rank(likes[0]) < rank(text)
+    }

@@ -1,0 +1,1 @@
+"""What `holecard-server admin` asks of a server. It reaches the lobby only by messages."""

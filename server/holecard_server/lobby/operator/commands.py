@@ -1,0 +1,131 @@
+"""The operator's commands. Only the key grants them: being on loopback does not."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from holecard_protocol.errors import Refusal
+from holecard_protocol.framing import SERVER_LINE_BYTES
+from holecard_protocol.replies import Report
+from holecard_protocol.requests import Admin
+from holecard_protocol.text import clean, read_code
+from holecard_protocol.wire import encode
+from holecard_server.context import Context
+from holecard_server.lobby.messages import Order
+from holecard_server.lobby.names import Names, matches
+from holecard_server.lobby.operator.lists import Lists
+from holecard_server.lobby.operator.moderation import Moderation
+from holecard_server.lobby.operator.status import Status
+from holecard_server.lobby.peers import Peers
+from holecard_server.net.bans import Bans
+from holecard_server.net.connection import Connection
+from holecard_server.storage.interface import StoreError
+from holecard_server.telemetry.logs import log
+
+_LISTS = ("status", "tables", "players", "bans", "mutes")
+_LOGGED_CHARS = 300
+
+
+class Operator:
+    """A command runs as a task, and reaches the lobby by messages as anyone else does."""
+
+    def __init__(
+        self,
+        key: str | None,
+        context: Context,
+        bans: Bans,
+        names: Names,
+        peers: Peers,
+        status: Status,
+    ) -> None:
+        self._key = key
+        self._journal = context.journal
+        self._store = context.journal.store
+        self._names = names
+        self._peers = peers
+        self._lists = Lists(status, bans, peers)
+        self._moderation = Moderation(context, bans, peers, status)
+
+    def check_key(self, connection: Connection, request: Admin) -> None:
+        connection.origin.check_guess("key")
+        if not self._key or not matches(request.key, self._key):
+            connection.origin.guessed_wrong("key")
+            log.warning("admin_key_refused", command=request.command, by=connection.host)
+            raise Refusal("bad_key", "That is not this server's operator key.")
+        connection.heard()
+
+    async def obey(self, request: Admin, host: str) -> Report:
+        outcome = "failed"
+        try:
+            if self._journal.available.is_set():
+                with suppress(StoreError):  # what we last knew will do
+                    await self._peers.catch_up()
+            if request.command in _LISTS:
+                report = await self._page(request)
+            else:
+                report = Report(await self._do(request), id=request.id)
+            outcome = "done"
+            return report
+        except Refusal as refusal:
+            outcome = refusal.code
+            raise
+        finally:
+            if not (request.offset and request.command in _LISTS):  # a list is one command
+                _log(request, host, outcome)
+
+    async def issue_token(self, name: str) -> str:
+        account, token = await self._names.reissue(name)
+        await self._peers.order(Order("displace", account.id))
+        return token
+
+    async def _page(self, request: Admin) -> Report:
+        """With as many rows as fit a line. `admin` asks for the next from where this one ends."""
+        rows, total = await self._lists.page(request)
+        while len(encode(report := Report("", rows, total, id=request.id))) > SERVER_LINE_BYTES:
+            rows = rows[: len(rows) // 2]
+        return report
+
+    async def _do(self, request: Admin) -> str:
+        argument = clean(request.argument)
+        if not argument:
+            raise Refusal("bad_message", f"`{request.command}` needs an argument.")
+        match request.command:
+            case "announce":
+                await self._peers.order(Order("announce", argument))
+                return "Announced."
+            case "close":
+                if not await self._store.find_table(code := read_code(argument)):
+                    raise Refusal("no_such_table", "There is no table with that code.")
+                await self._peers.order(Order("close", code))
+                return "The table closes once its round is settled."
+            case "token":
+                return await self.issue_token(argument)
+            case "backup":
+                return await self._backup(Path(request.argument))
+            case "kick":
+                return await self._moderation.kick(request)
+            case "mute":
+                return await self._moderation.mute(request)
+            case "unban" | "unmute":
+                return await self._moderation.lift(request)
+            case _:
+                return await self._moderation.ban(request)
+
+    async def _backup(self, path: Path) -> str:
+        try:
+            await self._store.backup(path)
+        except StoreError as error:
+            raise Refusal("not_now", f"The server cannot write {path}: {error}.") from None
+        return f"The store is backed up to {path}."
+
+
+def _log(request: Admin, host: str, outcome: str) -> None:
+    """Only what was asked. The answer may be a token."""
+    given = {
+        "target": clean(request.argument)[:_LOGGED_CHARS],
+        "address": request.address,
+        "for_s": request.for_s,
+        "reason": clean(request.reason)[:_LOGGED_CHARS],
+    }
+    command = "ban" if request.command == "ban_on_terms" else request.command
+    given = {field: value for field, value in given.items() if value}
+    log.info("admin", command=command, **given, by=host, outcome=outcome)

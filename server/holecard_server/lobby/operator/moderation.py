@@ -1,0 +1,135 @@
+"""`kick`, `ban` and `mute`, and lifting the last two."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from holecard_protocol.errors import Refusal
+from holecard_protocol.requests import Admin
+from holecard_protocol.text import REASON_CHARS, clean, name_digest, name_key, player_name
+from holecard_server.context import Context
+from holecard_server.lobby.messages import Order
+from holecard_server.lobby.operator.status import Status
+from holecard_server.lobby.peers import Peers
+from holecard_server.net.bans import Bans, for_how_long, parse_network, with_reason
+from holecard_server.storage.interface import Account, Ban, BanKind, Target
+
+_WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
+
+
+class Moderation:
+    def __init__(self, context: Context, bans: Bans, peers: Peers, status: Status) -> None:
+        self._store = context.journal.store
+        self._wall_clock = context.wall_clock
+        self._bans = bans
+        self._peers = peers
+        self._status = status
+
+    async def kick(self, request: Admin) -> str:
+        account = await self._someone(request)
+        why = with_reason("The operator has removed you from the table.", _reason(request))
+        code = await self._status.table_of(account.id)
+        if not code and not self._store.node:
+            raise Refusal("not_at_table", f"{account.name} is not at a table.")
+        await self._peers.order(Order("eject", account.id, why))
+        if not code:  # only their own node knows of a spectator
+            return f"{account.name} has no seat, and is removed from any table that they watch."
+        return f"{account.name} is removed from table {code}."
+
+    async def mute(self, request: Admin) -> str:
+        account = await self._someone(request)
+        mute = await self._impose("mute", account.key, request)
+        await self._peers.order(Order("mute", account.id, self._bans.sentence(mute)))
+        return f"{account.name} is muted{for_how_long(request.for_s)}."
+
+    async def ban(self, request: Admin) -> str:
+        term = for_how_long(request.for_s)
+        if request.address:
+            ban = await self._impose("address", _network(request.argument), request)
+            return f"The address {ban.value} is banned{term}."
+        account = await self._holder(request)
+        key = account.key if account else name_key(player_name(request.argument))
+        ban = await self._impose("name", key, request)
+        if not account:
+            return f"Nobody has the name {key}. It is banned{term} anyway, so nobody can take it."
+        # The lobby knows the name of a seat's holder only if it has seen them connected.
+        await self._peers.order(Order("eject", account.id, self._bans.sentence(ban)))
+        return f"The name {key} is banned{term}."
+
+    async def lift(self, request: Admin) -> str:
+        muted = request.command == "unmute"
+        kind: BanKind = "mute" if muted else "address" if request.address else "name"
+        what = "address" if kind == "address" else "name"
+        done = "muted" if muted else "banned"
+        stored = (self._bans.get(Target(kind, value)) for value in self._spellings(request, kind))
+        ban = next(filter(None, stored), None)
+        if not ban:
+            if kind != "address":
+                await self._holder(request)  # to catch an address
+            shown = _network(request.argument) if kind == "address" else name_key(request.argument)
+            raise Refusal("not_now", f"The {what} {shown:.60} is not {done}.")
+        await self._store.set_ban(ban, False)
+        await self._peers.ban_changed(ban.target)
+        if muted and (account := await self._store.account(ban.value, self._wall_clock())):
+            await self._peers.order(Order("unmute", account.id, "The operator has unmuted you."))
+        return f"The {what} {ban.value:.60} is un{done}."
+
+    async def _impose(self, kind: BanKind, value: str, request: Admin) -> Ban:
+        until = request.for_s and self._wall_clock() + request.for_s
+        ban = Ban(kind, value, until, _reason(request))
+        await self._store.set_ban(ban, True)
+        await self._peers.ban_changed(ban.target)
+        return ban
+
+    def _spellings(self, request: Admin, kind: BanKind) -> Iterator[str]:
+        """The values that a ban may be stored under. An older server stored any text at all."""
+        given = request.argument
+        yield given
+        if given.startswith("sha256:"):
+            bans, _ = self._bans.page(0, None, mutes=False)
+            yield from (ban.value for ban in bans if name_digest(ban.value) == given)
+        elif kind == "address":
+            with suppress(ValueError):
+                yield str(ipaddress.ip_network(clean(given), strict=False))
+            yield _network(given)
+        else:
+            yield name_key(given)
+
+    async def _holder(self, request: Admin) -> Account | None:
+        """Whoever has the name. One that nobody has, and that reads as an address, is a slip."""
+        key = name_key(request.argument)
+        account = await self._store.account(key, self._wall_clock())
+        if not account and _read_network(key):
+            by_name = request.command in ("kick", "mute", "unmute")
+            advice = "`admin players` shows who is there" if by_name else "Add --address"
+            raise Refusal("bad_message", f"{key:.60} is an address, not a name. {advice}.")
+        return account
+
+    async def _someone(self, request: Admin) -> Account:
+        if account := await self._holder(request):
+            return account
+        raise Refusal("no_such_player", f"Nobody has the name {clean(request.argument):.60}.")
+
+
+def _reason(request: Admin) -> str:
+    reason = clean(request.reason)
+    if len(reason) > REASON_CHARS:
+        raise Refusal("bad_message", f"A reason may have at most {REASON_CHARS} characters.")
+    return reason
+
+
+def _network(text: str) -> str:
+    if network := _read_network(clean(text)):
+        return network
+    raise Refusal("bad_message", f"{clean(text):.60} is not an IP address or a network.")
+
+
+def _read_network(text: str) -> str | None:
+    """An address that was copied from a log may have its port with it."""
+    if match := _WITH_PORT.fullmatch(text):
+        text = match[1] or match[2]
+    try:
+        return str(parse_network(text))
+    except ValueError:
+        return None

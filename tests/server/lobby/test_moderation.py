@@ -1,0 +1,233 @@
+"""`admin kick`, `ban` and `mute`, the lists, and the log, on a fake clock."""
+
+import pytest
+
+from holecard_client import Status, replies
+from holecard_protocol.framing import SERVER_LINE_BYTES
+from holecard_protocol.replies import Report
+from holecard_protocol.rules import Rules
+from holecard_protocol.table import TableSettings
+from holecard_protocol.text import name_digest, name_key
+from holecard_protocol.wire import encode
+from holecard_server.config.keys import operator_key_path, read_operator_key
+from holecard_server.config.settings import HouseTable
+from tests.sim.scenes import refused
+from tests.sim.world import simulated
+
+FAR = "203.0.113.9"
+HOUSE = HouseTable(TableSettings(name="Open table"), Rules())
+
+
+async def admin(world, command, argument="", **fields):
+    peer = await world.peer()
+    key = read_operator_key(operator_key_path(""))
+    reply = await peer.ask("admin", key=key, command=command, argument=argument, **fields)
+    await world.wait()
+    return reply
+
+
+async def at_the_house_table(world):
+    """Ana, from far away, and Ben."""
+    await world.start(operator_key="", house_tables=(HOUSE,))
+    ana, ben = await world.player("Ana", FAR), await world.player("Ben")
+    await ana.quick_join()
+    await ben.quick_join()
+    assert ben.view.house and seated(ben) == ["Ana", "Ben"]
+    return ana, ben
+
+
+def seated(player):
+    return [seat.player.name for seat in player.view.occupied()]
+
+
+async def drop(world, player):
+    player.link.close()
+    player.machine.alive = False
+    await world.wait(15)
+
+
+async def hello(world, player):
+    return (await world.peer(player.name, player.machine.address, token=player.token)).welcome
+
+
+@simulated
+async def test_a_kick_frees_the_seat_and_says_why(world):
+    ana, ben = await at_the_house_table(world)
+    assert ben.view.code in (await admin(world, "kick", "ANA", reason="Too \x1b[1mslow"))["message"]
+    (left,) = ana.all(replies.Left)
+    assert left.reason == "kicked" and left.message.endswith("Reason: Too slow")
+    assert seated(ben) == ["Ben"]
+    assert (await admin(world, "kick", "Ana"))["code"] == "not_at_table"
+    await ana.join(ben.view.code, watch=True)
+    await admin(world, "kick", "Ana")
+    assert len(ana.all(replies.Left)) == 2
+
+
+@pytest.mark.parametrize("presence", ["connected", "held", "held, and in the lobby"])
+@pytest.mark.parametrize(
+    ("command", "who"),
+    [("kick", "Ana"), ("ban", "Ana"), ("ban", "203.0.113.0/24"), ("ban", f"[::ffff:{FAR}]:5000")],
+)
+@simulated
+async def test_the_seat_goes_at_once(world, presence, command, who):
+    ana, ben = await at_the_house_table(world)
+    if presence != "connected":
+        await drop(world, ana)
+    if presence == "held, and in the lobby":
+        await world.peer("Ana", FAR, token=ana.token, table="")
+    assert seated(ben) == ["Ana", "Ben"]
+    await admin(world, command, who, address=who != "Ana")
+    assert seated(ben) == ["Ben"]
+
+
+@simulated
+async def test_a_ban_frees_a_seat_that_has_been_held_since_before_a_restart(world):
+    ana, ben = await at_the_house_table(world)
+    await drop(world, ana)
+    await world.stop()
+    await world.start()
+    await world.wait(5)
+    await admin(world, "ban", "Ana")
+    assert seated(ben) == ["Ben"]
+
+
+@simulated
+async def test_a_ban_frees_a_seat_that_was_still_being_saved(world):
+    ana, ben = await at_the_house_table(world)
+    await ana.leave()
+    cy = await world.peer("Cy", "198.51.100.1")
+    for delay_s in (0.0, 0.01, 0.02, 0.03):
+        world.disk.delay_s = (0.005, 0.005)
+        banning = world.loop.create_task(admin(world, "ban", "198.51.100.1", address=True))
+        await world.wait(delay_s)
+        cy.send("join", code=ben.view.code)
+        await banning
+        assert seated(ben) == ["Ben"]
+        await admin(world, "unban", "198.51.100.1", address=True)
+        cy = await world.peer("Cy", "198.51.100.1", token=cy.welcome["token"])
+
+
+@pytest.mark.parametrize("who", ["Ana", FAR])
+@simulated
+async def test_a_ban_tells_its_terms_outlasts_a_restart_and_ends_on_time(world, who):
+    ana, _ = await at_the_house_table(world)
+    ends = world.now + 7200
+    done = await admin(world, "ban", who, address=who == FAR, for_s=7200, reason="Spam")
+    assert done["message"].endswith("is banned for 2 hours.")
+    told = ana.all(Status)[-1].error
+    assert str(told) == "You are banned from this server for 2 hours. Reason: Spam"
+    await world.stop()
+    await world.start()
+    world.skipped_s = ends - world.now - 5400
+    assert "for 1 hour and 30 minutes. Reason: Spam" in (await hello(world, ana))["message"]
+    world.skipped_s = ends - world.now - 1
+    assert (await hello(world, ana))["code"] == "banned"
+    world.skipped_s += 2
+    assert (await hello(world, ana))["type"] == "welcome"
+    assert not (await admin(world, "bans")).get("rows")
+    await world.wait(11)
+    assert world.disk.count("bans") == 0
+
+
+@simulated
+async def test_a_mute_follows_its_player_everywhere_and_ends_on_time(world):
+    ana, ben = await at_the_house_table(world)
+    await admin(world, "mute", "Ana", for_s=600, reason="Shouting")
+    (notice,) = ana.all(replies.Notice)
+    assert notice.message == "The operator has muted you for 10 minutes. Reason: Shouting"
+    with refused("muted"):
+        await ana.say("At the house table")
+    await ana.leave()
+    await ana.create()
+    await world.stop()
+    await world.start()
+    with refused("muted"):
+        await ana.say("At my own table, after a restart")
+    assert not ben.all(replies.Chat)
+    assert not (await admin(world, "bans")).get("rows")
+    assert [row["value"] for row in (await admin(world, "mutes"))["rows"]] == ["ana"]
+    world.skipped_s += 600
+    await ana.say("At last")
+
+
+@simulated
+async def test_unmute(world):
+    ana, ben = await at_the_house_table(world)
+    assert "not muted" in (await admin(world, "unmute", "Ana"))["message"]
+    await admin(world, "mute", "Ana")
+    await admin(world, "unmute", "ana")
+    assert [notice.kind for notice in ana.all(replies.Notice)] == ["muted", "unmuted"]
+    await ana.say("Sorry")
+    await world.until(lambda: ben.all(replies.Chat))
+
+
+@simulated
+async def test_a_name_that_nobody_has(world):
+    await world.start(operator_key="")
+    for command in ("kick", "mute"):
+        assert (await admin(world, command, "Zed"))["code"] == "no_such_player"
+    assert (await admin(world, "ban", "Zed"))["message"].startswith("Nobody has the name zed.")
+    with refused("banned"):
+        await world.player("Zed")
+
+
+@pytest.mark.parametrize("who", [FAR, f"{FAR}:2121", "10.0.0.0/8", "2001:DB8::1", "[::1]"])
+@simulated
+async def test_an_address_given_as_a_name_is_caught(world, who):
+    await world.start(operator_key="")
+    for command in ("ban", "unban", "kick", "mute", "unmute"):
+        assert "is an address, not a name" in (await admin(world, command, who))["message"]
+    assert world.disk.count("bans") == 0
+
+
+@simulated
+async def test_a_player_who_is_named_like_an_address_can_be_banned(world):
+    await world.start(operator_key="")
+    player = await world.player("10.0.0.1")
+    await admin(world, "ban", "10.0.0.1")
+    assert (await hello(world, player))["code"] == "banned"
+
+
+@simulated
+async def test_what_is_stored_has_a_limit(world):
+    await world.start(operator_key="")
+    assert (await admin(world, "ban", "x" * 25))["code"] == "bad_name"
+    for fields in ({"reason": "x" * 201}, {"for_s": 0}, {"for_s": 1e30}, {"for_s": float("nan")}):
+        assert (await admin(world, "ban", "Zed", **fields))["code"] == "bad_message"
+    await admin(world, "ban", "fe80::1%" + "x" * 3000, address=True)
+    assert world.disk.db.execute("SELECT value FROM bans").fetchall() == [("fe80::1/128",)]
+
+
+@simulated
+async def test_the_longest_bans_that_a_store_can_hold_are_listed_and_lifted(world):
+    typed = [f"{n}" + "\ufdfa" * 1300 for n in range(3)]  # NFKC makes each 18 times as long
+    stored = sorted([*map(name_key, typed), *(f"{'x' * 3900}{n}" for n in range(40))])
+    world.disk.db.executemany("INSERT INTO bans (kind, value) VALUES ('name', ?)", zip(stored))
+    await world.start(operator_key="")
+    listed = []
+    while len(listed) < len(stored):
+        page = await admin(world, "bans", offset=len(listed))
+        assert len(encode(Report("", page["rows"], page["total"]))) <= SERVER_LINE_BYTES
+        listed += [row["value"] for row in page["rows"]]
+    assert listed == stored
+    for who in (typed[0], name_digest(stored[1]), stored[-1]):
+        assert "is unbanned" in (await admin(world, "unban", who))["message"]
+    left = world.disk.db.execute("SELECT value FROM bans ORDER BY 1").fetchall()
+    assert left == list(zip(stored[2:-1]))
+
+
+@simulated
+async def test_every_command_is_logged_with_its_target_and_no_secret(world):
+    _, ben = await at_the_house_table(world)
+    commands = [
+        *((name, None) for name in ("status", "tables", "players", "bans", "mutes")),
+        *((name, "Ana") for name in ("mute", "unmute", "kick", "ban", "unban")),
+        *[("announce", "Back soon"), ("close", ben.view.code), ("kick", "Zed"), ("token", "Ana")],
+    ]
+    for command, target in commands:
+        reply = await admin(world, command, target or "")
+    lines = [line for line in world.logs if line["event"] == "admin"]
+    assert [(line["command"], line.get("target")) for line in lines] == commands
+    assert [line["outcome"] for line in lines[-2:]] == ["no_such_player", "done"]
+    for secret in (reply["message"], read_operator_key(operator_key_path(""))):
+        assert secret not in str(world.logs)
