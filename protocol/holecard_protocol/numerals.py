@@ -21,7 +21,7 @@ _GROUPED = re.compile(
 )
 _UNGROUPED = re.compile(r"(?=[.,]?\d)(\d+(_\d+)*)?([.,]\d*)?(e[-+]?\d{1,3})?")
 _POINT_OR_GAP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_UNIT = r"(?:¤|credits?|chips?|cr|dollars?|bucks|euros?|pounds?|usd|eur|gbp)"
+_UNIT = r"(?:(?:us|[acr])?¤|credits?|chips?|cr|dollars?|bucks|euros?|pounds?|usd|eur|gbp|chf|kr)"
 _AMOUNT = re.compile(
     rf"(?P<sign>[-+]?) ?(?:{_UNIT} ?)?(?P<digits>[-+]?[.,]?\d[\d.,' _]*?(?:e[-+]?\d+)?)"
     rf"(?:[.,]-)? ?(?P<scale>k|m|thousand|grand|million)? ?{_UNIT}?"
@@ -71,6 +71,10 @@ def read_amount(text: str) -> int:
     whole, rest = divmod(numerator * int(10**power), denominator)
     if rest:
         raise NumeralError(f"{text.strip()} is not a whole number.")
+    if not power and re.fullmatch(r"[-+]?(\d{4,}[.,]0{3}|\d+[.,]0{4,})", digits):
+        raise NumeralError(
+            f"{text.strip()} has a comma or point in an odd place. Write plain digits."
+        )
     return whole
 
 
@@ -97,7 +101,7 @@ def _seconds(plain: str) -> float | None:
 
     # The library knows the units, but only one way to write the number before each.
     exact = re.sub(r"\.?\d[\d.,' ]*(?= ?[a-z])", lambda n: f"{read_number(n[0]):f}", plain)
-    seconds = parse(exact.replace(" and ", " "))
+    seconds = parse(exact.replace(" and ", " ").removesuffix("."))
     return None if seconds is None else float(seconds)
 
 

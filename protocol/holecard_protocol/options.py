@@ -169,8 +169,9 @@ def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that suggests the known word most like `word`, if any is."""
     known = list(known)
     word = fold(word)[:60]
-    close = difflib.get_close_matches(word, known, n=1, cutoff=0.5)
-    close = close or [other for other in known if word and word in other]
+    cutoff = 0.5 if len(word) > 5 else 0.7  # a short word is a little like almost anything
+    close = difflib.get_close_matches(word, known, n=1, cutoff=cutoff)
+    close = close or [other for other in known if len(word) > 2 and word in other]
     return f" Did you mean {close[0]}?" if close else ""
 
 

@@ -255,7 +255,10 @@ def read_shorthand(text: str) -> dict[str, Any]:
     """The same, from text that is all rules: `vegas 2D H17`, `decks = 2` or `DAS, peek=no`."""
     if len(text) > _MAX_WORDS_CHARS:
         raise OptionError(f"Rules in words may have at most {_MAX_WORDS_CHARS} characters.")
-    text = unquoted(text).replace("＝", "=")
+    text = unquoted(text).replace("＝", "=").removesuffix(".")
+    if (apart := re.fullmatch(r"([^=:]+?)[: ]+([^= ]+)", text)) and option_named(apart[1], _KEYS):
+        with suppress(OptionError):  # `decks: 2`, unless it is two rules, as `peek H17` is
+            return _read_rule(apart[1], apart[2])
     key, equals, value = text.partition("=")
     if equals and "=" not in value and is_rule(key):
         try:
@@ -264,9 +267,10 @@ def read_shorthand(text: str) -> dict[str, Any]:
             if len(list(terms(value))) < 2:  # or else more rules may follow the value
                 raise
     pair = re.compile(r"([\w-]+) ?= ?([^\s,;]+(?:, ?\d+\b(?![:/]))*)")
-    exact = _read_words(pair.sub(" ", text))
+    exact: dict[str, Any] = {}
     for key, value in pair.findall(text):
         add_rules(exact, _read_rule(key, value))
+    add_rules(exact, _read_words(pair.sub(" ", text)))
     return exact
 
 

@@ -25,7 +25,7 @@ def _peeks(on: bool) -> _Values:
 _TERMS: dict[str, _Values | Callable[[str], _Values]] = {
     "h 17|(?:dealer )?hits? (?:on )?soft 17": {"dealer_hits_soft_17": True},
     "s 17|(?:dealer )?stands? (?:on )?(?:soft|all) 17s?": {"dealer_hits_soft_17": False},
-    "das|double after split": {"double_after_split": True},
+    "da?s|double after split": {"double_after_split": True},
     f"{_NO}das|no double after split": {"double_after_split": False},
     "lsr?|late surrender": {"surrender": "late"},
     "esr?|early surrender": {"surrender": "early"},
@@ -48,8 +48,13 @@ _TERMS: dict[str, _Values | Callable[[str], _Values]] = {
     },
     "sp([2-4])": lambda hands: {"resplits": int(hands) - 2},
     "spl([1-3])": lambda splits: {"resplits": int(splits) - 1},
+    "nrsp?|no resplits?": {"resplits": 0},
+    "rsa([34])": lambda hands: {"resplit_aces": True, "resplits": int(hands) - 2},
+    "([0-9]{1,2})%(?: pen(?:etration)?)?": lambda percent: {"penetration": int(percent)},
+    "even money": {"even_money": True},
+    "no insurance": {"insurance": False},
     "([0-9]) card charlie": lambda cards: {"charlie": int(cards)},
-    "(?:(?:bj|blackjack) (?:pays )?)?([1-9](?::| to )[1-9]|6[/-]5|3[/-]2|1/1)": lambda odds: {
+    "(?:bj |(?:bj |blackjack )?pays )?([1-9](?::| to )[1-9]|6[/-]5|3[/-]2|1/1)": lambda odds: {
         "blackjack_pays": f"{odds[0]}:{odds[-1]}"
     },
 }
@@ -61,7 +66,9 @@ _PATTERNS = [
 _WORD = re.compile(r"[^\s,;/|+()\[\]]+")
 
 # In a table's name, these can be nothing but rules...
-_SURE = re.compile(r"[hs]17|(bj)?(6(:|to)5|3(:|to)2)|no?das|no?rsa|nhsa|enhc|da2", re.IGNORECASE)
+_SURE = re.compile(
+    r"[hs]17|(bj|blackjack)?(pays)?(6(:|to)5|3(:|to)2)|no?das|no?rsa|nhsa|enhc|da2", re.IGNORECASE
+)
 # ...and these are rules in capitals, or as its last word. Any other needs a second beside it.
 _LIKELY = re.compile(r"DAS|RSA|LS")
 _LIKELY_LAST = re.compile(r"das|rsa|ls|[1-8]d(ecks?)?|1:1|d9|d10|sp[2-4]", re.IGNORECASE)
@@ -149,5 +156,5 @@ def _is_unmistakable(run: list[Term], is_last: bool, text: str) -> bool:
 
 def _narrow(char: str) -> str:
     """The plain form of a wide letter, an odd space or a dash. Places in the text stay the same."""
-    plain = "-" if "‐" <= char <= "―" else unicodedata.normalize("NFKC", char)
+    plain = "-" if "‐" <= char <= "―" else unicodedata.normalize("NFKC", char).replace("∶", ":")
     return plain if len(plain) == 1 else char

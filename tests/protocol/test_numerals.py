@@ -38,6 +38,8 @@ def test_an_amount_in_every_spelling(amount):
         ("1.500", "may mean 1.5 or 1,500"),
         ("1,500k", "may mean 1,500 or 1,500,000"),
         ("0,025", "not a whole number"),
+        ("1,0000", "odd place"),
+        ("1000.000", "odd place"),
         ("2.5", "not a whole number"),
         ("1,00,0", "not a number"),
         ("10 20", "not a number"),
