@@ -168,6 +168,15 @@ class Terminal:
             await self.loses("HELD")
         assert self.input_line.startswith(f"{label} > {keys}"), self.text
 
+    async def enter_until_taken(self, keys, shown):
+        """`play`, for the plain console, which has no label and refuses an early line after it."""
+        while shown not in self.text:
+            held = self.output.count(b"begun before")
+            self.type(keys)
+            await self.until(
+                lambda held=held: shown in self.text or self.output.count(b"begun before") > held
+            )
+
     async def play(self, keys, label):
         await self.arm(keys, label)
         self.type(ENTER)

@@ -111,15 +111,16 @@ async def test_a_dumb_terminal_gets_sentences_and_the_same_input_rules(monkeypat
         view = await ana.create(TableSettings(stakes=Stakes()))
         with seated(server, "Dee", view, env={"TERM": "dumb"}, size=(120, 50)) as dee:
             await dee.sees("* PLACE YOUR BET.")
-            await asyncio.sleep(0.6)
-            await dee.command("20", "* You bet 20.")
+            await dee.enter_until_taken("20" + ENTER, "* You bet 20.")
             await answer(ana, 10)
             dee.type("h")
             await dee.shows_input("h")
             await answer(ana, "stand")
             await dee.sees("* YOUR TURN: 5 against the dealer's 7. h: Hit.")
-            await asyncio.sleep(0.6)
-            await dee.command("", "begun before you were asked")
+            await asyncio.sleep(0.6)  # the decision starts to take keys, and nothing shows it
+            held = dee.output.count(b"begun before you were asked")
+            dee.type(ENTER)
+            await dee.until(lambda: dee.output.count(b"begun before you were asked") > held)
             await dee.command("h", "* You hit and drew 2♥: 7.")
             dee.type(CTRL_D + "y" + ENTER)
             assert await dee.exits() == 0

@@ -11,29 +11,27 @@ from holecard_protocol.text import clean
 
 LETTERS = {"hit": "h", "stand": "s", "double": "d", "split": "p", "surrender": "r"}
 _SPELLINGS = {
-    "hit": ("hit me", "hit it", "hit me again", "hit again", "twist", "draw", "another card"),
-    "stand": ("stay", "stick", "stand pat", "stay pat", "stands", "stay put"),
+    "hit": ("hit me", "hit it", "hit me again", "hit again", "twist", "another card"),
+    "stand": ("stay", "stick", "stand pat", "stay pat", "stay put"),
     "double": ("double down", "doubledown", "dd", "dbl", "double it", "double up"),
     "split": ("sp", "spl", "split it", "split them", "split em", "split 'em"),
     "surrender": ("sur", "surr"),
 }
 _MOVES = {word: move for move in LETTERS for word in (move, LETTERS[move], *_SPELLINGS[move])}
 # On your turn these may be a move, and may be chat.
-_NEAR_MOVES = {"card": "hit", "another": "hit", "one more": "hit", "hold": "stand"}
-_NEAR_MOVES |= {"pass": "stand", "fold": "surrender", "give up": "surrender"}
+_NEAR_MOVES = {"card": "hit", "another": "hit", "one more": "hit", "draw": "hit"}
+_NEAR_MOVES |= {"hold": "stand", "pass": "stand", "fold": "surrender", "give up": "surrender"}
 _YES = ("y", "yes", "yeah", "yep", "yup", "take it")
 _NO = ("n", "no", "nope", "nah", "decline", "no thanks", "no insurance")
 _OFFERS = {"insurance": "insurance", "insure": "insurance", "even money": "even_money"}
 _SHARES = {
     **dict.fromkeys(("min", "minimum", "min bet"), "min"),
-    **dict.fromkeys(("all", "all in", "allin", "max", "maximum", "max bet"), "all"),
+    **dict.fromkeys(("all", "all in", "allin", "i'm all in", "max", "maximum", "max bet"), "all"),
     **dict.fromkeys(("rebet", "same bet"), "usual"),
     "half": "half",
 }
-_POLITE = re.compile(r"(?:please |i |i'll |i will |i'm )?(.+?)(?:,? (?:please|pls|plz))?[.! ]*")
-_BET = re.compile(
-    r"(?:i |i'll )?(?:(?:bet|ｂｅｔ):? ?|b )?(.+?)(?:,? please)?[!！ ]*", re.IGNORECASE
-)
+_POLITE = re.compile(r"(?:please |i |i'll |i will )?(.+?)(?:,? (?:please|pls|plz))?[.! ]*")
+_BET = re.compile(r"(?:(?:i |i'll )?(?:bet|ｂｅｔ):? ?|b )?(.+?)(?:,? please)?", re.IGNORECASE)
 # No amount, and no chat either: `10²`, `25-50`, `2/3`.
 _NUMBERS_ONLY = re.compile(r"(?=.*\d)[\d.,' +*/$€£%²³½-]+")
 
@@ -204,7 +202,10 @@ def _bet_in(text: str) -> str | None:
     typed = _BET.fullmatch(text)
     if typed and looks_like_amount(typed[1]):
         return typed[1]
-    word = _word(text).removeprefix("bet ")
+    word = _word(text)
+    if word in ("min", "max", "half", "all"):
+        word = fold(text)  # `Max!` is a greeting
+    word = word.removeprefix("bet ")
     return word if word in _SHARES else None
 
 

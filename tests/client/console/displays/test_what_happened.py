@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from holecard_client import Client, Disconnected, Stakes, TableSettings, replies, session
+from holecard_client import Auditor, Client, Disconnected, Stakes, TableSettings, replies, session
 from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.draw.frame import Size
 from holecard_server.engine import betting
@@ -97,6 +97,23 @@ async def test_a_few_credits_are_not_none(monkeypatch, sign_in):
     await ana.enter("s", "You have 5, and the minimum bet is 10.", "/rebuy Add 100", "100 more.")
     assert "out of credits" not in ana.text
     await ana.enter("/rebuy", "You bought back in with 100, which makes 105.")
+
+
+async def test_going_from_table_to_table_shows_no_refusal_of_the_consoles_own(
+    monkeypatch, server, sign_in
+):
+    stack_shoe(monkeypatch, SIXTEEN_AGAINST_TWENTY)
+    ana, ben, cy = [await sign_in(name) for name in ("Ana", "Ben", "Cy")]
+    Auditor(cy.client, cy.controller.report_shoe)
+    told = []
+    monkeypatch.setattr(cy.screen, "tell", told.append)
+    for host in (ana, ben):
+        await host.enter(f"/create {host.client.name}s seconds=0", "PLACE YOUR BET")
+        await host.enter("10", "YOUR TURN")
+    for host in (ana, ben, ana):
+        await cy.enter(f"/watch {host.client.view.code}", f"{host.client.name} is playing")
+    await cy.enter("/standings", "Pushed")
+    assert not any(told)
 
 
 async def test_a_lost_seat_is_named_until_a_key_is_pressed(monkeypatch, sign_in):

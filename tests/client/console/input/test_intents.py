@@ -148,7 +148,7 @@ def test_full_width_keys_are_the_same_keys():
     ("amount", "texts"),
     [
         (1000, "1k|1K|1 000|1'000|1’000|1\u202f000|1,000.00|bet 1k|１ｋ"),
-        (25, "€25|25$|25 €|£25|２５|25.00|bet25|Bet: 25|25!|25 credits|I bet 25|ｂｅｔ　２５"),
+        (25, "€25|25$|25 €|£25|２５|25.00|bet25|Bet: 25|25 credits|I bet 25|ｂｅｔ　２５"),
         (1040, "allin|all-in|All in!|I'm all in|max bet|bet max"),
         (20, "rebet|same bet"),
     ],
@@ -174,7 +174,8 @@ def test_a_number_is_chat_where_it_cannot_be_a_bet():
     assert read_line("25", None, None) == Say("25")
     assert read_line("21", TURN, 7, no_bets="No.") == Say("21")
     assert isinstance(read_line("$25", TURN, 7, no_bets="No."), Held)
-    assert read_line("bet you lose", betting(), 7) == Say("bet you lose")
+    for text in ("bet you lose", "21!", "Max!", "I'm Max", "all good", "5 more minutes"):
+        assert read_line(text, betting(), 7) == Say(text)
 
 
 @st.composite
