@@ -13,7 +13,8 @@ from holecard_protocol.address import Address, parse_address
 from holecard_protocol.apply import apply
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.events import Asked, Event
-from holecard_protocol.rules import Rules, changes
+from holecard_protocol.options import OptionError
+from holecard_protocol.rules import RulesLike, as_rules, changes
 from holecard_protocol.table import Player, Shoe, TableSettings
 from holecard_protocol.text import clean, read_code
 from holecard_protocol.view import Seat, TableView
@@ -129,10 +130,15 @@ class Client:
     async def create(
         self,
         settings: TableSettings | None = None,
-        rules: Rules | Mapping[str, object] | None = None,
+        rules: RulesLike | None = None,
     ) -> TableView:
-        """Open a table and host it. `rules` may be a map such as `{"preset": "vegas"}`."""
-        named = changes(rules) if isinstance(rules, Rules) else dict(rules or {})
+        """Open a table and host it. `rules` may be `{"preset": "vegas"}` or `"vegas H17"`."""
+        try:
+            named = changes(as_rules(rules))
+        except OptionError:
+            if not isinstance(rules, Mapping):
+                raise
+            named = dict(rules)  # the server refuses it, unless it is newer and knows better
         key = os.urandom(16).hex()
         return await self._enter(requests.Create(key, settings, named))
 

@@ -11,8 +11,8 @@ from holecard_protocol import events as e
 from holecard_protocol.cards import Card, parse_card
 from holecard_protocol.credits import TENTHS, as_credits
 from holecard_protocol.errors import Refusal
-from holecard_protocol.options import OptionError
-from holecard_protocol.rules import Rules, changes, make_rules
+from holecard_protocol.options import OptionError, fold
+from holecard_protocol.rules import Rules, make_rules, read_shorthand
 from holecard_protocol.table import MAX_SEATS, Player, TableSettings
 from holecard_protocol.view import Seat, TableView, new_view
 from holecard_server.engine import dealer
@@ -82,7 +82,7 @@ def _play(game: Game, scripts: list[Iterator[Any]], watch: Watch | None) -> None
     in_turn = sorted(game.view.in_round(), key=lambda seat: seat.number < game.button())
     while seat := next((seat for seat in in_turn if seat.decision), None):
         for word in scripts[seat.number]:
-            action = str(word).strip().lower()
+            action = fold(str(word)).removesuffix(".")
             if watch and seat.decision:
                 watch(game.view, seat.decision, action)
             try:
@@ -105,11 +105,13 @@ def _result(seat: Seat) -> dict[str, Any]:
 def _rules(written: object, base: Rules) -> Rules:
     if written is None:
         return base
-    if not isinstance(written, dict):
-        raise BadDeal("invalid_rules", "`rules` must be a JSON object.")
-    values = {k: float(v) if isinstance(v, Decimal) else v for k, v in written.items()}
+    if not isinstance(written, dict | str):
+        raise BadDeal("invalid_rules", '`rules` must be a JSON object, or text such as "2D H17".')
     try:
-        return make_rules(values if "preset" in values else changes(base) | values)
+        if isinstance(written, str):
+            return make_rules(read_shorthand(written), base)
+        values = {k: float(v) if isinstance(v, Decimal) else v for k, v in written.items()}
+        return make_rules(values, base)
     except OptionError as error:
         raise BadDeal("invalid_rules", str(error)) from None
 

@@ -36,6 +36,24 @@ def test_in_words_and_under_named_rules():
 
 
 @pytest.mark.parametrize(
+    "rules", ["H17 6:5", {"H17": True, "blackjack_pays": 1.2}, {"Blackjack Pays": "6 to 5"}]
+)
+def test_a_deal_may_name_rules_and_moves_as_players_do(rules):
+    natural, standing = {"bet": 5}, {"bet": 5, "actions": [" Ｓｔａｎｄ."]}
+    deal = {"rules": rules, "cards": "As Td 9d Kh Tc Kc", "seats": [natural, standing]}
+    result = json.loads(replay(json.dumps(deal), "--json").output)
+    assert [seat["net"] for seat in result["seats"]] == [6, 5]
+
+
+def test_a_line_past_the_limit_is_refused_alone():
+    ran = replay(f"{'x' * 2**21}\n{NATURAL}".encode("utf-16-le"))
+    assert ran.output.startswith(
+        "Line 1: cannot be played (invalid_deal). The line is longer than the limit of 1 MiB.\n"
+        "Line 2: dealer 9d 5c\n"
+    )
+
+
+@pytest.mark.parametrize(
     "line",
     [
         "[" * 100_000,

@@ -153,3 +153,16 @@ asyncio.run(main())
 def test_power_safe_flushes_past_the_drives_cache(tmp_path, power_safe):
     with closing(sqlite_file.open_file(tmp_path / "game.db", power_safe=power_safe)) as db:
         assert db.execute("PRAGMA fullfsync").fetchone() == (power_safe,)
+
+
+@pytest.mark.parametrize("name", ["memory", "game.db"])
+async def test_a_sqlite_that_is_too_old_stops_the_start_and_makes_no_file(
+    name, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 32, 3))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.32.3")
+    with pytest.raises(StartupError, match=r"needs SQLite 3\.33 or newer.* has 3\.32\.3"):
+        async with serving(store=name):
+            pass
+    assert list(tmp_path.iterdir()) == []

@@ -8,6 +8,7 @@ from holecard_server.config.folders import create_private
 from holecard_server.errors import StartupError
 
 APPLICATION_ID = int.from_bytes(b"HOLE")
+_OLDEST_SQLITE = (3, 33)
 
 # Script N takes a file from format N to N + 1. Add to the end, and never change a released one.
 MIGRATIONS = [
@@ -62,7 +63,17 @@ MIGRATIONS = [
 ]
 
 
+def check_sqlite() -> None:
+    """Raises `StartupError` if Python's SQLite is too old, which it may be on an old Linux."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise StartupError(
+            f"Holecard needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or newer, and this Python "
+            f"has {sqlite3.sqlite_version}: use a newer Python, such as one that uv installs."
+        )
+
+
 def open_file(path: Path, *, power_safe: bool) -> sqlite3.Connection:
+    check_sqlite()
     db = None
     try:
         if not path.exists():
@@ -93,6 +104,7 @@ def open_file(path: Path, *, power_safe: bool) -> sqlite3.Connection:
 
 
 def open_memory() -> sqlite3.Connection:
+    check_sqlite()
     db = _connect(":memory:")
     migrate(db)
     return db
