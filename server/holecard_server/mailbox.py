@@ -1,7 +1,7 @@
 """An actor's mailbox, which is all that others know of it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Generic, Protocol, Self, TypeVar
 
 _M = TypeVar("_M")
@@ -41,14 +41,17 @@ class Mailbox(Generic[_M]):
     def when_drained(self, resume: Callable[[], None]) -> None:
         self._paused_senders.append(resume)
 
-    async def drain(self) -> list[_M]:
-        """Wait for a message, and take all that there are."""
-        if not self._messages:
-            self._waiter = self._loop.create_future()
-            await self._waiter
-        return self.take()
+    def wait(self) -> Awaitable[None]:
+        """Until there is a message."""
+        waiter = self._loop.create_future()
+        if self._messages:
+            waiter.set_result(None)
+        else:
+            self._waiter = waiter
+        return waiter
 
     def take(self) -> list[_M]:
+        """All the messages that there are."""
         messages = self._messages
         self._messages = []
         while self._paused_senders:

@@ -21,13 +21,13 @@ def test_a_seed_repeats_exactly():
 
 
 def show_before_saving(patch):
-    save = TableActor._save
+    to_save = TableActor._to_save
 
-    async def hasty(actor, result):
+    def hasty(actor, result):
         result.outbox.publish()
-        await save(actor, result)
+        return to_save(actor, result)
 
-    patch.setattr(TableActor, "_save", hasty)
+    patch.setattr(TableActor, "_to_save", hasty)
 
 
 def forget_the_last_step_in_recovery(patch):

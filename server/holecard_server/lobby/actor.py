@@ -60,7 +60,8 @@ class Lobby:
 
     async def run(self) -> None:
         while True:
-            for message in await self._mailbox.drain():
+            await self._mailbox.wait()
+            for message in self._mailbox.take():
                 try:
                     self._read(message)
                 except Exception as error:

@@ -51,9 +51,9 @@ class Journal:
 
     async def run(self) -> None:
         while True:
-            batch = await self._mailbox.drain()
+            await self._mailbox.wait()
             await self._pacing.wait()
-            batch += self._mailbox.take()
+            batch = self._mailbox.take()
             steps = [step for step, _ in batch]
             self._pacing.committing([step.table_id for step in steps])
             began = perf_counter()

@@ -57,7 +57,6 @@ class TableActor:
         mailbox: Mailbox[ToTable] = Mailbox(context.limits.mailbox)
         self.ref = TableRef(saved.id, self._table.view.code, saved.epoch, mailbox)
         self.entry = entry_for(self._table.state)
-        self._listed = self.entry  # as the lobby last heard
         self._steps = saved.number
         self._unsaved: Result | None = None  # the step that is on its way to the store
         self._faulted = False  # since the last round was settled
@@ -81,28 +80,26 @@ class TableActor:
         self._lobby.post(ended)
 
     async def _play(self) -> Ended:
+        mailbox = self.ref.mailbox
+        journal = self._journal
         while True:
             self._set_timer()
-            messages = await self.ref.mailbox.drain()
-            if not self._journal.available.is_set():
-                await self._journal.available.wait()
-            self._table.clocks.now_s = self._journal.now_s()
-            result = step.play(self._table, self._people, messages)
-            if result.unread:
-                self.ref.mailbox.put_back(list(result.unread))
-            await self._save(result)
-            self._publish(result)
-            if result.fault:
-                await self._recover(result.fault)
+            await mailbox.wait()
+            if not journal.available.is_set():
+                await journal.available.wait()
+            self._table.clocks.now_s = journal.now_s()
+            stop = await self._carry_out(step.play(self._table, self._people, mailbox.take()))
             if self._table.view.phase == "closed":
                 return Ended(self.ref, "closed")
-            if result.stop:
+            if stop:
                 return Ended(self.ref, "stopped")
 
     # Save, then show
 
-    async def _save(self, result: Result) -> None:
-        """Returns once all that `result` would show is safe to show."""
+    async def _carry_out(self, result: Result) -> bool:
+        """True if the table was told to stop."""
+        if result.unread:
+            self.ref.mailbox.put_back(list(result.unread))
         self._unsaved = result
         to_save = self._to_save(result)
         if to_save and not await self._journal.save(to_save):
@@ -111,13 +108,18 @@ class TableActor:
         if not ours and not (to_save and to_save.last):
             await self._load()  # or a node that has slept would show a stale table
         self._unsaved = None
+        self._publish(result)
+        if result.fault:
+            await self._recover(result.fault)
+        return result.stop
 
     def _to_save(self, result: Result) -> Step | None:
         table = self._table
         sound = result.fault is None  # else only the facts can be trusted
         was_stalled = self.entry.stalled
+        result.relisted |= was_stalled
         entry = None
-        if sound and (result.relisted or was_stalled):
+        if sound and result.relisted:
             watching = step.watching(table, self._people)
             entry = self.entry = entry_for(table.state, watching, stalled=table.is_stalled())
         checkpoint_due = sound and table.clocks.now_s >= self._checkpoint_s
@@ -125,9 +127,8 @@ class TableActor:
         if not result.facts and not checkpoint_due and self.entry.stalled == was_stalled:
             return None
         self._steps += 1
-        to_save = Step(self.ref.id, self._steps, codec.seal(result.facts))
-        to_save.entry = entry
-        to_save.epoch = self.ref.epoch
+        ref = self.ref
+        to_save = Step(ref.id, self._steps, codec.seal(result.facts), entry=entry, epoch=ref.epoch)
         if result.shoes:
             now = self._context.wall_clock()
             to_save.shoes = [KeptShoe(shoe.number, now, codec.save(shoe)) for shoe in result.shoes]
@@ -151,12 +152,11 @@ class TableActor:
             meters.rounds += result.rounds
             self._faulted = False
         # The lobby hears first, so a client's next request finds it up to date.
-        if self.entry is not self._listed:
-            self._listed = self.entry
+        if result.relisted:
             self._lobby.post(Relisted(self.entry))
         for message in result.for_lobby:
             self._lobby.post(message)
-        for connection in dict.fromkeys(result.came_or_went):
+        for connection in result.came_or_went:
             if connection in self._people:
                 connection.entered(self.ref)
             elif connection.table is self.ref:
@@ -208,8 +208,7 @@ class TableActor:
         self._table = self._restore(await self._load())
         result = step.recover(self._table, self._people, broken, again=self._faulted)
         self._faulted = True
-        await self._save(result)
-        self._publish(result)
+        await self._carry_out(result)
 
     async def _give_up(self) -> Ended:
         last = Step(self.ref.id, self._steps + 1, b"", last=True, epoch=self.ref.epoch)

@@ -110,7 +110,7 @@ def watching(table: Table, people: People) -> int:
 
 
 def _read(table: Table, result: Result, message: ToTable) -> None:
-    if isinstance(message, Sent | Arrived):
+    if type(message) is Sent or type(message) is Arrived:
         _answer(table, result, message)
     elif isinstance(message, Tick):
         flow.tick(table)
