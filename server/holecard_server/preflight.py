@@ -12,6 +12,7 @@ from holecard_server.ssh import door as ssh_door
 from holecard_server.ssh.files import host_key_path
 from holecard_server.storage.choose import is_postgresql, sqlite_store
 from holecard_server.storage.interface import Store
+from holecard_server.storage.sqlite.file import check_sqlite
 
 Warn = Callable[[str], None]
 
@@ -65,6 +66,7 @@ async def check(settings: Settings, warn: Warn) -> None:
         await _is_loopback(settings.metrics_host, settings.metrics_port)
     store = choose_store(settings, warn)
     if store.path:
+        check_sqlite()
         _check_writable(store.path, "store")
     if settings.ssh_port:
         _check_key(host_key_path(settings, store), "ssh host key", keys.check_private)

@@ -15,7 +15,7 @@ from wcwidth import wcswidth
 from holecard_protocol import wire
 from holecard_protocol.address import Address, parse_address
 from holecard_protocol.errors import Refusal
-from holecard_protocol.flags import Duration, version_flag
+from holecard_protocol.flags import Duration, FilePath, version_flag
 from holecard_protocol.framing import CLIENT_LINE_BYTES, SERVER_LINE_BYTES
 from holecard_protocol.replies import Error, Report
 from holecard_protocol.requests import LONGEST_BAN_S, Admin
@@ -47,8 +47,15 @@ def _command(function: Callable[..., None]) -> click.Command:
     """A subcommand, with the flags that say which server it is for."""
 
     @click.option("--server", metavar="ADDRESS", help="Default: where the settings listen.")
-    @click.option("--operator-key", metavar="FILE", help="Default: as the settings say.")
-    @click.option("--ca", metavar="FILE", help="Trust this private certificate authority.")
+    @click.option(
+        "--operator-key",
+        type=FilePath(readable=False),
+        metavar="FILE",
+        help="Default: as the settings say.",
+    )
+    @click.option(
+        "--ca", type=FilePath(), metavar="FILE", help="Trust this private certificate authority."
+    )
     @config_flag
     @version_flag
     def run(
@@ -196,14 +203,14 @@ def token(target: _Target, name: str) -> None:
 
 
 @_command
-@click.argument("file")
+@click.argument("file", type=FilePath(readable=False))
 def backup(target: _Target, file: str) -> None:
     """Have the server copy its store to a new FILE on its own machine."""
     _tell(target, "backup", os.path.abspath(file))
 
 
 @admin.command()
-@click.argument("source", metavar="FROM")
+@click.argument("source", type=FilePath(), metavar="FROM")
 @click.argument("target", metavar="TO")
 @version_flag
 def copy(source: str, target: str) -> None:
@@ -216,14 +223,15 @@ def copy(source: str, target: str) -> None:
             raise click.UsageError("FROM is a SQLite file, and TO is a postgresql:// URL.")
         from holecard_server.cluster.copy import copy_store
 
-        counts = asyncio.run(copy_store(Path(source).expanduser(), target))
+        counts = asyncio.run(copy_store(Path(source), target))
     except StartupError as error:
         raise click.ClickException(str(error)) from None
     click.echo("Copied " + ", ".join(f"{what}: {n:,}" for what, n in counts.items()) + ".")
 
 
 def _target(server: str | None, key: str | None, ca: str | None, config: Path | None) -> _Target:
-    settings = gather({}, config, os.environ, {})
+    needed = [] if server else ["host", "port", "tls_cert"]
+    settings = gather({}, config, os.environ, {}, only=needed if key else [*needed, "operator_key"])
     own = Address(
         _LOOPBACK.get(settings.host, settings.host), settings.port, bool(settings.tls_cert)
     )

@@ -4,7 +4,7 @@ The later source wins, and only the value that wins is read and checked.
 """
 
 import ipaddress
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,14 +45,20 @@ def gather(
     file: Path | None,
     environment: Mapping[str, str],
     flags: Mapping[str, Any],
+    only: Container[str] | None = None,
 ) -> Settings:
-    """Raises `OptionError`, which says where the wrong key or value is."""
+    """Raises `OptionError`, which says where the wrong key or value is.
+
+    A command that needs `only` a few settings is not stopped by the values of the others.
+    """
     written = _from_file(file) if file else {}
     _overlay(written, _from_variables(environment))
     _overlay(written, {key: _Written(value) for key, value in flags.items()})
     values = dict(defaults)
     warnings: list[str] = []
     for key, each in written.items():
+        if only is not None and key not in only:
+            continue
         try:
             values[key] = _read(key, each, environment, warnings.append)
         except OptionError as error:

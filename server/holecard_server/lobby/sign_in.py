@@ -6,7 +6,7 @@ from functools import partial
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Welcome
 from holecard_protocol.requests import VERSION, Hello
-from holecard_protocol.text import name_key, player_name, read_code
+from holecard_protocol.text import name_key, player_name, read_code, read_password
 from holecard_server.lobby.messages import BansChanged, SignedIn
 from holecard_server.lobby.names import Names, matches
 from holecard_server.lobby.peers import Peers
@@ -127,7 +127,7 @@ class SignIn:
             connection.origin.check_guess("password")
             if not hello.password:
                 raise Refusal("bad_password", "This server needs a password.")
-            if not matches(hello.password, password):
+            if not matches(read_password(hello.password), read_password(password)):
                 connection.origin.guessed_wrong("password")
                 raise Refusal("bad_password", "That is not this server's password.")
 

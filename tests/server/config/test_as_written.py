@@ -1,14 +1,19 @@
 """Settings as operators really write them."""
 
+import asyncio
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from holecard_client import Client, Refused
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import as_rules
+from holecard_server.cli import main
 from holecard_server.config.settings import SETTINGS
 from holecard_server.config.sources import gather
+from tests.support import serving
 
 TABLE = "[[house_tables]]\nname = A\n"
 
@@ -108,3 +113,35 @@ assert sources.gather({}, pathlib.Path("holecard.toml"), {}, {}).hold_s == 600
 assert len(keys.ensure_operator_key(pathlib.Path("key"))) == 64
 assert "chardet" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("source", ["file", "setting", "variable"])
+async def test_spaces_around_a_password_count_nowhere(read, tmp_path, source):
+    (tmp_path / "secret").write_text("sésame \n", "utf-8")
+    settings = {
+        "file": read('password_file = "secret"'),
+        "setting": read('password = "sésame "'),
+        "variable": read(HOLECARD_PASSWORD="sésame \r"),
+    }[source]
+    async with serving(password=settings.password, password_file=settings.password_file) as server:
+        for typed in ("sésame", "sésame ", " se\u0301same\n"):
+            async with Client(server.address, password=typed) as client:
+                assert client.status.state == "online"
+        with pytest.raises(Refused, match="password"):
+            await Client(server.address, password="sés ame").connect()
+
+
+async def test_admin_reads_paths_and_only_the_settings_that_it_needs(home):
+    async with serving(store=str(home / "game.db"), operator_key=str(home / "key")) as server:
+        words = [
+            "admin",
+            "backup",
+            "$HOME/copy.db",
+            "--operator-key=~/key",
+            "--server",
+            server.address,
+        ]
+        wrong = {"HOLECARD_PORT": "tcp://10.0.0.5:2121", "HOLECARD_STORE": "$NOWHERE/x"}
+        ran = await asyncio.to_thread(CliRunner().invoke, main, words, env=wrong)
+    assert ran.exit_code == 0, ran.output
+    assert (home / "copy.db").exists()
