@@ -3,16 +3,16 @@
 Usage: lone.py PYTHON STORE DURATION_S. An empty STORE is the default. It prints one JSON object.
 """
 
+import contextlib
 import json
 import os
 import sys
-import tempfile
 import time
-from pathlib import Path
 from typing import Any
 
 from holecard_client import Client, TableSettings
 from holecard_loadtest.plan import Plan
+from holecard_loadtest.run.cleanup import Scratch
 from holecard_loadtest.run.machine import pin, run_loop, split_cores
 from holecard_loadtest.run.servers import LOOPBACK, Node
 
@@ -37,8 +37,8 @@ async def play(client: Client, duration_s: float) -> dict[str, Any]:
 async def measure(python: str, store: str, duration_s: float) -> dict[str, Any]:
     server_cores, bot_cores = split_cores(1)
     pin(os.getpid(), bot_cores)
-    with tempfile.TemporaryDirectory() as folder:
-        node = Node(Plan(server_python=python, store=store), Path(folder), LOOPBACK, server_cores)
+    with contextlib.closing(Scratch()) as scratch:
+        node = Node(Plan(server_python=python, store=store), scratch, LOOPBACK, server_cores)
         try:
             await node.start()
             async with Client(node.address) as client:

@@ -23,6 +23,7 @@ class Plan:
     think_s: float = 0
     rate: float | None = None  # actions a second, over all tables
     churn_s: float | None = None  # about how long each table lasts
+    crowd: bool = False
     processes: int = 1
     sources: tuple[str, ...] = ()  # local addresses for the bots to dial from
 
@@ -40,6 +41,10 @@ class Plan:
     @property
     def flat_out(self) -> bool:
         return not (self.rate or self.think_s)
+
+    @property
+    def shares_store(self) -> bool:
+        return (self.store or "").startswith(("postgresql://", "postgres://"))
 
     @property
     def stops_servers(self) -> bool:

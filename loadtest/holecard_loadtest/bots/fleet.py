@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from holecard_client import HolecardError
+from holecard_loadtest.bots.crowd import Crowd
 from holecard_loadtest.bots.pace import watch_lag
 from holecard_loadtest.bots.shared import Shared
 from holecard_loadtest.bots.table import BotTable
@@ -40,6 +41,7 @@ class Fleet:
         self._given_up = False
         self._opening: asyncio.Task[None] | None = None
         self._churning: list[asyncio.Task[None]] = []
+        self._crowd: Crowd | None = None
         self._ending = asyncio.Event()
         self._lag = asyncio.create_task(watch_lag(lambda s: self._shared.tally.lags_s.append(s)))
         self._thresholds = gc.get_threshold()
@@ -137,6 +139,8 @@ class Fleet:
         gc.collect()
         if not self._plan.churn_s:
             gc.freeze()
+        if self._plan.crowd:
+            self._crowd = Crowd(self._shared, lambda: [table.code for table in self._playing()])
         self._shared.pace.restart()
 
     async def _open_first(self, place: int) -> None:
@@ -176,6 +180,8 @@ class Fleet:
         if self._opening:
             await self._opening
         await asyncio.gather(*self._churning)
+        if self._crowd:
+            await self._crowd.stop(PATIENCE_S / 2)
         self._shared.pace.hold()
 
     async def _finish_round(self, table: BotTable) -> None:

@@ -33,5 +33,7 @@ class Shared:
         tally = self.tally
         tally.latencies_s.append(now - due)
         tally.moves[action] += 1
+        if self.plan.crowd:
+            tally.requests_s["bet" if action == "bet" else "move"].append(now - due)
         if now - sent_at > tally.slowest_answer_s:
             tally.slowest_answer_s = now - sent_at

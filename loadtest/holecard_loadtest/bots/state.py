@@ -34,7 +34,7 @@ class Seated(Protocol):
 class TableState:
     def __init__(self, shared: Shared, place: int) -> None:
         self.shared = shared
-        self._place = place
+        self.place = place
         # A head start of its own keeps the tables from all betting, or all shuffling, together.
         moves = round(_MOVES_PER_SEAT * shared.plan.seats)
         self.lane = Lane(0 if shared.plan.flat_out else random.randrange(moves))
@@ -133,7 +133,7 @@ class TableState:
         elif type(event) is e.Settled:
             self.rounds += 1
             self.shared.tally.rounds += 1
-            self.shared.played.add(self._place)
+            self.shared.played.add(self.place)
             self._stirred.set()
         elif type(event) is e.ShoeCommitted:
             for bot in self.present.values():

@@ -26,7 +26,12 @@ class BotTable(TableState):
         plan = self.shared.plan
         stakes = None if plan.rules.second_chances else STAKES
         settings = TableSettings(
-            name="Load test", seats=plan.seats, listed=False, stakes=stakes, decision_s=_DECISION_S
+            name=f"Load test {self.place + 1}",
+            seats=plan.seats,
+            # The crowd needs something to list, but nobody else's lobby is to be filled.
+            listed=plan.crowd and not plan.address,
+            stakes=stakes,
+            decision_s=_DECISION_S,
         )
         host = self.bots[0].session
         await host.open()

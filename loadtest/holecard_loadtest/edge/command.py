@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import secrets
 import sys
 
@@ -12,7 +11,8 @@ import msgspec
 from holecard_client.odds import Odds, house_edge
 from holecard_client.odds.command import rules_in_words
 from holecard_loadtest.edge.simulation import Nets, WorkerDied, play_batches
-from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_loadtest.processes import usable_cores
+from holecard_protocol.flags import CONTEXT, Count, RulesCommand, rules_flags, version_flag
 from holecard_protocol.rules import Rules
 
 _INTERRUPTED = 130
@@ -21,7 +21,7 @@ _INTERRUPTED = 130
 @click.command(cls=RulesCommand, context_settings=CONTEXT)
 @click.option(
     "--rounds",
-    type=click.IntRange(1, 10**12),
+    type=Count(1, 10**12),
     default=1_000_000,
     show_default=True,
     metavar="N",
@@ -32,7 +32,7 @@ _INTERRUPTED = 130
 )
 @click.option(
     "--processes",
-    type=click.IntRange(1, 1024),
+    type=Count(1, 1024),
     metavar="N",
     help="How many processes play.  [default: one for each core]",
 )
@@ -48,7 +48,9 @@ def simulate(
     try:
         odds = house_edge(rules)
         with (
-            contextlib.closing(play_batches(rules, rounds, seed, processes or _cores())) as batches,
+            contextlib.closing(
+                play_batches(rules, rounds, seed, processes or usable_cores())
+            ) as batches,
             click.progressbar(
                 length=rounds, label="Playing", file=sys.stderr, hidden=not sys.stderr.isatty()
             ) as bar,
@@ -64,12 +66,6 @@ def simulate(
         click.echo((_as_json if as_json else _as_text)(rules, seed, nets, odds))
     if nets.rounds < rounds:
         sys.exit(_INTERRUPTED)
-
-
-def _cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _as_json(rules: Rules, seed: int, nets: Nets, odds: Odds) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterator
 from multiprocessing.connection import wait
 
 from holecard_client.odds import best_move
+from holecard_loadtest.processes import ignoring
 from holecard_protocol import events as e
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.rules import Rules
@@ -114,7 +115,7 @@ def play_batches(
             cleanup.enter_context(ours)
             share = starts[number::processes]
             worker = context.Process(target=_work, args=(theirs.send, rules, rounds, seed, share))
-            with theirs, _deaf_to_ctrl_c():
+            with theirs, ignoring([signal.SIGINT]):
                 worker.start()
                 cleanup.callback(worker.join)
                 cleanup.callback(worker.kill)
@@ -142,13 +143,3 @@ def _work(
     with contextlib.suppress(BrokenPipeError):  # the simulation was killed
         for nets in _play(rules, rounds, seed, starts):
             send(nets)
-
-
-@contextlib.contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A process started here ignores Ctrl-C from its first moment, and prints no traceback."""
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)

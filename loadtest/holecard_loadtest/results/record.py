@@ -1,7 +1,8 @@
 """Everything that a run measured."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 
 import numpy as np
 
@@ -53,6 +54,7 @@ class Point:
 @dataclass
 class Record:
     began_at: float
+    date: datetime = field(default_factory=lambda: datetime.now().astimezone())
     measured_from: float | None = None
     seconds: float = 0  # that were measured
     seated: int = 0  # tables
@@ -72,6 +74,7 @@ class Record:
     idle_tables: int = 0
     slowest_answer_s: float = 0
     latency: Durations = field(default_factory=Durations)
+    requests: defaultdict[str, Durations] = field(default_factory=lambda: defaultdict(Durations))
     lag: Durations = field(default_factory=Durations)
     server_cpu_s: float = 0
     bots_cpu_s: float = 0  # of the busiest process
@@ -89,3 +92,5 @@ class Record:
             self.slowest_answer_s = max(self.slowest_answer_s, tally.slowest_answer_s)
             self.latency.add(tally.latencies_s + tally.unsent_s)
             self.lag.add(tally.lags_s)
+            for kind, durations_s in tally.requests_s.items():
+                self.requests[kind].add(durations_s)

@@ -1,13 +1,14 @@
 """`--report`: one HTML page, with its plots inline and no script."""
 
 import math
+from dataclasses import dataclass
 from html import escape
 from itertools import groupby
+from operator import itemgetter
 
 from holecard_loadtest.results.record import Record
 from holecard_loadtest.results.summary import Summary
-from holecard_loadtest.results.text import figures, remarks, verdict
-from holecard_protocol import __version__
+from holecard_loadtest.results.text import answer, figures, remarks, result, verdict
 
 _PLOTS = {
     "Latency, ms": {"p99_ms": "p99", "p50_ms": "p50"},
@@ -23,6 +24,7 @@ _LEFT = 52
 _RIGHT = 505
 _TOP = 10
 _BOTTOM = 204
+_GOALS_SHOWN = 3  # an overloaded trial would flatten the rest
 
 _STYLE = """
 :root { color-scheme: light dark; --line0: #0b6fb8; --line1: #d9730d; --faint: #8884 }
@@ -35,19 +37,66 @@ th { white-space: nowrap }
 .status { color: #fff; background: #a66a00; border-radius: 4px; padding: .1em .5em }
 .Passed { background: #1a7f37 } .Failed { background: #c62828 }
 li { overflow-wrap: anywhere }
-main { display: grid; gap: 1.5em; margin: 2em 0;
+main, .plots { display: grid; gap: 1.5em; margin: 2em 0;
        grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)) }
 svg { width: 100% } text { font-size: 11px; fill: currentColor }
 line { stroke: var(--faint) } rect { fill: #8882 } .fault { stroke: #c62828; opacity: .5 }
 path { fill: none; stroke: var(--colour); stroke-width: 1.6; stroke-linejoin: round;
        stroke-linecap: round }
 .line0 { --colour: var(--line0) } .line1 { --colour: var(--line1) }
-footer { opacity: .7 }
+footer, .about { opacity: .7 } .answer { font-size: 1.3em; font-weight: 600 }
+.part { font-weight: 400; padding-left: 1em } circle { fill: var(--line0) }
+.goal { stroke: #c62828; stroke-dasharray: 5 4 }
 """
 
 
+_Points = list[tuple[float, float | None]]
+
+
+@dataclass(frozen=True)
+class _Axes:
+    """Turns values into places on a plot. Whatever is past an axis's end is drawn at that end."""
+
+    x_most: float
+    y_most: float
+    x_unit: str
+
+    def x(self, value: float) -> float:
+        return round(_LEFT + (_RIGHT - _LEFT) * min(value / self.x_most, 1), 1)
+
+    def y(self, value: float) -> float:
+        return round(_BOTTOM - (_BOTTOM - _TOP) * min(value / _ticks(self.y_most)[-1], 1), 1)
+
+    def draw(self, title: str, series: dict[str, _Points], marks: list[str]) -> str:
+        parts = list(marks)
+        for tick in _ticks(self.y_most):
+            y = self.y(tick)
+            parts.append(f'<line x1="{_LEFT}" x2="{_RIGHT}" y1="{y}" y2="{y}"/>')
+            parts.append(f'<text x="{_LEFT - 6}" y="{y + 4}" text-anchor="end">{tick:,.10g}</text>')
+        for tick in _ticks(self.x_most):
+            if tick <= self.x_most:
+                place = f'x="{self.x(tick)}" y="{_BOTTOM + 18}" text-anchor="middle"'
+                parts.append(f"<text {place}>{tick:,.10g}{self.x_unit}</text>")
+        legend = ""
+        for number, (label, points) in enumerate(series.items()):
+            parts.append(f'<path class="line{number}" d="{self._path(points)}"/>')
+            legend += f' <span class="line{number}">━ {label}</span>'
+        svg = f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{title}">'
+        return f"<section><h2>{title}{legend}</h2>{svg}{''.join(parts)}</svg></section>"
+
+    def _path(self, points: _Points) -> str:
+        """A gap stays a gap, and `h0` makes a dot of a point that stands alone."""
+        runs = [list(run) for gap, run in groupby(points, lambda p: p[1] is None) if not gap]
+        places = [[f"{self.x(x)} {self.y(y or 0)}" for x, y in run] for run in runs]
+        return "".join(f"M{'L'.join(run)}h0" for run in places)
+
+
 def render(summary: Summary, record: Record) -> str:
-    rows = "".join(f"<tr><th>{escape(k)}<td>{escape(v)}" for k, v in figures(summary))
+    rows = [*figures(summary), ("Result", result(summary))]
+    table = "".join(
+        f"<tr><th{' class=part' * label.startswith(' ')}>{escape(label)}<td>{escape(value)}"
+        for label, value in rows
+    )
     said = "".join(f"<li>{escape(remark)}" for remark in remarks(summary))
     plots = "".join(_plot(title, lines, record) for title, lines in _PLOTS.items())
     faults = " A red line is a fault." if record.faults else ""
@@ -55,19 +104,36 @@ def render(summary: Summary, record: Record) -> str:
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>Holecard load test</title><style>{_STYLE}</style>
 <h1>Holecard load test <span class="status {verdict(summary)}">{verdict(summary)}</span></h1>
-<table>{rows}</table><ul>{said}</ul>{_trials(summary)}
+<p class="about">Run on {record.date:%Y-%m-%d at %H:%M %Z} by Holecard {summary["version"]},
+against {escape(summary["target"])}.</p>
+{_capacity(summary) if "capacity" in summary else ""}
+<table>{table}</table><ul>{said}</ul>
 <main>{plots}</main>
 <footer>The shaded time is the ramp-up, which the figures and the scales leave out.{faults}
-Latency counts from when a move was due. Holecard {__version__}.</footer></html>
+Latency counts from when a move was due.</footer></html>
 """
 
 
-def _trials(summary: Summary) -> str:
-    rows = "".join(
-        f"<tr><td>{trial['tables']:,}<td>{trial['p99_ms']:,}<td>{trial['result']}"
-        for trial in summary.get("capacity", {}).get("trials", [])
-    )
-    return f"<table><tr><th>Tables<th>p99, ms<th>Trial{rows}</table>" if rows else ""
+def _capacity(summary: Summary) -> str:
+    trials = sorted(summary["capacity"]["trials"], key=itemgetter("tables"))
+    goal_ms = summary["capacity"]["p99_ms"]
+    axes = _Axes(1.05 * trials[-1]["tables"], _GOALS_SHOWN * goal_ms, "")
+    goal_y = axes.y(goal_ms)
+    marks = [f'<line class="goal" x1="{_LEFT}" x2="{_RIGHT}" y1="{goal_y}" y2="{goal_y}"/>']
+    marks += [
+        f'<circle cx="{axes.x(trial["tables"])}" cy="{axes.y(trial["p99_ms"])}" r="3"/>'
+        for trial in trials
+    ]
+    series: dict[str, _Points] = {
+        name: [(trial["tables"], trial[f"{name}_ms"]) for trial in trials]
+        for name in ("p99", "p50")
+    }
+    row = "<tr><td>{tables:,}<td>{actions_per_s:,.0f}<td>{p50_ms:,}<td>{p99_ms:,}<td>{result}"
+    return f"""<p class="answer">{answer(summary)}</p>
+<div class="plots">{axes.draw("Latency, ms, against tables of bots", series, marks)}
+<table><tr><th>Tables<th>Actions a second<th>p50, ms<th>p99, ms<th>Trial
+{"".join(row.format(**trial) for trial in trials)}</table></div>
+<p>The rest of this page is the trial of {summary["tables"]:,} tables.</p>"""
 
 
 def _plot(title: str, lines: dict[str, str], record: Record) -> str:
@@ -78,41 +144,17 @@ def _plot(title: str, lines: dict[str, str], record: Record) -> str:
     }
     if not series:
         return ""
-    last_s = record.points[-1].at - record.began_at
     # The scale fits what was measured, which a spike in the ramp-up would flatten.
     measured = [point for point in record.points if point.measured] or record.points
-    y_ticks = _ticks(max(getattr(point, key) or 0 for point in measured for key in lines))
-
-    def x(seconds: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * min(seconds / last_s, 1), 1)
-
-    def y(value: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * min(value / y_ticks[-1], 1), 1)
-
-    ramp = x(record.measured_from - record.began_at) if record.measured_from else _RIGHT
-    parts = [f'<rect x="{_LEFT}" y="{_TOP}" width="{ramp - _LEFT:.1f}" height="{_BOTTOM - _TOP}"/>']
-    for tick in y_ticks:
-        parts.append(f'<line x1="{_LEFT}" x2="{_RIGHT}" y1="{y(tick)}" y2="{y(tick)}"/>')
-        parts.append(
-            f'<text x="{_LEFT - 6}" y="{y(tick) + 4}" text-anchor="end">{tick:,.10g}</text>'
-        )
-    for tick in _ticks(last_s):
-        if tick <= last_s:
-            parts.append(f'<text x="{x(tick)}" y="222" text-anchor="middle">{tick:g} s</text>')
+    most = max(getattr(point, key) or 0 for point in measured for key in lines)
+    axes = _Axes(record.points[-1].at - record.began_at, most, " s")
+    ramp = axes.x(record.measured_from - record.began_at) if record.measured_from else _RIGHT
+    marks = [f'<rect x="{_LEFT}" y="{_TOP}" width="{ramp - _LEFT:.1f}" height="{_BOTTOM - _TOP}"/>']
     for at, kind in record.faults:
-        place = f'x1="{x(at - record.began_at)}" x2="{x(at - record.began_at)}"'
-        parts.append(
-            f'<line class="fault" {place} y1="{_TOP}" y2="{_BOTTOM}"><title>{kind}</title></line>'
-        )
-    legend = ""
-    for number, (label, points) in enumerate(series.items()):
-        # A gap stays a gap, and `h0` makes a dot of a point that stands alone.
-        runs = [list(run) for gap, run in groupby(points, lambda p: p[1] is None) if not gap]
-        path = "".join("M" + "L".join(f"{x(s)} {y(v)}" for s, v in run) + "h0" for run in runs)
-        parts.append(f'<path class="line{number}" d="{path}"/>')
-        legend += f' <span class="line{number}">━ {label}</span>'
-    svg = f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{title}, over time">'
-    return f"<section><h2>{title}{legend}</h2>{svg}{''.join(parts)}</svg></section>"
+        x = axes.x(at - record.began_at)
+        place = f'x1="{x}" x2="{x}" y1="{_TOP}" y2="{_BOTTOM}"'
+        marks.append(f'<line class="fault" {place}><title>{kind}</title></line>')
+    return axes.draw(title, series, marks)
 
 
 def _ticks(top: float) -> list[float]:

@@ -5,8 +5,10 @@ from statistics import fmean, median
 from typing import Any
 
 from holecard_loadtest.plan import Plan
-from holecard_loadtest.results.record import Record
+from holecard_loadtest.processes import usable_cores
+from holecard_loadtest.results.record import Durations, Record
 from holecard_loadtest.results.tally import counted
+from holecard_protocol import __version__
 from holecard_protocol.rules import changes
 
 Summary = dict[str, Any]
@@ -15,6 +17,7 @@ PASSED = 0
 FAILED = 1
 OUTPACED = 3
 INTERRUPTED = 130
+PROMPT_MS = 50.0  # a p99 that players do not notice
 _SATURATED = 0.9  # of a core
 _LAGGING_MS = 50.0
 _PROMPT_ANSWER_S = 0.25
@@ -25,6 +28,9 @@ def summarise(plan: Plan, record: Record) -> Summary:
     whole = record.whole
     seconds = record.seconds or 1
     summary: Summary = {
+        "version": __version__,
+        "date": record.date.isoformat(timespec="seconds"),
+        "target": _target(plan),
         "tables": plan.tables,
         "seats": plan.seats,
         "rules": changes(plan.rules),
@@ -35,10 +41,7 @@ def summarise(plan: Plan, record: Record) -> Summary:
         "rounds": record.rounds,
         "actions": record.actions,
         "actions_per_s": round(record.actions / seconds, 1),
-        "latency_ms": {
-            name: record.latency.ms(percentile)
-            for name, percentile in (("p50", 50), ("p90", 90), ("p99", 99), ("max", 100))
-        },
+        "latency_ms": _percentiles(record.latency),
         "errors": whole.errors.count,
         "violations": whole.violations.count,
         "examples": {"errors": whole.errors.examples, "violations": whole.violations.examples},
@@ -55,6 +58,11 @@ def summarise(plan: Plan, record: Record) -> Summary:
     }
     if not plan.address:
         summary["server"] = _server(plan, record)
+    if plan.crowd:
+        summary["requests"] = {
+            kind: {"count": durations.count, **_percentiles(durations)}
+            for kind, durations in sorted(record.requests.items())
+        }
     if plan.faults:
         done = Counter(kind for _, kind in record.faults)
         summary["faults"] = {kind: done[kind] for kind in plan.faults}
@@ -66,6 +74,27 @@ def summarise(plan: Plan, record: Record) -> Summary:
         summary["churn"] = {"tables_opened": whole.tables_opened, **_growth(record)}
     _judge(plan, record, summary)
     return summary
+
+
+def is_server_busy(summary: Summary) -> bool:
+    """Whether its own servers had next to no CPU to spare."""
+    server = summary.get("server")
+    return bool(server and server["cpu_percent"] > 100 * _SATURATED * server["nodes"])
+
+
+def _target(plan: Plan) -> str:
+    """It never holds the store's URL, which may have a password in it."""
+    if plan.address:
+        return str(plan.address)
+    store = "PostgreSQL" if plan.shares_store else "memory" if plan.store == "memory" else "SQLite"
+    servers = "its own server" if plan.nodes == 1 else f"{plan.nodes} servers of its own"
+    tls = " with TLS" if plan.tls_cert else ""
+    return f"{servers}{tls} on {store}, on a machine with {counted(usable_cores(), 'core')}"
+
+
+def _percentiles(durations: Durations) -> Summary:
+    names = {"p50": 50, "p90": 90, "p99": 99, "max": 100}
+    return {name: durations.ms(percentile) for name, percentile in names.items()}
 
 
 def _server(plan: Plan, record: Record) -> Summary:
@@ -122,6 +151,7 @@ def _judge(plan: Plan, record: Record, summary: Summary) -> None:
         notes.append(f"The load test was the bottleneck, not the server: {outpaced}")
     if summary["timeouts"]:
         notes.append(f"Clocks ran out on {counted(summary['timeouts'], 'decision')}.")
+    notes += _slowness(plan, summary)
     # Other runs keep the bots busy on purpose, and are not about latency.
     timed = plan.max_p99_ms or (plan.rate and not (plan.stops_servers or plan.churn_s))
     if broken:
@@ -135,6 +165,35 @@ def _judge(plan: Plan, record: Record, summary: Summary) -> None:
     else:
         status = FAILED if missed else PASSED
     summary.update(status=status, failures=broken + missed, notes=notes)
+    summary["checked"] = _checked(plan) if complete else []
+
+
+def _checked(plan: Plan) -> list[str]:
+    """What a pass vouches for."""
+    claims = {
+        "every hand was played and paid by the rules": True,
+        "every seat got every event": True,
+        "every table finished a round": True,
+        "nothing shown was taken back": plan.faults,
+        f"the p99 was within {plan.max_p99_ms or 0:g} ms": plan.max_p99_ms,
+        "the server did not grow": plan.max_growth_percent is not None,
+    }
+    return [claim for claim, made in claims.items() if made]
+
+
+def _slowness(plan: Plan, summary: Summary) -> list[str]:
+    notes = []
+    p99_ms = summary["latency_ms"]["p99"]
+    if p99_ms > PROMPT_MS and not plan.max_p99_ms:
+        cause = " It includes the faults." if plan.stops_servers else ""
+        notes.append(
+            f"The p99 of {p99_ms:,} ms is over {PROMPT_MS:g} ms, which players would notice.{cause}"
+            " To fail on that, give --max-p99-ms."
+        )
+    requests = summary.get("requests", {})
+    if slow := [kind for kind, latency in requests.items() if latency["p99"] > PROMPT_MS]:
+        notes.append(f"These requests had a p99 over {PROMPT_MS:g} ms: {', '.join(slow)}.")
+    return notes
 
 
 def _missed(plan: Plan, summary: Summary) -> list[str]:
@@ -166,7 +225,8 @@ def _outpaced(plan: Plan, record: Record, summary: Summary) -> str | None:
     p99_ms = summary["latency_ms"]["p99"]
     lag_ms = generator["lag_p99_ms"]
     more = "Give it more cores with --processes, or ask for less."
-    if generator["cpu_percent"] > 100 * _SATURATED:
+    server_busy = is_server_busy(summary)
+    if generator["cpu_percent"] > 100 * _SATURATED and not server_busy:
         return f"it used {generator['cpu_percent']:.0f}% of a core. {more}"
     goal_ms = plan.max_p99_ms or p99_ms
     tipped = max(p99_ms - lag_ms, p99_ms / 2) <= goal_ms < p99_ms and lag_ms > goal_ms / 4
@@ -174,7 +234,6 @@ def _outpaced(plan: Plan, record: Record, summary: Summary) -> str | None:
         if generator["cpu_percent"] < 50:
             more = "Something else may be using this machine."
         return f"its own loop ran {lag_ms:,.1f} ms late at the 99th percentile. {more}"
-    server_busy = summary.get("server", {}).get("cpu_percent", 0) > 100 * _SATURATED * plan.nodes
     short = plan.rate and record.unsent > max(0.05 * record.actions, plan.tables)
     if short and record.slowest_answer_s < _PROMPT_ANSWER_S and not server_busy:
         return "a table makes one move at a time, so this --rate needs more --tables."

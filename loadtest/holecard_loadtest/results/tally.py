@@ -1,6 +1,6 @@
 """What the bots count, handed to the run a few times a second."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from holecard_client import HolecardError, Refused
@@ -32,6 +32,7 @@ class Tally:
     latencies_s: list[float] = field(default_factory=list)  # one for each action
     unsent_s: list[float] = field(default_factory=list)  # how overdue, for moves never made
     lags_s: list[float] = field(default_factory=list)  # how late the bots' own loop ran
+    requests_s: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     slowest_answer_s: float = 0
     rounds: int = 0
     tables_opened: int = 0

@@ -17,10 +17,34 @@ def verdict(summary: Summary) -> str:
     return _VERDICTS[summary["status"]]
 
 
+def result(summary: Summary) -> str:
+    """The verdict and, for a pass, what it vouches for."""
+    if summary["status"] != PASSED or not summary["checked"]:
+        return verdict(summary)
+    *most, last = summary["checked"]
+    return f"{verdict(summary)}: {', '.join(most)}, and {last}."
+
+
+def answer(summary: Summary) -> str:
+    """What a search for capacity comes to."""
+    capacity = summary["capacity"]
+    nodes = summary.get("server", {}).get("nodes")
+    holder = {None: "The server holds", 1: "One core holds"}.get(nodes, f"{nodes} nodes hold")
+    goal = f"a p99 under {capacity['p99_ms']:g} ms"
+    if summary["violations"]:
+        return "The server broke a rule of the game, so its capacity was not measured."
+    if not capacity["tables"]:
+        return f"No trial held {goal}."
+    tables = counted(capacity["tables_of_people"], "table")
+    about = "at least" if capacity["at_least"] else "about"
+    return f"{holder} {about} {tables} of people, at {goal}."
+
+
 def figures(summary: Summary) -> list[tuple[str, str]]:
     s = summary
     pace = f"{s['rate']:,.10g} actions/s" if s["rate"] else f"thinking for {s['think_s']:g} s"
-    rows = [("Load", f"{counted(s['tables'], 'table')} of {s['seats']}, {pace}")]
+    crowd = ", with a crowd" if "requests" in s else ""
+    rows = [("Load", f"{counted(s['tables'], 'table')} of {s['seats']}, {pace}{crowd}")]
     if s["rules"]:
         listed = ", ".join(f"{key}={value}".lower() for key, value in s["rules"].items())
         rows.append(("Rules", preset_name(Rules(**s["rules"])) or listed))
@@ -58,6 +82,13 @@ def _measured(s: Summary) -> list[tuple[str, str]]:
         ("Played", f"{s['rounds']:,} rounds, {s['actions']:,} actions, {s['actions_per_s']:,}/s"),
         ("Latency", ", ".join(f"{name} {ms:,} ms" for name, ms in s["latency_ms"].items())),
     ]
+    rows += [
+        (
+            f"  {kind}",
+            "p50 {p50:,} ms, p99 {p99:,} ms, max {max:,} ms, of {count:,}".format(**times),
+        )
+        for kind, times in s.get("requests", {}).items()
+    ]
     if (server := s.get("server")) and server["cpu_us_per_action"]:
         cpu = f"{server['cpu_us_per_action']:,.0f} µs of CPU an action"
         busy = f"{server['cpu_percent']:.0f}% of a core"
@@ -70,4 +101,10 @@ def _capacity(capacity: Summary) -> str:
     goal = f"a p99 of {capacity['p99_ms']:g} ms"
     if not capacity["tables"]:
         return f"no trial held {goal}"
-    return f"{'at least ' if capacity['at_least'] else ''}{capacity['tables']:,} tables hold {goal}"
+    held = f"{'at least ' if capacity['at_least'] else ''}{capacity['tables']:,} tables hold {goal}"
+    if capacity["tables_of_people"] == capacity["tables"]:
+        return held
+    return (
+        f"{held}. They make as many moves as {capacity['tables_of_people']:,} tables of people "
+        "would, at 3 s a move. To seat that many, use --think 3."
+    )

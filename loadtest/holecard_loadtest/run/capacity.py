@@ -10,11 +10,13 @@ from holecard_loadtest.results.summary import (
     INTERRUPTED,
     OUTPACED,
     PASSED,
+    PROMPT_MS,
     Summary,
+    is_server_busy,
     summarise,
 )
 
-P99_MS = 50.0
+_PEOPLE_THINK_S = 3.0
 _PRECISION = 0.1
 
 
@@ -22,7 +24,7 @@ async def find_capacity(
     plan: Plan, run: Callable[[Plan], Awaitable[Record]], say: Callable[[str], None]
 ) -> tuple[Summary, Record]:
     """The best trial, with a `capacity`. Every table plays at the pace that `plan` gives each."""
-    goal_ms = plan.max_p99_ms or P99_MS
+    goal_ms = plan.max_p99_ms or PROMPT_MS
     trials: list[Summary] = []
     shown: tuple[Summary, Record] | None = None
     held = 0
@@ -42,8 +44,17 @@ async def find_capacity(
             break
         summary = summarise(trial, record)
         result = _result(summary, goal_ms)
-        trials.append({"tables": tables, "p99_ms": summary["latency_ms"]["p99"], "result": result})
-        say(f"{tables:,} tables: p99 {trials[-1]['p99_ms']:,} ms, {result}")
+        trials.append(
+            {
+                "tables": tables,
+                "actions_per_s": summary["actions_per_s"],
+                "p50_ms": summary["latency_ms"]["p50"],
+                "p99_ms": summary["latency_ms"]["p99"],
+                "result": result,
+            }
+        )
+        line = "{tables:,} tables: {actions_per_s:,.0f} actions/s, p99 {p99_ms:,} ms, {result}"
+        say(line.format(**trials[-1]))
         if result == "held":
             held = tables
             shown = (summary, record)
@@ -62,6 +73,7 @@ async def find_capacity(
     status = _status(held, ceiling, best)
     best["capacity"] = {
         "tables": held,
+        "tables_of_people": _tables_of_people(best) if held else 0,
         "p99_ms": goal_ms,
         "at_least": status in (OUTPACED, INTERRUPTED),
         "trials": trials,
@@ -77,12 +89,27 @@ async def find_capacity(
     return shown
 
 
+def _tables_of_people(summary: Summary) -> int:
+    """How many would make as many moves, to two digits. Bots as slow as people count as people."""
+    if (summary["think_s"] or 0) >= _PEOPLE_THINK_S:
+        return int(summary["tables"])
+    # In a round everyone bets at once, and then takes a turn of about one and a half moves.
+    seats = summary["seats"]
+    table_per_s = 2.5 * seats / (_PEOPLE_THINK_S * (1.3 + 1.5 * seats))
+    return int(float(f"{summary['actions_per_s'] / table_per_s:.2g}"))
+
+
+def _is_outpaced(summary: Summary) -> bool:
+    # A server with no CPU to spare is at its limit, however busy the bots were.
+    return summary["generator"]["bottleneck"] and not is_server_busy(summary)
+
+
 def _result(summary: Summary, goal_ms: float) -> str:
     if summary["violations"]:
         return "violations"
     if summary["status"] == INTERRUPTED:
         return "interrupted"
-    if summary["generator"]["bottleneck"]:
+    if _is_outpaced(summary):
         return "outpaced"
     if summary["errors"]:
         return "errors"
@@ -95,6 +122,6 @@ def _status(held: int, ceiling: Summary | None, best: Summary) -> int:
         return FAILED
     if ceiling and ceiling["status"] == INTERRUPTED:
         return INTERRUPTED
-    if not ceiling or ceiling["generator"]["bottleneck"]:
+    if not ceiling or _is_outpaced(ceiling):
         return OUTPACED
     return PASSED if held else FAILED

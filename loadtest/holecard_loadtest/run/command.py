@@ -14,38 +14,52 @@ from typing import Any
 import click
 
 from holecard_loadtest.plan import FAULTS, CannotRun, Plan
+from holecard_loadtest.processes import usable_cores
 from holecard_loadtest.results import report, text
 from holecard_loadtest.results.record import Record
 from holecard_loadtest.results.summary import INTERRUPTED, Summary, summarise
 from holecard_loadtest.run import capacity
+from holecard_loadtest.run.cleanup import STOP_SIGNALS
 from holecard_loadtest.run.machine import run_loop
 from holecard_loadtest.run.progress import Progress
 from holecard_loadtest.run.runner import run_load
-from holecard_protocol.address import parse_address
-from holecard_protocol.files import decode_text
-from holecard_protocol.flags import RulesCommand, rules_flags, version_flag
-from holecard_protocol.options import nearest
+from holecard_protocol.files import read_secret
+from holecard_protocol.flags import (
+    Count,
+    Duration,
+    FilePath,
+    Number,
+    RulesCommand,
+    address_argument,
+    rules_flags,
+    version_flag,
+)
+from holecard_protocol.numerals import NumeralError, read_seconds
+from holecard_protocol.options import OptionError, nearest
+from holecard_protocol.paths import read_path
 from holecard_protocol.table import MAX_SEATS
 
 _THINK_S = 0.2
+_COLUMNS = 80
+_THIS_MACHINE = ("127.0.0.1", "::1", "localhost")
 _FAULT_EVERY_S = 10  # of each kind that is given no count
 _OWN_SERVER_ONLY = ("store", "nodes", "tls_cert", "tls_key", "pin", "faults", "max_growth_percent")
 
 
-class _Number(click.FloatRange):
-    name = "number"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        if not math.isfinite(number):
-            self.fail(f"{value} is not a finite number.", param, ctx)
-        return number
+_TIME = Duration(0, min_open=True)
+_POSITIVE = Number(0, min_open=True)
+_COUNT = Count(1)
+_FILE = FilePath(exists=True, dir_okay=False)
 
 
-_POSITIVE = _Number(0, min_open=True)
-_NOT_NEGATIVE = _Number(0)
-_COUNT = click.IntRange(1)
-_FILE = click.Path(exists=True, dir_okay=False)
+class _Milliseconds(Number):
+    """A bare number is milliseconds, as the flag's name says, but any unit may be given."""
+
+    def read(self, text: str) -> float:
+        try:
+            return super().read(text)
+        except NumeralError:
+            return 1000 * read_seconds(text)
 
 
 def _flag(
@@ -62,23 +76,24 @@ def _flag(
 
 
 @click.command(cls=RulesCommand, short_help="Play checked rounds against a server, and time them.")
-@click.argument("address", required=False)
+@address_argument
 @_flag("--tables", _COUNT, "N", "Tables of bots.", 10)
-@_flag("--seats", click.IntRange(1, MAX_SEATS), "N", "Bots at each.", MAX_SEATS)
-@_flag("--duration duration_s", _POSITIVE, "SECONDS", "How long to measure.", 10)
-@_flag("--warm-up warm_up_s", _NOT_NEGATIVE, "SECONDS", "Play before measuring.", 1)
-@_flag("--think think_s", _NOT_NEGATIVE, "SECONDS", f"Mean pause before a move ({_THINK_S}).")
+@_flag("--seats", Count(1, MAX_SEATS), "N", "Bots at each.", MAX_SEATS)
+@_flag("--duration duration_s", _TIME, "TIME", "How long to measure: 10, 30s or 5m.", 10)
+@_flag("--warm-up warm_up_s", Duration(0), "TIME", "Play before measuring.", 1)
+@_flag("--think think_s", Duration(0), "TIME", f"Mean pause before a move ({_THINK_S} s).")
 @_flag("--rate", _POSITIVE, "ACTIONS_PER_SECOND", "Keep this pace in all, in place of --think.")
-@_flag("--processes", _COUNT, "N", "Spread the bots over this many processes.", 1)
-@_flag("--churn churn_s", _POSITIVE, "SECONDS", "Replace each table after about this long.")
-@_flag("--max-p99-ms", _POSITIVE, "MS", "Fail if the p99 latency is higher.")
-@_flag("--max-growth-percent", _NOT_NEGATIVE, "P", "With --churn, fail if the server grows more.")
+@click.option("--crowd", is_flag=True, help="Add people who browse, watch, chat, come and go.")
+@_flag("--processes", _COUNT, "N", "Spread the bots over this many (one for each spare core).")
+@_flag("--churn churn_s", _TIME, "TIME", "Replace each table after about this long.")
+@_flag("--max-p99-ms", _Milliseconds(0, min_open=True), "MS", "Fail if the p99 latency is higher.")
+@_flag("--max-growth-percent", Number(0), "P", "With --churn, fail if the server grows more.")
 @click.option("--find-capacity", is_flag=True, help="Find the most tables with a p99 of 50 ms.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@_flag("--report page", click.Path(dir_okay=False, path_type=Path), "FILE.html", "Write plots.")
+@_flag("--report page", FilePath(dir_okay=False, path_type=Path), "FILE.html", "Write plots.")
 @_flag("--password-file", _FILE, "FILE", "The server's password. Or set HOLECARD_PASSWORD.")
 @_flag("--ca", _FILE, "FILE", "Trust this certificate authority.")
-@_flag("--store", str, "STORE", "Its own server's store (a temporary SQLite file).")
+@_flag("--store", FilePath(), "STORE", "Its own server's store (a temporary SQLite file).")
 @_flag("--nodes", _COUNT, "N", "Start this many servers, on a postgresql:// store.")
 @_flag("--tls-cert", _FILE, "FILE", "Its own server's certificate, for 127.0.0.1 or localhost.")
 @_flag("--tls-key", _FILE, "FILE", "That certificate's key.")
@@ -103,14 +118,17 @@ def run(find_capacity: bool, as_json: bool, page: Path | None, **flags: Any) -> 
         summary, record = run_loop(_measure(plan, find_capacity))
     except CannotRun as error:
         raise click.ClickException(str(error)) from None
+    except OSError as error:
+        raise click.ClickException(f"The load test could not go on: {error.strerror}.") from None
     except asyncio.CancelledError:
         sys.exit(INTERRUPTED)
-    _print(summary, as_json)
-    if page:
-        try:
+    try:
+        if page:
             page.write_text(report.render(summary, record), encoding="utf-8")
-        except OSError as error:
-            raise click.ClickException(f"Cannot write {page}: {error.strerror}.") from None
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {page}: {error.strerror}.") from None
+    finally:
+        _print(summary, as_json)  # second, so that the report never depends on a reader
     sys.exit(summary["status"])
 
 
@@ -120,16 +138,18 @@ async def _measure(plan: Plan, find_capacity: bool) -> tuple[Summary, Record]:
     loop = asyncio.get_running_loop()
     task = asyncio.current_task()
 
-    def interrupt() -> None:
+    def interrupt(number: int) -> None:
         if not stop.is_set():
             stop.set()
             progress.say("Closing the tables. Press Ctrl-C again to leave them open.")
-        elif task:
+        elif task and number in (signal.SIGINT, signal.SIGTERM):  # one hang-up may come twice
             task.cancel()
 
     with contextlib.ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            before = signal.signal(number, lambda *_: loop.call_soon_threadsafe(interrupt))
+        for number in STOP_SIGNALS:
+            if number.name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN:
+                continue  # under nohup
+            before = signal.signal(number, lambda n, _: loop.call_soon_threadsafe(interrupt, n))
             stack.callback(signal.signal, number, before)
         if find_capacity:
             return await capacity.find_capacity(
@@ -143,20 +163,19 @@ def _print(summary: Summary, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(summary))
     else:
-        rows = [*text.figures(summary), ("Result", text.verdict(summary))]
+        rows = [*text.figures(summary), ("Result", text.result(summary))]
         width = max(len(label) for label, _ in rows)
         for label, value in rows:
-            click.echo(f"{label:{width}}  {value}")
+            lead = f"{label:{width}}  "
+            click.echo(click.wrap_text(value, _COLUMNS, lead, " " * len(lead)))
     for remark in text.remarks(summary):
         click.echo(remark, err=True)
+    if "capacity" in summary and not as_json:
+        click.echo(text.answer(summary))
 
 
 def _plan(flags: dict[str, Any]) -> Plan:
     if flags["address"] is not None:
-        try:
-            flags["address"] = parse_address(flags["address"])
-        except ValueError as error:
-            raise click.UsageError(str(error)) from None
         for name in _OWN_SERVER_ONLY:
             if flags[name] is not None and flags[name] is not False:
                 raise click.UsageError(
@@ -170,10 +189,12 @@ def _plan(flags: dict[str, Any]) -> Plan:
     flags["faults"] = _faults(flags["faults"], flags["duration_s"])
     flags["ca"] = flags["ca"] or flags["tls_cert"]
     flags["nodes"] = flags["nodes"] or 1
+    address = flags["address"]
+    servers_here = flags["nodes"] if not address or address.host in _THIS_MACHINE else 0
+    flags["processes"] = flags["processes"] or max(usable_cores() - servers_here, 1)
     plan = Plan(**flags)
-    shared = (plan.store or "").startswith(("postgresql://", "postgres://"))
     for wrong, why in (
-        (plan.nodes > 1 and not shared, "--nodes needs --store postgresql://..."),
+        (plan.nodes > 1 and not plan.shares_store, "--nodes needs --store postgresql://..."),
         (plan.tls_key and not plan.tls_cert, "--tls-key needs --tls-cert."),
         (
             "kill" in plan.faults and plan.store == "memory",
@@ -191,14 +212,15 @@ def _plan(flags: dict[str, Any]) -> Plan:
 
 
 def _password(path: str | None) -> str | None:
-    path = path or os.environ.get("HOLECARD_PASSWORD_FILE")
-    if not path:
+    variable = os.environ.get("HOLECARD_PASSWORD_FILE")
+    if not (path or variable):
         return os.environ.get("HOLECARD_PASSWORD") or None
     try:
-        with open(path, "rb") as file:
-            password = decode_text(file.read(4096)).strip().partition("\n")[0].strip()
-    except OSError as error:
-        raise click.UsageError(f"Cannot read the password in {path}: {error.strerror}.") from None
+        path = path or read_path(variable or "")
+        password = read_secret(Path(path))
+    except (OSError, OptionError) as error:
+        why = f"{error.strerror}." if isinstance(error, OSError) else error
+        raise click.UsageError(f"Cannot read the password in {path or variable}: {why}") from None
     if not password:
         raise click.BadParameter(f"{path} is empty.", param_hint="--password-file")
     return password

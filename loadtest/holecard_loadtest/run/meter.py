@@ -1,14 +1,13 @@
 """Gathers the bots' tallies and reads the processes, into a record of the run."""
 
 import time
-from pathlib import Path
 
 from holecard_loadtest.bots.fleet import Fleet
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.record import Point, Record
 from holecard_loadtest.results.tally import Tally
 from holecard_loadtest.run.machine import Gauge
-from holecard_loadtest.run.servers import Node, store_mb
+from holecard_loadtest.run.servers import Node
 from holecard_loadtest.run.workers import Workers
 
 _POINT_S = 0.5
@@ -16,13 +15,10 @@ _MAX_POINTS = 2000  # in a run of the length asked for
 
 
 class Meter:
-    def __init__(
-        self, plan: Plan, workers: Workers, nodes: list[Node], folder: Path, record: Record
-    ) -> None:
+    def __init__(self, plan: Plan, workers: Workers, nodes: list[Node], record: Record) -> None:
         self._plan = plan
         self._workers = workers
         self._nodes = nodes
-        self._folder = folder
         self._record = record
         self._bots = [Gauge(member.pid) for member in workers.members]
         self._latencies_s: list[float] = []
@@ -98,6 +94,6 @@ class Meter:
             rss_mb=self._rss_mb() or None,
             descriptors=descriptors,
             tasks=tasks,
-            store_mb=store_mb(self._plan, self._folder) if nodes else None,
+            store_mb=nodes[0].store_mb() if nodes else None,
         )
         self._record.points.append(point)

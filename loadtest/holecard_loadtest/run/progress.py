@@ -1,5 +1,6 @@
 """The live line on standard error. In a log, it is a new line every few seconds."""
 
+import contextlib
 import shutil
 import sys
 import time
@@ -49,11 +50,16 @@ class Progress:
         """On a terminal only, until the next."""
         if self._live:
             text = text[: shutil.get_terminal_size().columns - 1]
-            click.echo(f"\r{text}{_ERASE_REST}", nl=False, err=True)
+            _write(f"\r{text}{_ERASE_REST}")
 
     def say(self, text: str) -> None:
         self.clear()
-        click.echo(text, err=True)
+        _write(f"{text}\n")
 
     def clear(self) -> None:
         self.show("")
+
+
+def _write(text: str) -> None:
+    with contextlib.suppress(OSError):  # the terminal has hung up, and the run must still tidy up
+        click.echo(text, nl=False, err=True)

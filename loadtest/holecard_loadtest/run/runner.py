@@ -5,14 +5,14 @@ import contextlib
 import dataclasses
 import math
 import os
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
+from holecard_loadtest.bots.crowd import crowd_size
 from holecard_loadtest.bots.fleet import Fleet
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.results.record import Record
+from holecard_loadtest.run.cleanup import Scratch
 from holecard_loadtest.run.faults import Faults
 from holecard_loadtest.run.machine import loopback_sources, pin, raise_file_limit, split_cores
 from holecard_loadtest.run.meter import Meter
@@ -30,18 +30,20 @@ async def run_load(plan: Plan, progress: Progress, stop: asyncio.Event) -> Recor
         plan = dataclasses.replace(plan, sources=loopback_sources(plan.tables * plan.seats))
     record = Record(time.monotonic())
     async with contextlib.AsyncExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="holecard-load-")))
         stack.callback(progress.clear)
-        nodes = [] if plan.address else await _make_nodes(plan, folder, stack)
+        scratch = stack.enter_context(contextlib.closing(Scratch()))
+        nodes = [] if plan.address else await _make_nodes(plan, scratch, stack)
         for node in nodes:
             progress.show("Starting a server")
             stack.callback(node.kill)
             await node.start()
-        workers = Workers(
-            plan, [plan.address] if plan.address else [node.address for node in nodes]
-        )
+        workers = Workers(plan, [plan.address] if plan.address else [n.address for n in nodes])
         stack.callback(workers.stop)
-        run = _Run(plan, workers, nodes, Meter(plan, workers, nodes, folder, record), record)
+        if nodes:  # at someone else's server, workers that are orphaned close their tables first
+            for pid in {member.pid for member in workers.members} - {os.getpid()}:
+                scratch.add(pid)
+                stack.callback(scratch.discard, pid)
+        run = _Run(plan, workers, nodes, Meter(plan, workers, nodes, record), record)
         try:
             await run.play(progress, stop)
         except CannotRun as error:
@@ -56,21 +58,21 @@ async def run_load(plan: Plan, progress: Progress, stop: asyncio.Event) -> Recor
 
 
 def _make_room(plan: Plan) -> None:
-    if plan.address:
-        tables = math.ceil(plan.tables / plan.processes)
-        raise_file_limit(tables * plan.seats, "spread the bots with --processes")
-    else:
-        raise_file_limit(plan.tables * plan.seats, "use fewer tables")
+    tables = math.ceil(plan.tables / plan.processes) if plan.address else plan.tables
+    raise_file_limit(
+        tables * plan.seats + plan.crowd * crowd_size(tables),
+        "spread the bots with --processes" if plan.address else "use fewer tables",
+    )
 
 
-async def _make_nodes(plan: Plan, folder: Path, stack: contextlib.AsyncExitStack) -> list[Node]:
+async def _make_nodes(plan: Plan, scratch: Scratch, stack: contextlib.AsyncExitStack) -> list[Node]:
     host = await certified_host(plan)
     servers_cores = None
     if plan.pin:
         servers_cores, bots_cores = split_cores(plan.nodes)
         stack.callback(pin, os.getpid(), servers_cores | bots_cores)
         pin(os.getpid(), bots_cores)
-    return [Node(plan, folder, host, servers_cores) for _ in range(plan.nodes)]
+    return [Node(plan, scratch, host, servers_cores) for _ in range(plan.nodes)]
 
 
 class _Run:

@@ -18,6 +18,7 @@ import psutil
 from holecard_client import Disconnected
 from holecard_client.link import dial
 from holecard_loadtest.plan import CannotRun, Plan
+from holecard_loadtest.run.cleanup import Scratch
 from holecard_loadtest.run.machine import Gauge, pin
 from holecard_protocol.address import Address
 from holecard_protocol.text import clean
@@ -32,7 +33,9 @@ _CHURN_RETENTION_S = {"EMPTY_TABLE_S": "5", "GUEST_NAME_S": "5", "HISTORY_S": "5
 
 
 class Node:
-    def __init__(self, plan: Plan, folder: Path, host: str, cores: set[int] | None) -> None:
+    def __init__(self, plan: Plan, scratch: Scratch, host: str, cores: set[int] | None) -> None:
+        folder = scratch.folder
+        self._scratch = scratch
         self.address = Address(host, _free_port(), bool(plan.tls_cert))
         self._metrics_port = _free_port() if plan.churn_s else 0
         self._python = plan.server_python
@@ -41,6 +44,7 @@ class Node:
         self._process: subprocess.Popen[bytes] | None = None
         self._spent_s = 0.0  # by the processes before this one
         self.gauge: Gauge | None = None
+        self._store = plan.store or str(folder / "load.db")
         self._flags = {
             "--host": LOOPBACK,
             "--port": self.address.port,
@@ -55,7 +59,7 @@ class Node:
         self._environment = {
             **{f"HOLECARD_{name}": value for name, value in retention.items()},
             **os.environ,
-            "HOLECARD_STORE": plan.store or str(folder / "load.db"),
+            "HOLECARD_STORE": self._store,
             **({"HOLECARD_PASSWORD": plan.password} if plan.password else {}),
         }
         self._environment.pop("HOLECARD_PASSWORD_FILE", None)
@@ -72,6 +76,7 @@ class Node:
                 env=self._environment,
                 start_new_session=True,  # so that Ctrl-C leaves it up while the tables close
             )
+            self._scratch.add(process.pid)
             self._spent_s = self.cpu_s()
             self.gauge = Gauge(process.pid)
             if self._cores:
@@ -101,6 +106,7 @@ class Node:
         if process:
             process.kill()
             process.communicate()
+            self._scratch.discard(process.pid)
 
     def freeze(self, frozen: bool) -> None:
         if self._process:
@@ -134,12 +140,10 @@ class Node:
                         return int(float(found[1]))
         return None
 
-
-def store_mb(plan: Plan, folder: Path) -> float | None:
-    """A SQLite store's size, with its write-ahead log."""
-    store = plan.store or str(folder / "load.db")
-    files = [path for path in (store, f"{store}-wal") if os.path.isfile(path)]
-    return sum(map(os.path.getsize, files)) / 2**20 if files else None
+    def store_mb(self) -> float | None:
+        """A SQLite store's size, with its write-ahead log."""
+        files = [path for path in (self._store, f"{self._store}-wal") if os.path.isfile(path)]
+        return sum(map(os.path.getsize, files)) / 2**20 if files else None
 
 
 async def certified_host(plan: Plan) -> str:

@@ -5,7 +5,6 @@ import contextlib
 import dataclasses
 import multiprocessing
 import os
-import signal
 import sys
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,8 @@ from typing import Any, TypeVar
 
 from holecard_loadtest.bots.fleet import Fleet
 from holecard_loadtest.plan import CannotRun, Plan
+from holecard_loadtest.processes import ignoring
+from holecard_loadtest.run.cleanup import STOP_SIGNALS
 from holecard_loadtest.run.machine import run_loop
 from holecard_protocol.address import Address
 
@@ -43,12 +44,8 @@ class _Subprocess:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_work, args=(theirs, plan, addresses), daemon=True)
-        # Ctrl-C reaches the whole group, and the run must outlive it to close the tables.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with ignoring(STOP_SIGNALS):  # they reach the whole group, and the tables must be closed
             self._process.start()
-        finally:
-            signal.signal(signal.SIGINT, handler)
         theirs.close()
         self.pid = self._process.pid or 0
         self._line = ThreadPoolExecutor(1)  # so that orders and their answers stay in step

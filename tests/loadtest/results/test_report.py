@@ -1,9 +1,12 @@
 import re
+from datetime import UTC, datetime
 
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.record import Record
 from holecard_loadtest.results.report import render
 from holecard_loadtest.results.summary import summarise
+from holecard_protocol import __version__
+from holecard_protocol.address import Address
 from tests.loadtest.records import point, recorded
 
 
@@ -25,3 +28,14 @@ def test_a_spike_in_the_ramp_up_does_not_flatten_a_plot():
         return re.findall(r'"end">([\d,]+)<', plot)[-1]
 
     assert (scale(measured_from=2), scale()) == ("40", "5,000")
+
+
+def test_the_page_says_when_against_what_and_by_which_version():
+    record = recorded(date=datetime(2030, 5, 17, 9, 30, tzinfo=UTC))
+    plan = Plan(nodes=3, store="postgresql://ana:sesame@db/cards")
+    page = render(summarise(plan, record), record)
+    assert f"2030-05-17 at 09:30 UTC by Holecard {__version__}" in page
+    assert "3 servers of its own on PostgreSQL" in page
+    assert "sesame" not in page
+    elsewhere = Plan(address=Address("cards.invalid", 99, tls=True))
+    assert "against tls://cards.invalid:99" in render(summarise(elsewhere, record), record)

@@ -3,6 +3,7 @@ import pytest
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.summary import summarise
 from holecard_loadtest.results.tally import Tally
+from holecard_loadtest.results.text import result
 from tests.loadtest.records import point, recorded
 
 
@@ -41,12 +42,29 @@ def test_a_move_that_was_never_sent_counts_as_late_but_not_as_an_action():
         (Plan(rate=900), {"unsent": 800, "slowest_answer_s": 2}, 0, False),
         (Plan(rate=900), {"unsent": 800, "server_cpu_s": 9.8}, 0, False),
         (Plan(think_s=0), {"bots_cpu_s": 9.9}, 0, True),
+        (Plan(think_s=0), {"bots_cpu_s": 9.5, "server_cpu_s": 9.8}, 0, False),
     ],
 )
 def test_who_is_to_blame(plan, facts, status, outpaced):
     summary = summarise(plan, recorded(**facts))
     assert (summary["status"], summary["generator"]["bottleneck"]) == (status, outpaced)
     assert any("bottleneck" in note for note in summary["notes"]) == outpaced
+
+
+@pytest.mark.parametrize(("latency_ms", "remarked"), [(50, False), (51, True)])
+def test_a_slow_run_with_no_goal_passes_with_a_remark(latency_ms, remarked):
+    summary = summarise(Plan(think_s=1), recorded(latency_ms))
+    assert summary["status"] == 0
+    assert any("over 50 ms" in note for note in summary["notes"]) == remarked
+
+
+def test_a_pass_says_what_was_checked_and_no_more():
+    plain = result(summarise(Plan(), recorded()))
+    assert plain.startswith("Passed: every hand was played and paid by the rules")
+    assert "p99" not in plain and "taken back" not in plain
+    harder = result(summarise(Plan(max_p99_ms=25, faults={"drop": 1}), recorded()))
+    assert "nothing shown was taken back, and the p99 was within 25 ms." in harder
+    assert result(summarise(Plan(), recorded(idle_tables=1))) == "Failed"
 
 
 @pytest.mark.parametrize(("last_tasks", "status"), [(104, 0), (106, 1)])

@@ -1,6 +1,8 @@
 import pytest
 
 from holecard_loadtest.plan import CannotRun, Plan
+from holecard_loadtest.results.report import render
+from holecard_loadtest.results.text import answer
 from holecard_loadtest.run.capacity import find_capacity
 from tests.loadtest.records import recorded
 
@@ -52,3 +54,33 @@ async def test_a_violation_ends_the_search():
 
     summary = await search(trial)
     assert (summary["status"], summary["violations"], summary["tables"]) == (1, 1, 400)
+
+
+async def test_a_server_with_no_cpu_to_spare_is_at_its_limit_though_the_bots_lag():
+    def trial(tables):
+        return recorded(70, lag_ms=30, server_cpu_s=9.7) if tables > 400 else recorded()
+
+    capacity = (await search(trial))["capacity"]
+    assert (capacity["tables"], capacity["at_least"]) == (400, False)
+
+
+async def test_the_search_ends_in_a_sentence_about_people():
+    def trial(tables):
+        record = recorded(50 if tables <= 400 else 51)
+        record.actions = 40 * tables
+        return record
+
+    summary = await search(trial)
+    # 1,600 actions a second, where six people make about fifteen in half a minute.
+    assert answer(summary) == "One core holds about 3,300 tables of people, at a p99 under 50 ms."
+    page = render(summary, recorded())
+    assert answer(summary) in page
+    assert page.count("<circle") == len(summary["capacity"]["trials"])
+
+
+async def test_bots_as_slow_as_people_are_counted_as_they_are():
+    async def run(plan):
+        return recorded(bots_cpu_s=10 * (plan.tables > 400))
+
+    summary, _ = await find_capacity(Plan(tables=100, think_s=3), run, lambda _: None)
+    assert answer(summary).startswith("One core holds at least 400 tables of people")

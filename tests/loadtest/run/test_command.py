@@ -10,12 +10,13 @@ import trustme
 from click.testing import CliRunner
 
 from holecard_loadtest.cli import main
-from holecard_loadtest.run import node
+from holecard_loadtest.plan import CannotRun
+from holecard_loadtest.run import command, node
 from holecard_loadtest.run.meter import Meter
 from holecard_loadtest.run.servers import Node, exceptions_in
 from holecard_server.telemetry import logs
 
-SHORT = "--tables 2 --seats 3 --warm-up 0 --think 0.005"
+SHORT = "--processes 1 --tables 2 --seats 3 --warm-up 0 --think 0.005"
 
 
 def run(words, *more):
@@ -144,6 +145,51 @@ def test_an_exception_in_the_servers_log_is_found(capsys):
     assert "`table_fault`: KeyError at test_command.py" in found
 
 
+@pytest.fixture
+def planned(monkeypatch):
+    """The plan that some flags make."""
+
+    def plan_of(words):
+        plans = []
+
+        async def refuse(plan, *_):
+            plans.append(plan)
+            raise CannotRun("Enough.")
+
+        monkeypatch.setattr(command, "run_load", refuse)
+        assert "Enough." in run(words).stderr
+        return plans[0]
+
+    return plan_of
+
+
+def test_times_take_units_and_paths_are_expanded(planned, home):
+    (home / "secret").write_text("open sesame\n")
+    plan = planned(
+        "--duration 2m --warm-up 1.5s --think 200ms --churn 1h --max-p99-ms 0.5s --tables 1k "
+        "--store=$HOME/x.db --password-file=~/secret"
+    )
+    assert (plan.duration_s, plan.warm_up_s, plan.think_s, plan.churn_s) == (120, 1.5, 0.2, 3600)
+    assert (plan.tables, plan.store, plan.password) == (1000, str(home / "x.db"), "open sesame")
+    assert plan.max_p99_ms == planned("--max-p99-ms 500").max_p99_ms == 500
+
+
+@pytest.mark.parametrize(
+    ("words", "cores", "processes"),
+    [
+        ("", 1, 1),
+        ("", 8, 7),
+        ("--nodes 3 --store postgresql:///x", 8, 5),
+        ("localhost 2121", 8, 7),
+        ("cards.invalid", 8, 8),
+        ("--processes 2", 8, 2),
+    ],
+)
+def test_every_spare_core_is_used(planned, monkeypatch, words, cores, processes):
+    monkeypatch.setattr(command, "usable_cores", lambda: cores)
+    assert planned(words).processes == processes
+
+
 def test_no_server_at_the_address():
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -172,6 +218,9 @@ def test_too_few_files_says_how_to_get_more(monkeypatch):
         ("--faults kill --store memory", "loses everything"),
         ("--nodes 3", "postgresql://"),
         ("--duration nan", "--duration"),
+        ("--duration 3parsecs", "--duration"),
+        ("--max-p99-ms soon", "--max-p99-ms"),
+        ("--store $NO_SUCH_FOLDER/x.db", "NO_SUCH_FOLDER"),
         ("--rate 0", "--rate"),
         ("--seats 7", "--seats"),
         ("--max-growth-percent 5", "needs --churn"),

@@ -1,19 +1,24 @@
 """Whole runs against a real server in this process."""
 
 import asyncio
+import contextlib
+import itertools
 import json
 import signal
 import sys
+import types
 
 import pytest
 from msgspec.structs import replace
 
 from holecard_client import PRESETS, Client, Rules, events
+from holecard_loadtest.bots import crowd
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.summary import summarise
 from holecard_loadtest.run.progress import Progress
 from holecard_loadtest.run.runner import run_load
 from holecard_protocol.address import Address
+from holecard_protocol.wire import encode, from_server
 from holecard_server.engine.game import Game
 from tests.support import serving
 
@@ -94,6 +99,77 @@ async def test_a_wrong_payout_fails_the_run(emitted):
     assert run.returncode == 1
     assert json.loads(out)["violations"] >= 1
     assert b"paid wrongly" in err
+
+
+@contextlib.asynccontextmanager
+async def tampering(server, change, seats):
+    """A proxy that changes what the first few connections are shown of the first deal."""
+    connections = itertools.count()
+
+    async def relay(reader, writer, tamper):
+        with contextlib.suppress(OSError), contextlib.closing(writer):
+            while line := await reader.readline():
+                event = from_server(line[:-1]) if tamper else None
+                if isinstance(event, events.Dealt):
+                    line = change(event)
+                    tamper = False
+                writer.write(line)
+
+    async def connected(reader, writer):
+        tamper = next(connections) < seats
+        theirs, to_them = await asyncio.open_connection("127.0.0.1", server.port)
+        await asyncio.gather(relay(reader, to_them, False), relay(theirs, writer, tamper))
+
+    async with await asyncio.start_server(connected, "127.0.0.1", 0) as proxy:
+        yield types.SimpleNamespace(port=proxy.sockets[0].getsockname()[1])
+
+
+def other_up_card(dealt):
+    return encode(replace(dealt, up="2c" if dealt.up != "2c" else "3c"))
+
+
+@pytest.mark.parametrize(
+    ("change", "seats", "complaint"),
+    [
+        (lambda _: b"", 1, "out of turn"),
+        (lambda _: b"", 3, "out of turn"),
+        (lambda dealt: 2 * encode(dealt), 1, "out of turn"),
+        (lambda _: b"\xc1\n", 1, "makes no sense"),
+        (other_up_card, 1, "different events"),
+    ],
+)
+async def test_a_gap_or_a_difference_at_any_seat_fails_the_run(change, seats, complaint):
+    async with serving() as server, tampering(server, change, seats) as proxy:
+        summary = await load(proxy, tables=1, seats=3, duration_s=0.3)
+    assert summary["status"] == 1
+    assert complaint in " ".join(summary["examples"]["violations"])
+
+
+async def test_a_crowd_is_timed_for_each_kind_of_request_and_leaves_no_table(emitted, monkeypatch):
+    monkeypatch.setattr(crowd, "_PAUSE_S", 0.005)
+    kinds = {"bet", "move", "hello", "list", "search", "join", "say", "list_standings", "leave"}
+    kinds |= {"create", "close_table", "fetch_shoe"}
+    stop = asyncio.Event()
+
+    class Watching(Progress):
+        def update(self, stage, plan, record):
+            if record.requests.keys() >= kinds or record.whole.errors.count:
+                stop.set()
+
+    async with serving(chat_per_minute=10**6) as server:
+        plan = Plan(
+            address=Address("127.0.0.1", server.port),
+            tables=1,
+            warm_up_s=0,
+            duration_s=60,
+            crowd=True,
+            rules=Rules(penetration=0),
+        )
+        summary = summarise(plan, await run_load(plan, Watching(), stop))
+    assert summary["examples"] == {"errors": [], "violations": []}
+    assert summary["requests"].keys() == kinds
+    assert all(0 < times["p50"] <= times["max"] for times in summary["requests"].values())
+    assert emitted.count_of(events.Closed) == emitted.count_of(events.Sat) - 5 > 1
 
 
 async def test_a_table_that_finishes_no_round_fails_the_run():
