@@ -10,24 +10,26 @@ class Budget:
         self._most = most
         self._per_s = per_s
         self._clock = asyncio.get_running_loop().time
-        self._full_at = 0.0
+        self._left = most
+        self._charged_at = self._clock()
 
     @property
     def left(self) -> float:
-        return self._most - max(self._full_at - self._clock(), 0) * self._per_s
+        return min(self._most, self._left + (self._clock() - self._charged_at) * self._per_s)
 
     @property
     def is_full(self) -> bool:
-        return self._full_at <= self._clock()
+        return self.left >= self._most
 
     def charge(self, units: float) -> float:
         """Spend `units`, on credit if need be. Returns the seconds until any debt is paid."""
-        self._full_at = max(self._full_at, self._clock()) + units / self._per_s
-        return max(-self.left, 0) / self._per_s
+        self._left = self.left - units
+        self._charged_at = self._clock()
+        return max(-self._left, 0) / self._per_s
 
-    def spend(self, units: float = 1) -> bool:
-        """Spend `units` if there are that many."""
-        if self.left < units:
+    def spend(self) -> bool:
+        """Spend one unit, if there is one."""
+        if self.left < 1:
             return False
-        self.charge(units)
+        self.charge(1)
         return True

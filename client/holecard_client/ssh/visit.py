@@ -23,7 +23,7 @@ from holecard_protocol.ssh import LimitMet, Voucher
 from holecard_protocol.text import clean, name_key
 
 _INTERRUPTED = 130
-_GUEST = "You are a guest. With an ssh key, you would keep your name, seat and record."
+_GUEST = "You are a guest. With an ssh key (ssh-keygen), you would keep your name and seat."
 _NOT_KEPT = "The server has no room to keep your record of this visit."
 
 

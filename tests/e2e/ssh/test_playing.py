@@ -79,6 +79,7 @@ async def test_a_guest_has_a_temporary_name_and_no_record(server):
         await dov.sees("Dov over ssh", "You are a guest")
         await dov.command("/create Mine listed=no", "PLACE YOUR BET")
         await dov.quit()
+    assert re.fullmatch("Dov-[0-9]{3}", await signs_in_as(server, "Dov"))
     assert (await server._names._store.account("dov", 0)).kind == "temporary"
     assert set(server.folder.glob("*-visitors/*")) == records
 
@@ -87,9 +88,8 @@ async def test_a_key_offered_without_its_signature_gets_nothing(server, key, tmp
     assert await signs_in_as(server, "Eve", key) == "Eve"
     public_half = shutil.copy(f"{key}.pub", tmp_path / "copied.pub")
     with visitor(server, "Eve", public_half, flags=["-v"]) as impostor:
-        await impostor.sees("The name Eve is taken")
+        await impostor.sees("Eve-", "You are a guest")
         assert b"Server accepts key" in impostor.output  # so it was really offered
-        await impostor.command("Mal", "Mal over ssh", "You are a guest")
     assert await signs_in_as(server, "Eve", key) == "Eve"
 
 

@@ -3,10 +3,19 @@
 import asyncio
 
 import pytest
+from msgspec.structs import replace
 
 from holecard_server.config.settings import Settings
 from holecard_server.server import choose_store
-from holecard_server.storage.interface import Ban, Home, KeptShoe, Skeletons, Step, Target
+from holecard_server.storage.interface import (
+    Ban,
+    Home,
+    KeptShoe,
+    Skeletons,
+    Step,
+    Target,
+    ssh_key_hash,
+)
 from tests.server.storage.samples import account, entry, new_table, step
 
 
@@ -104,6 +113,21 @@ async def test_a_name_has_one_holder_until_it_expires(store):
     assert await store.add_account(account("heir", "zoë 🂡", expires_at=200), 100)
     await store.renew_accounts([holder])
     assert (await store.account("zoë 🂡", 150)).id == "heir"
+
+
+async def test_an_ssh_key_holds_one_name_and_a_ban_keeps_it_from_the_sweep(store):
+    key_hash = ssh_key_hash(bytes(32))
+    rivals = [replace(account(f"id{n}", f"name{n}"), token_hash=key_hash) for n in range(6)]
+    # In PostgreSQL, the loser of a dead heat meets the unique index, and is told to try again.
+    won = await asyncio.gather(*(store.add_account(r, 0) for r in rivals), return_exceptions=True)
+    (holder,) = [rival for rival, it_won in zip(rivals, won, strict=True) if it_won is True]
+    assert await store.account_of_ssh_key(key_hash) == holder
+    await store.set_ban(Ban("name", holder.key), True)
+    await store.sweep(200, 1, 1)
+    assert await store.account_of_ssh_key(key_hash) == holder
+    await store.set_ban(Ban("name", holder.key), False)
+    await store.sweep(200, 1, 1)
+    assert await store.account_of_ssh_key(key_hash) is None
 
 
 async def test_a_renewal_keeps_a_newer_token_and_outlives_a_sweep(store):

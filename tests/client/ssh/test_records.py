@@ -1,0 +1,50 @@
+import os
+from types import SimpleNamespace
+
+from holecard_client.ssh.records import Records, VisitorFiles
+
+LIMITS = SimpleNamespace(ssh_record_bytes=100_000, ssh_records_bytes=250_000)
+ANA, BEN, CY = (bytes([number]) * 32 for number in range(3))
+
+
+def visit(records, key, size):
+    folder = records.open(key, LIMITS)
+    folder.mkdir(exist_ok=True)
+    (folder / "record.db").write_bytes(bytes(size))
+    records.close(folder)
+    return folder
+
+
+def test_a_folder_in_use_counts_as_full(tmp_path):
+    records = Records(tmp_path)
+    ana = records.open(ANA, LIMITS)
+    assert records.open(BEN, LIMITS) not in (ana, None)
+    assert records.open(CY, LIMITS) is None
+    assert records.open(ANA, LIMITS) == ana  # a second console of hers takes no more
+    records.close(ana)
+    assert records.open(CY, LIMITS) is None
+    records.close(ana)
+    assert records.open(CY, LIMITS)
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_what_is_on_disk_counts_after_a_restart_until_it_expires(tmp_path):
+    ana = visit(Records(tmp_path), ANA, 90_000)
+    ben = visit(Records(tmp_path), BEN, 90_000)
+    (tmp_path / "notes").mkdir()
+    records = Records(tmp_path)
+    await records.sweep(unused_s=3600)
+    assert records.open(CY, LIMITS) is None
+    for old in (ana, tmp_path / "notes"):
+        os.utime(old, (0, 0))
+    await records.sweep(unused_s=3600)
+    assert records.open(CY, LIMITS)
+    assert set(tmp_path.iterdir()) == {ben, tmp_path / "notes"}
+
+
+def test_a_visitor_is_never_warned_of_a_path(tmp_path, capfd):
+    (tmp_path / "console.json").write_text("{")
+    for files in (VisitorFiles(None), VisitorFiles(tmp_path)):
+        files.remember(name="Ana")
+        assert files.warnings == [] and files.open_hands() is None
+    assert capfd.readouterr().out.count("was damaged") == 1  # the operator is
