@@ -22,17 +22,20 @@ class Bans:
 
     def __init__(self, wall_clock: Callable[[], float]) -> None:
         self._wall_clock = wall_clock
-        self.replace(())
-
-    def replace(self, bans: Iterable[Ban]) -> None:
         self._bans: dict[Target, Ban] = {}
         self._sorted: dict[bool, list[Target]] = {False: [], True: []}  # by whether they are mutes
         self._endings: list[tuple[float, Target]] = []  # a heap
         # An address is looked up once for each length of prefix in use, of which there are few.
         self._networks: dict[tuple[int, int, int], list[Target]] = {}  # by `_prefix`
         self._lengths: Counter[tuple[int, int]] = Counter()  # by IP version and length
-        for ban in bans:
-            self.put(ban)
+
+    def replace(self, bans: Iterable[Ban]) -> None:
+        wanted = {ban.target: ban for ban in bans}
+        for target in self._bans.keys() - wanted.keys():
+            self.remove(target)
+        for target, ban in wanted.items():
+            if self._bans.get(target) != ban:
+                self.put(ban)
 
     def put(self, ban: Ban) -> None:
         target = ban.target

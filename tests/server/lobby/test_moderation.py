@@ -231,3 +231,27 @@ async def test_every_command_is_logged_with_its_target_and_no_secret(world):
     assert [line["outcome"] for line in lines[-2:]] == ["no_such_player", "done"]
     for secret in (reply["message"], read_operator_key(operator_key_path(""))):
         assert secret not in str(world.logs)
+
+
+@simulated
+async def test_an_answer_that_cannot_fit_a_line_is_an_error_that_does(world):
+    ban = ("x" * SERVER_LINE_BYTES,)
+    world.disk.db.execute("INSERT INTO bans (kind, value) VALUES ('name', ?)", ban)
+    await world.start(operator_key="")
+    assert (await admin(world, "bans"))["code"] == "server_fault"
+
+
+@pytest.mark.parametrize("command", ["players", "tables"])
+@simulated
+async def test_a_page_is_made_of_its_own_rows_alone(world, command):
+    world.patch.setattr("holecard_server.lobby.operator.lists.PAGE_PLAYERS", 2)
+    await world.start(operator_key="")
+    for n in range(5):
+        await (await world.peer(f"p{n}")).ask("create")
+    census = await world.server.status.census(2, 4)
+    assert len(census.players) == len(census.entries) == 2
+    pages = [await admin(world, command, offset=offset) for offset in (0, 2, 4)]
+    assert [(len(page["rows"]), page["total"]) for page in pages] == [(2, 5), (2, 5), (1, 5)]
+    assert [row["name"][:2] for page in pages for row in page["rows"]] == [
+        f"p{n}" for n in range(5)
+    ]

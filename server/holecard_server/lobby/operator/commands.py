@@ -80,8 +80,9 @@ class Operator:
     async def _page(self, request: Admin) -> Report:
         """With as many rows as fit a line. `admin` asks for the next from where this one ends."""
         rows, total = await self._lists.page(request)
-        while len(encode(report := Report("", rows, total, id=request.id))) > SERVER_LINE_BYTES:
-            rows = rows[: len(rows) // 2]
+        report = Report("", rows, total, id=request.id)
+        while len(rows) > 1 and len(encode(report)) > SERVER_LINE_BYTES:
+            del rows[len(rows) // 2 :]
         return report
 
     async def _do(self, request: Admin) -> str:
