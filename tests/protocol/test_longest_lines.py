@@ -18,8 +18,15 @@ MOST_ITEMS = {
     **dict.fromkeys(["seats", "left_s", "shares", "results", "playing", "ranking"], MAX_SEATS),
     **dict.fromkeys(["standings", "entrants", "Standings.players", "nodes"], PAGE_PLAYERS),
     **dict.fromkeys(["tables", "tournaments"], PAGE_TABLES),
-    **{"players": MAX_SEATS, "hands": MAX_SEATS, "cards": 21, "dealer": 17, "actions": 10},
-    **{"discards": 8 * 52, "refills": 20, "muted": 200, "play_off_tenths": 5},
+    "players": MAX_SEATS,
+    "hands": MAX_SEATS,
+    "cards": 21,
+    "dealer": 17,
+    "actions": 10,
+    "discards": 8 * 52,
+    "refills": 20,
+    "muted": 200,
+    "play_off_tenths": 5,
 }
 LONGEST_TEXT = {
     **dict.fromkeys(["name", "host", "winner", "players"], NAME),
