@@ -125,6 +125,7 @@ def assert_replays(path):
         }
         for deal in deals_of(path)
     ]
+    assert "paid_wrong" not in json.loads(run_verify(path, "--json").stdout)
 
 
 def run_verify(*args, **options):

@@ -1,4 +1,4 @@
-"""`holecard verify`: checks the shoes in a hand history, as the console does during play."""
+"""`holecard verify`: checks the shoes in a hand history, and what each round paid."""
 
 import asyncio
 import io
@@ -12,10 +12,12 @@ import msgspec
 
 from holecard_client.client import Client
 from holecard_client.errors import HolecardError, Refused
-from holecard_client.fairness.checks import Verdict, check_shoe
-from holecard_client.history.reader import HistoryFile, read_history
+from holecard_client.fairness.checks import Observation, Verdict, check_shoe
+from holecard_client.history.payouts import WrongRound, check_round
+from holecard_client.history.reader import HistoryFile, RecordedRound, read_history
 from holecard_client.history.writer import HandHistory
-from holecard_protocol.flags import version_flag
+from holecard_protocol.files import encoding_of
+from holecard_protocol.flags import FilePath, OpenFile, version_flag
 from holecard_protocol.text import clean
 
 _STATUSES = ("verified", "consistent", "unrevealed", "FAILED")
@@ -24,11 +26,11 @@ _ANSWER_S = 10.0
 
 
 class _CannotCheck(click.ClickException):
-    exit_code = 2  # 1 means that a shoe failed
+    exit_code = 2  # 1 means that a shoe failed, or a round was paid wrong
 
 
 @click.command("verify")
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=OpenFile("rb"))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option(
     "--fetch",
@@ -39,42 +41,51 @@ class _CannotCheck(click.ClickException):
 )
 @click.option(
     "--ca",
-    type=click.Path(exists=True, dir_okay=False),
+    type=FilePath(exists=True, dir_okay=False),
     metavar="FILE",
     help="With --fetch, trust the certificates that this authority signed.",
 )
 @version_flag
 def verify(file: BinaryIO, as_json: bool, address: str | None, ca: str | None) -> None:
-    """Check that the cards in a hand history came in the order the server committed to.
+    """Check a hand history's shuffles and payouts.
 
-    FILE may be - for standard input. The exit status is 1 if a shoe FAILED, and otherwise 2 if
-    some of the file could not be read.
+    The cards must have come in the order that the server committed to, and each round must have
+    been paid by its rules.
+
+    FILE may be - for standard input. The exit status is 1 if a shoe FAILED or a round was paid
+    wrong, and otherwise 2 if some of the file could not be read.
     """
-    history = _read(file)
+    history, wrong = _read(file)
     if address is not None:
         _add_seeds(history, file, address, ca)
     verdicts = [verdict for seen in history.shoes.values() if (verdict := check_shoe(seen))]
     found = Counter[str](verdict.status for verdict in verdicts)
     counts = {status: found[status] for status in _STATUSES}
     if as_json:
-        click.echo(json.dumps(_report(history, verdicts, counts)))
+        click.echo(json.dumps(_report(history, verdicts, counts, wrong)))
     else:
-        _print(verdicts, counts)
+        _print(verdicts, counts, wrong)
     _warn(history)
-    raise SystemExit(1 if found["FAILED"] else 2 if history.damaged else 0)
+    raise SystemExit(1 if found["FAILED"] or wrong else 2 if history.damaged else 0)
 
 
-def _read(file: BinaryIO) -> HistoryFile:
+def _read(file: BinaryIO) -> tuple[HistoryFile, list[WrongRound]]:
+    wrong: list[WrongRound] = []
+
+    def on_round(line: int, seen: Observation, recorded: RecordedRound) -> None:
+        if found := check_round(line, seen, recorded):
+            wrong.append(found)
+
     name = clean(click.format_filename(getattr(file, "name", "The input")))
     try:
-        history = read_history(file.read())
+        history = read_history(file, on_round)
     except OSError as error:
         raise _CannotCheck(f"Cannot read {name}: {error.strerror}.") from None
     if not history.shoes:
         reasons = (f"Line {number}: {why}" for number, why in history.damaged.items())
         reason = next(reasons, "It is cut off." if history.cut_off else "It is empty.")
         raise _CannotCheck(f"{name} holds no hand history. {reason}")
-    return history
+    return history, wrong
 
 
 def _add_seeds(history: HistoryFile, file: BinaryIO, address: str, ca: str | None) -> None:
@@ -89,7 +100,7 @@ def _add_seeds(history: HistoryFile, file: BinaryIO, address: str, ca: str | Non
     except TimeoutError:
         raise _CannotCheck(f"{address} has stopped answering.") from None
     fetched = lines.getvalue().encode()
-    for key, observations in read_history(fetched).shoes.items():
+    for key, observations in read_history(io.BytesIO(fetched)).shoes.items():
         history.shoes.setdefault(key, []).extend(observations)
     if fetched and (why := _append(getattr(file, "name", ""), fetched)):
         click.echo(f"The seeds were used, but not added to the file: {why}.", err=True)
@@ -112,30 +123,37 @@ def _append(path: str, lines: bytes) -> str | None:
         return "it is not a plain file"
     try:
         with open(path, "rb") as file:
-            data = file.read()
-        if b"\0" in data[:8]:
-            return "it is not in UTF-8"
+            if encoding_of(file.read(1024)).startswith(("utf-16", "utf-32")):
+                return "it is not in UTF-8"
+            file.seek(-1, os.SEEK_END)
+            ended = file.read(1) == b"\n"
         with open(path, "ab") as file:
-            file.write(lines if data.endswith(b"\n") else b"\n" + lines)
+            file.write(lines if ended else b"\n" + lines)
     except OSError as error:
         return str(error.strerror).lower()
     return None
 
 
-def _report(history: HistoryFile, verdicts: list[Verdict], counts: dict[str, int]) -> object:
+def _report(
+    history: HistoryFile, verdicts: list[Verdict], counts: dict[str, int], wrong: list[WrongRound]
+) -> object:
     return {
         "shoes": msgspec.to_builtins(verdicts),
         "counts": counts,
         "damaged": [{"line": number, "message": why} for number, why in history.damaged.items()],
         "cut_off": history.cut_off,
+        **({"paid_wrong": msgspec.to_builtins(wrong)} if wrong else {}),
     }
 
 
-def _print(verdicts: list[Verdict], counts: dict[str, int]) -> None:
-    for verdict in verdicts:
-        click.echo(f"Table {clean(verdict.code or verdict.table):.32}: {verdict.sentence}")
+def _print(verdicts: list[Verdict], counts: dict[str, int], wrong: list[WrongRound]) -> None:
+    findings: list[Verdict | WrongRound] = [*verdicts, *wrong]
+    for finding in findings:
+        click.echo(f"Table {clean(finding.code or finding.table):.32}: {finding.sentence}")
     each = ", ".join(f"{count:,} {status}" for status, count in counts.items())
     click.echo(f"{len(verdicts):,} shoe{'s' * (len(verdicts) != 1)}: {each}.")
+    if wrong:
+        click.echo(f"{len(wrong):,} round{' was' if len(wrong) == 1 else 's were'} paid wrong.")
 
 
 def _warn(history: HistoryFile) -> None:

@@ -93,6 +93,50 @@ def test_a_failed_shoe_exits_1(tamper, reason):
     assert "Shoe 1 FAILED its check: " in result.stdout and reason in result.stdout
 
 
+@pytest.mark.parametrize(
+    ("tamper", "reason"),
+    [
+        (lambda seat: seat.update(net=5), "Ana's net is recorded as +5, and should be -5."),
+        (lambda seat: seat.update(net=-5.01), "Ana's net is recorded as -5.01"),
+        (lambda seat: seat.pop("net"), "Ana's net is recorded as none"),
+        (lambda seat: seat.update(bet=50), "and should be -50."),
+        (
+            lambda seat: seat["hands"][0].update(outcome="win"),
+            "Ad 6d win, and should be Ad 6d lose",
+        ),
+        (lambda seat: seat["hands"][0].update(cards=["Ad", "9d"]), "recorded as Ad 9d lose"),
+        (lambda seat: seat["hands"].append(seat["hands"][0]), "Ad 6d lose, Ad 6d lose"),
+        (lambda seat: seat.update(actions=["split"]), "do not make a round"),
+    ],
+)
+def test_a_round_that_was_paid_wrong_is_named(tamper, reason):
+    lines = lines_of(HANDS)
+    tamper(lines[2]["seats"][0])
+    result = check(lines)
+    assert result.exit_code == 1 and reason in result.stdout
+    assert "Table UQQM: Round 1 was paid wrong: " in result.stdout
+    assert result.stdout.endswith(SUMMARY + "1 round was paid wrong.\n")
+    result = check(lines, "--json")
+    (wrong,) = json.loads(result.stdout)["paid_wrong"]
+    assert (result.exit_code, wrong["round"], wrong["line"], wrong["code"]) == (1, 1, 3, "UQQM")
+
+
+def test_words_that_were_retyped_are_no_wrong_payout():
+    lines = lines_of(HANDS)
+    seat = lines[2]["seats"][0]
+    seat |= {"name": None, "actions": ["ｓｔａｎｄ."], "net": "-5.0"}
+    seat["hands"] = [{"cards": ["A♦", "6D"], "outcome": "Lose"}]
+    assert check(lines).exit_code == 0
+
+
+def test_every_seat_and_the_dealer_are_checked():
+    lines = lines_of(HANDS)
+    rounds = [line for line in lines if "seats" in line]
+    rounds[0]["dealer"][0] = "2c"
+    rounds[-1]["seats"][-1]["net"] += 1
+    assert check(lines).stdout.endswith("2 rounds were paid wrong.\n")
+
+
 def test_the_order_of_lines_repeats_and_new_keys_do_not_matter():
     lines = [line | {"later": [1]} for line in lines_of(HANDS)]
     result = check(lines[::-1] + lines)
@@ -127,8 +171,14 @@ def test_a_last_line_cut_anywhere_is_only_a_warning():
     [
         ({"format": 2}, "It is in format 2, and this Holecard reads format 1."),
         ({"cards": "As Zz\x1b[2J"}, "is not a card."),
-        ({"position": "first"}, "`$.position`"),
-        ({"rules": {"decks": 99}}, "`$.rules.decks`"),
+        ({"position": "first"}, 'Its `position` cannot be "first": it takes a whole number.'),
+        ({"rules": {"decks": 99}}, "Its `rules.decks` cannot be 99: it takes 1 to 8."),
+        ({"seed": "AB"}, 'Its `seed` cannot be "AB": it takes 64 hex digits'),
+        ({"shares": [{"seat": 0}]}, "Its `shares[0]` has no `pledge`."),
+        ({"seats": [{"actions": [], "hands": [], "net": "a lot"}]}, "`seats[0].net` cannot be"),
+        ({"seats": [{"actions": [], "hands": [], "net": "NaN"}]}, "is not a number"),
+        ({"dealer": {"up": "As"}}, "Its `dealer` cannot be an object: it takes a list of words."),
+        ({"later": "x" * 2**20}, "It is longer than the limit of 1 MiB."),
         ({"rules": {"spanish_21": True, "charlie": 5}}, "cannot be combined"),
         ({"round": None}, "cards without their `round`"),
     ],
@@ -139,6 +189,7 @@ def test_a_damaged_line_is_named_and_the_rest_are_checked(change, message):
     result = check(lines)
     assert result.exit_code == 2
     assert result.stderr.startswith("Line 3 was not checked. ") and message in result.stderr
+    assert "Expected" not in result.stderr and "$" not in result.stderr
     assert "\x1b" not in result.output and result.stdout.endswith(SUMMARY)
 
 
@@ -195,6 +246,22 @@ async def test_fetch_adds_the_seed_of_a_shoe_that_was_left(tmp_path, monkeypatch
         assert "1 verified" in (await asyncio.to_thread(*fetch)).stdout
     assert "1 verified" in run_verify(path).stdout
     assert_replays(path)
+
+
+@settings(max_examples=100)
+@given(
+    st.dictionaries(
+        st.sampled_from(["seat", "name", "bet", "credits", "net", "actions", "hands"]),
+        VALUES | st.sampled_from(["1e999999", "sNaN", float("inf"), "\ud800", ["hit"]]),
+        min_size=1,
+        max_size=2,
+    )
+)
+def test_no_damage_to_a_seat_ends_in_a_traceback(changes):
+    lines = lines_of(HANDS)
+    lines[2]["seats"][0] |= changes
+    result = check(lines)
+    assert " shoes: " in result.stdout and "codec" not in result.output
 
 
 def test_fetch_from_a_wrong_address():
