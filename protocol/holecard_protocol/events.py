@@ -257,7 +257,7 @@ class BotsWanted(Event, frozen=True, tag="bots"):
 class Closing(Event, frozen=True, tag="closing"):
     """The table closes once the round in play has ended."""
 
-    reason: str  # "host", "operator", "empty" or "fault"
+    reason: str  # "host", "operator", "changed", "empty" or "fault"
 
 
 class Closed(Event, frozen=True, tag="closed"):

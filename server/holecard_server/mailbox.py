@@ -20,10 +20,10 @@ class Recipient(Protocol[_M_contra]):
 class Mailbox(Generic[_M]):
     """It never drops a message. Senders keep the bound, by not reading while it is full."""
 
-    __slots__ = ("_capacity", "_loop", "_messages", "_paused_senders", "_waiter")
+    __slots__ = ("_loop", "_messages", "_paused_senders", "_waiter", "capacity")
 
     def __init__(self, capacity: float = float("inf")) -> None:
-        self._capacity = capacity
+        self.capacity = capacity
         self._loop = asyncio.get_running_loop()
         self._messages: list[_M] = []
         self._paused_senders: list[Callable[[], None]] = []
@@ -36,7 +36,7 @@ class Mailbox(Generic[_M]):
             self._waiter = None
             if not waiter.cancelled():
                 waiter.set_result(None)
-        return len(self._messages) >= self._capacity
+        return len(self._messages) >= self.capacity
 
     def when_drained(self, resume: Callable[[], None]) -> None:
         self._paused_senders.append(resume)

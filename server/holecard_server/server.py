@@ -41,6 +41,7 @@ from holecard_server.storage.journal import Journal
 from holecard_server.storage.pacing import Pacing, Sleep
 from holecard_server.storage.sqlite.file import damaged
 from holecard_server.supervisor import Supervisor
+from holecard_server.table.messages import LimitsChanged
 from holecard_server.telemetry.logs import log
 from holecard_server.telemetry.meters import Meters
 
@@ -126,8 +127,10 @@ class Server:
             log.error("settings_kept", reason=str(error))
             return
         changes = reload.update(self._limits, fresh)
-        self._connections.limits_changed()
-        self._lobby.post(OpenHouseTables())
+        if changes.made:  # a renewed certificate alone need not wake every table
+            self._connections.limits_changed()
+            self._lobby.post(LimitsChanged())
+            self._lobby.post(OpenHouseTables())
         if self.ssh_door:
             self.ssh_door.set_limits(self._limits)
         for warning in fresh.warnings:

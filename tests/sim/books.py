@@ -93,6 +93,10 @@ class Books:
                 worth = self._worth_tenths[seat.player.id]
                 assert stack >= 0 and stack + staked == worth, f"credits do not add up: {event}"
 
+    def inherit(self, players):
+        """An edited house table opens with the stacks of the one before it."""
+        self._worth_tenths |= {player.id: player.stack_tenths or 0 for player in players}
+
     def forget(self, player_id):
         assert not self._view.seat_of(player_id), "a seated player's stack was forgotten"
         self._worth_tenths.pop(player_id, None)

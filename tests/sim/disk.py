@@ -57,6 +57,9 @@ class FlakyStore(MemoryStore):
             result = work()
             if name == "commit":
                 disk.ledger.committed([step for step in given[0] if step.table_id not in result])
+                for step in given[0]:
+                    if step.successor:
+                        disk.ledger.opened(step.successor.checkpoint)
             elif name == "create_table" and result and result.id == given[0].id:
                 disk.ledger.opened(given[1])
             await self._reach(name, "during")

@@ -63,8 +63,10 @@ class Ledger:
         self._public_lines = set()
 
     def opened(self, checkpoint):
-        view = codec.read(checkpoint, State).view
-        self.tables.setdefault(view.id, TableLedger(view))
+        state = codec.read(checkpoint, State)
+        table = TableLedger(state.view)
+        table.books.inherit(state.past_players.values())
+        self.tables.setdefault(state.view.id, table)
 
     @_ends_the_run
     def committed(self, steps):

@@ -24,6 +24,7 @@ from holecard_server.config import keys
 from holecard_server.config.flags import config_flag
 from holecard_server.config.sources import gather
 from holecard_server.errors import StartupError
+from holecard_server.net import operator_socket
 from holecard_server.storage.choose import is_postgresql
 
 _WAIT_S = 60.0  # a backup may take a while
@@ -247,9 +248,8 @@ def _target(server: str | None, key: str | None, ca: str | None, config: Path | 
 
 def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Report:
     try:
-        line = wire.encode(
-            Admin(keys.read_operator_key(target.key_file), command, argument, **fields)
-        )
+        key = keys.read_operator_key(target.key_file)
+        line = wire.encode(Admin(key, command, argument, **fields))
     except StartupError as error:
         raise click.ClickException(str(error)) from None
     except UnicodeError:
@@ -257,7 +257,8 @@ def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Re
     if len(line) > CLIENT_LINE_BYTES + 1:
         raise click.UsageError(f"That is too long: a command may be {CLIENT_LINE_BYTES:,} bytes.")
     try:
-        link = socket.create_connection(target.address[:2], _WAIT_S)
+        link = operator_socket.connect(key, *target.address[:2], _WAIT_S)
+        link = link or socket.create_connection(target.address[:2], _WAIT_S)
         if target.tls:
             link = target.tls.wrap_socket(link, server_hostname=target.address.host)
         with link, link.makefile("rb") as lines:

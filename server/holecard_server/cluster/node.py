@@ -10,13 +10,14 @@ import msgspec
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
-from holecard_server.cluster import orders
+from holecard_server.cluster import house, orders
 from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
 from holecard_server.cluster.news import NewsReader
 from holecard_server.cluster.reports import NODES_SHOWN, Reports, status_of
 from holecard_server.cluster.roster import Roster
 from holecard_server.cluster.sign_ins import SignIns
+from holecard_server.config.settings import HouseTable
 from holecard_server.context import Context
 from holecard_server.errors import StartupError
 from holecard_server.lobby.messages import Adopted, OpenHouseTables, Order, ToLobby
@@ -75,6 +76,7 @@ class Cluster(Peers):
         async with self._renewing:
             if not self._member.id:  # we have handed over
                 return
+            self._member.house_keys = house.as_texts(self._context.limits.house_tables)
             await self._lease.beat(msgspec.msgpack.encode(await self._status.summary()))
             await self._sign_ins.announce()
             if self._news.orphans:
@@ -128,8 +130,14 @@ class Cluster(Peers):
 
     async def _adopt_tables(self) -> None:
         """Those that are ours and not yet running."""
-        skip = self._unreadable | {table.id for table in (await self._status.census()).running}
-        ours = [each for each in self._roster.tables_of(self._member.id) if each not in skip]
+        # By code, since an edited house table's successor must wait until the lobby sees it end.
+        running = {table.code for table in (await self._status.census()).running}
+        entries = self._roster.entries
+        ours = [
+            table_id
+            for table_id in self._roster.tables_of(self._member.id)
+            if table_id not in self._unreadable and entries[table_id].listing.code not in running
+        ]
         for start in range(0, len(ours), TABLES_A_READ):
             for saved in await self._store.load_many(ours[start : start + TABLES_A_READ]):
                 if not await Adopted(saved).ask(self._lobby):
@@ -156,6 +164,9 @@ class Cluster(Peers):
 
     def house_keys(self) -> set[str]:
         return self._roster.house_keys()
+
+    def house_tables(self) -> list[HouseTable]:
+        return list(house.tables_in(self.house_keys()))
 
     # Players
 

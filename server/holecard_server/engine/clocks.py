@@ -14,12 +14,13 @@ Alarm = tuple[Kind, int]  # with the seat's number, or 0 if it is the table's
 
 
 class Clocks:
-    __slots__ = ("_deadlines", "now_s", "wake_s")
+    __slots__ = ("_deadlines", "_lengths", "now_s", "wake_s")
 
     def __init__(self, now_s: float) -> None:
         self.now_s = now_s
         self.wake_s = math.inf  # no deadline is earlier. It may be early, which costs one tick.
         self._deadlines: dict[Alarm, float] = {}
+        self._lengths: dict[Alarm, float] = {}  # of all but decisions
 
     def start(self, kind: Kind, seat: int, seconds: float | None) -> None:
         if seconds is None:
@@ -28,6 +29,16 @@ class Clocks:
             deadline = self._deadlines[kind, seat] = self.now_s + seconds
             if deadline < self.wake_s:
                 self.wake_s = deadline
+            if kind != "decision":
+                self._lengths[kind, seat] = seconds
+
+    def set_length(self, kind: Kind, seconds: float) -> None:
+        """As if each running clock of this kind had been started with `seconds`."""
+        for alarm, length in self._lengths.items():
+            if alarm[0] == kind and alarm in self._deadlines:
+                self._deadlines[alarm] += seconds - length
+                self._lengths[alarm] = seconds
+                self.wake_s = min(self.wake_s, self._deadlines[alarm])
 
     def left_s(self, kind: Kind, seat: int) -> float | None:
         deadline = self._deadlines.get((kind, seat))

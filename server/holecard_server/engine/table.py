@@ -8,7 +8,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.shuffle import shuffled
 from holecard_protocol.table import Player, Shoe, rank
 from holecard_protocol.view import Seat
-from holecard_server.config.settings import Settings
+from holecard_server.config.settings import HouseTable, Settings
 from holecard_server.engine.clocks import Clocks
 from holecard_server.engine.game import Game
 from holecard_server.engine.state import CardsStacked, State
@@ -31,6 +31,7 @@ class Table(Game):
         self.clocks = Clocks(now_s)
         self.shown_s = now_s  # when consoles will have finished showing the last round
         self.hold_left_s = limits.hold_s  # that a tournament's table may yet wait with nobody here
+        self.edit: HouseTable | None = None  # what a house table is to be once it has closed
         self.waiting: list[Person] = []  # for a seat that the round in play still needs
         self.pledges: dict[str, str] = {}  # by player, for the next shoe
         self.entropy: dict[str, str] = {}  # by pledge, for the shoe being shuffled

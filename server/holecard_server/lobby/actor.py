@@ -26,7 +26,15 @@ from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent
 from holecard_server.net.connections import Connections
 from holecard_server.storage import codec
 from holecard_server.storage.interface import SavedTable, StoreError
-from holecard_server.table.messages import Arrived, Close, CloseIfEmpty, Ended, Relisted, SatDown
+from holecard_server.table.messages import (
+    Arrived,
+    Close,
+    CloseIfEmpty,
+    Ended,
+    LimitsChanged,
+    Relisted,
+    SatDown,
+)
 from holecard_server.telemetry.logs import log, log_fault
 
 
@@ -127,6 +135,8 @@ class Lobby:
                 message.answer(None)
             case m.OpenHouseTables() if not self._tables.stopping:
                 self._router.open_house_tables(message)
+            case LimitsChanged():
+                self._tables.limits_changed()
             case m.StopTables():
                 self._tables.stop(message)
 

@@ -9,7 +9,7 @@ from holecard_server.mailbox import Question
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import Account, Ban, Home, SavedTable, Target
-from holecard_server.table.messages import Arrived, FromTable, TableRef
+from holecard_server.table.messages import Arrived, FromTable, LimitsChanged, TableRef
 
 # From the tasks that wait on the store for it
 
@@ -108,7 +108,7 @@ class TakeCensus(Question[Census]):
 
 
 class OpenHouseTables(Question[None]):
-    """Open those that the settings list, and close those that they no longer do."""
+    """Open those that the settings list, edit those that differ, and close the rest."""
 
 
 class StopTables(Question[None]):
@@ -123,5 +123,5 @@ ToLobby = (
     Sent | Dropped | FromTable
     | SignedIn | Found | Failed
     | Order | SatElsewhere | BansChanged | FindPlayer | TablesChanged | Adopted
-    | TakeCensus | OpenHouseTables | StopTables | RenewNames
+    | LimitsChanged | TakeCensus | OpenHouseTables | StopTables | RenewNames
 )  # fmt: skip

@@ -12,8 +12,6 @@ from holecard_protocol.rules import Rules, make_rules
 from holecard_protocol.table import Stakes, TableSettings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
 from holecard_protocol.view import new_view
-from holecard_protocol.wire import encode
-from holecard_server.config.settings import HouseTable
 from holecard_server.config.tables import check_table
 from holecard_server.context import Context
 from holecard_server.engine.state import State
@@ -41,10 +39,6 @@ def awaits(entry: Entry, request: r.QuickJoin) -> bool:
     return unused and bool(entry.listing.settings.stakes) == (request.mode == "credits")
 
 
-def house_key(table: HouseTable) -> str:
-    return _key(encode(table))
-
-
 def requested(
     creator: Account, request: r.Create | r.QuickJoin, key: str, context: Context
 ) -> State:
@@ -63,12 +57,6 @@ def requested(
         raise Refusal("invalid_table", f"A table's name may have {TABLE_NAME_CHARS} characters.")
     check_table(settings, rules, context.limits)
     return State(new_view("", "", replace(settings, name=name), rules), creator.id, key)
-
-
-def for_the_house(table: HouseTable) -> State:
-    view = new_view("", "", table.settings, table.rules)
-    view.house = True
-    return State(view, key=house_key(table))
 
 
 async def register(state: State, tables_open: int, peers: Peers, context: Context) -> Home:

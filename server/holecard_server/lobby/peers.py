@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
+from holecard_server.config.settings import HouseTable
 from holecard_server.lobby.messages import BansChanged, Order, ToLobby
 from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
@@ -67,6 +68,10 @@ class Peers:
     def house_keys(self) -> set[str]:
         """Of the house tables in the others' settings."""
         return set()
+
+    def house_tables(self) -> list[HouseTable]:
+        """Those tables, as far as the others tell more than their keys."""
+        return []
 
     # The operator
 

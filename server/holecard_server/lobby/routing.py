@@ -5,6 +5,7 @@ from functools import partial
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.replies import Left
+from holecard_server.config.settings import HouseTable
 from holecard_server.context import Context
 from holecard_server.engine.state import State
 from holecard_server.lobby import opening
@@ -14,8 +15,10 @@ from holecard_server.lobby.store_tasks import StoreTasks
 from holecard_server.lobby.tables import Tables
 from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
+from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import Home
-from holecard_server.table.messages import Arrived, Close, TableRef
+from holecard_server.table import house
+from holecard_server.table.messages import Arrived, Close, Edit, TableRef
 from holecard_server.table.step import FAREWELLS
 
 
@@ -35,6 +38,7 @@ class Router:
         self._tasks = tasks
         self._lobby = lobby
         self._opening: set[Connection] = set()  # whose new tables are on their way to the store
+        self._asking: list[OpenHouseTables] = []
 
     # Finding tables
 
@@ -129,16 +133,33 @@ class Router:
         self._opening.discard(connection)
 
     def open_house_tables(self, question: OpenHouseTables) -> None:
-        missing = {opening.house_key(table): table for table in self._context.limits.house_tables}
-        wanted = missing.keys() | self._peers.house_keys()
-        for code, table in self._tables.running.items():
-            entry = self._directory.entries[code]
-            missing.pop(entry.key, None)
-            if entry.house and entry.key not in wanted:
-                table.mailbox.post(Close())
-        states = [opening.for_the_house(table) for table in missing.values()]
-        work = self._open_all(states, len(self._directory.entries), question)
+        """A house table is known by its name."""
+        house_entries = [entry for entry in self._directory.entries.values() if entry.house]
+        ending_now = [self._edit_or_close(entry) for entry in house_entries]
+        names = {entry.listing.settings.name for entry in house_entries}
+        missing = [t for t in self._context.limits.house_tables if t.settings.name not in names]
+        self._asking.append(question)
+        answers = []
+        if not any(ending_now):  # else we are asked again when it has ended
+            answers = self._asking
+            self._asking = []
+        work = self._open_all(missing, len(self._directory.entries), answers)
         self._context.supervisor.start(work)
+
+    def _edit_or_close(self, entry: Entry) -> bool:
+        """Unless some node still lists it as it is. True if it has no round to finish first."""
+        listing = entry.listing
+        if listing.code not in self._tables.running:
+            return False
+        listed = [*self._context.limits.house_tables, *self._peers.house_tables()]
+        as_it_is = HouseTable(listing.settings, listing.rules)
+        if as_it_is in listed or entry.key in self._peers.house_keys():
+            if entry.closing:  # for an edit that has been taken back
+                self._tables.post(listing.code, Edit(as_it_is))
+            return False
+        edited = next((t for t in listed if t.settings.name == listing.settings.name), None)
+        self._tables.post(listing.code, Edit(edited) if edited else Close())
+        return listing.phase != "playing"
 
     # These run as tasks, so they leave the lobby's state alone.
 
@@ -151,11 +172,14 @@ class Router:
         home = await opening.register(state, tables_open, self._peers, self._context)
         return await self._load(arrival, home)
 
-    async def _open_all(self, states: list[State], tables_open: int, done: OpenHouseTables) -> None:
-        for state in states:
-            open_it = partial(self._open, state, None, tables_open)
+    async def _open_all(
+        self, tables: list[HouseTable], tables_open: int, asking: list[OpenHouseTables]
+    ) -> None:
+        for table in tables:
+            open_it = partial(self._open, house.new_state(table), None, tables_open)
             self._lobby.post(await self._context.journal.until_done(open_it))
-        done.answer(None)
+        for question in asking:
+            question.answer(None)
 
     async def _load(self, arrival: Arrived | None, home: Home | None) -> Found:
         if home and not home.node:

@@ -24,6 +24,7 @@ from holecard_server.table.messages import (
     Eject,
     Ended,
     GiveUpSeat,
+    LimitsChanged,
     Stop,
     TableRef,
     ToTable,
@@ -104,6 +105,11 @@ class Tables:
             if entry.listing.code not in self.running:
                 self.directory.put(entry)
 
+    def limits_changed(self) -> None:
+        for table in self.running.values():
+            table.mailbox.capacity = self._context.limits.mailbox
+            table.mailbox.post(LimitsChanged())
+
     def stop(self, question: StopTables) -> None:
         self.stopping = question
         for table in self.running.values():
@@ -123,6 +129,8 @@ class Tables:
         stranded = return_unread(ended, self._lobby)
         if ended.how == "closed":
             log.info("table_closed", table=table.id)
+            if ended.successor:
+                self.start(ended.successor)
             if entry.house:
                 self._lobby.post(OpenHouseTables())
         else:

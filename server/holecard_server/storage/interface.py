@@ -58,6 +58,7 @@ class Step(msgspec.Struct, gc=False):
     last: bool = False  # the table is closed: keep nothing of it but its shoes
     epoch: int = 0  # as the table was loaded
     tournament: TournamentWrites | None = None
+    successor: NewTable | None = None  # with a last step: it takes the code, if its key is free
 
 
 class SavedTable(NamedTuple):

@@ -16,8 +16,8 @@ from holecard_server.mailbox import Mailbox, Recipient
 from holecard_server.net.connection import Connection, Sent, not_at_table
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, entry_for
-from holecard_server.storage.interface import KeptShoe, SavedTable, Step
-from holecard_server.table import step
+from holecard_server.storage.interface import KeptShoe, NewTable, SavedTable, Step
+from holecard_server.table import house, step
 from holecard_server.table.messages import (
     Arrived,
     Ended,
@@ -59,6 +59,7 @@ class TableActor:
         self.entry = entry_for(self._table.state)
         self._steps = saved.number
         self._unsaved: Result | None = None  # the step that is on its way to the store
+        self._successor_id = ""
         self._faulted = False  # since the last round was settled
         # At once after a recovery, or a server that keeps crashing would never trim its journal.
         self._checkpoint_s = self._journal.now_s() if saved.steps else math.inf
@@ -90,7 +91,7 @@ class TableActor:
             self._table.clocks.now_s = journal.now_s()
             stop = await self._carry_out(step.play(self._table, self._people, mailbox.take()))
             if self._table.view.phase == "closed":
-                return Ended(self.ref, "closed")
+                return Ended(self.ref, "closed", successor=await self._load_successor())
             if stop:
                 return Ended(self.ref, "stopped")
 
@@ -134,6 +135,10 @@ class TableActor:
             to_save.shoes = [KeptShoe(shoe.number, now, codec.save(shoe)) for shoe in result.shoes]
         if sound and table.view.phase == "closed":
             to_save.last = True
+            if table.view.closing == house.CHANGED:
+                state = house.successor(table)
+                to_save.successor = NewTable(entry_for(state), codec.save(state))
+                self._successor_id = state.view.id
         elif checkpoint_due:
             to_save.checkpoint = codec.save(table.state)
             self._checkpoint_s = math.inf
@@ -193,6 +198,11 @@ class TableActor:
         if saved is None or saved.epoch != self.ref.epoch:
             raise _Moved
         return saved
+
+    async def _load_successor(self) -> SavedTable | None:
+        if not self._successor_id:
+            return None
+        return await self._journal.until_done(lambda: self._journal.store.load(self._successor_id))
 
     def _restore(self, saved: SavedTable) -> Table:
         context = self._context

@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from holecard_protocol.requests import Request, RequestId
+from holecard_server.config.settings import HouseTable
 from holecard_server.mailbox import Mailbox
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Entry
+from holecard_server.storage.interface import SavedTable
 
 # To a table
 
@@ -40,6 +42,16 @@ class CloseIfEmpty(Struct):
     """Make room for a new table."""
 
 
+class Edit(Struct):
+    """Close this house table, and open it again as `table` says."""
+
+    table: HouseTable
+
+
+class LimitsChanged(Struct):
+    """The settings have been read again."""
+
+
 class Eject(Struct):
     """Remove this player as a kick does, whether they are watching, seated or away."""
 
@@ -57,7 +69,10 @@ class Stop(Struct):
     """Stop playing here. The table stays in the store."""
 
 
-ToTable = Sent | Dropped | Arrived | Tick | Close | CloseIfEmpty | Eject | GiveUpSeat | Stop
+ToTable = (
+    Sent | Dropped | Arrived | Tick | Eject | GiveUpSeat
+    | Close | CloseIfEmpty | Edit | LimitsChanged | Stop
+)  # fmt: skip
 
 
 class TableRef(NamedTuple):
@@ -87,6 +102,7 @@ class Ended(Struct):
     table: TableRef
     how: Literal["closed", "stopped", "moved"]
     stranded: list[Connection] = []
+    successor: SavedTable | None = None  # of a house table that was edited
 
 
 FromTable = Arrived | Relisted | SatDown | Ended

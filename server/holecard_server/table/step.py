@@ -10,13 +10,16 @@ from holecard_protocol.wire import encode
 from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.table import Person, Table
 from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, not_at_table
+from holecard_server.table import house
 from holecard_server.table.messages import (
     Arrived,
     Close,
     CloseIfEmpty,
+    Edit,
     Eject,
     FromTable,
     GiveUpSeat,
+    LimitsChanged,
     SatDown,
     Stop,
     Tick,
@@ -128,6 +131,14 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
         if not table.people() and not table.waiting:
             hosting.start_closing(table, "empty")
             _advance(table, result)
+    elif isinstance(message, Edit):
+        table.edit = message.table
+        hosting.start_closing(table, house.CHANGED)
+        _advance(table, result)
+    elif isinstance(message, LimitsChanged):
+        table.clocks.set_length("hold", table.limits.hold_s)
+        table.clocks.set_length("sit_out", table.limits.sit_out_s)
+        table.clocks.set_length("empty", table.limits.empty_table_s)
     elif isinstance(message, Eject):
         _unseat(table, result, message.player_id, Left("kicked", message.why))
     elif isinstance(message, GiveUpSeat):
@@ -140,6 +151,10 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
         person, reason = table.dismissed.pop(0)
         _dismiss(result, [person], reason)
     if table.view.phase == "closed":
+        if table.view.closing == house.CHANGED:
+            for connection in list(result.outbox.people):
+                result.outbox.tell(connection, _reopened(table))
+                _remove(result, connection)
         _dismiss(result, list(result.outbox.people.values()), "closed")
 
 
@@ -278,6 +293,10 @@ def _dismiss(result: Result, people: list[Person], reason: str) -> None:
         if connection := result.outbox.connection_of(person.id):
             result.outbox.tell(connection, Left(reason, FAREWELLS[reason]))
             _remove(result, connection)
+
+
+def _reopened(table: Table) -> Left:
+    return Left("closed", f"The table has new settings. Its code is still {table.view.code}.")
 
 
 def _remove(result: Result, connection: Connection) -> None:

@@ -93,4 +93,6 @@ class _FromLibraries(logging.Handler):
         if record.exc_info:
             log_fault("library_fault", record.exc_info[1], library=record.name)
         else:
-            log.warning("library_warning", library=record.name, message=record.getMessage())
+            warn_rarely(
+                "library_warning", f"{record.name}:{record.lineno}", text=record.getMessage()
+            )

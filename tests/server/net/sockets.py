@@ -110,6 +110,10 @@ def held(port):
     return sum(each.laddr.port == port and each.status != "LISTEN" for each in ours)
 
 
+async def addresses(server):
+    return [connection.host for connection in (await server.status.census()).players]
+
+
 async def counted(server):
     return (await server.status.summary())["connections"]
 

@@ -11,6 +11,7 @@ from tests.e2e.process import free_port
 from tests.server.net.sockets import (
     Certificate,
     Link,
+    addresses,
     counted,
     held,
     on_each_loop,
@@ -132,10 +133,7 @@ async def test_a_socket_with_a_stated_address_counts_there_and_is_not_trusted():
             link = Link(ours)
             answers.append(await link.hello(f"Player {len(answers)}"))
         assert answers == ["welcome", "connections_per_address", "welcome"]
-        assert [row["address"] for row in await server.status.players()] == [
-            "127.0.0.1",
-            "192.0.2.7",
-        ]
+        assert await addresses(server) == ["127.0.0.1", "192.0.2.7"]
         assert await Link(server.port).hello("Ana") == "welcome"  # loopback itself is trusted
         assert await counted(server) == 3
 

@@ -17,6 +17,7 @@ from tests.haproxy import haproxy
 from tests.server.net.sockets import (
     Certificate,
     Link,
+    addresses,
     held,
     on_each_loop,
     until,
@@ -71,10 +72,6 @@ NO_HEADER = [
 
 def proxied(**settings):
     return serving(**{"proxy_port": free_port(), "proxy_from": ("127.0.0.1/32",), **settings})
-
-
-async def addresses(server):
-    return [row["address"] for row in await server.status.players()]
 
 
 @pytest.fixture(scope="module")

@@ -18,6 +18,7 @@ _DEPARTURES = {
 _CLOSINGS = {
     "host": "The host is closing the table.",
     "operator": "The server's operator is closing the table.",
+    "changed": "The server's operator has changed this table. It closes, and opens again at once.",
     "fault": "The table has met a fault, and must close.",
 }
 

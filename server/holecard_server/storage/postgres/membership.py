@@ -89,7 +89,7 @@ class Membership:
         self.pool = pool
         self.address = address
         self.lease_s = lease_s
-        self._house_keys = house_keys
+        self.house_keys = house_keys  # told to the others at each renewal
         self.id = ""
         self.epochs: dict[str, int] = {}  # of the tables that were read under this lease
         self.sure_until = 0.0  # the lease cannot end before this, whatever the two clocks read
@@ -105,8 +105,9 @@ class Membership:
         """False if the lease had been ended, with all its tables. We then have a new one."""
         sent_at = monotonic()
         kept = await self.pool.fetch(
-            "UPDATE holecard.nodes SET renewed_at = now(), status = $2 WHERE id = $1 RETURNING id",
-            *(self.id, status),
+            "UPDATE holecard.nodes SET renewed_at = now(), status = $2, house_keys = $3"
+            " WHERE id = $1 RETURNING id",
+            *(self.id, status, self.house_keys),
         )
         if not kept:
             self.id = os.urandom(8).hex()
@@ -114,7 +115,7 @@ class Membership:
             await self.pool.fetch(
                 "INSERT INTO holecard.nodes (id, address, house_keys, lease_s, status, format)"
                 " VALUES ($1, $2, $3, $4, $5, $6)",
-                *(self.id, self.address, self._house_keys, self.lease_s, status, FORMAT),
+                *(self.id, self.address, self.house_keys, self.lease_s, status, FORMAT),
             )
         self.sure_until = sent_at + self.lease_s
         return bool(kept)

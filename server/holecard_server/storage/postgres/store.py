@@ -1,7 +1,7 @@
 """The PostgreSQL store, which several servers share. Each table's row says whose it is."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -70,6 +70,14 @@ _STEPS = """
 """
 _LOST = "SELECT id FROM batch EXCEPT SELECT id FROM ours"
 COMMIT = _STEPS + _LOST
+# For one step alone. Reading from `ours` makes it wait for the UPDATE that frees the code.
+_SUCCESSOR = """
+    , made AS (
+        INSERT INTO holecard.tables (id, code, key, node, step, entry)
+        SELECT $12, $13, $14, (SELECT id FROM holecard.nodes WHERE id = $15 FOR KEY SHARE), 0, $16
+        FROM ours ON CONFLICT DO NOTHING RETURNING id
+    ), begun AS (INSERT INTO holecard.journal SELECT id, 0, '', $17 FROM made)
+"""
 _CREATE = """
     WITH made AS (
         INSERT INTO holecard.tables (id, code, key, node, step, entry)
@@ -146,6 +154,13 @@ class PostgresStore(Store):
         return monotonic() < self.member.sure_until and self.member.epochs.get(table_id) == epoch
 
     async def commit(self, steps: Sequence[Step]) -> set[str]:
+        lost = await self._commit([step for step in steps if not step.successor])
+        for step in steps:
+            if step.successor:
+                lost |= await self._commit([step])
+        return lost
+
+    async def _commit(self, steps: Sequence[Step]) -> set[str]:
         if not steps:
             return set()
         rows = [
@@ -155,10 +170,14 @@ class PostgresStore(Store):
         shoes = [(step.table_id, *shoe) for step in steps for shoe in step.shoes]
         columns = [*zip(*rows, strict=True), *(zip(*shoes, strict=True) if shoes else [()] * 4)]
         statement = COMMIT
+        more: Iterable[object] = ()
         if any(step.tournament for step in steps):
             statement = _STEPS + tournaments.WRITES + _LOST
-            columns += tournaments.columns(steps)
-        lost = {row["id"] for row in await self._commits.fetch(statement, *columns)}
+            more = tournaments.columns(steps)
+        elif steps[0].successor:
+            statement = _STEPS + _SUCCESSOR + _LOST
+            more = _new_row(*steps[0].successor, self.member.id)
+        lost = {row["id"] for row in await self._commits.fetch(statement, *columns, *more)}
         for step in steps:
             if step.last or step.table_id in lost:
                 self.member.epochs.pop(step.table_id, None)
@@ -167,11 +186,7 @@ class PostgresStore(Store):
     async def create_table(
         self, entry: Entry | TournamentEntry, checkpoint: bytes, node_id: str | None = None
     ) -> Home | None:
-        await self._queries.fetch(
-            _CREATE,
-            *(entry.id, entry.listing.code, entry.key, node_id or self.member.id),
-            *(_packed(entry), checkpoint),
-        )
+        await self._queries.fetch(_CREATE, *_new_row(entry, checkpoint, node_id or self.member.id))
         return await self._home("key", entry.key)
 
     async def find_table(self, code: str) -> Home | None:
@@ -341,6 +356,10 @@ class PostgresStore(Store):
 
     async def backup(self, path: Path) -> None:
         raise StoreError("a PostgreSQL store is backed up with pg_dump --schema=holecard")
+
+
+def _new_row(entry: Entry | TournamentEntry, checkpoint: bytes, node_id: str) -> tuple[object, ...]:
+    return entry.id, entry.listing.code, entry.key, node_id, _packed(entry), checkpoint
 
 
 def _packed(entry: Entry | TournamentEntry | None) -> bytes | None:

@@ -117,9 +117,14 @@ class SqliteStore(Store):
                 del self._first_row[step.table_id]
             if step.last:
                 del known[step.table_id]
+            if step.successor and self._is_open(step.successor.entry.id):
+                known[step.successor.entry.id] = 0
             if step.tournament:
                 known.update({table.entry.id: 0 for table in step.tournament.tables})
         return lost
+
+    def _is_open(self, table_id: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM tables WHERE id = ?", (table_id,)).fetchone())
 
     def _append(self, row: int, steps: Sequence[Step]) -> None:
         packed = msgpack.packb([(step.table_id, step.number, step.facts) for step in steps])
@@ -134,6 +139,12 @@ class SqliteStore(Store):
             tournaments.save(self._db, step)
         if step.last:
             self._db.execute("DELETE FROM tables WHERE id = ?", (step.table_id,))
+            if step.successor:
+                entry, checkpoint = step.successor
+                self._db.execute(
+                    "INSERT OR IGNORE INTO tables VALUES (?, ?, ?, 0, ?)",
+                    (entry.id, entry.listing.code, entry.key, checkpoint),
+                )
         elif step.checkpoint:
             self._db.execute(
                 "UPDATE tables SET step = ?, checkpoint = ? WHERE id = ?",
