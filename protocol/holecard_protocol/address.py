@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 DEFAULT_PORT = 2121
 
+_LONGEST = 270  # the longest name in DNS, with a scheme and a port
 _ADDRESS = re.compile(
     r"""(?:(?P<scheme>tls|tcp)://)?
     (?: \[(?P<bracketed>[0-9a-f:.]+(?:%[\w.-]+)?)\] | (?P<name>[\w-]{1,63}(?:\.[\w-]{1,63})*\.?) )
@@ -35,7 +36,7 @@ def parse_address(text: str) -> Address:
     match = _ADDRESS.fullmatch(apart["host"] if apart else plain)
     ports = {int(found["port"]) for found in (match, apart) if found and found["port"]}
     port = max(ports, default=DEFAULT_PORT)
-    if not match or len(ports) > 1 or not 0 < port < 65536:
+    if not match or len(plain) > _LONGEST or len(ports) > 1 or not 0 < port < 65536:
         raise ValueError(
             f"{text!r:.80} is not an address. Write host, host:port or [::1]:port, with a port "
             "from 1 to 65535, and tls:// first if the server uses TLS."

@@ -53,7 +53,7 @@ def test_two_words_with_ipv6_or_tls():
     assert parse_address("tls://example.org 2200") == Address("example.org", 2200, True)
 
 
-@pytest.mark.parametrize("words", ["a:1 2", "a b", "a 1 2", "a 0", "a 70000"])
+@pytest.mark.parametrize("words", ["a:1 2", "a b", "a 1 2", "a 0", "a 70000", "a." * 150])
 def test_two_words_that_are_no_address(run, words):
     assert "is not an address" in run(*words.split())
 

@@ -36,7 +36,7 @@ LONGEST_TEXT = {
     **dict.fromkeys(["reason", "closing", "kind", "limit"], "x" * 32),
     **dict.fromkeys(["cards", "card", "dealer", "discards", "up", "hole"], "Ts"),
     **dict.fromkeys(["commitment", "pledge", "entropy", "seed"], "f" * 64),
-    **dict.fromkeys(["address", "nodes"], "x" * 270),
+    **dict.fromkeys(["address", "nodes"], "x" * 300),
     # What a client sent can come back three times as long from NFC, or four times once quoted.
     **dict.fromkeys(["message", "text"], "x" * 12 * CLIENT_LINE_BYTES),
 }

@@ -32,6 +32,10 @@ _WIDEST = 60  # a longer cell pushes its own row along, and no other
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
 
 
+class _TooLong(click.UsageError):
+    pass
+
+
 class _Target(NamedTuple):
     address: Address
     key_file: Path
@@ -77,19 +81,12 @@ def _command(function: Callable[..., None]) -> click.Command:
     return command
 
 
-def _check_term(_context: click.Context, _flag: object, seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds <= LONGEST_BAN_S:
-        raise click.BadParameter("It must be more than 0, and at most 100 years.")
-    return seconds
-
-
 _json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _address_flag = click.option("--address", is_flag=True, help="WHO is an IP address or network.")
 _for_flag = click.option(
     "--for",
     "for_s",
-    type=Duration(),
-    callback=_check_term,
+    type=Duration(0, LONGEST_BAN_S, min_open=True),
     help="How long, such as 30m, 2h or 7d. Default: until you lift it.",
 )
 _reason_flag = click.option("--reason", metavar="TEXT", default="", help="The player is told this.")
@@ -192,8 +189,10 @@ def ban(target: _Target, who: str, address: bool, for_s: float | None, reason: s
 @_address_flag
 def unban(target: _Target, who: str, address: bool) -> None:
     """Let a banned name or address in again."""
-    too_long = len(os.fsencode(who)) > CLIENT_LINE_BYTES // 2
-    _tell(target, "unban", name_digest(who) if too_long else who, address=address)
+    try:
+        _tell(target, "unban", who, address=address)
+    except _TooLong:  # an older server stored names of any length, and NFKC made them longer
+        _tell(target, "unban", name_digest(who), address=address)
 
 
 @_command
@@ -255,7 +254,7 @@ def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Re
     except UnicodeError:
         raise click.UsageError("What you gave is not valid UTF-8.") from None
     if len(line) > CLIENT_LINE_BYTES + 1:
-        raise click.UsageError(f"That is too long: a command may be {CLIENT_LINE_BYTES:,} bytes.")
+        raise _TooLong(f"That is too long: a command may be {CLIENT_LINE_BYTES:,} bytes.")
     try:
         link = operator_socket.connect(key, *target.address[:2], _WAIT_S)
         link = link or socket.create_connection(target.address[:2], _WAIT_S)
