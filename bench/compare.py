@@ -199,8 +199,21 @@ def show(title: str, pairs: list[Pair], *labels: str) -> None:
     click.echo(f"\n| {title} | {ours['name']} | {rival['name']} | Ratio |\n|---|---|---|---|")
     for label in labels:
         firsts, seconds = ([MEASURES[label](pair[side]) for pair in pairs] for side in (0, 1))
-        ratios = [first / second for first, second in zip(firsts, seconds, strict=True)]
-        click.echo(f"| {label} | {spread(firsts)} | {spread(seconds)} | {spread(ratios)} |")
+        show_row(label, firsts, seconds)
+
+
+def show_row(label: str, firsts: list[float], seconds: list[float]) -> float:
+    """Returns the median ratio."""
+    ratios = [first / second for first, second in zip(firsts, seconds, strict=True)]
+    click.echo(f"| {label} | {spread(firsts)} | {spread(seconds)} | {spread(ratios)} |")
+    return median(ratios)
+
+
+def python_in(environment: str) -> str:
+    python = Path(environment, "bin", "python").absolute()
+    if not python.exists():
+        raise click.UsageError(f"There is no {python}.")
+    return str(python)
 
 
 _SECONDS = Duration(0, min_open=True)
@@ -210,7 +223,7 @@ _SECONDS = Duration(0, min_open=True)
 @click.argument("rows", nargs=-1, type=click.Choice(ROWS))
 @click.option(
     "--against",
-    type=FilePath(exists=True, file_okay=False),
+    type=FilePath(),
     metavar="VENV",
     help="Compare with the Holecard in this virtual environment, in place of the usual rival.",
 )
@@ -233,10 +246,7 @@ def main(rows: tuple[str, ...], against: str | None, **flags: Any) -> None:
       growth  Holecard at --scale tables against itself at a tenth of them.
       tester  The load tester's own CPU an action. It needs --against.
     """
-    python = against and str(Path(against, "bin", "python").absolute())
-    if python and not os.access(python, os.X_OK):
-        raise click.BadParameter(f"There is no {python}.", param_hint="--against")
-    bench = Bench(python, **flags)
+    bench = Bench(against and python_in(against), **flags)
     if (busy := psutil.cpu_percent(1)) > 10:
         bench.doubts.append(f"The machine was {busy:.0f}% busy before the first run.")
     node = subprocess.check_output(["node", "--version"], text=True).strip()

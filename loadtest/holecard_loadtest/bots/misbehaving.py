@@ -74,14 +74,14 @@ async def _spectator(plan: Plan, address: Address, code: str) -> AsyncIterator[_
 
 
 async def stop_reading(plan: Plan, address: Address, code: str) -> None:
-    """Watch a table and ask for its standings over and over, but read nothing."""
+    """Watch a table and ping over and over, but read nothing."""
     async with asyncio.timeout(_PATIENCE_S), _spectator(plan, address, code) as client:
         cast(asyncio.Transport, client.writer.transport).pause_reading()
         with contextlib.suppress(OSError):
             for _ in range(2000):  # some 80 MB of answers
                 if client.writer.is_closing():
                     break
-                client.writer.write(encode(requests.ListStandings()) * 100)
+                client.writer.write(encode(requests.Ping(id="x" * 64)) * 500)
                 await client.writer.drain()
                 await asyncio.sleep(0.01)
             else:

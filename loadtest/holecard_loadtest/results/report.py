@@ -133,7 +133,8 @@ def _capacity(summary: Summary) -> str:
 <div class="plots">{axes.draw("Latency, ms, against tables of bots", series, marks)}
 <table><tr><th>Tables<th>Actions a second<th>p50, ms<th>p99, ms<th>Trial
 {"".join(row.format(**trial) for trial in trials)}</table></div>
-<p>The rest of this page is the trial of {summary["tables"]:,} tables.</p>"""
+<p class="about">The dashed line is the goal, and a trial that is off the scale is drawn at the top.
+The rest of this page is the trial of {summary["tables"]:,} tables.</p>"""
 
 
 def _plot(title: str, lines: dict[str, str], record: Record) -> str:

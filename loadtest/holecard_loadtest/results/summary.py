@@ -165,15 +165,15 @@ def _judge(plan: Plan, record: Record, summary: Summary) -> None:
     else:
         status = FAILED if missed else PASSED
     summary.update(status=status, failures=broken + missed, notes=notes)
-    summary["checked"] = _checked(plan) if complete else []
+    summary["checked"] = _checked(plan, summary) if complete else []
 
 
-def _checked(plan: Plan) -> list[str]:
+def _checked(plan: Plan, summary: Summary) -> list[str]:
     """What a pass vouches for."""
     claims = {
         "every hand was played and paid by the rules": True,
         "every seat got every event": True,
-        "every table finished a round": True,
+        "every table finished a round": not summary["idle_tables"],
         "nothing shown was taken back": plan.faults,
         f"the p99 was within {plan.max_p99_ms or 0:g} ms": plan.max_p99_ms,
         "the server did not grow": plan.max_growth_percent is not None,

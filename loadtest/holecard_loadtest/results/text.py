@@ -106,5 +106,5 @@ def _capacity(capacity: Summary) -> str:
         return held
     return (
         f"{held}. They make as many moves as {capacity['tables_of_people']:,} tables of people "
-        "would, at 3 s a move. To seat that many, use --think 3."
+        "would, at 3 s a move. With --think 3, such tables are seated and not worked out."
     )

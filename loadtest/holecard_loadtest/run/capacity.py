@@ -17,6 +17,7 @@ from holecard_loadtest.results.summary import (
 )
 
 _PEOPLE_THINK_S = 3.0
+_IDLING = 70  # percent of a core
 _PRECISION = 0.1
 
 
@@ -82,7 +83,7 @@ async def find_capacity(
     if status != FAILED:
         best["failures"] = []
     if ceiling and ceiling is not best:
-        reasons = ceiling["notes"] + ceiling["examples"]["errors"][:1]
+        reasons = ceiling["notes"] + ceiling["examples"]["errors"][:1] + _spare_cpu(ceiling)
         best["notes"] += [f"At {too_many:,} tables: {reason}" for reason in reasons]
     if stopped:
         best["notes"].append(stopped)
@@ -97,6 +98,15 @@ def _tables_of_people(summary: Summary) -> int:
     seats = summary["seats"]
     table_per_s = 2.5 * seats / (_PEOPLE_THINK_S * (1.3 + 1.5 * seats))
     return int(float(f"{summary['actions_per_s'] / table_per_s:.2g}"))
+
+
+def _spare_cpu(ceiling: Summary) -> list[str]:
+    server = ceiling.get("server")
+    if not server or ceiling["status"] != FAILED or ceiling["errors"]:
+        return []
+    busy = server["cpu_percent"] / server["nodes"]
+    cause = "Its disk, or other programs on this machine, may have set the limit."
+    return [f"the server used only {busy:.0f}% of a core. {cause}"] if busy < _IDLING else []
 
 
 def _is_outpaced(summary: Summary) -> bool:
