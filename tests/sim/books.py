@@ -134,7 +134,7 @@ class Books:
         order = dealing_order(view.rules, shoe)
         assert shoe.dealt == len(self._drawn) <= len(order) == shoe.size, "a card is missing"
         for card, due in zip(self._drawn, order, strict=False):
-            voided = card is None and view.closing == "fault"
+            voided = card is None and view.closing in ("fault", "cancelled")
             assert card == due or voided, f"the cards of shoe {shoe.number} are not in its order"
         fresh = new_cards(view.rules)
         assert sorted(order[: len(fresh)]) == sorted(fresh), "a shoe is not whole decks"

@@ -11,7 +11,9 @@ from holecard_protocol.apply import apply
 from holecard_protocol.wire import by_tag, from_server, unpack
 from holecard_server.engine.state import SECRETS, State
 from holecard_server.storage import codec
+from holecard_server.tournament.state import State as TournamentState
 from tests.sim.books import Books, cards_in
+from tests.sim.tournament_books import TournamentBooks, TournamentTableBooks
 
 _SEAL_BYTES = len(codec.seal(b""))
 _EVENTS, _SECRETS = by_tag(e.EVENTS), by_tag(SECRETS)
@@ -35,7 +37,8 @@ class TableLedger:
     """One table. Its view is built from public events alone, so it can hold no secret."""
 
     def __init__(self, view):
-        self.view, self.books = view, Books(view)
+        self.view = view
+        self.books = TournamentTableBooks(view) if view.tournament else Books(view)
         self.step = 0
         self.events = [None]  # by number
         self._views = [_frozen(view)]
@@ -58,11 +61,16 @@ class TableLedger:
 class Ledger:
     def __init__(self):
         self.tables = {}  # by id
+        self.tournaments = {}  # by id, and by code too
         self.check_cards = True  # off when a test stacks the shoe
         self.seeds = {}  # every seed, to whether it has been revealed
         self._public_lines = set()
 
     def opened(self, checkpoint):
+        if codec.is_tournament(checkpoint):
+            state = codec.read(checkpoint, TournamentState, codec.TOURNAMENT)
+            self.tournaments[state.id] = self.tournaments[state.code] = TournamentBooks(self.tables)
+            return
         state = codec.read(checkpoint, State)
         table = TableLedger(state.view)
         table.books.inherit(state.past_players.values())
@@ -71,6 +79,9 @@ class Ledger:
     @_ends_the_run
     def committed(self, steps):
         for step in steps:
+            if step.tournament:
+                self._add_tournament_step(step)
+                continue
             table = self.tables[step.table_id]
             if step.number <= table.step:
                 continue  # a retry
@@ -80,6 +91,15 @@ class Ledger:
             if step.checkpoint:
                 view = codec.read(step.checkpoint, State).view
                 assert view == table.view, "a checkpoint differs from the events before it"
+
+    def _add_tournament_step(self, step):
+        books = self.tournaments[step.table_id]
+        if step.number > books.step:
+            books.step = step.number
+            for table in step.tournament.tables:
+                self.opened(table.checkpoint)
+            for line in step.facts[_SEAL_BYTES:].split(b"\n")[:-1]:
+                books.add(line)
 
     def _add(self, table, line):
         fields = unpack(line)
@@ -111,6 +131,8 @@ class Ledger:
                 self.tables[message.view.id].check_view(message.view)
                 shown = cards_in(msgspec.to_builtins(message.view))
                 assert cards_in(unpack(line)) == shown, "a snapshot holds a hidden card"
+            elif type(message) is replies.Tournament:
+                self.tournaments[message.code].check_shown(message)
             elif type(message) not in (replies.Chat, replies.Tables, replies.Welcome):
                 assert not cards_in(unpack(line)), f"a card was sent in {message}"
 

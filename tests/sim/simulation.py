@@ -288,13 +288,13 @@ class Simulation:
         assert not cards_in(self.world.logs), "a card is in the log"
 
 
-def main(first, count=1):
+def main(first, count=1, kind=Simulation):
     gc.freeze()
     gc.set_threshold(100_000)  # a tenth quicker
     total, failed, began = Counter(), [], time.process_time()
     for seed in range(first, first + count):
         try:
-            total += Simulation(seed).run().tally()
+            total += kind(seed).run().tally()
         except Exception:
             traceback.print_exc(limit=-4 if count > 1 else None)
             failed.append(seed)

@@ -26,6 +26,7 @@ from tests.support import stack_shoe
 HOST, PORT = "127.0.0.1", 2121
 _EPOCH = 1_800_000_000
 _FAULTS = {"table_fault", "table_lost", "table_moved", "lobby_fault", "task_fault"}
+_FAULTS |= {"tournament_fault", "tournament_lost", "tournament_moved"}
 
 
 class Player(Client):

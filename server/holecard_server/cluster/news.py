@@ -8,6 +8,7 @@ from holecard_server.cluster import orders
 from holecard_server.cluster.roster import Roster
 from holecard_server.lobby.messages import BansChanged, TablesChanged, ToLobby
 from holecard_server.mailbox import Recipient
+from holecard_server.storage.entry import TournamentEntry
 from holecard_server.storage.interface import StoreError
 from holecard_server.storage.postgres.membership import NEWS_KEPT_S, TableRow
 from holecard_server.storage.postgres.store import PostgresStore
@@ -78,7 +79,7 @@ class NewsReader:
         house_keys = self._roster.house_keys()
         self._roster.nodes = news.nodes
         self._house_changed |= house_keys != self._roster.house_keys()
-        gone = self._roster.entries.keys() - {row.id for row in news.tables} if afresh else ()
+        gone = set(self._roster.ids()) - {row.id for row in news.tables} if afresh else ()
         changed = self._note([TableRow(table_id, None, None) for table_id in gone] + news.tables)
         for order in given:
             self._obey(order)
@@ -88,7 +89,10 @@ class NewsReader:
         changed = TablesChanged()
         for row in rows:
             moved = self._roster.owners.get(row.id) != row.node
-            if entry := self._roster.note(row):
+            entry = self._roster.note(row)
+            if isinstance(entry, TournamentEntry):
+                changed.tournaments.append((entry, row.entry is None))
+            elif entry:
                 self._house_changed |= entry.house and (moved or row.entry is None)
                 (changed.open if row.entry else changed.closed).append(entry)
         return changed

@@ -28,9 +28,11 @@ from holecard_server.net.connection import Connection
 from holecard_server.net.connections import Connections
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import Home, StoreError, Target
+from holecard_server.storage.postgres.schema import FORMAT
 from holecard_server.storage.postgres.store import TABLES_A_READ, PostgresStore
-from holecard_server.table.messages import Tick
+from holecard_server.table.messages import TableRef, Tick
 from holecard_server.telemetry.logs import log
+from holecard_server.tournament.messages import TournamentRef
 
 
 class Cluster(Peers):
@@ -121,18 +123,22 @@ class Cluster(Peers):
         while True:
             await self._renewed.wait()
             self._renewed.clear()
-            for table in (await self._status.census()).running:
+            for table in await self._running():
                 if not self._store.surely_holds(table.id, table.epoch):
                     table.mailbox.post(Tick())  # which has it find out
             await self._journal.until_done(self._adopt_tables)
             if self._news.house_tables_changed():
                 self._lobby.post(OpenHouseTables())
 
+    async def _running(self) -> list[TableRef | TournamentRef]:
+        census = await self._status.census()
+        return [*census.running, *census.tournaments]
+
     async def _adopt_tables(self) -> None:
         """Those that are ours and not yet running."""
         # By code, since an edited house table's successor must wait until the lobby sees it end.
-        running = {table.code for table in (await self._status.census()).running}
-        entries = self._roster.entries
+        running = {table.code for table in await self._running()}
+        entries = self._roster.entries | self._roster.tournaments
         ours = [
             table_id
             for table_id in self._roster.tables_of(self._member.id)
@@ -167,6 +173,9 @@ class Cluster(Peers):
 
     def house_tables(self) -> list[HouseTable]:
         return list(house.tables_in(self.house_keys()))
+
+    async def older_nodes(self) -> list[str]:
+        return [node.address for node in await self._member.nodes() if node.format < FORMAT]
 
     # Players
 

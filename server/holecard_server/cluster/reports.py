@@ -37,6 +37,7 @@ class Reports:
         return own | {
             **{key: sum(node.get(key, 0) for node in nodes) for key in _SUMMED},
             "tables": len(self._roster.entries),
+            "tournaments": len(self._roster.tournaments),
             "node": self._member.address,
             "nodes": [{key: node.get(key) for key in shown} for node in nodes[:NODES_SHOWN]],
         }

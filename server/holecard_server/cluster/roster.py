@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from holecard_server.storage import codec
-from holecard_server.storage.entry import Entry
+from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.postgres.membership import Membership, Node, TableRow
 
 _PUNCTUAL = 0.6  # of a lease. A node silent for longer may be dead, and is given nothing new.
@@ -16,6 +16,7 @@ class Roster:
         self._member = member
         self.nodes: list[Node] = []
         self.entries: dict[str, Entry] = {}  # of every open table, by id
+        self.tournaments: dict[str, TournamentEntry] = {}  # by id. They are owned as tables are.
         self.owners: dict[str, str | None] = {}  # a table's id to its node's
         self._counts: Counter[str | None] = Counter()
 
@@ -46,7 +47,11 @@ class Roster:
     # Tables
 
     def tables_of(self, node_id: str) -> list[str]:
-        return [table_id for table_id in self.entries if self.owners.get(table_id) == node_id]
+        """Its tournaments too."""
+        return [each for each in self.ids() if self.owners.get(each) == node_id]
+
+    def ids(self) -> list[str]:
+        return [*self.tournaments, *self.entries]
 
     def count(self, node_id: str) -> int:
         return self._counts[node_id]
@@ -79,12 +84,16 @@ class Roster:
             if not self._counts[node_id]:
                 del self._counts[node_id]
 
-    def note(self, row: TableRow) -> Entry | None:
+    def note(self, row: TableRow) -> Entry | TournamentEntry | None:
         """Returns the table's entry, or the last that it had if it has closed."""
         if row.entry is None:
             self.forget(row.id)
-            return self.entries.pop(row.id, None)
+            return self.entries.pop(row.id, None) or self.tournaments.pop(row.id, None)
         self.assign(row.id, row.node)
         with suppress(codec.Unreadable):  # it can still be joined by its code
-            self.entries[row.id] = codec.read(row.entry, Entry)
-        return self.entries.get(row.id)
+            entry = codec.read_entry(row.entry)
+            if isinstance(entry, Entry):
+                self.entries[row.id] = entry
+            else:
+                self.tournaments[row.id] = entry
+        return self.entries.get(row.id) or self.tournaments.get(row.id)

@@ -83,6 +83,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     connections: Annotated[int, _limit("Connections in all. Open files may cap it.")] = 50_000
     tables: Annotated[int, _limit("Tables on this server.")] = 10_000
     tables_per_player: Annotated[int, _limit("Open tables that one player has made.")] = 50
+    tournaments: Annotated[int, _limit("Unfinished tournaments on this server.")] = 1000
+    entrants: Annotated[
+        int, _limit("Entrants in one tournament, house bots included.", 2, le=10_000)
+    ] = 1296
     guesses_per_minute: Annotated[
         int, _limit("Wrong passwords, or keys, or table codes from one address.")
     ] = 20
@@ -103,11 +107,16 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = _HOUR_S
     history_s: Annotated[float, _limit("Seconds that a retired shoe can be fetched.")] = 7 * _DAY_S
     history_shoes: Annotated[int, _limit("Retired shoes kept. The oldest go first.")] = 100_000
+    results_s: Annotated[float, _limit("Seconds that a tournament's results are kept.")] = (
+        90 * _DAY_S
+    )
+    results: Annotated[int, _limit("Tournaments' results kept. The oldest go first.")] = 100_000
 
     messages_per_s: Annotated[int, _guard("Messages from one connection.")] = 200
     connections_per_address: Annotated[int, _guard("Connections from one address.")] = 100
     lookups_per_address: Annotated[int, _guard("One address's part of lookups_per_s.")] = 500
     names_per_hour: Annotated[int, _guard("New names from one address.")] = 60
+    tournaments_per_hour: Annotated[int, _guard("Tournaments opened from one address.")] = 60
 
     ssh_connections: Annotated[int, _ssh("Connections to the ssh door in all.")] = 300
     ssh_connects_per_minute: Annotated[int, _ssh("New ssh connections from one address.")] = 300

@@ -1,7 +1,7 @@
 """The lobby actor: sole owner of who is online, which tables exist, and who holds which seat.
 
 Moves do not pass through it, and it never waits: `store_tasks` do that, and post back what they
-find. Its state is in three parts, which only this task touches: `sign_in`, `routing` and `tables`.
+find. Only this task touches its state, in `sign_in`, `routing`, `tables` and `tournaments`.
 """
 
 from functools import partial
@@ -21,8 +21,11 @@ from holecard_server.lobby.routing import Router
 from holecard_server.lobby.sign_in import SignIn
 from holecard_server.lobby.store_tasks import StoreTasks
 from holecard_server.lobby.tables import Tables
+from holecard_server.lobby.tournaments.lookup import Lookup
+from holecard_server.lobby.tournaments.relay import Relay
+from holecard_server.lobby.tournaments.requests import TournamentRequests
 from holecard_server.mailbox import Mailbox, Question
-from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent
+from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, Summoned
 from holecard_server.net.connections import Connections
 from holecard_server.storage import codec
 from holecard_server.storage.interface import SavedTable, StoreError
@@ -36,6 +39,7 @@ from holecard_server.table.messages import (
     SatDown,
 )
 from holecard_server.telemetry.logs import log, log_fault
+from holecard_server.tournament.messages import FromTournament, Reserve
 
 
 class Lobby:
@@ -63,6 +67,11 @@ class Lobby:
         self._sign_in = SignIn(
             connections.admission, names, self._tables, peers, self._tasks, self._router.route
         )
+        self._tournaments = self._tables.tournaments
+        lookup = Lookup(context, peers)
+        online = self._sign_in.online
+        self._requests = TournamentRequests(context, self._tables, peers, self._tasks, lookup)
+        self._relay = Relay(context, self._tables, online, names, peers, lookup, mailbox)
         for saved in saved_tables:
             self._tables.start(saved)
 
@@ -80,7 +89,9 @@ class Lobby:
         match message:
             # From tables
             case Relisted(entry):
+                old = self._directory.entries.get(entry.listing.code)
                 self._directory.put(entry)
+                self._relay.table_changed(entry, old)
             case Arrived():
                 self._router.route(message)
             case SatDown(connection, code):
@@ -92,20 +103,40 @@ class Lobby:
                 self._serve(connection, request)
             case Dropped(connection):
                 self._sign_in.dropped(connection)
+                self._relay.dropped(connection)
+            case Summoned(connection, code):
+                there = connection.table and connection.table.code == code
+                if there or code not in self._tables.running:
+                    connection.answered()
+                else:
+                    self._router.route(Arrived(connection, None, code))
             # From its own store tasks
             case m.SignedIn():
                 self._sign_in.welcome(message)
+                self._relay.welcomed(message.connection, message.hello)
             case m.Found():
                 self._router.found(message)
             case m.Failed(connection, request_id, error):
                 self._router.forget(connection)
                 if not connection.closed:
                     _turn_down(connection, request_id, error)
+            # About tournaments
+            case Reserve():
+                self._requests.reserve(message)
+            case m.TournamentFound():
+                self._tournament_found(message)
+            case m.TablesLoaded():
+                self._relay.tables_loaded(message)
+            case m.Started(code):
+                self._relay.started(code)
+            case _ if isinstance(message, FromTournament):
+                self._relay.read(message)
             # From the operator, and the other nodes
             case m.Order("announce", text):
                 self._connections.tell_all(Notice("announcement", text))
             case m.Order("close", code):
                 self._tables.post(code, Close())
+                self._tournaments.post(code, Close())
             case m.Order("displace", player_id) if player_id in online:
                 online[player_id].hang_up(DISPLACED)
             case m.Order("evict", code):
@@ -123,6 +154,8 @@ class Lobby:
                 message.answer(table.code if table else self._directory.seat_of(player_id))
             case m.TablesChanged():
                 self._tables.changed_elsewhere(message)
+                for tournament, ended in message.tournaments:
+                    self._relay.changed_elsewhere(tournament, ended=ended)
                 message.answer(None)
             case m.Adopted():
                 message.answer(self._tables.adopt(message.saved))
@@ -151,6 +184,8 @@ class Lobby:
             len(online),
             len(running),
             len(entries),
+            list(self._tournaments.running.values()),
+            list(self._tournaments.entries.values()),
         )
 
     def _serve(self, connection: Connection, request: r.Request) -> None:
@@ -177,7 +212,17 @@ class Lobby:
         elif isinstance(request, r.QuickJoin):
             self._router.route(Arrived(connection, request))
         else:
-            raise Refusal("unknown_type", "This server does not take that request.")
+            self._requests.serve(Sent(connection, request))
+
+    def _tournament_found(self, found: m.TournamentFound) -> None:
+        if self._tables.stopping:
+            return
+        if found.saved and found.home and not found.home.node:
+            self._tables.start(found.saved)
+        if found.sent is None:
+            self._relay.found(found)
+        elif not found.sent.connection.closed:
+            self._requests.found(found, found.sent)
 
     def _sat_down(self, connection: Connection, code: str) -> None:
         """A name holds one seat."""
@@ -201,7 +246,12 @@ class Lobby:
 
     def _failed(self, message: m.ToLobby, error: Exception) -> None:
         """Whoever was waiting for the message to be handled still gets an answer."""
-        match message.arrival if isinstance(message, m.Found) else message:
+        cause: m.ToLobby | None = message
+        if isinstance(message, m.Found):
+            cause = message.arrival
+        elif isinstance(message, m.TournamentFound | Reserve):
+            cause = message.sent
+        match cause:
             case m.SignedIn(connection, hello) if connection.waiting:
                 _turn_down(connection, hello.id, error)
             case Arrived(connection, None) if connection.waiting:

@@ -96,6 +96,9 @@ class Directory:
         entries = (row.entry for row in self._under(("creator", player_id)))
         return [entry for entry in entries if entry.listing.code not in self.evicted]
 
+    def tables_of(self, tournament_code: str) -> list[Entry]:
+        return [row.entry for row in self._under(("tournament", tournament_code))]
+
     # Empty tables
 
     def empty(self, creator: str | None = None) -> Iterator[str]:
@@ -142,6 +145,8 @@ def _keys(entry: Entry) -> Iterator[Hashable]:
     listing = entry.listing
     if entry.creator:
         yield "creator", entry.creator
+    if entry.progress:
+        yield "tournament", entry.progress.standing.code
     if not entry.shown:
         return
     welcoming = not (listing.paused or entry.stalled or listing.rules.second_chances)

@@ -6,10 +6,12 @@ from msgspec import Struct
 
 from holecard_protocol.requests import Hello, RequestId
 from holecard_server.mailbox import Question
-from holecard_server.net.connection import Connection, Dropped, Sent
-from holecard_server.storage.entry import Entry
+from holecard_server.net.connection import Connection, Dropped, Sent, Summoned
+from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import Account, Ban, Home, SavedTable, Target
 from holecard_server.table.messages import Arrived, FromTable, LimitsChanged, TableRef
+from holecard_server.tournament.messages import FromTournament, TournamentRef
+from holecard_server.tournament.saving import Results
 
 # From the tasks that wait on the store for it
 
@@ -27,6 +29,30 @@ class Found(Struct):
     arrival: Arrived | None
     home: Home | None
     saved: SavedTable | None
+
+
+class TournamentFound(Struct):
+    """The store's answer about a tournament that was not running here, or is new."""
+
+    code: str
+    sent: Sent | None  # the request that asked
+    home: Home | None = None
+    saved: SavedTable | None = None  # only to be read, if its home is another node
+    results: Results | None = None  # if it has ended
+
+
+class TablesLoaded(Struct):
+    """A tournament's tables that were not running, and the codes of those that no longer exist."""
+
+    code: str
+    saved: list[SavedTable]
+    lost: list[str]
+
+
+class Started(Struct):
+    """The lobby's note to itself that a tournament, or a table of one, has begun to run here."""
+
+    code: str
 
 
 class Failed(Struct):
@@ -73,6 +99,7 @@ class TablesChanged(Question[None]):
         super().__init__()
         self.open: list[Entry] = []
         self.closed: list[Entry] = []
+        self.tournaments: list[tuple[TournamentEntry, bool]] = []  # with whether each has ended
 
 
 class Adopted(Question[bool]):
@@ -93,12 +120,14 @@ class Census(NamedTuple):
     all_players: int
     all_running: int
     all_entries: int
+    tournaments: list[TournamentRef]  # all that run here
+    tournament_entries: list[TournamentEntry]  # of all, on other nodes too
 
 
 class TakeCensus(Question[Census]):
     """The answer is a copy, made after every message that was posted before.
 
-    Each of its lists is cut from `start` to `stop`, and the counts are of the whole.
+    Its lists of players and tables are cut from `start` to `stop`, and the counts are of the whole.
     """
 
     def __init__(self, start: int = 0, stop: int | None = None) -> None:
@@ -120,8 +149,8 @@ class RenewNames(Question[None]):
 
 
 ToLobby = (
-    Sent | Dropped | FromTable
-    | SignedIn | Found | Failed
+    Sent | Dropped | Summoned | FromTable | FromTournament
+    | SignedIn | Found | TournamentFound | TablesLoaded | Started | Failed
     | Order | SatElsewhere | BansChanged | FindPlayer | TablesChanged | Adopted
     | LimitsChanged | TakeCensus | OpenHouseTables | StopTables | RenewNames
 )  # fmt: skip

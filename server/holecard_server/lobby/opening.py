@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -29,8 +30,8 @@ _GUESSES_PER_HIT = 10_000
 def request_key(creator: Account, request: r.Create | r.QuickJoin, context: Context) -> str:
     """The same for a request and its resend, and for nothing else."""
     if isinstance(request, r.QuickJoin):
-        return _QUICK + _key(context.random(16))
-    return _key(f"{creator.id} {request.key}".encode() if request.key else context.random(16))
+        return _QUICK + hashed_key(context.random(16))
+    return hashed_key(f"{creator.id} {request.key}".encode() if request.key else context.random(16))
 
 
 def awaits(entry: Entry, request: r.QuickJoin) -> bool:
@@ -47,28 +48,38 @@ def requested(
         settings = TableSettings(stakes=Stakes() if request.mode == "credits" else None)
         rules = Rules()
     else:
-        try:
-            settings = request.settings or TableSettings()
-            rules = make_rules(request.rules or {})
-        except OptionError as error:
-            raise Refusal("invalid_rules", clean(str(error))) from None
-    name = clean(settings.name) or f"{creator.name}'s table"
-    if len(name) > TABLE_NAME_CHARS:
-        raise Refusal("invalid_table", f"A table's name may have {TABLE_NAME_CHARS} characters.")
+        settings = request.settings or TableSettings()
+        rules = checked_rules(request.rules)
+    name = checked_name(settings.name, creator.name, "table")
     check_table(settings, rules, context.limits)
     return State(new_view("", "", replace(settings, name=name), rules), creator.id, key)
+
+
+def checked_rules(asked_for: dict[str, Any] | None) -> Rules:
+    try:
+        return make_rules(asked_for or {})
+    except OptionError as error:
+        raise Refusal("invalid_rules", clean(str(error))) from None
+
+
+def checked_name(asked_for: str, creator: str, what: str) -> str:
+    """`what` is a table or a tournament. With no name, it is called after its creator."""
+    name = clean(asked_for) or f"{creator}'s {what}"[:TABLE_NAME_CHARS]
+    if len(name) > TABLE_NAME_CHARS:
+        raise Refusal("invalid_table", f"A {what}'s name may have {TABLE_NAME_CHARS} characters.")
+    return name
 
 
 async def register(state: State, tables_open: int, peers: Peers, context: Context) -> Home:
     """Save a new table under a free code, or find the one that its key has already made."""
     state.view.id = context.random(12).hex()
     while True:
-        state.view.code = _new_code(tables_open, context.random)
+        state.view.code = new_code(tables_open, context.random)
         if home := await peers.create_table(entry_for(state), codec.save(state)):
             return home
 
 
-def _new_code(tables_open: int, random: RandomBytes) -> str:
+def new_code(tables_open: int, random: RandomBytes) -> str:
     """Four letters, or more on a server so busy that four would be easy to guess."""
     base = len(_CODE_LETTERS)
     length = max(4, math.ceil(math.log((tables_open + 1) * _GUESSES_PER_HIT, base)))
@@ -76,5 +87,5 @@ def _new_code(tables_open: int, random: RandomBytes) -> str:
     return "".join(_CODE_LETTERS[number // base**place % base] for place in range(length))
 
 
-def _key(data: bytes) -> str:
+def hashed_key(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]

@@ -73,6 +73,10 @@ class Peers:
         """Those tables, as far as the others tell more than their keys."""
         return []
 
+    async def older_nodes(self) -> list[str]:
+        """The addresses of those whose release could not run a tournament."""
+        return []
+
     # The operator
 
     async def order(self, order: Order) -> None:

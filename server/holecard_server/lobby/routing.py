@@ -34,6 +34,7 @@ class Router:
         self._context = context
         self._tables = tables
         self._directory = tables.directory
+        self._tournaments = tables.tournaments
         self._peers = peers
         self._tasks = tasks
         self._lobby = lobby
@@ -47,6 +48,8 @@ class Router:
         request = arrival.request
         if connection.closed or not connection.account or self._tables.stopping:
             return
+        if request:
+            self._mind_tournaments(arrival)
         if isinstance(request, r.QuickJoin):
             _check_in_lobby(connection, None)
             arrival.code = self._choose(connection.account.id, request, arrival.passed_over)
@@ -54,6 +57,10 @@ class Router:
                 self.create(arrival, request)
                 return
         table = self._tables.running.get(arrival.code)
+        if request is None and connection.table and connection.table is not table:
+            # A tournament has called it. The table that it is at lets it go, and posts this back.
+            self._tables.post(connection.table.code, arrival)
+            return
         _check_in_lobby(connection, table)
         if table:
             self._send_in(arrival, table)
@@ -76,6 +83,8 @@ class Router:
             connection.answered(self._peers.redirect(home.node, arrival.request_id))
         elif home and home.code in self._tables.running:
             self._send_in(arrival, self._tables.running[home.code])
+        elif home and home.code in self._tournaments.entries:
+            raise _is_tournament()
         elif home:  # it closed or moved while the store was being asked
             arrival.code = home.code
             self.route(arrival)
@@ -83,10 +92,29 @@ class Router:
             arrival.passed_over |= {arrival.code}
             self.route(arrival)
         elif arrival.request:
-            connection.origin.guessed_wrong("code")
+            if arrival.code.partition("-")[0] not in self._tournaments.entries:
+                connection.origin.guessed_wrong("code")  # else it is only a stage behind
             raise Refusal("no_such_table", "There is no table with that code.")
         else:
             connection.answered(Left("expired", FAREWELLS["expired"]))
+
+    def _mind_tournaments(self, arrival: Arrived) -> None:
+        """Someone who is playing in one may go to their own table, or watch one on this node."""
+        assert arrival.connection.account is not None
+        player_id = arrival.connection.account.id
+        tournaments = self._tournaments
+        code = arrival.code
+        if code in tournaments.entries:
+            raise _is_tournament()
+        if not tournaments.is_playing(player_id) or (
+            code and code == tournaments.table_of(player_id)
+        ):
+            return
+        near = code in self._tables.running or code.startswith(
+            f"{tournaments.still_in(player_id)}-"
+        )
+        if not (near and isinstance(arrival.request, r.Join) and arrival.request.watch):
+            raise Refusal("not_now", "You are playing in a tournament. Withdraw from it first.")
 
     def _choose(self, player_id: str, request: r.QuickJoin, passed_over: frozenset[str]) -> str:
         """The code of the table for a quick join, or "" if it needs a new one."""
@@ -111,6 +139,7 @@ class Router:
         connection = arrival.connection
         limits = self._context.limits
         assert connection.account is not None
+        self._mind_tournaments(arrival)
         key = opening.request_key(connection.account, request, self._context)
         made = self._directory.made_by(connection.account.id)
         if resent := next((entry for entry in made if entry.key == key), None):
@@ -164,7 +193,7 @@ class Router:
     # These run as tasks, so they leave the lobby's state alone.
 
     async def _find(self, arrival: Arrived) -> Found:
-        plausible = arrival.code.isascii() and arrival.code.isalnum()
+        plausible = arrival.code.isascii() and arrival.code.replace("-", "").isalnum()
         home = await self._context.journal.store.find_table(arrival.code) if plausible else None
         return await self._load(arrival, home)
 
@@ -185,6 +214,10 @@ class Router:
         if home and not home.node:
             return Found(arrival, home, await self._context.journal.store.load(home.id))
         return Found(arrival, home, None)
+
+
+def _is_tournament() -> Refusal:
+    return Refusal("is_tournament", "That code is a tournament's, and not a table's.")
 
 
 def _check_in_lobby(connection: Connection, unless_at: TableRef | None) -> None:

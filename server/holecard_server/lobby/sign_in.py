@@ -32,6 +32,7 @@ class SignIn:
         self._names = names
         self._tables = tables
         self._directory = tables.directory
+        self._tournaments = tables.tournaments
         self._peers = peers
         self._tasks = tasks
         self._route = route
@@ -72,6 +73,7 @@ class SignIn:
             silence_s=self._limits.silence_s,
             table=code or None,
             nodes=self._peers.addresses(),
+            tournament=self._tournaments.followed_by(account.id) or None,
             id=signed_in.hello.id,
         )
         connection.send(welcome)
@@ -138,8 +140,10 @@ class SignIn:
     def _where_to_resume(self, signed_in: SignedIn) -> str:
         """A table's code, or "" for the lobby."""
         named = signed_in.hello.table
+        if self._tournaments.is_playing(signed_in.account.id):
+            return self._tournaments.table_of(signed_in.account.id)
         if named == "" or (named and signed_in.connection.origin.may_guess("code")):
-            return read_code(named)
+            return "" if read_code(named) in self._tournaments.entries else read_code(named)
         return self._directory.seat_of(signed_in.account.id)
 
     async def _look_up(

@@ -9,14 +9,16 @@ from holecard_server.lobby.directory import Directory
 from holecard_server.lobby.messages import (
     OpenHouseTables,
     Order,
+    Started,
     StopTables,
     TablesChanged,
     ToLobby,
 )
 from holecard_server.lobby.peers import Peers
+from holecard_server.lobby.tournament_registry import Registry
 from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
-from holecard_server.storage.codec import Unreadable
+from holecard_server.storage.codec import Unreadable, is_tournament
 from holecard_server.storage.interface import SavedTable, StoreError
 from holecard_server.table.actor import return_unread, start_table
 from holecard_server.table.messages import (
@@ -30,6 +32,7 @@ from holecard_server.table.messages import (
     ToTable,
 )
 from holecard_server.telemetry.logs import log
+from holecard_server.tournament.messages import TableLost
 
 
 class Tables:
@@ -38,6 +41,7 @@ class Tables:
         self._peers = peers
         self._lobby = lobby
         self.directory = Directory()
+        self.tournaments = Registry(context, self.directory, lobby)
         self.running: dict[str, TableRef] = {}  # by code
         self._ids: set[str] = set()  # of those
         self.stopping: StopTables | None = None
@@ -46,10 +50,15 @@ class Tables:
         """Unless it is running, or the server is stopping. Raises `Unreadable`."""
         if self.stopping or saved.id in self._ids:
             return
+        if is_tournament(saved.checkpoint):  # the store keeps one as it keeps a table
+            self.tournaments.start(saved)
+            return
         table, entry = start_table(saved, self._context, self._lobby)
         self.running[table.code] = table
         self._ids.add(table.id)
         self.directory.put(entry)
+        if entry.progress:
+            self._lobby.post(Started(table.code))
         if not saved.number:
             log.info("table_opened", table=saved.id, name=entry.listing.settings.name)
 
@@ -78,8 +87,13 @@ class Tables:
             self.post(code, Eject(player_id, why))
 
     def count(self) -> int:
-        """Of those that run here, and are not closing to make room."""
-        return len(self.running) - sum(code in self.running for code in self.directory.evicted)
+        """Of those that run here or are promised to a tournament, less those making room."""
+        closing = sum(code in self.running for code in self.directory.evicted)
+        return len(self.running) + self.tournaments.reserved() - closing
+
+    def empty_here(self) -> int:
+        """How many could be closed to make room."""
+        return sum(code in self.running for code in self.directory.empty())
 
     def make_room(self, creator: str | None = None) -> bool:
         """Close the longest empty of this server's tables, or of one player's. False if none is."""
@@ -114,16 +128,20 @@ class Tables:
         self.stopping = question
         for table in self.running.values():
             table.mailbox.post(Stop())
-        if not self.running:
-            question.answer(None)
+        for tournament in self.tournaments.running.values():
+            tournament.mailbox.post(Stop())
+        self.answer_if_stopped()
+
+    def answer_if_stopped(self) -> None:
+        if self.stopping and not self.running and not self.tournaments.running:
+            self.stopping.answer(None)
 
     def ended(self, ended: Ended) -> None:
         table = ended.table
         del self.running[table.code]
         self._ids.remove(table.id)
         if self.stopping:
-            if not self.running:
-                self.stopping.answer(None)
+            self.answer_if_stopped()
             return
         entry = self.directory.remove(table.code)
         stranded = return_unread(ended, self._lobby)
@@ -133,13 +151,15 @@ class Tables:
                 self.start(ended.successor)
             if entry.house:
                 self._lobby.post(OpenHouseTables())
+            elif entry.progress:
+                self.tournaments.post(entry.progress.standing.code, TableLost(table.code))
         else:
             if moved := self._peers.entry_of(table.id):
                 self.directory.put(moved)
-            self._context.supervisor.start(self._send_after(table.code, stranded))
+            self._context.supervisor.start(self.send_after(table.code, stranded))
 
-    async def _send_after(self, code: str, stranded: list[Connection]) -> None:
-        """Send a table's connections to the node that has it now."""
+    async def send_after(self, code: str, stranded: list[Connection]) -> None:
+        """Send the connections of a table, or a tournament, to the node that has it now."""
         try:
             home = await self._context.journal.store.find_table(code)
         except StoreError:

@@ -19,7 +19,7 @@ async def keep_up(context: Context, names: Names, lobby: Recipient[ToLobby]) -> 
     sweep_at = 0.0
     failing = False
     while True:
-        lifetimes_s = (limits.guest_name_s, limits.name_s, limits.history_s)
+        lifetimes_s = (limits.guest_name_s, limits.name_s, limits.history_s, limits.results_s)
         sweep_every_s = min(_SWEEP_EVERY_S, min(lifetimes_s) / 5)
         await asyncio.sleep(min(_SAVE_EVERY_S, sweep_every_s))
         try:
@@ -31,6 +31,7 @@ async def keep_up(context: Context, names: Names, lobby: Recipient[ToLobby]) -> 
             if sweep_due:
                 store = context.journal.store
                 await store.sweep(context.wall_clock(), limits.history_s, limits.history_shoes)
+                await store.forget_results(context.wall_clock() - limits.results_s, limits.results)
                 failing = False
         except StoreError as error:
             if not failing:  # it is tried again every second, and logged once

@@ -51,7 +51,15 @@ class Allowance:
 class Origin:
     """One address, shared by all its connections. An IPv6 /64 counts as one: it is one home."""
 
-    __slots__ = ("_guesses", "_limits", "_names", "connections", "lookups", "trusted")
+    __slots__ = (
+        "_guesses",
+        "_limits",
+        "_names",
+        "_tournaments",
+        "connections",
+        "lookups",
+        "trusted",
+    )
 
     def __init__(self, trusted: bool, limits: Settings) -> None:
         self.trusted = trusted
@@ -59,6 +67,7 @@ class Origin:
         self.connections = 0
         self.lookups = Turns()
         self._names = Allowance(limits.names_per_hour, 3600)
+        self._tournaments = Allowance(limits.tournaments_per_hour, 3600)
         self._guesses: dict[Guess, Allowance] = {}
 
     def check_room(self) -> None:
@@ -67,12 +76,19 @@ class Origin:
 
     def limits_changed(self) -> None:
         self._names.set_count(self._limits.names_per_hour, _now())
+        self._tournaments.set_count(self._limits.tournaments_per_hour, _now())
         for allowance in self._guesses.values():
             allowance.set_count(self._limits.guesses_per_minute, _now())
 
     def take_name(self) -> None:
         if not self.trusted and not self._names.spend(_now()):
             raise over_limit("names_per_hour", "Too many new names have come from your address.")
+
+    def take_tournament(self) -> None:
+        if not self.trusted and not self._tournaments.spend(_now()):
+            raise over_limit(
+                "tournaments_per_hour", "Your address has opened too many tournaments."
+            )
 
     def may_guess(self, secret: Guess) -> bool:
         return secret not in self._guesses or self._guesses[secret].has_any(_now())
@@ -88,7 +104,7 @@ class Origin:
         self._guesses.setdefault(secret, allowance).charge(_now())
 
     def is_idle(self) -> bool:
-        allowances = (self._names, *self._guesses.values())
+        allowances = (self._names, self._tournaments, *self._guesses.values())
         return not self.connections and all(each.is_full(_now()) for each in allowances)
 
 

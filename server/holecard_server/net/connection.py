@@ -45,6 +45,13 @@ class Dropped(Struct):
     connection: "Connection"
 
 
+class Summoned(Struct):
+    """The connection waits to be taken to this table of its tournament."""
+
+    connection: "Connection"
+    code: str
+
+
 class Place(Protocol):
     """What a connection knows of the table that it is at."""
 
@@ -91,8 +98,8 @@ class Connection(asyncio.Protocol):
 
     __slots__ = (
         "_admission", "_chat", "_limits", "_lobby", "_may_trust", "_messages", "_meters", "_open",
-        "_paused", "_quiet_s", "_silence_s", "_transport", "_unheard_s", "_unread", "account",
-        "closed", "host", "origin", "state", "table", "waiting",
+        "_paused", "_quiet_s", "_silence_s", "_summons", "_transport", "_unheard_s", "_unread",
+        "account", "closed", "host", "origin", "state", "table", "waiting",
     )  # fmt: skip
     _transport: asyncio.Transport
 
@@ -100,7 +107,7 @@ class Connection(asyncio.Protocol):
         self,
         admission: Admission,
         meters: Meters,
-        lobby: Recipient[Sent | Dropped],
+        lobby: Recipient[Sent | Dropped | Summoned],
         open_connections: "dict[Connection, None]",
     ) -> None:
         self._admission = admission
@@ -113,6 +120,7 @@ class Connection(asyncio.Protocol):
         self._quiet_s = 0.0
         self._unheard_s = 0.0  # what it sent while we did not read may then come in a burst
         self._silence_s = 0.0  # that its welcome allowed it
+        self._summons = ""  # a table's code
         self._may_trust = False
         self._messages: Allowance | None = None
         self._chat: Allowance | None = None
@@ -157,7 +165,16 @@ class Connection(asyncio.Protocol):
         self._fire(Trigger.ANSWERED)
         if self.account is None:
             self.time_passed(0)  # or one refused hello after another would keep it waiting for ever
+        if self._summons:
+            self.summon(self._summons)
         self._read_on()
+
+    def summon(self, code: str) -> None:
+        """Go to that table, now or once the request that it waits on is done."""
+        self._summons = code if self.waiting else ""
+        if not (self.waiting or self.closed):
+            self._fire(Trigger.ASKED)
+            self._lobby.post(Summoned(self, code))
 
     def heard(self) -> None:
         """Start its silence afresh. Before a welcome, mere bytes do not."""
@@ -382,9 +399,7 @@ class Connection(asyncio.Protocol):
     def _route(self, request: r.Request) -> None:
         if self.account is None and not isinstance(request, r.Hello | r.Admin):
             raise Refusal("hello_first", "Say hello first.")
-        if isinstance(request, r.TableRequest):
-            if self.table is None:
-                raise not_at_table()
+        if self.table and isinstance(request, r.TableRequest):
             if type(request) is r.Say:
                 self._check_chat(request.text)
             elif type(request) is r.Leave:
@@ -395,6 +410,11 @@ class Connection(asyncio.Protocol):
         elif isinstance(request, r.Ping):
             self.send(Pong(id=request.id))
         elif not isinstance(request, r.Alive):
+            # Away from a table, these two are for the player's tournament, if they have one.
+            if isinstance(request, r.TableRequest) and not isinstance(request, r.Say | r.SitOut):
+                raise not_at_table()
+            if isinstance(request, r.Say):
+                self._check_chat(request.text)
             self._fire(Trigger.ASKED)
             self._lobby.post(Sent(self, request))
 

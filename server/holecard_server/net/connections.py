@@ -10,7 +10,7 @@ from holecard_server.config.settings import Settings
 from holecard_server.mailbox import Recipient
 from holecard_server.net.admission import Admission
 from holecard_server.net.bans import Bans
-from holecard_server.net.connection import Connection, Dropped, Sent
+from holecard_server.net.connection import Connection, Dropped, Sent, Summoned
 from holecard_server.telemetry.meters import Meters
 
 _FORGET_EVERY = 10  # sweeps
@@ -21,7 +21,11 @@ _C = TypeVar("_C", bound=Connection)
 
 class Connections:
     def __init__(
-        self, limits: Settings, bans: Bans, meters: Meters, lobby: Recipient[Sent | Dropped]
+        self,
+        limits: Settings,
+        bans: Bans,
+        meters: Meters,
+        lobby: Recipient[Sent | Dropped | Summoned],
     ) -> None:
         self.admission = Admission(limits, bans)
         self._limits = limits

@@ -11,7 +11,10 @@ from holecard_protocol import requests as r
 _DEAR = 5  # pages of the listing: about what the dearest of these costs on a full server
 _BURST_S = 0.05  # how much of an unused allowance can be spent at once
 
-LOOKUPS = frozenset({r.ListTables, r.FetchShoe, r.ListStandings})
+LOOKUPS = frozenset({
+    r.ListTables, r.FetchShoe, r.ListStandings,
+    r.ListTournaments, r.ListTournamentTables, r.FetchTournament, r.ListResults, r.Rematch,
+})  # fmt: skip
 
 
 def cost_of(lookup: r.Request) -> int:

@@ -8,6 +8,9 @@ A `join` makes it MOVING again. The table saves the new seat, tells the connecti
 ENTERED, and answers. From TABLE, moves go straight to the table's mailbox. A `leave`, or a request
 for the lobby, waits in TABLE_WAITING. The table may say at any time that the connection has LEFT.
 
+A tournament seats its entrants unasked. A connection that is summoned makes that request itself
+(ASKED), as soon as it waits on no other. If it is at a table, it has LEFT that before it ENTERS.
+
 A connection reads no request while it waits for an answer. So it is never at two tables, a client
 may send ahead, and the lobby's mailbox holds at most one request from each connection.
 """

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from holecard_protocol.requests import Request, RequestId
 from holecard_server.config.settings import HouseTable
+from holecard_server.engine.table import Person
 from holecard_server.mailbox import Mailbox
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Entry
@@ -17,7 +18,8 @@ from holecard_server.storage.interface import SavedTable
 class Arrived(Struct):
     """A waiting connection wants in. With no request, it is resuming a seat.
 
-    A table that cannot take a quick join posts this back to the lobby.
+    A table that cannot take a quick join posts this back to the lobby. So does a table that the
+    connection must first leave, because a tournament has called it to the one with this `code`.
     """
 
     connection: Connection
@@ -35,7 +37,7 @@ class Tick(Struct):
 
 
 class Close(Struct):
-    """Close, as if the host had."""
+    """Close, as if the host had. A tournament that gets this is cancelled."""
 
 
 class CloseIfEmpty(Struct):
@@ -65,12 +67,18 @@ class GiveUpSeat(Struct):
     player_id: str
 
 
+class Withdraw(Struct):
+    """This player has withdrawn from the table's tournament."""
+
+    person: Person
+
+
 class Stop(Struct):
     """Stop playing here. The table stays in the store."""
 
 
 ToTable = (
-    Sent | Dropped | Arrived | Tick | Eject | GiveUpSeat
+    Sent | Dropped | Arrived | Tick | Eject | GiveUpSeat | Withdraw
     | Close | CloseIfEmpty | Edit | LimitsChanged | Stop
 )  # fmt: skip
 

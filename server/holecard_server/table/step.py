@@ -9,6 +9,7 @@ from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
 from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.table import Person, Table
+from holecard_server.engine.tournament import flow as tournament
 from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, not_at_table
 from holecard_server.table import house
 from holecard_server.table.messages import (
@@ -24,6 +25,7 @@ from holecard_server.table.messages import (
     Stop,
     Tick,
     ToTable,
+    Withdraw,
 )
 from holecard_server.table.outbox import Outbox, People
 
@@ -33,15 +35,18 @@ FAREWELLS = {
     "kicked": "The host has removed you from the table.",
     "idle": "You sat out for so long that your seat was freed.",
     "expired": "Your seat is no longer held.",
+    "withdrawn": "You have withdrawn from the tournament.",
 }
+_CALLED_AWAY = Left("left", "Your tournament's table is ready.")
 
-_FAULT = Refusal("server_fault", "The server failed to do that. Nothing has changed.")
+FAULT = Refusal("server_fault", "The server failed to do that. Nothing has changed.")
 _RESTORED = Notice("fault", "The table hit a fault, and has gone back to its last saved state.")
 _ABANDONED = Notice("fault", "The table hit a fault again, and must close. Open bets go back.")
 
-_RELISTS = frozenset(
-    {e.Sat, e.SeatFreed, e.PresenceChanged, e.HostChanged, e.Paused, e.MinimumChanged, e.Closing}
-)
+_RELISTS = frozenset({
+    e.Sat, e.SeatFreed, e.PresenceChanged, e.HostChanged, e.Paused, e.MinimumChanged, e.Closing,
+    e.Ranked,
+})  # fmt: skip
 _RELISTS_IF_LISTED = _RELISTS | {e.BettingOpened, e.Dealt}
 
 
@@ -74,7 +79,7 @@ def play(table: Table, people: People, messages: list[ToTable]) -> Result:
         except Exception as error:
             result.fault = error
             if isinstance(message, Sent | Arrived):
-                _reply(result, message, _FAULT.reply(message.request_id))
+                _reply(result, message, FAULT.reply(message.request_id))
         if result.stop or result.fault:
             result.unread = tuple(messages[index + 1 :])
             break
@@ -125,7 +130,8 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
             seating.drop(table, person)
             _advance(table, result)
     elif isinstance(message, Close):
-        hosting.start_closing(table, "operator")
+        reason = tournament.why_closing(table) if table.view.tournament else "operator"
+        hosting.start_closing(table, reason)
         _advance(table, result)
     elif isinstance(message, CloseIfEmpty):
         if not table.people() and not table.waiting:
@@ -145,6 +151,9 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
         connection = result.outbox.connection_of(message.player_id)
         if connection is None or connection.closed:  # else they have come back here since
             _unseat(table, result, message.player_id, Left("left", FAREWELLS["left"]))
+    elif isinstance(message, Withdraw):
+        tournament.withdraw(table, message.person)
+        _advance(table, result)
     elif isinstance(message, Stop):
         result.stop = True
     while table.dismissed:
@@ -188,6 +197,11 @@ def _answer(table: Table, result: Result, message: Sent | Arrived) -> None:
     try:
         if isinstance(message, Sent):
             reply = _obey(table, result, message)
+        elif message.code != table.view.code:
+            if person := result.outbox.people.get(message.connection):
+                _unseat(table, result, person.id, _CALLED_AWAY)
+            result.for_lobby += (message,)
+            return
         else:
             result.relisted = True  # refused or not: the lobby waits to hear if the table is empty
             reply = _let_in(table, result, message)

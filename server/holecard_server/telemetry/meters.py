@@ -22,6 +22,8 @@ class Meters:
     def __init__(self) -> None:
         self.rounds = 0
         self.table_faults = 0
+        self.tournament_faults = 0
+        self.tournaments_ended: Counter[str] = Counter()  # by phase
         self.store_tasks = 0  # that the lobby has started
         self.move_s = Timings()
         self.commit_s = Timings()

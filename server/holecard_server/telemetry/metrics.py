@@ -40,6 +40,7 @@ class _Holecard(Collector):
             ("connections", "Open connections.", status["connections"]),
             ("players", "Players signed in.", status["players"]),
             ("tables", "Tables that run here.", status["tables"]),
+            ("tournaments", "Tournaments that run here.", status["tournaments"]),
             ("tasks", "Tasks on the event loop.", len(asyncio.all_tasks())),
             ("store_up", "1 unless the store is away.", int(status["saving"])),
         ):
@@ -48,6 +49,13 @@ class _Holecard(Collector):
         yield CounterMetricFamily(
             "holecard_table_faults", "Steps that raised.", meters.table_faults
         )
+        yield CounterMetricFamily(
+            "holecard_tournament_faults", "Steps that raised.", meters.tournament_faults
+        )
+        ended = CounterMetricFamily("holecard_tournaments_ended", "By how.", labels=["phase"])
+        for phase in ("finished", "cancelled"):
+            ended.add_metric([phase], meters.tournaments_ended[phase])
+        yield ended
         yield CounterMetricFamily("holecard_log_lines_lost", "Lines nobody read.", lines_lost())
         refusals = CounterMetricFamily("holecard_refusals", "By code or limit.", labels=["cause"])
         for cause, count in meters.refusals.items():

@@ -21,6 +21,10 @@ def not_entered() -> Refusal:
     return Refusal("not_entered", "You are not in a tournament.")
 
 
+def has_ended() -> Refusal:
+    return Refusal("not_now", "That tournament has ended.")
+
+
 def in_another() -> Refusal:
     return Refusal("not_now", "You are already in a tournament. Withdraw from that one first.")
 

@@ -82,7 +82,7 @@ def note_decision(table: Table, seat: Seat) -> None:
 def withdraw(table: Table, person: Person) -> None:
     """They have given up their place. A table that has finished keeps its result."""
     contest = _contest(table)
-    if contest.finished or not seating.is_seated(table, person):
+    if contest.finished or table.view.closing or not seating.is_seated(table, person):
         return
     seat = table.seat_of(person)
     table.dismissed.append((person, "withdrawn"))
@@ -90,6 +90,10 @@ def withdraw(table: Table, person: Person) -> None:
     betting.withdraw(table, seat)
     latest = 1 + max(rank.withdrawn for rank in contest.ranking)
     _rerank(table, replace(_rank_of(table, seat), withdrawn=latest))
+
+
+def why_closing(table: Table) -> str:
+    return "finished" if _contest(table).finished else "cancelled"
 
 
 # From hand to hand

@@ -42,6 +42,7 @@ class Operator:
         self._store = context.journal.store
         self._names = names
         self._peers = peers
+        self._status = status
         self._lists = Lists(status, bans, peers)
         self._moderation = Moderation(context, bans, peers, status)
 
@@ -94,10 +95,7 @@ class Operator:
                 await self._peers.order(Order("announce", argument))
                 return "Announced."
             case "close":
-                if not await self._store.find_table(code := read_code(argument)):
-                    raise Refusal("no_such_table", "There is no table with that code.")
-                await self._peers.order(Order("close", code))
-                return "The table closes once its round is settled."
+                return await self._close(read_code(argument))
             case "token":
                 return await self.issue_token(argument)
             case "backup":
@@ -110,6 +108,20 @@ class Operator:
                 return await self._moderation.lift(request)
             case _:
                 return await self._moderation.ban(request)
+
+    async def _close(self, code: str) -> str:
+        if not await self._store.find_table(code):
+            raise Refusal("no_such_table", "There is no table or tournament with that code.")
+        if "-" in code:
+            whole = code.partition("-")[0]
+            raise Refusal(
+                "not_now", f"That is a tournament's table. To cancel it all, close {whole}."
+            )
+        census = await self._status.census(0, 0)
+        await self._peers.order(Order("close", code))
+        if any(entry.listing.code == code for entry in census.tournament_entries):
+            return "The tournament is cancelled."
+        return "The table closes once its round is settled."
 
     async def _backup(self, path: Path) -> str:
         try:

@@ -34,6 +34,7 @@ class Status:
             "connections": len(self._connections),
             "players": census.all_players,
             "tables": census.all_running,
+            "tournaments": len(census.tournaments),
             "rounds": context.meters.rounds,
         }
 
