@@ -45,20 +45,30 @@ class _Holecard(RulesCommand, click.Group):
     subcommand_metavar="[COMMAND]",
     context_settings=CONTEXT,
 )
+@click.option(
+    "--mode",
+    type=click.Choice(["free", "credits"], case_sensitive=False),
+    help="Free Play, or for the credits of a bankroll that lasts. It is remembered.",
+)
 @console_flags
 @rules_flags
 @version_flag
-def main(rules: Rules, name: str | None, plain: bool, ascii_cards: bool) -> None:
+def main(rules: Rules, mode: str | None, name: str | None, plain: bool, ascii_cards: bool) -> None:
     """Blackjack in the terminal. With no command, it deals you a hand at once."""
     context = click.get_current_context()
+    given = [
+        option.opts[0]
+        for option in context.command.params
+        if context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+    ]
     if command := context.invoked_subcommand:
-        for option in context.command.params:
-            if context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE:
-                raise click.UsageError(f"Write {option.opts[0]} after {command}, not before it.")
+        if given:
+            raise click.UsageError(f"Write {given[0]} after {command}, not before it.")
         return
     from holecard_client.console.startup import runner, start
 
-    start.solo(rules, name, runner.choose_display_mode(plain, ascii_cards))
+    named = None if {"--preset", "--rules", "--rule"}.isdisjoint(given) else rules
+    start.solo(named, mode, name, runner.choose_display_mode(plain, ascii_cards))
 
 
 def _address(_context: click.Context, _option: click.Parameter, text: str | None) -> Address | None:

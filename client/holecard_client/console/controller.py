@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from holecard_client import Client, HolecardError, Message, Status, TableView, events, replies
+from holecard_client.coach.advisor import Advisor
+from holecard_client.console.coaching import Coach
 from holecard_client.console.input.intents import Answer
 from holecard_client.console.local_files import LocalFiles
-from holecard_client.console.model.advice import hint
+from holecard_client.console.model.bankroll import Bankroll
 from holecard_client.console.model.clocks import Clocks
 from holecard_client.console.model.deal_hold import DealHold
 from holecard_client.console.model.form import Form
@@ -17,7 +19,7 @@ from holecard_client.console.model.invitation import Invitation
 from holecard_client.console.model.lobby import Lobby
 from holecard_client.console.model.narration import Note, narrate
 from holecard_client.console.model.pacer import Pacer
-from holecard_client.console.model.status import hand_asked, hand_left_behind
+from holecard_client.console.model.status import hand_left_behind, has_bet
 from holecard_client.console.model.table import Table
 from holecard_client.console.pages import Page, round_lines, standings_page
 from holecard_client.fairness.checks import Verdict
@@ -52,6 +54,8 @@ class Launch:
     invitation: Invitation | None = None
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if you run the server
     over_ssh: bool = False  # the console runs on the server's machine, for a visitor
+    bankroll: Bankroll | None = None  # if the server is the private one of a solo game
+    advisor: Advisor | None = None  # if consoles share one. Whoever made it closes it
 
     def company(self, view: TableView) -> str:
         """How to get some, for a player who is alone at a table."""
@@ -59,8 +63,8 @@ class Launch:
             return f"Friends type: {self.invitation.commands_for(view.code)[0]}"
         if self.remote:
             return f"Friends join with the code {view.code}. /bots 2 brings house bots."
-        bets = "" if view.settings.stakes else " For bets, /lobby and then c."
-        return f"New to this? /learn. For company, /bots 2.{bets}"
+        bets = "" if view.settings.stakes else " For bets, /credits."
+        return f"New to this? /learn.{bets} For company, /bots 2."
 
 
 class Controller:
@@ -76,7 +80,6 @@ class Controller:
         self.hands_file: str | None = None
         self.alarm = ""  # a shoe failed its check
         self.parting_words: list[str] = []  # to print once the screen is gone
-        self.learning = False
         self.hand_left = ""  # what became of the hand that you last left in play
         self._loop = asyncio.get_running_loop()
         self.over: asyncio.Future[bool] = self._loop.create_future()  # whether to give up the seat
@@ -86,7 +89,16 @@ class Controller:
         self._tasks: set[asyncio.Task[None]] = set()
         self._deal_hold = DealHold(client, self.start)
         self._rung: tuple[str, int, str] | None = None
+        self._warnings_told = 0
+        self.coach = Coach(self, launch.advisor, launch.bankroll)
         client.listen(self._hear)
+
+    @property
+    def hand_is_kept(self) -> bool:
+        """Whether a hand that is in play now would wait for the next run, and not be stood."""
+        view = self.client.view
+        at_bankroll = view and self.coach.holds_bankroll(view) and has_bet(view, self.client.seat)
+        return bool(at_bankroll or self.launch.issue_token)
 
     def end(self, *, leave: bool = True) -> None:
         if not self.over.done():
@@ -130,25 +142,24 @@ class Controller:
     def answer(self, answer: Answer) -> asyncio.Task[None]:
         if self.table:
             self.table.answered = answer.asked.decision
+            self.coach.answering(self.table, answer)
         self.display.changed()
         return self.start(self._send(answer))
 
-    async def give_hint(self) -> None:
-        table = self.table
-        question, seat = (table.question, table.seat) if table else (None, None)
-        if not (table and question and seat and table.view.phase == "playing" and seat.hands):
-            self.display.tell("A hint comes when it is your turn.")
-            return
-        view = table.view
-        asked = question.asked
-        cards = tuple(hand_asked(seat).cards)
-        text = await asyncio.to_thread(
-            hint, view.rules, cards, view.dealer[0], asked, len(seat.hands)
-        )
-        if table is self.table and table.question == question:
-            table.hint = (asked.decision, text)
-            self.display.note(Note(text, drawn=True))
-            self.display.changed()
+    def note(self, note: Note) -> None:
+        """Add a line to the chat, for you alone."""
+        if self.table:
+            self.table.notes.append(note)
+        self.display.note(note)
+
+    def tell_warnings(self, *others: str) -> None:
+        """Tell `others`, and any trouble with the console's files that has not been told."""
+        warnings = [*others, *self.files.warnings[self._warnings_told :]]
+        self._warnings_told = len(self.files.warnings)
+        if self.over.done():
+            self.parting_words += warnings
+        elif warnings:
+            self.display.tell(" ".join(warnings))
 
     def report_shoe(self, verdict: Verdict) -> None:
         here = self.table is not None and self.table.view.id == verdict.table
@@ -194,6 +205,7 @@ class Controller:
 
     def _hear(self, message: Message) -> None:
         self._clocks.hear(message)
+        self.coach.hear(message)
         if isinstance(message, events.Event) or (
             isinstance(message, replies.Left) and message.reason == "closed"
         ):
@@ -210,7 +222,7 @@ class Controller:
             case events.Event() if self.table:
                 self._show_event(self.table, message)
             case Note():
-                self._note(message)
+                self.note(message)
             case replies.Snapshot():
                 self._arrive(message)
             case replies.Left():
@@ -218,14 +230,12 @@ class Controller:
             case replies.Chat():
                 name = clean(message.name)
                 style = "you" if name == self.client.name else ""
-                self._note(
-                    Note(clean(message.text), style, name + " (watching)" * message.watching)
-                )
+                self.note(Note(clean(message.text), style, name + " (watching)" * message.watching))
             case replies.Notice():
                 if self.table and message.kind in ("outage", "recovered"):
                     stopped = "The server cannot save just now. Play and the clocks wait for it."
                     self.table.trouble = stopped if message.kind == "outage" else ""
-                self._note(Note(clean(message.message), "notice"))
+                self.note(Note(clean(message.message), "notice"))
             case replies.Error():
                 self.display.tell(clean(message.message))
             case Status():
@@ -241,7 +251,8 @@ class Controller:
             return
         with contextlib.suppress(LookupError):  # a hostile server's hand may have no sentence
             for note in narrate(table.view, event, table.me):
-                self._note(note)
+                self.note(note)
+        self.coach.follow(table, event)
         if isinstance(event, events.Closed):
             self.standings = _final_standings(table, event)
         elif isinstance(event, events.Asked) and table.seat and table.seat.decision is event:
@@ -255,22 +266,23 @@ class Controller:
         if turn != self._rung:
             self._rung = turn
             self.display.ring()
-        if self.learning:
-            self.start(self.give_hint())
+        if self.coach.learning:
+            self.start(self.coach.give_hint(table, unasked=True))
 
     def _arrive(self, snapshot: replies.Snapshot) -> None:
         if self.table and self.table.view.id == snapshot.view.id:
             had_seat = self.table.seat is not None
             self.table.resume(snapshot)
             if had_seat and not self.table.seat:
-                self._note(Note("Your seat is no longer held, so you are watching.", "notice"))
+                self.note(Note("Your seat is no longer held, so you are watching.", "notice"))
         else:
             self.table = Table(snapshot, self.client.player_id, self._clocks)
             self.standings = None
             self.alarm = ""
             self.display.moved()
             if self.table.hosting and len(snapshot.view.occupied()) == 1:
-                self._note(Note(self.launch.company(snapshot.view), "hint"))
+                self.note(Note(self.launch.company(snapshot.view), "hint"))
+        self.coach.arrive(self.table)
         self._notice_turn(self.table)
 
     def _depart(self, left: replies.Left) -> None:
@@ -284,7 +296,7 @@ class Controller:
             if self.over.done():
                 self.parting_words.append(news)
             else:
-                self._note(Note(news, lasting=True))
+                self.note(Note(news, lasting=True))
 
     def _show_status(self, status: Status) -> None:
         if status.state == "closed":
@@ -293,14 +305,9 @@ class Controller:
             if self.table:
                 held = " Your seat is held." if self.table.seat else ""
                 self.table.trouble = f"Connection lost: reconnecting.{held}"
-            self._note(Note(clean(f"{status.error} Reconnecting."), "notice"))
+            self.note(Note(clean(f"{status.error} Reconnecting."), "notice"))
         elif self.lobby.loaded is not None or self.table:
-            self._note(Note("Connected again."))
-
-    def _note(self, note: Note) -> None:
-        if self.table:
-            self.table.notes.append(note)
-        self.display.note(note)
+            self.note(Note("Connected again."))
 
 
 def _final_standings(table: Table, closed: events.Closed) -> Page:

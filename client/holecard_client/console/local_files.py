@@ -7,11 +7,12 @@ import re
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Annotated, Any, TextIO, TypeVar
 
 import msgspec
 import platformdirs
 
+from holecard_client.coach.record import Record
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules, make_rules
 from holecard_protocol.text import name_key
@@ -37,13 +38,28 @@ class KnownServer(msgspec.Struct, frozen=True):
 class Remembered(_File):
     name: str | None = None
     servers: list[KnownServer] = []  # the latest first
-    rules: dict[str, Any] | None = None
+    rules: dict[str, Any] | None = None  # of the table that was created last
+    solo_mode: str = "free"
+    solo_rules: dict[str, Any] | None = None
+    learning: bool = False
 
     def last_rules(self) -> Rules | None:
-        try:
-            return None if self.rules is None else make_rules(self.rules)
-        except OptionError:
-            return None
+        return _rules(self.rules)
+
+    def last_solo_rules(self) -> Rules | None:
+        return _rules(self.solo_rules)
+
+
+def _rules(saved: dict[str, Any] | None) -> Rules | None:
+    try:
+        return None if saved is None else make_rules(saved)
+    except OptionError:
+        return None
+
+
+class _Bankroll(_File):
+    tenths: Annotated[int, msgspec.Meta(ge=0, lt=2**53)]  # that are not at stake
+    hand: bytes | None = None  # the server's checkpoint of a table with a hand in play
 
 
 class _Token(_File):
@@ -85,6 +101,17 @@ class LocalFiles:
         if self.token(address, name) == token:
             return True
         return self._write(self._token_file(address, name), _Token(VERSION, address, name, token))
+
+    def bankroll(self) -> tuple[int, bytes | None] | None:
+        """The tenths that are not at stake, and any hand that was left in play."""
+        saved = self._read(self.folder / "bankroll.json", _Bankroll)
+        return (saved.tenths, saved.hand) if saved else None
+
+    def save_bankroll(self, tenths: int, hand: bytes | None) -> None:
+        self._write(self.folder / "bankroll.json", _Bankroll(VERSION, tenths, hand))
+
+    def record(self) -> Record:
+        return Record(self.folder, self._warn)
 
     def open_hands(self) -> TextIO | None:
         """A new file for this run's hands, so that two consoles never write into each other's."""

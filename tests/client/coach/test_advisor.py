@@ -1,31 +1,15 @@
 import asyncio
 import contextlib
-import socket
-import threading
 
 import pytest
 
 from holecard_client import Rules, house_edge
-from holecard_client.coach import worker
 from holecard_client.coach.advisor import Advisor, NoAnswer
 from holecard_client.coach.decisions import Decision
 from holecard_client.coach.judge import hint, judge
+from tests.client.coach.workers import worker_in_a_thread
 
 DECISION = Decision(Rules(), ("Ts", "3d"), "6h", ("hit", "stand", "double"))
-
-
-@contextlib.asynccontextmanager
-async def worker_in_a_thread():
-    ours, theirs = socket.socketpair()
-
-    def serve():
-        with theirs, theirs.makefile("rb") as questions, theirs.makefile("wb", 0) as answers:
-            worker.serve(questions, answers)
-
-    threading.Thread(target=serve, daemon=True).start()
-    reader, writer = await asyncio.open_connection(sock=ours)
-    with contextlib.closing(writer):
-        yield reader, writer
 
 
 async def test_a_child_gives_what_the_judge_does():

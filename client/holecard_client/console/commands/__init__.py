@@ -11,19 +11,22 @@ To add one, write a function in the module for its scope, and give it a row in d
 work in every display. To refuse, `raise mistake("A sentence.")`.
 """
 
-from holecard_client.console.commands import host, table  # noqa: F401  (they declare theirs)
+from holecard_client.console.commands import coach, host, table  # noqa: F401  (they declare theirs)
 from holecard_client.console.commands.anywhere import quit_question
 from holecard_client.console.commands.catalogue import COMMANDS, completions, run, suggestion
-from holecard_client.console.commands.lobby import create, join, solo, watch
+from holecard_client.console.commands.lobby import create, join, watch
+from holecard_client.console.commands.solo import NO_CREDITS, play_for_credits, play_free
 
 __all__ = [
     "COMMANDS",
+    "NO_CREDITS",
     "completions",
     "create",
     "join",
+    "play_for_credits",
+    "play_free",
     "quit_question",
     "run",
-    "solo",
     "suggestion",
     "watch",
 ]

@@ -3,7 +3,7 @@
 from holecard_client.console.commands.catalogue import COMMANDS, HEADINGS, command, mistake
 from holecard_client.console.controller import Controller
 from holecard_client.console.model.status import leaving_warning
-from holecard_client.console.pages import LEARN, Page, Term, rules_page
+from holecard_client.console.pages import Page, Term, rules_page
 
 
 @command("rules", "anywhere", "This table's rules, and their house edge.")
@@ -12,19 +12,6 @@ async def _rules(controller: Controller, _: str) -> None:
     if not table:
         raise mistake("There is no table in view. /learn has the rules of the game.")
     controller.display.show(rules_page(table.settings, table.rules))
-
-
-@command(
-    "learn [off]", "anywhere", "The game in one screen, then a hint on every turn.", words=["off"]
-)
-async def _learn(controller: Controller, off: str) -> None:
-    controller.learning = off.lower() not in ("off", "no", "stop")
-    if not controller.learning:
-        controller.display.tell("Hints are off. ? still gives one.")
-        return
-    controller.display.show(LEARN)
-    if controller.table and controller.table.question and controller.table.view.phase == "playing":
-        await controller.give_hint()
 
 
 @command("help", "anywhere", "This page.", also=["?", ""])
@@ -38,8 +25,9 @@ async def _help(controller: Controller, _: str) -> None:
         ("Tab, PgUp", "Complete a command. Read earlier chat."),
         ("Ctrl-C", "Clear the line, or leave."),
     ]
+    launch = controller.launch
     for scope, heading in HEADINGS.items():
-        if scope != "server" or controller.launch.issue_token:
+        if {"server": launch.issue_token, "solo": launch.bankroll}.get(scope, True):
             body += ["", heading]
             body += [(s.usage, s.about) for s in COMMANDS.values() if s.scope == scope]
     controller.display.show(Page("Help", body))
@@ -58,5 +46,6 @@ def quit_question(controller: Controller) -> str:
         warning = leaving_warning(controller.table, seat_is_kept=True)
         return f"{warning}You run this server: quitting stops the game for everyone. Quit?"
     if controller.table:
-        return f"{leaving_warning(controller.table)}Leave the table and quit?"
+        warning = leaving_warning(controller.table, seat_is_kept=controller.hand_is_kept)
+        return f"{warning}Leave the table and quit?"
     return "Quit Holecard?"

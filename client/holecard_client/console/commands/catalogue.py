@@ -14,17 +14,19 @@ from holecard_client.console.text.words import QUOTES, unquoted
 from holecard_protocol.numerals import NumeralError, read_amount
 from holecard_protocol.text import clean, name_key
 
-Scope = Literal["anywhere", "lobby", "table", "host", "server"]
+Scope = Literal["anywhere", "lobby", "table", "host", "solo", "server"]
 Handler = Callable[[Controller, str], Awaitable[None]]
 
 _ELSEWHERE: dict[Scope, str] = {
     "lobby": "is for the lobby. /lobby takes you there",
     "table": "is for when you are at a table",
     "host": "is for the table's host",
+    "solo": "is for the solo game that `holecard` starts by itself",
     "server": "is for whoever runs `holecard host`",
 }
 HEADINGS: dict[Scope, str] = {
     "table": "At a table",
+    "solo": "In a solo game",
     "host": "For the table's host",
     "lobby": "In the lobby",
     "anywhere": "Anywhere",
@@ -74,6 +76,7 @@ def available(controller: Controller) -> list[SlashCommand]:
         "lobby": not controller.table,
         "table": controller.table,
         "host": controller.table and controller.table.hosting,
+        "solo": controller.launch.bankroll,
         "server": controller.launch.issue_token,
     }
     return [

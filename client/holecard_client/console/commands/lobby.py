@@ -5,13 +5,12 @@ import msgspec
 from holecard_client import Refused
 from holecard_client.console.commands.catalogue import command, leave_table, mistake
 from holecard_client.console.controller import Controller
-from holecard_client.console.input.intents import Answer, fold
+from holecard_client.console.input.intents import fold
 from holecard_client.console.model.form import Form
 from holecard_client.console.model.lobby import is_full
 from holecard_client.console.model.narration import Note
 from holecard_client.console.model.status import leaving_warning
 from holecard_protocol.options import OptionError
-from holecard_protocol.table import TableSettings
 
 _CODE_CHARS = 12  # more than any code has
 
@@ -77,18 +76,6 @@ async def create(controller: Controller, form: Form) -> None:
         raise mistake(str(error)) from None
     await controller.client.create(settings, rules)
     controller.files.remember(rules=msgspec.structs.asdict(rules))
-
-
-@command("solo", "lobby", "Play by yourself, with no bets and no clock.")
-async def _solo(controller: Controller, _: str) -> None:
-    await solo(controller)
-
-
-async def solo(controller: Controller) -> None:
-    settings = TableSettings(name="Solo", listed=False, decision_s=0)
-    await controller.client.create(settings, controller.launch.rules)
-    if controller.table and (question := controller.table.question):
-        await controller.answer(Answer(question.asked, "ready"))
 
 
 @command("join CODE", "anywhere", "Sit at the table with this code.")

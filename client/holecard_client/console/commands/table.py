@@ -13,11 +13,6 @@ from holecard_client.console.pages import Page, history_page, round_lines, stand
 _MEANT_AS_COMMANDS = ("help", "quit", "exit", "leave", "rebuy", "rules", "hint", "learn")
 
 
-@command("hint", "table", "The best move, and why. ? does the same.")
-async def _hint(controller: Controller, _: str) -> None:
-    await controller.give_hint()
-
-
 @command("say TEXT", "table", "Chat, even if the text looks like a move.")
 async def _say(controller: Controller, text: str) -> None:
     await controller.client.say(text)

@@ -95,7 +95,7 @@ class Plain:
             self.controller.start(self._tell_edge(page.edge_of))
 
     async def _tell_edge(self, rules: Rules) -> None:
-        self.tell(await edge_sentence(rules))
+        self.tell(await edge_sentence(self.controller.coach.advisor, rules))
 
     def show_lobby(self) -> None:
         lobby = self.controller.lobby

@@ -31,7 +31,7 @@ class Screen:
     def __init__(self, controller: Controller) -> None:
         self.controller = controller
         self.editor = LineEditor(controller)
-        self.edges = Edges(self.changed)
+        self.edges = Edges(controller.coach.advisor, self.changed)
         self.page: Page | None = None
         self.top = 0  # the page's first row on the screen
         self.page_rows = 1

@@ -40,7 +40,7 @@ def draw_table(table: Table, size: Size) -> list[Line]:
     hint = _hint(table, width)
     said = [note for note in table.notes if not note.drawn][-room:]
     chat = [*note_lines(said, width), *hint][-room:]
-    return [*top, rule(width, "Chat"), *rows(chat, room)]
+    return [*top, rule(width, table.count or "Chat"), *rows(chat, room)]
 
 
 def draw_small_table(table: Table, size: Size) -> list[Line]:
@@ -61,6 +61,8 @@ def draw_small_table(table: Table, size: Size) -> list[Line]:
         lines.append([("dim", f" {brief_credits(table.seat.player.stack_tenths)} credits")])
     if view.rules.second_chances:
         lines += paragraph(CHEAT_WARNING, width, "loss")
+    if table.count:
+        lines += paragraph(table.count, width, "strong")
     return rows([*lines, *_hint(table, width)], height)
 
 

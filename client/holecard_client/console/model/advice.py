@@ -1,41 +1,64 @@
-"""Hints and house edges, worked out where they cannot delay a key."""
+"""What the coach finds, in sentences: hints, mistakes, the count and house edges."""
 
 import asyncio
-import contextlib
-import json
-import sys
-from collections.abc import Callable, Mapping, Sequence
-from subprocess import DEVNULL, PIPE
+from collections.abc import Callable
 
-from holecard_protocol.events import Asked
-from holecard_protocol.rules import Rules, changes
+from holecard_client.coach.advisor import Advisor, NoAnswer
+from holecard_client.coach.count import ShoeCount, signed
+from holecard_client.coach.decisions import Decision, Edge, Hint, Judgment, bets, move_name
+from holecard_protocol.rules import Rules
 
 _DELAY_S = 0.2  # rules that are only passed on the way to others are not worked out
 
 
-def hint(rules: Rules, cards: Sequence[str], up: str, asked: Asked, hands: int) -> str:
-    """The best move and why. It loads numpy the first time, so call it in a thread."""
-    from holecard_client.odds import best_move
+def hint_sentence(hint: Hint, *, brief: bool = False) -> str:
+    """The best move, why, and what each move returns on the bet."""
+    best = move_name(next(iter(hint.returns))).upper()
+    changed = ""
+    if hint.instead_of:
+        changed = f" in this shoe, though the chart says {move_name(hint.instead_of)}"
+    if brief:
+        return f"Hint: {best}{changed}. ? says why."
+    each = ", ".join(f"{move_name(move)} {net:+z.1%}" for move, net in hint.returns.items())
+    return f"Hint: {best}{changed}. {hint.reason} Expected return: {each}."
 
+
+def mistake_sentence(decision: Decision, judgment: Judgment) -> str:
+    """The better move, the cost, and why."""
+    better = f"{move_name(judgment.best)} was better with {decision.name}"
+    return f"Coach: {better}. That cost {bets(judgment.cost)}. {judgment.reason}"
+
+
+def count_sentence(count: ShoeCount, rules: Rules, edge: str) -> str:
+    """Short enough for a row of 80 columns."""
+    if rules.spanish_21:
+        return f"Hi-Lo does not fit Spanish 21. {edge}"
+    decks = count.decks_left(rules.decks)
+    true = signed(count.running / decks, 1)
+    return f"Running count {signed(count.running)}, true {true} ({decks:.1f} decks). {edge}"
+
+
+def shoe_edge_sentence(edge: Edge) -> str:
+    """The edge of what is left of a shoe, and whose it is."""
+    whose = "Your" if edge.percent < 0 else "House"
+    return f"{whose} edge {'about ' * edge.estimate}{abs(edge.percent):.2f}%."
+
+
+async def edge_sentence(advisor: Advisor, rules: Rules) -> str:
+    """The house edge of a fresh shoe."""
     try:
-        advice = best_move(rules, cards, up, asked.actions, hands=hands)
-    except ValueError:
-        return "There is no hint for this hand."
-    return hint_sentence(advice.returns)
-
-
-def hint_sentence(returns: Mapping[str, float]) -> str:
-    ranked = sorted(returns, key=returns.__getitem__, reverse=True)
-    best = ranked[0].replace("_", " ")
-    why = "wins the most" if returns[ranked[0]] > 0 else "loses the least"
-    each = ", ".join(f"{move.replace('_', ' ')} {returns[move]:+.1%}" for move in ranked)
-    return f"Hint: {best.upper()}, which {why}. Expected return on your bet: {each}."
+        edge = await advisor.edge(rules)
+    except NoAnswer:
+        return "The house edge could not be worked out."
+    figure = f"about {edge.percent:.2f}% (an estimate)" if edge.estimate else f"{edge.percent:.2f}%"
+    return f"House edge with best play: {figure}{', in your favour' * (edge.percent < 0)}."
 
 
 class Edges:
-    """House edges from `holecard odds`, run as a child: a thread would share our processor."""
+    """House edges for a screen, which cannot wait for them."""
 
-    def __init__(self, found: Callable[[], None]) -> None:
+    def __init__(self, advisor: Advisor, found: Callable[[], None]) -> None:
+        self._advisor = advisor
         self._found = found
         self._known: dict[Rules, str] = {}
         self._wanted: Rules | None = None
@@ -59,29 +82,5 @@ class Edges:
 
     async def _look_up(self, rules: Rules) -> None:
         await asyncio.sleep(_DELAY_S)
-        self._known[rules] = await edge_sentence(rules)
+        self._known[rules] = await edge_sentence(self._advisor, rules)
         self._found()
-
-
-async def edge_sentence(rules: Rules) -> str:
-    flags = [f"--rule={key}={value}" for key, value in changes(rules).items()]
-    command = [sys.executable, "-P", "-m", "holecard_client.cli", "odds", "--json", *flags]
-    try:
-        report = json.loads(await _output(command))
-    except (OSError, ValueError):
-        return "The house edge could not be worked out."
-    edge = report["edge_percent"]
-    figure = f"about {edge:.2f}% (an estimate)" if report["estimate"] else f"{edge:.2f}%"
-    return f"House edge with best play: {figure}{', in your favour' * (edge < 0)}."
-
-
-async def _output(command: list[str]) -> bytes:
-    child = await asyncio.create_subprocess_exec(
-        *command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
-    )
-    try:
-        return (await child.communicate())[0]
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            child.kill()
-        await child.wait()

@@ -7,7 +7,7 @@ from holecard_client.console.text.spans import Span, shorten
 from holecard_client.console.text.words import total_name, up_name
 from holecard_protocol.credits import TENTHS, format_credits
 from holecard_protocol.table import Hand
-from holecard_protocol.view import Seat
+from holecard_protocol.view import Seat, TableView
 
 Choice = tuple[str, str]
 """What to type, and what it does."""
@@ -82,6 +82,11 @@ def awaited(table: Table) -> str:
         return ""
     names = [shorten(seat.player.name, NAME_COLUMNS) for seat in seats]
     return f"Waiting for {', '.join(names) if len(names) < 4 else f'{len(names)} others'}"
+
+
+def has_bet(view: TableView, seat: Seat | None) -> bool:
+    """Whether the seat has credits on the hand in play, or on the next deal."""
+    return bool(seat and (seat.bet or (view.phase == "playing" and _staked_tenths(seat))))
 
 
 def leaving_warning(table: Table | None, *, seat_is_kept: bool = False) -> str:

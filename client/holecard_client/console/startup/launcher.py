@@ -1,4 +1,4 @@
-"""Runs a server inside the console. No other module of the client may import the server."""
+"""Runs a server inside the console. Only `history.replay` also imports from the server."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,21 +12,29 @@ from holecard_server.config.flags import settings_flags
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.server import Server
+from holecard_server.storage.bankroll import BankrollStore
 from holecard_server.telemetry.logs import silence
 
-__all__ = ["Hosted", "Settings", "hosted_server", "private_server", "settings_flags"]
+__all__ = [
+    "BankrollStore",
+    "Hosted",
+    "Settings",
+    "hosted_server",
+    "private_server",
+    "settings_flags",
+]
 
 _LOOPBACK = "127.0.0.1"
 _FOR_EVER_S = 10.0**9
 
 
 @asynccontextmanager
-async def private_server() -> AsyncIterator[Address]:
-    """For a solo game: it keeps nothing, and waits for its one player however long they take."""
+async def private_server(store: BankrollStore | None = None) -> AsyncIterator[Address]:
+    """For a solo game: it waits for its one player however long they take."""
     settings = Settings(
         port=0, store="memory", operator_key="none", silence_s=_FOR_EVER_S, sit_out_s=_FOR_EVER_S
     )
-    async with _running(settings, solo=True) as server:
+    async with _running(settings, store, solo=True) as server:
         yield Address(_LOOPBACK, server.port)
 
 
@@ -57,10 +65,12 @@ async def hosted_server(settings: Settings) -> AsyncIterator[Hosted]:
 
 
 @asynccontextmanager
-async def _running(settings: Settings, *, solo: bool = False) -> AsyncIterator[Server]:
+async def _running(
+    settings: Settings, store: BankrollStore | None = None, *, solo: bool = False
+) -> AsyncIterator[Server]:
     silence()
     try:
-        async with Server(settings, solo=solo) as server:
+        async with Server(settings, store=store, solo=solo) as server:
             yield server
     except StartupError as error:
         raise click.ClickException(str(error)) from None

@@ -113,6 +113,7 @@ class Runner:
             await controller.stop_work()
             await client.close()
             attached.history.close()
+            await controller.coach.finish()
         if not saved and self._mode.keyboard:
             self._printer.print(f"To come back as {client.name}, set HOLECARD_TOKEN={client.token}")
         if isinstance(why, Refused) and why.code == "displaced":
@@ -125,7 +126,9 @@ class Runner:
         run = self._display(controller)
         # A check that runs on the server's own machine would prove nothing against the server.
         auditor = None if self._launch.over_ssh else Auditor(client, controller.report_shoe)
-        return _Attached(controller, run, auditor, HandHistory(client, self._hands))
+        history = HandHistory(client, self._hands)
+        history.counted = controller.coach.counted
+        return _Attached(controller, run, auditor, history)
 
     def _display(self, controller: Controller) -> Callable[[], Awaitable[None]]:
         if self._mode.plain:
@@ -151,7 +154,7 @@ class Runner:
         return files.save_token(login.known_as, login.name, login.token)
 
     async def _open(self, controller: Controller, opening: Opening | None) -> None:
-        warnings = [*self._launch.warnings, *self._files.warnings]
+        warnings = [*self._launch.warnings]
         try:
             if opening:
                 await opening(controller)
@@ -159,8 +162,7 @@ class Runner:
             if not self._mode.keyboard:
                 raise
             warnings.insert(0, str(refused))
-        if warnings:
-            controller.display.tell(" ".join(warnings))
+        controller.tell_warnings(*warnings)
 
     async def _say_goodbye(self, attached: _Attached) -> None:
         controller = attached.controller
@@ -175,7 +177,7 @@ class Runner:
                 async with asyncio.timeout(_GOODBYE_S):
                     if client.view:
                         players = {player.id: player for player in await client.standings()}
-                    if not self._launch.issue_token:  # a host's game goes on from its file
+                    if not controller.hand_is_kept:
                         await client.leave()
         if attached.auditor:
             await attached.auditor.finish()
@@ -187,7 +189,7 @@ class Runner:
             standings = standings_page("Standings", sorted(players.values(), key=rank), table.me)
         if standings:
             self._print(standings)
-        for sentence in controller.parting_words:
+        for sentence in [*await controller.coach.parting_words(), *controller.parting_words]:
             self._printer.print(sentence)
         if error := attached.history.error:
             self._printer.print(f"The hand history is cut short: {error}.")

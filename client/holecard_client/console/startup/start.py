@@ -12,12 +12,19 @@ from holecard_client import HolecardError
 from holecard_client.console import commands
 from holecard_client.console.controller import Launch
 from holecard_client.console.displays.stdio import Printer, ask
-from holecard_client.console.local_files import KnownServer, LocalFiles, data_folder
+from holecard_client.console.local_files import (
+    VERSION,
+    KnownServer,
+    LocalFiles,
+    Remembered,
+    data_folder,
+)
+from holecard_client.console.model.bankroll import Bankroll
 from holecard_client.console.startup.runner import DisplayMode, Runner
 from holecard_client.console.startup.sign_in import Login, choose_name, usual_name
 from holecard_client.console.startup.signals import Signals
 from holecard_protocol.address import Address, parse_address
-from holecard_protocol.rules import Rules
+from holecard_protocol.rules import Rules, changes
 from holecard_protocol.text import clean
 
 _INTERRUPTED = 130
@@ -50,17 +57,31 @@ def run(console: Callable[[LocalFiles, Signals], Awaitable[None]]) -> None:
         Printer().write("")  # finds out if the terminal has gone, before Python's last flush does
 
 
-def solo(rules: Rules, name: str | None, mode: DisplayMode) -> None:
+def solo(rules: Rules | None, game: str | None, name: str | None, mode: DisplayMode) -> None:
+    """`game` is free or credits. What the flags left open is as it was last time, at a keyboard."""
     from holecard_client.console.startup import launcher
 
+    if game == "credits" and rules and rules.second_chances:
+        raise click.UsageError(commands.NO_CREDITS)
+
     async def console(files: LocalFiles, signals: Signals) -> None:
-        if name:
-            files.remember(name=name)
-        async with launcher.private_server() as address:
-            login = Login(address, name or usual_name(files), known_as=None)
-            await Runner(login, Launch("on this machine", rules), files, mode, signals).run(
-                commands.solo
-            )
+        told = {"name": name, "solo_mode": game, "solo_rules": rules and changes(rules)}
+        if chosen := {key: value for key, value in told.items() if value is not None}:
+            files.remember(**chosen)
+        last = files.recall() if mode.keyboard else Remembered(VERSION)
+        wanted = rules or last.last_solo_rules() or Rules()
+        for_credits = (game or last.solo_mode) == "credits"
+        play = commands.play_for_credits if for_credits else commands.play_free
+        store = launcher.BankrollStore()
+        bankroll = Bankroll(files, store)
+        try:
+            async with launcher.private_server(store) as address:
+                login = Login(address, name or usual_name(files), known_as=None)
+                launch = Launch("on this machine", wanted, bankroll=bankroll)
+                runner = Runner(login, launch, files, mode, signals)
+                await runner.run(lambda controller: play(controller, wanted))
+        finally:
+            bankroll.let_go()
 
     run(console)
 

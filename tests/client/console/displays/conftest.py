@@ -57,7 +57,7 @@ async def server():
 
 @pytest.fixture
 async def sign_in(server, tmp_path, monkeypatch):
-    async def edge_sentence(rules):
+    async def edge_sentence(advisor, rules):
         return f"The edge of {rules.decks} decks."
 
     monkeypatch.setattr(advice, "edge_sentence", edge_sentence)
@@ -69,6 +69,7 @@ async def sign_in(server, tmp_path, monkeypatch):
             console = Console(Client(server.address, name), LocalFiles(tmp_path))
             await stack.enter_async_context(console.client)
             console.controller.start(console.screen.keep_listing())
+            stack.push_async_callback(console.controller.coach.finish)
             stack.push_async_callback(console.screen.edges.close)
             stack.push_async_callback(console.controller.stop_work)
             return console

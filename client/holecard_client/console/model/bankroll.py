@@ -1,0 +1,91 @@
+"""The credits of a solo game, which last between runs and which one console holds at a time."""
+
+import contextlib
+import sqlite3
+from collections.abc import Callable
+from typing import Protocol
+
+from holecard_client.console.local_files import LocalFiles
+from holecard_protocol.credits import TENTHS, format_credits
+from holecard_protocol.table import Stakes
+
+STAKES = Stakes()
+FRESH_START = "Your bankroll is spent. /rebuy makes a fresh start, which /stats counts."
+
+
+class BankrollStore(Protocol):
+    """The store of the private server, which saves the bankroll before a card is shown."""
+
+    def stake_next_table(
+        self,
+        name: str,
+        stack_tenths: int,
+        hand: bytes | None,
+        save: Callable[[int, bytes | None], None],
+    ) -> bool: ...
+    def let_go(self) -> None: ...
+
+
+class Bankroll:
+    """`take` it, `stake` it on a table, and `let_go` when the player is done."""
+
+    def __init__(self, files: LocalFiles, store: BankrollStore) -> None:
+        self.table_id: str | None = None  # where it lies
+        self._files = files
+        self._store = store
+        self._lock: sqlite3.Connection | None = None
+        self._saved: tuple[int, bytes | None] | None = None
+
+    def take(self) -> bool:
+        """False if another console holds it.
+
+        SQLite lends its file lock, which works on every system and ends with the process.
+        """
+        if self._lock or not self._files.can_save():
+            return True
+        try:
+            self._lock = sqlite3.connect(self._files.folder / "bankroll.lock", timeout=0)
+            self._lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            self._unlock()
+            return error.sqlite_errorcode != sqlite3.SQLITE_BUSY
+        self._saved = self._files.bankroll() or self._saved
+        return True
+
+    def stake(self, name: str, recorded_tenths: int | None) -> int:
+        """Put it on the next table to be created, and return its tenths that are not at stake.
+
+        `recorded_tenths` is the record's figure, for when the bankroll's own file is gone.
+        """
+        fresh = STAKES.starting_credits * TENTHS if recorded_tenths is None else recorded_tenths
+        tenths, hand = self._saved or self._files.bankroll() or (fresh, None)
+        if not self._store.stake_next_table(name, tenths, hand, self._save):
+            self._files.warnings.append(
+                "Your unfinished hand could not be read, so its bet is lost."
+            )
+        return tenths
+
+    def let_go(self) -> None:
+        """Another console may have it."""
+        self._store.let_go()
+        self.table_id = None
+        self._unlock()
+
+    def parting_words(self) -> list[str]:
+        """What the next game for credits will open with."""
+        if not self._saved or not self._lock:
+            return []
+        tenths, hand = self._saved
+        waits = " Your hand waits for your next game for credits." if hand else ""
+        return [f"Your bankroll: {format_credits(tenths)} credits.{waits}"]
+
+    def _save(self, tenths: int, hand: bytes | None) -> None:
+        if (tenths, hand) != self._saved:
+            self._saved = (tenths, hand)
+            self._files.save_bankroll(tenths, hand)
+
+    def _unlock(self) -> None:
+        if self._lock:
+            with contextlib.suppress(sqlite3.Error):
+                self._lock.close()
+        self._lock = None
