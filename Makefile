@@ -15,8 +15,10 @@ lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports
 
-SMOKE ?= tests/protocol tests/server/config tests/releases tests/e2e/test_server_process.py \
-	tests/e2e/test_console_screens.py tests/e2e/ssh
+# Between them, these use every dependency.
+SMOKE ?= tests/protocol/test_files.py tests/protocol/test_numerals.py tests/protocol/test_wire.py \
+	tests/releases tests/server/lobby/test_lookalikes.py tests/server/lobby/test_operator.py \
+	tests/server/net/test_proxy.py tests/e2e/test_server_process.py tests/e2e/ssh/test_process.py
 
 lowest: .venv/.dev  ## Run a smoke test on the lowest versions that we declare. SMOKE=tests runs all
 	sh scripts/lowest.sh -n auto --dist worksteal $(SMOKE)
