@@ -61,7 +61,6 @@ class Coach:
         self._sent: _Move | None = None  # until the table has played it
         self._seen: Seen | None = None
         self._judging: set[asyncio.Task[None]] = set()
-        self._corrected: tuple[str, int] | None = None  # the table and round of the last mistake
 
     # What the controller tells it
 
@@ -69,6 +68,7 @@ class Coach:
         """Only a move that passes through here is yours, and so only those are judged."""
         self._sent = None
         self._seen = None
+        table.correction = None
         if decision := self._decision(table, answer.asked):
             bet = first_bet(table.view.seat(answer.asked.seat))
             self._sent = _Move(decision, answer.action, bet)
@@ -87,7 +87,7 @@ class Coach:
         elif message.seat != seat.number:
             return
         elif isinstance(message, events.Moved):
-            self._judge_if_yours(view, seat, message)
+            self._judge_if_yours(seat, message)
         elif self.holds_bankroll(view):
             self.recorder.tally.amounts["fresh_starts"] += 1
             self.add_stack(message.stack_tenths)
@@ -101,6 +101,8 @@ class Coach:
         """An event as it is shown."""
         if self._count:
             self._count.follow(table.view, event)
+        if isinstance(event, events.Dealt):
+            table.correction = None
         is_new_round = isinstance(event, events.BettingOpened)
         self._update_count(table, new_round=is_new_round)
         seat = table.seat
@@ -135,8 +137,9 @@ class Coach:
             return False
         await self.catch_up()  # what was wrong with the last move comes first
         # A correction and a whole hint do not fit on a small screen together.
-        brief = unasked and self._corrected == (table.view.id, table.view.round)
-        self._corrected = None
+        if not unasked:
+            table.correction = None
+        brief = table.correction is not None
         try:
             text = advice.hint_sentence(await self.advisor.hint(decision), brief=brief)
         except NoAnswer:
@@ -184,18 +187,18 @@ class Coach:
         for task in self._judging:
             task.cancel()
 
-    def _judge_if_yours(self, view: TableView, seat: Seat, moved: events.Moved) -> None:
+    def _judge_if_yours(self, seat: Seat, moved: events.Moved) -> None:
         sent = self._sent
         self._sent = None
         if not sent or sent.action != moved.action or moved.timeout or seat.presence == "left":
             return
-        task = asyncio.create_task(self._judge(sent, (view.id, view.round)))
+        task = asyncio.create_task(self._judge(sent))
         self._judging.add(task)
         task.add_done_callback(self._judging.discard)
         if self.learning:
             self._console.start(self.catch_up())  # a script's next line waits, and a screen redraws
 
-    async def _judge(self, move: _Move, where: tuple[str, int]) -> None:
+    async def _judge(self, move: _Move) -> None:
         decision = move.decision
         explain = self.learning
         try:
@@ -210,8 +213,10 @@ class Coach:
             tally.answers.append((decision.rules, judgment))
         self.recorder.save()
         if explain and judgment.is_mistake:
-            self._corrected = where
-            self._console.note(Note(advice.mistake_sentence(decision, judgment), "notice"))
+            note = Note(advice.mistake_sentence(decision, judgment), "notice")
+            self._console.note(note)
+            if self._console.table:
+                self._console.table.correction = note
 
     # Results
 

@@ -71,7 +71,7 @@ LEARN = Page(
         ("r  Surrender", "Give up for half your bet, where the table allows it."),
         "",
         "Type the letter, then Enter.",
-        "From now on you get hints, and each mistake is explained. /learn off stops it.",
+        "From now on you get hints, and mistakes are explained. /learn off stops it.",
     ],
 )
 

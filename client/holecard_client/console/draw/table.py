@@ -37,9 +37,8 @@ def draw_table(table: Table, size: Size) -> list[Line]:
     (width, height) = size
     top = [_title(view, width), _rules(view, width), *_hands(table, width, height - 2)]
     room = height - len(top) - 1
-    hint = _hint(table, width)
-    said = [note for note in table.notes if not note.drawn][-room:]
-    chat = [*note_lines(said, width), *hint][-room:]
+    said = [note for note in table.notes if not note.drawn and note is not table.correction]
+    chat = [*note_lines(said[-room:], width), *_advice(table, width)[:room]][-room:]
     return [*top, rule(width, table.count or "Chat"), *rows(chat, room)]
 
 
@@ -63,7 +62,7 @@ def draw_small_table(table: Table, size: Size) -> list[Line]:
         lines += paragraph(CHEAT_WARNING, width, "loss")
     if table.count:
         lines += paragraph(table.count, width, "strong")
-    return rows([*lines, *_hint(table, width)], height)
+    return rows([*lines, *_advice(table, width)], height)
 
 
 def table_prompt(table: Table, width: int) -> list[Line]:
@@ -107,11 +106,13 @@ def _hang(parts: list[str]) -> list[str]:
     return [f"  {part}" for part in parts]
 
 
-def _hint(table: Table, width: int) -> list[Line]:
+def _advice(table: Table, width: int) -> list[Line]:
+    """It stays below the chat, which would soon scroll it away."""
+    lines = paragraph(table.correction.text, width, "notice") if table.correction else []
     question = table.question
     if question and table.hint and table.hint[0] == question.asked.decision:
-        return paragraph(table.hint[1], width, "hint")
-    return []
+        lines += paragraph(table.hint[1], width, "hint")
+    return lines
 
 
 def _title(view: TableView, width: int) -> Line:

@@ -23,6 +23,7 @@ class Table:
         self.notes: deque[Note] = deque(maxlen=KEPT_NOTES)
         self.rounds: deque[TableView] = deque(maxlen=KEPT_ROUNDS)  # as each was settled
         self.hint: tuple[int, str] | None = None  # a decision, and the advice for it
+        self.correction: Note | None = None  # of your last move, until your next or a new deal
         self.count = ""  # a sentence, while you are counting cards
         self.deal_held = False  # any pause is the console's own, while you read
         self.resume(snapshot)

@@ -164,6 +164,8 @@ async def test_with_learn_a_mistake_gets_a_line_and_the_setting_lasts(solo, monk
         await ana.enter("h", "Coach: stand was better with 13 against 6. That cost 0.08 bets.")
         await ana.sees("Hint: STAND. ? says why.")
         await ana.enter("?", "Hint: STAND. A dealer")
+        await ana.enter("h", "Coach: stand was better with 15 against 6.", "YOU LOST")
+        assert ana.text.index("Round 1: dealer") < ana.text.index("Coach:")
 
 
 async def test_a_move_that_is_best_for_the_shoe_is_no_mistake_while_counting(solo, monkeypatch):
