@@ -151,7 +151,7 @@ class Lobby:
                 self._sign_in.enforce(message)
             case m.FindPlayer(player_id=player_id):
                 table = online[player_id].table if player_id in online else None
-                message.answer(table.code if table else self._directory.seat_of(player_id))
+                message.answer(table.code if table else self._tables.place_of(player_id))
             case m.TablesChanged():
                 self._tables.changed_elsewhere(message)
                 for tournament, ended in message.tournaments:

@@ -85,7 +85,7 @@ class BansChanged(Struct):
 
 
 class FindPlayer(Question[str]):
-    """The code of the table at which they have a seat, or watch from this server, if any."""
+    """The code of their table or tournament, or of the table that they watch from this server."""
 
     def __init__(self, player_id: str) -> None:
         super().__init__()

@@ -88,7 +88,7 @@ class SignIn:
         if (account := connection.account) and self.online.get(account.id) is connection:
             del self.online[account.id]
             self._names.renew(account)
-            if connection.table or self._directory.seat_of(account.id):
+            if connection.table or self._tables.place_of(account.id):
                 self._away[account.id] = (connection.host, account.key)
 
     def sat_down(self, connection: Connection) -> None:
@@ -99,8 +99,8 @@ class SignIn:
             self._put_out_if_banned(account.id, connection.host, account.key)
 
     def forget_unseated(self) -> None:
-        seat_of = self._directory.seat_of
-        self._away = {player: last for player, last in self._away.items() if seat_of(player)}
+        place_of = self._tables.place_of
+        self._away = {player: last for player, last in self._away.items() if place_of(player)}
 
     def enforce(self, changed: BansChanged) -> None:
         if changed.only:

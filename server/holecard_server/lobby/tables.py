@@ -81,10 +81,15 @@ class Tables:
                 self.post(code, GiveUpSeat(player_id))
 
     def eject(self, player_id: str, why: str, connection: Connection | None) -> None:
-        """From their seat, and from wherever their `connection` is watching."""
+        """From their seat, their tournament, and wherever their `connection` is watching."""
         watching = [connection.table.code] if connection and connection.table else []
         for code in dict.fromkeys(self.directory.seats_of(player_id) + watching):
             self.post(code, Eject(player_id, why))
+        self.tournaments.post(self.tournaments.still_in(player_id), Eject(player_id, why))
+
+    def place_of(self, player_id: str) -> str:
+        """The code of the table or the tournament that keeps a place for them, if one does."""
+        return self.directory.seat_of(player_id) or self.tournaments.still_in(player_id)
 
     def count(self) -> int:
         """Of those that run here or are promised to a tournament, less those making room."""

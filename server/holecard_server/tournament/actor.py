@@ -22,7 +22,7 @@ from holecard_server.storage import codec
 from holecard_server.storage.entry import TournamentEntry, entry_for
 from holecard_server.storage.interface import NewTable, SavedTable, Step, TournamentWrites
 from holecard_server.table.actor import CHECKPOINT_S
-from holecard_server.table.messages import Close, Stop
+from holecard_server.table.messages import Close, Eject, Stop
 from holecard_server.table.step import FAULT
 from holecard_server.telemetry.logs import log, log_fault
 from holecard_server.tournament import messages as m
@@ -30,7 +30,7 @@ from holecard_server.tournament import reports, saving
 from holecard_server.tournament.rules import Tournament
 from holecard_server.tournament.step import ENTRIES, Director, Result, person_of
 
-_NOT_SAID_AGAIN = (m.Follows, Dropped, Close)  # so they must outlast a step that fails
+_NOT_SAID_AGAIN = (m.Follows, Dropped, Eject, Close)  # so they must outlast a step that fails
 
 
 class _Moved(Exception):

@@ -8,7 +8,7 @@ from holecard_server.engine.table import Person
 from holecard_server.mailbox import Mailbox
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Progress, TournamentEntry
-from holecard_server.table.messages import Close, Stop, Tick
+from holecard_server.table.messages import Close, Eject, Stop, Tick
 
 # To a tournament
 
@@ -32,7 +32,9 @@ class Reserved(Struct):
     tables: int
 
 
-ToTournament = Sent | Follows | Dropped | Progress | TableLost | Reserved | Tick | Close | Stop
+ToTournament = (
+    Sent | Follows | Dropped | Progress | TableLost | Reserved | Tick | Eject | Close | Stop
+)
 
 
 class TournamentRef(NamedTuple):

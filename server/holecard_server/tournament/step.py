@@ -17,7 +17,7 @@ from holecard_server.engine.state import State as TableState
 from holecard_server.engine.table import Person
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Progress
-from holecard_server.table.messages import Close
+from holecard_server.table.messages import Close, Eject
 from holecard_server.tournament import draw, reports
 from holecard_server.tournament import messages as m
 from holecard_server.tournament.rules import Tournament, has_ended, in_another, not_entered
@@ -122,6 +122,8 @@ class Director:
                 self._take_progress(result, message)
             case m.TableLost(code) if code in self.state.tables and not self.state.has_ended:
                 self._tournament.take_result(self._live.get(code, self.state.tables[code].standing))
+            case Eject(player_id, why) if not self.state.has_ended:
+                self._eject(result, player_id, why)
             case Close() if not self.state.has_ended:
                 self._tournament.cancel()
 
@@ -237,6 +239,14 @@ class Director:
         self._tournament.withdraw(person, self._longest_here())
         if table:
             result.for_lobby.append(m.WithdrawFrom(table, person))
+
+    def _eject(self, result: Result, player_id: str, why: str) -> None:
+        member = self.state.members.get(player_id)
+        if member is None or member.gone:
+            return
+        if connection := self.followers.get(player_id):
+            result.lines.append((connection, encode(replies.Notice("removed", why))))
+        self._withdraw(result, Person(member.id, member.name))
 
     def _say(self, result: Result, person: Person, text: str) -> None:
         if not text:

@@ -11,6 +11,7 @@ from holecard_protocol.text import name_digest, name_key
 from holecard_protocol.wire import encode
 from holecard_server.config.keys import operator_key_path, read_operator_key
 from holecard_server.config.settings import HouseTable
+from tests.sim.entrants import entered
 from tests.sim.scenes import refused
 from tests.sim.world import simulated
 
@@ -148,6 +149,37 @@ async def test_a_mute_follows_its_player_everywhere_and_ends_on_time(world):
     assert [row["value"] for row in (await admin(world, "mutes"))["rows"]] == ["ana"]
     world.skipped_s += 600
     await ana.say("At last")
+
+
+@simulated
+async def test_a_mute_holds_in_a_tournaments_waiting_room(world):
+    await world.start(operator_key="")
+    (host, _), _ = await entered(world, 2)
+    await admin(world, "mute", host.name)
+    assert (await host.ask("say", text="Hello"))["code"] == "muted"
+
+
+@pytest.mark.parametrize("started", [False, True])
+@pytest.mark.parametrize("how", ["kick", "ban", "ban the address of someone away"])
+@simulated
+async def test_an_entrant_loses_their_place_in_a_tournament(world, started, how):
+    await world.start(operator_key="")
+    (host, _), code = await entered(world, 2, style={"think_s": None}, decision_s=120)
+    ana = await world.peer("Ana", FAR)
+    await ana.ask("enter", code=code)
+    if started:
+        await host.ask("start_tournament")
+    await world.wait(1)
+    if "away" in how:
+        ana.link.close()
+        await world.wait(15)
+        await admin(world, "ban", FAR, address=True)
+    else:
+        await admin(world, how, "Ana")
+    entrants = (await host.ask("fetch_tournament", code=code))["entrants"]
+    assert sorted(e["name"] for e in entrants if not e.get("withdrawn")) == ["P0", "P1"]
+    assert not started or host.view.seat_of(ana.welcome["player"]).presence == "left"
+    assert how != "kick" or ana.all("notice")[-1]["kind"] == "removed"
 
 
 @simulated

@@ -28,14 +28,14 @@ class Moderation:
 
     async def kick(self, request: Admin) -> str:
         account = await self._someone(request)
-        why = with_reason("The operator has removed you from the table.", _reason(request))
+        why = with_reason("The operator has removed you.", _reason(request))
         code = await self._status.table_of(account.id)
         if not code and not self._store.node:
             raise Refusal("not_at_table", f"{account.name} is not at a table.")
         await self._peers.order(Order("eject", account.id, why))
         if not code:  # only their own node knows of a spectator
             return f"{account.name} has no seat, and is removed from any table that they watch."
-        return f"{account.name} is removed from table {code}."
+        return f"{account.name} is removed from {code}."
 
     async def mute(self, request: Admin) -> str:
         account = await self._someone(request)
