@@ -6,8 +6,15 @@ import click
 from click.core import ParameterSource
 
 from holecard_client.console.startup.flags import console_flags
-from holecard_protocol.address import Address, parse_address
-from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_protocol.address import Address
+from holecard_protocol.flags import (
+    CONTEXT,
+    FilePath,
+    RulesCommand,
+    address_argument,
+    rules_flags,
+    version_flag,
+)
 from holecard_protocol.rules import Rules
 
 # Loaded when asked for, so that numpy and the like never delay the first hand.
@@ -71,20 +78,13 @@ def main(rules: Rules, mode: str | None, name: str | None, plain: bool, ascii_ca
     start.solo(named, mode, name, runner.choose_display_mode(plain, ascii_cards))
 
 
-def _address(_context: click.Context, _option: click.Parameter, text: str | None) -> Address | None:
-    try:
-        return None if text is None else parse_address(text)
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
-
-
 @main.command(context_settings=CONTEXT)
-@click.argument("address", required=False, callback=_address)
+@address_argument
 @click.option("--table", metavar="CODE", help="Go straight to this table.")
 @click.option("--watch", is_flag=True, help="Watch that table, and take no seat.")
 @click.option(
     "--ca",
-    type=click.Path(exists=True, dir_okay=False),
+    type=FilePath(exists=True, dir_okay=False),
     metavar="FILE",
     help="Trust the certificates that this authority signed.",
 )
@@ -101,8 +101,9 @@ def connect(
 ) -> None:
     """Play on a server.
 
-    ADDRESS is host, host:port or [::1]:port, with tls:// first if the server uses TLS. Without
-    it, you choose among the servers that you have played on.
+    ADDRESS is host, host:port or [::1]:port, with tls:// first if the server uses TLS. The port
+    may also follow as a word of its own. Without an address, you choose among the servers that you
+    have played on.
 
     A server's password is asked for, or read from HOLECARD_PASSWORD.
     """

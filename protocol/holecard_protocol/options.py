@@ -10,6 +10,7 @@ import msgspec
 
 from holecard_protocol.numerals import NumeralError, read_amount, read_number, read_seconds
 
+QUOTES = "\"'“”„‘’«»「」＂"
 _YES = {"yes", "y", "on", "true", "1", "enabled", "allowed"}
 _NO = {"no", "n", "off", "false", "none", "0", "disabled"}
 
@@ -151,7 +152,7 @@ def fold(word: str) -> str:
 
 def unquoted(value: object) -> str:
     """A value as text, without the spaces and quotes around it."""
-    return str(value).strip().strip("\"'“”‘’ ")
+    return str(value).strip().strip(f"{QUOTES} ")
 
 
 def read_switch(value: object) -> bool | None:

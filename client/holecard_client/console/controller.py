@@ -19,7 +19,7 @@ from holecard_client.console.model.invitation import Invitation
 from holecard_client.console.model.lobby import Lobby
 from holecard_client.console.model.narration import Note, narrate
 from holecard_client.console.model.pacer import Pacer
-from holecard_client.console.model.status import hand_left_behind, has_bet
+from holecard_client.console.model.status import hand_left_behind, has_bet, result_on_return
 from holecard_client.console.model.table import Table
 from holecard_client.console.pages import Page, round_lines, standings_page
 from holecard_client.fairness.checks import Verdict
@@ -88,6 +88,7 @@ class Controller:
         self._paced = paced
         self._tasks: set[asyncio.Task[None]] = set()
         self._deal_hold = DealHold(client, self.start)
+        self._left: TableView | None = None  # the last table that you had a seat at, as you left it
         self._rung: tuple[str, int, str] | None = None
         self._warnings_told = 0
         self.coach = Coach(self, launch.advisor, launch.bankroll)
@@ -280,6 +281,8 @@ class Controller:
             self.standings = None
             self.alarm = ""
             self.display.moved()
+            if self._left and (result := result_on_return(self._left, self.table)):
+                self.note(Note(result, "notice"))
             if self.table.hosting and len(snapshot.view.occupied()) == 1:
                 self.note(Note(self.launch.company(snapshot.view), "hint"))
         self.coach.arrive(self.table)
@@ -287,6 +290,8 @@ class Controller:
 
     def _depart(self, left: replies.Left) -> None:
         self.hand_left = hand_left_behind(self.table) if self.table else ""
+        if self.table and self.table.seat:
+            self._left = self.table.view
         self.table = None
         self.display.moved()
         why = "" if left.reason == "left" else clean(left.message)

@@ -10,8 +10,8 @@ from holecard_client.console.controller import Controller
 from holecard_client.console.input.intents import Command, may_answer
 from holecard_client.console.model.status import leaving_warning
 from holecard_client.console.model.table import Table
-from holecard_client.console.text.words import QUOTES, unquoted
 from holecard_protocol.numerals import NumeralError, read_amount
+from holecard_protocol.options import QUOTES, unquoted
 from holecard_protocol.text import clean, name_key
 
 Scope = Literal["anywhere", "lobby", "table", "host", "solo", "server"]
@@ -103,17 +103,14 @@ async def run(controller: Controller, typed: Command) -> None:
 
 
 async def _run(slash: SlashCommand, controller: Controller, argument: str) -> None:
-    """Quotes around an argument are optional, but they are part of chat, and of some names."""
-    bare = argument if slash.takes in ("TEXT", "[OPTIONS]") else unquoted(argument)
-    if slash.takes == "NAME":
-        bare = unquoted(bare.removeprefix("@"))
-        try:
-            await slash.run(controller, argument)
-            return
-        except Refused as refused:
-            if refused.code != "no_such_player" or bare == argument:
-                raise
-    await slash.run(controller, bare)
+    """Quotes are optional. Some names have their own, so a name is first tried as it was typed."""
+    try:
+        await slash.run(controller, unquoted(argument) if slash.takes == "CODE" else argument)
+    except Refused as refused:
+        bare = unquoted(argument.removeprefix("@"))
+        if refused.code != "no_such_player" or bare == argument:
+            raise
+        await slash.run(controller, bare)
 
 
 def _instead(name: str) -> str:

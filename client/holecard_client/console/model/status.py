@@ -122,6 +122,19 @@ def hand_left_behind(table: Table) -> str:
     return ""
 
 
+def result_on_return(left: TableView, table: Table) -> str:
+    """How the hand that you left in play ended, if you are back at its table."""
+    before = left.seat_of(table.me)
+    now = table.seat
+    if left.id != table.view.id or left.phase != "playing" or not (before and before.hands and now):
+        return ""
+    played = [seat.player.won + seat.player.lost + seat.player.pushed for seat in (before, now)]
+    if now.player.net_tenths is None or played[1] - played[0] != len(before.hands):
+        return ""
+    net = format_credits(now.player.net_tenths - (before.player.net_tenths or 0), signed=True)
+    return f"The hand that you left in round {left.round} came to {net}."
+
+
 def _staked_tenths(seat: Seat) -> int:
     return sum(hand.bet or 0 for hand in seat.hands) * TENTHS + (seat.insurance_tenths or 0)
 

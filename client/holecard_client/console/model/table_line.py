@@ -3,8 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from holecard_client.console.text.words import QUOTES
-from holecard_protocol.options import find_option, fold, option_named, unquoted
+from holecard_protocol.options import QUOTES, find_option, fold, option_named, unquoted
 from holecard_protocol.rules import PRESETS, RULE_KEYS, is_rule, read_rules
 from holecard_protocol.shorthand import add_rules, split_shorthand, terms
 from holecard_protocol.table_options import TABLE_OPTIONS

@@ -21,7 +21,6 @@ OUTCOMES: dict[Outcome, str] = {
     "surrender": "surrender",
 }
 SUIT_LETTERS = str.maketrans({sign: letter for letter, sign in SUIT_SIGNS.items()})
-QUOTES = "\"'`“”„‘’‚«»‹›「」＂"
 _SUIT_OF_CARD = re.compile("(?<=[0-9AJQK])[♠♥♦♣]")
 
 
@@ -57,12 +56,6 @@ def brief_credits(tenths: int, *, signed: bool = False) -> str:
         if abs(tenths) >= size * TENTHS:
             return f"{tenths / TENTHS / size:{'+' if signed else ''}.2f}{unit}"
     return format_credits(tenths, signed=signed)
-
-
-def unquoted(text: str) -> str:
-    """`text` without a pair of quotes around the whole of it."""
-    quoted = len(text) > 2 and text[0] in QUOTES and text[-1] in QUOTES
-    return text[1:-1].strip() if quoted else text
 
 
 def counted(number: int, thing: str) -> str:

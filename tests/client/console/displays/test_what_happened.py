@@ -55,7 +55,7 @@ async def test_the_result_is_printed_after_quitting(ana):
 
 
 async def test_a_hand_that_others_play_on_after_is_said_to_stand(monkeypatch, pair):
-    stack_shoe(monkeypatch, "Ts Td 6d 8h 9c Tc")
+    stack_shoe(monkeypatch, "Ts Td 6d 8h 9c Tc 4h")
     ana, ben = pair
     await ben.enter("40", "is in")
     await ben.enter("/lobby", "Your bet of 40 comes back")
@@ -65,6 +65,10 @@ async def test_a_hand_that_others_play_on_after_is_said_to_stand(monkeypatch, pa
     await ben.enter("/lobby", "You have 40 at stake")
     ben.type("y")
     await ben.sees("Lobby", "You left a hand with 40 at stake. It stands")
+    await ana.enter("s", "YOU LOST")
+    await ben.enter(
+        f"/join {ana.client.view.code}", "The hand that you left in round 1 came to -40."
+    )
 
 
 async def test_a_hand_that_is_over_is_left_without_a_question(ana):
