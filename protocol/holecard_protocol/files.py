@@ -15,7 +15,6 @@ from holecard_protocol.text import read_password
 MAX_FILE_BYTES = 1 << 20
 """The most that a file of rules, of settings or with a password may hold."""
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _UNSEEN = "\ufeff\u200b\x1a"
 _GAP = rf"[^\S\n]|[{_UNSEEN}]"
 _PIECE = re.compile(
@@ -34,11 +33,15 @@ def encoding_of(data: bytes) -> str:
     """The name of a codec for `data`, among those that editors save in."""
     import chardet  # slow to import, and only files from elsewhere need it
 
-    sample = data * 5 if len(data) < 10 else data  # it will not judge fewer than five letters
+    # chardet guesses the byte order of UTF-16 from its letters, and is wrong where digits abound.
+    unicode = json.detect_encoding(data)
     found = chardet.detect(
-        sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS, compat_names=False
+        data.rstrip(b"\x1a"),  # DOS's end mark would make it a binary file
+        max_bytes=len(data) + 1,
+        include_encodings=("ascii", unicode, "utf-8", "cp1252"),
+        compat_names=False,
     )
-    return found["encoding"] or "utf-8"
+    return found["encoding"] or unicode
 
 
 def decode_text(data: bytes) -> str:

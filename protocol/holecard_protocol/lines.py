@@ -135,13 +135,15 @@ def _texts(file: BinaryIO) -> Iterator[str]:
     """The file's text, a block at a time, with plain newlines."""
     read = getattr(file, "read1", file.read)  # takes what a pipe has, and waits for no more
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    start = b""
     encoding = "ascii"
     decoder = codecs.getincrementaldecoder(encoding)()
     while block := read(_BLOCK_BYTES):
         if encoding == "ascii":  # which says nothing yet about the letters to come
             if not block.endswith(b"\n"):
                 block += file.readline(_BLOCK_BYTES)  # so that no letter is cut in two
-            encoding = encoding_of(block)
+            encoding = encoding_of(start + block)
+            start = start or block[:4]  # only a file's start can show that it is UTF-16
             decoder = codecs.getincrementaldecoder(encoding)("replace")
         yield newlines.decode(decoder.decode(block))
     yield newlines.decode(decoder.decode(b"", final=True), final=True)

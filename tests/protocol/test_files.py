@@ -11,8 +11,16 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 @pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize(
     "text",
-    ["", "pw", "sésame\n", 'name = "Ana’s €5 café"\n', "# note\n" * 40_000 + "name = Zoë\n"],
-    ids=range(5),
+    [
+        "",
+        "pw",
+        "12345678",
+        "port\xa0= “2200”\n\x1a",
+        "sésame\n",
+        'name = "Ana’s €5 café"\n',
+        "# note\n" * 40_000 + "name = Zoë\n",
+    ],
+    ids=range(7),
 )
 def test_text_comes_back_from_any_encoding(text, encoding):
     assert decode_text(text.encode(encoding)) == text

@@ -49,6 +49,12 @@ def test_the_first_accent_may_come_late(encoding):
     assert last.fields == {"name": "Zoë"}
 
 
+def test_zeros_that_a_crash_left_at_the_start_of_a_block_change_no_encoding():
+    pieces = [b'{"a": 1}\n', bytes(500) + b'{"a": 2}\n', '{"a": "♠"}'.encode()]
+    lines = json_lines(io.BufferedReader(Pipe(pieces)))
+    assert [line.fields for line in lines] == [{"a": 1}, {"a": 2}, {"a": "♠"}]
+
+
 def test_what_a_crash_leaves_costs_one_line():
     data = b'{"a": 1}\n{"a": -\n' + b"\0" * 500 + '{"a": "♠"}\n{"a" 1}\n[1]'.encode()
     first, cut, padded, wrong, array = json_lines(io.BytesIO(data))
