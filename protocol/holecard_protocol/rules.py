@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from holecard_protocol.numerals import NumeralError, read_number
 from holecard_protocol.options import (
     Option,
     OptionError,
@@ -21,7 +20,7 @@ from holecard_protocol.options import (
     read_switch,
     unquoted,
 )
-from holecard_protocol.shorthand import add_rules, terms
+from holecard_protocol.shorthand import add_rules, terms, usual_spelling
 
 
 class Rules(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
@@ -200,20 +199,6 @@ _HANDS = Option("max_hands", "", "", 2, int, about("", "", also=("hands", "split
 _PEEK = Option("peek", "", "", False, bool, about("", "", also=("peeks", "dealer_peeks")))
 _KEYS = RULE_KEYS | {"max_hands": _HANDS, "peek": _PEEK}
 
-# Other words for a rule's values, as `bare` spells them.
-_SYNONYMS: dict[str, dict[str, object]] = {
-    "decks": {"single": 1, "one": 1, "double": 2, "two": 2, "four": 4, "six": 6, "eight": 8},
-    "dealer_hits_soft_17": {"hit": True, "hits": True, "stand": False, "stands": False},
-    "blackjack_pays": {"even": "1:1", "evens": "1:1", "evenmoney": "1:1"},
-    "double_on": {
-        **dict.fromkeys(("all", "anytwo", "any2", "anytwocards", "any2cards"), "any"),
-        **dict.fromkeys(("91011", "910or11", "910and11"), "9-11"),
-        **dict.fromkeys(("1011", "10or11", "10and11"), "10-11"),
-    },
-    "split_aces": {"1card": "one_card", "one": "one_card", "hit": "hit_only"},
-    "preset": {"lasvegas": "vegas", "euro": "european", "spanish21": "spanish"},
-}
-
 
 def as_rules(rules: RulesLike | None) -> Rules:
     """`Rules`, from any of the ways in which a program may name them. Raises `OptionError`."""
@@ -326,7 +311,7 @@ def _read_rule(key: str, value: object) -> dict[str, Any]:
         ace, ten = up or (option.read(value),) * 2
         return {"peek_on_ace": ace, "peek_on_ten": ten}
     try:
-        return {option.key: option.read(_usual_spelling(option.key, value))}
+        return {option.key: option.read(usual_spelling(option.key, value))}
     except OptionError:
         # The value may be shorthand: surrender=LS, or preset="vegas H17".
         if isinstance(value, str) and value.strip() and is_rule(value):
@@ -352,21 +337,6 @@ def _switched(shorthand: str, value: object) -> dict[str, Any]:
         if key == "surrender" and meant != "none":
             return {key: "none"}
     raise OptionError(f"{shorthand} cannot be turned off. Set {' and '.join(named)} instead.")
-
-
-def _usual_spelling(key: str, value: object) -> object:
-    word = ",".join(map(str, value)) if isinstance(value, list | tuple) else unquoted(value)
-    if key == "double_on":
-        word = re.sub(r"[,;&]", " ", word)
-    if key == "penetration" and word.endswith("%"):
-        return word.removesuffix("%")
-    with suppress(NumeralError):
-        if key == "blackjack_pays":
-            odds = {"1.5": "3:2", "1.2": "6:5", "1.0": "1:1"}
-            return odds.get(str(float(read_number(word.removesuffix("x")))), value)
-        if key == "penetration" and 0 < (share := read_number(word)) < 1:
-            return float(share * 100)
-    return _SYNONYMS.get(key, {}).get(bare(word), value)
 
 
 def changes(rules: Rules) -> dict[str, Any]:

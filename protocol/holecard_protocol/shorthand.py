@@ -6,10 +6,12 @@ This module only translates into the keys and values of `Rules`, which checks th
 import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from holecard_protocol.options import OptionError
+from holecard_protocol.numerals import NumeralError, read_number
+from holecard_protocol.options import OptionError, bare, unquoted
 
 _Values = dict[str, Any]
 _COUNTS = {"single": 1, "one": 1, "double": 2, "two": 2, "four": 4, "six": 6, "eight": 8}
@@ -65,6 +67,20 @@ _PATTERNS = [
 ]
 _WORD = re.compile(r"[^\s,;/|+()\[\]]+")
 
+# Other words for a rule's values, as `bare` spells them.
+_SYNONYMS: dict[str, Mapping[str, object]] = {
+    "decks": _COUNTS,
+    "dealer_hits_soft_17": {"hit": True, "hits": True, "stand": False, "stands": False},
+    "blackjack_pays": {"even": "1:1", "evens": "1:1", "evenmoney": "1:1"},
+    "double_on": {
+        **dict.fromkeys(("all", "anytwo", "any2", "anytwocards", "any2cards"), "any"),
+        **dict.fromkeys(("91011", "910or11", "910and11"), "9-11"),
+        **dict.fromkeys(("1011", "10or11", "10and11"), "10-11"),
+    },
+    "split_aces": {"1card": "one_card", "one": "one_card", "hit": "hit_only"},
+    "preset": {"lasvegas": "vegas", "euro": "european", "spanish21": "spanish"},
+}
+
 # In a table's name, these can be nothing but rules...
 _SURE = re.compile(
     r"[hs]17|(bj|blackjack)?(pays)?(6(:|to)5|3(:|to)2)|no?das|no?rsa|nhsa|enhc|da2", re.IGNORECASE
@@ -107,6 +123,22 @@ def terms(text: str) -> Iterator[Term]:
                 )
                 break
         yield Term(text[word.start() : at], word.start(), values)
+
+
+def usual_spelling(key: str, value: object) -> object:
+    """A rule's value as its option lists it: `1.5` is `3:2`. Any other comes back as it is."""
+    word = ",".join(map(str, value)) if isinstance(value, list | tuple) else unquoted(value)
+    if key == "double_on":
+        word = re.sub(r"[,;&]", " ", word)
+    if key == "penetration" and word.endswith("%"):
+        return word.removesuffix("%")
+    with suppress(NumeralError):
+        if key == "blackjack_pays":
+            odds = {"1.5": "3:2", "1.2": "6:5", "1.0": "1:1"}
+            return odds.get(str(float(read_number(word.removesuffix("x")))), value)
+        if key == "penetration" and 0 < (share := read_number(word)) < 1:
+            return float(share * 100)
+    return _SYNONYMS.get(key, {}).get(bare(word), value)
 
 
 def add_rules(rules: _Values, more: _Values) -> None:
