@@ -28,7 +28,7 @@ class NoAnswer(Exception):
 
 
 @contextlib.asynccontextmanager
-async def child_worker() -> AsyncIterator[Streams]:
+async def child_worker(niceness: int = 0) -> AsyncIterator[Streams]:
     """A worker of our own. It ends when its input does, so a killed console leaves none behind."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "holecard_client.coach.worker"),
@@ -36,10 +36,15 @@ async def child_worker() -> AsyncIterator[Streams]:
         stdout=PIPE,
         stderr=DEVNULL,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # idle threads spin as numpy loads
-        start_new_session=True,  # Ctrl-C is for the console, which still has questions to ask
+        # Ctrl-C is for the console, which still has questions to ask. But on Linux, niceness
+        # counts only within a session.
+        start_new_session=not niceness,
     )
     assert child.stdin and child.stdout
     try:
+        if niceness and sys.platform != "win32":
+            ours = os.getpriority(os.PRIO_PROCESS, 0)
+            os.setpriority(os.PRIO_PROCESS, child.pid, ours + niceness)
         yield child.stdout, child.stdin
     finally:
         child.stdin.close()

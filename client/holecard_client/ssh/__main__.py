@@ -18,6 +18,7 @@ from holecard_client.ssh.channel import Channel, report, report_fault
 from holecard_client.ssh.context import Context
 from holecard_client.ssh.net.host_key import BadHostKey, load_host_key
 from holecard_client.ssh.net.listener import Listener
+from holecard_client.ssh.odds import shared_advisor
 from holecard_client.ssh.records import Records
 from holecard_protocol.ssh import DoorLimits, Failed, Ready, Setup
 
@@ -35,13 +36,13 @@ def main() -> None:
     """
     setup = msgspec.json.decode(sys.stdin.buffer.readline(), type=Setup)
     records = Records(Path(setup.records) if setup.records else None)
-    context = Context(setup, setup.limits, Channel(setup), records)
+    context = Context(setup, setup.limits, Channel(setup), records, shared_advisor())
     try:
         listener = Listener(context, load_host_key(Path(setup.host_key)))
     except BadHostKey as error:
         report(Failed(str(error)))
         sys.exit(1)
-    _allow_open_files(3 * setup.limits.ssh_connections + 256)
+    _allow_open_files(4 * setup.limits.ssh_connections + 256)
     loop = asyncio.new_event_loop()
     loop.set_exception_handler(_report_loop_error)
     stop = asyncio.Event()
@@ -80,6 +81,7 @@ async def _serve(listener: Listener, stop: asyncio.Event) -> None:
             listener.admission.forget_idle()
             await context.records.sweep(context.limits.name_s)
     await listener.stop()
+    await context.advisor.close()
 
 
 def _report_loop_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

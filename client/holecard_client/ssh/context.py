@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from holecard_client.coach.advisor import Advisor
 from holecard_client.ssh.channel import Channel
 from holecard_client.ssh.records import Records
 from holecard_protocol.ssh import DoorLimits, Setup
@@ -13,3 +14,4 @@ class Context:
     limits: DoorLimits  # the latest: a connection keeps those that it began with
     channel: Channel
     records: Records
+    advisor: Advisor

@@ -16,6 +16,7 @@ from holecard_client.console.startup.sign_in import Login
 from holecard_client.console.startup.signals import Stopper
 from holecard_client.ssh.channel import report, report_fault
 from holecard_client.ssh.context import Context
+from holecard_client.ssh.odds import VisitorAdvisor
 from holecard_client.ssh.records import VisitorFiles
 from holecard_client.ssh.terminal import RemoteTerminal
 from holecard_client.ssh.visitor_client import OWN_SERVER, VisitorClient
@@ -46,7 +47,9 @@ class Visit:
         self._signed_in = signed_in
         self._tries_left = context.limits.ssh_sign_in_tries
         self._folder: Path | None = None
-        self._launch = Launch("over ssh", remote=True, over_ssh=True)
+        self._launch = Launch(
+            "over ssh", remote=True, over_ssh=True, advisor=VisitorAdvisor(context.advisor)
+        )
         self._stopper: Stopper | None = None
         self._stopped_for: str | None = None
 
@@ -89,7 +92,7 @@ class Visit:
         self._stopper = Stopper()
         if not self._is_guest:
             self._folder = self._context.records.open(self._visitor.key, self._context.limits)
-        files = VisitorFiles(self._folder)
+        files = VisitorFiles(self._folder, self._context.limits.ssh_record_bytes)
         login = Login(OWN_SERVER, self._name, known_as=None, new_client=self._new_client)
         runner = Runner(login, self._launch, files, self._terminal.mode(), self._stopper)
         await runner.run(join if code else None)

@@ -1,6 +1,7 @@
 import os
 from types import SimpleNamespace
 
+from holecard_client.coach.record import Tally
 from holecard_client.ssh.records import Records, VisitorFiles
 
 LIMITS = SimpleNamespace(ssh_record_bytes=100_000, ssh_records_bytes=250_000)
@@ -42,9 +43,18 @@ async def test_what_is_on_disk_counts_after_a_restart_until_it_expires(tmp_path)
     assert set(tmp_path.iterdir()) == {ben, tmp_path / "notes"}
 
 
+def test_a_record_stops_growing_on_disk_at_its_limit(tmp_path):
+    record = VisitorFiles(tmp_path, 131_072).record()
+    for _ in range(10):
+        record.add(Tally(stacks=[10**15] * 999))
+    assert len(record.stats().stacks) > 9000
+    record.close()
+    assert 32_768 < (tmp_path / "record.db").stat().st_size <= 65_536
+
+
 def test_a_visitor_is_never_warned_of_a_path(tmp_path, capfd):
     (tmp_path / "console.json").write_text("{")
-    for files in (VisitorFiles(None), VisitorFiles(tmp_path)):
+    for files in (VisitorFiles(None, 2**20), VisitorFiles(tmp_path, 2**20)):
         files.remember(name="Ana")
         assert files.warnings == [] and files.open_hands() is None
     assert capfd.readouterr().out.count("was damaged") == 1  # the operator is

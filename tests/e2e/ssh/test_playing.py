@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 
+import psutil
 import pytest
 
 from holecard_client import Client, Refused, Rules, Stakes, TableSettings
@@ -71,6 +72,24 @@ async def test_a_key_gets_its_seat_back_in_mid_hand(server, key, monkeypatch):
             await cleo.sees("YOUR TURN: 16", "Your ssh key holds the name Cleo")
             await cleo.play("s", "STAND")
             await until(lambda: view.round == 2)
+
+
+async def test_a_key_gets_its_record_back_and_nobody_else_does(server, key, other_key, monkeypatch):
+    stack_shoe(monkeypatch, "9s 8d 7h Tc")
+    with visitor(server, "Cal", key) as cal:
+        await cal.sees(LOBBY)
+        await cal.command("/solo", "YOUR TURN: 16")
+        await cal.play("s", "STAND")
+        await cal.sees("YOU LOST")
+        await cal.command("/review", "Review of this sitting", "16 against 8")
+        await cal.quit()
+    for identity, record in ((key, "lost 1"), (other_key, "Nothing is on your record")):
+        with visitor(server, "Cam", identity) as terminal:
+            await terminal.sees(LOBBY)
+            await terminal.command("/stats", "Your record", record)
+    door = psutil.Process(server.ssh_door.process.pid)
+    (worker,) = door.children()
+    assert worker.nice() > door.nice()
 
 
 async def test_a_guest_has_a_temporary_name_and_no_record(server):

@@ -9,12 +9,14 @@ from holecard_client import HolecardError
 from holecard_client.console import commands
 from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out
+from holecard_client.console.draw.frame import Size
 from holecard_client.console.input.intents import Answer, Command, Held, Intent, Nothing, Say, fold
 from holecard_client.console.model.advice import Edges
 from holecard_client.console.model.form import Form
 from holecard_client.console.model.lobby import is_search
 from holecard_client.console.model.narration import Note
 from holecard_client.console.pages import Page, chat_page
+from holecard_client.console.text.spans import Line
 
 _ENTERING = ("join", "watch", "quick", "solo", "create")
 _MESSAGE_S = 8.0
@@ -44,6 +46,8 @@ class Screen:
         self._chat: Page | None = None
         self.redraw: Callable[[], None] = lambda: None
         self.bell_due = False
+        # The table as last drawn, and in what room. Typing and the clock do not change it.
+        self.drawn_table: tuple[tuple[Size, Size], list[Line]] | None = None
         self._message_timer: asyncio.TimerHandle | None = None
         self._listing_due = asyncio.Event()
         self._entering: asyncio.Task[None] | None = None
@@ -53,6 +57,7 @@ class Screen:
     # What the controller asks of its display
 
     def changed(self) -> None:
+        self.drawn_table = None
         self.editor.follow()
         self.controller.set_reading(bool(self.page or self.confirmation))
         reason, decision = self._held
@@ -61,6 +66,7 @@ class Screen:
         self.redraw()
 
     def moved(self) -> None:
+        self.drawn_table = None
         self.page = None
         self.form = None
         self.confirmation = None
@@ -72,6 +78,7 @@ class Screen:
         self.list_again()
 
     def note(self, note: Note) -> None:
+        self.drawn_table = None
         table = self.controller.table
         if note.lasting and not table:
             self.news = note.text

@@ -57,7 +57,10 @@ def _body(screen: Screen, room: Size, whole: Size) -> list[Line]:
     if screen.page:
         return _page(screen, screen.page, room)
     if controller.table:
-        return (draw_small_table if whole.small else draw_table)(controller.table, room)
+        if not screen.drawn_table or screen.drawn_table[0] != (room, whole):
+            lines = (draw_small_table if whole.small else draw_table)(controller.table, room)
+            screen.drawn_table = ((room, whole), lines)
+        return list(screen.drawn_table[1])
     lobby = controller.lobby
     invitation = controller.launch.invitation
     if lobby.resize(list_rows(room, invitation, small=whole.small)):
