@@ -14,6 +14,13 @@ from holecard_protocol import events, replies
 from holecard_protocol.cards import count, total
 from holecard_protocol.rules import PRESETS, Rules
 from holecard_protocol.table import Hand, Listing, Player, Share, Shoe, Stakes, TableSettings
+from holecard_protocol.tournament import (
+    Entrant,
+    Rank,
+    TournamentListing,
+    TournamentSettings,
+    TournamentTable,
+)
 from holecard_protocol.view import Seat, TableView
 
 if TYPE_CHECKING:
@@ -33,6 +40,7 @@ __all__ = [
     "Auditor",
     "Client",
     "Disconnected",
+    "Entrant",
     "Hand",
     "HandHistory",
     "HolecardError",
@@ -41,6 +49,7 @@ __all__ = [
     "Odds",
     "Player",
     "ProtocolError",
+    "Rank",
     "Refused",
     "Rules",
     "Seat",
@@ -50,6 +59,9 @@ __all__ = [
     "Status",
     "TableSettings",
     "TableView",
+    "TournamentListing",
+    "TournamentSettings",
+    "TournamentTable",
     "Untrusted",
     "Verdict",
     "best_answer",

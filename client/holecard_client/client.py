@@ -3,10 +3,11 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self, TypeGuard, TypeVar
 
 from holecard_client.entropy import Entropy
 from holecard_client.errors import HolecardError, ProtocolError, Refused
+from holecard_client.following import follow, is_running, is_still_in
 from holecard_client.session import Message, Session, Status
 from holecard_protocol import events, replies, requests
 from holecard_protocol.address import Address, parse_address
@@ -17,6 +18,7 @@ from holecard_protocol.options import OptionError
 from holecard_protocol.rules import RulesLike, as_rules, changes
 from holecard_protocol.table import Player, Shoe, TableSettings
 from holecard_protocol.text import clean, read_code
+from holecard_protocol.tournament import TournamentSettings
 from holecard_protocol.view import Seat, TableView
 
 Listener = Callable[[Message], object]
@@ -46,6 +48,8 @@ class Client:
         self.token = token
         self.player_id = ""
         self.view: TableView | None = None
+        self.tournament: replies.Tournament | None = None
+        self._entered: str | None = None  # the code of our tournament, by the last welcome
         self._password = password
         self._temporary = temporary or name is None
         self._waiting = False  # for a seat, when the last snapshot came
@@ -69,6 +73,8 @@ class Client:
         await self._resumed.wait()
         if self.status.state == "closed" and self.status.error:
             raise self.status.error
+        if self._entered and not self.tournament:
+            self.tournament = await self.fetch_tournament(self._entered)
 
     async def close(self) -> None:
         """Hang up. A seat that was not left is held for a while."""
@@ -133,22 +139,15 @@ class Client:
         rules: RulesLike | None = None,
     ) -> TableView:
         """Open a table and host it. `rules` may be `{"preset": "vegas"}` or `"vegas H17"`."""
-        try:
-            named = changes(as_rules(rules))
-        except OptionError:
-            if not isinstance(rules, Mapping):
-                raise
-            named = dict(rules)  # the server refuses it, unless it is newer and knows better
-        key = os.urandom(16).hex()
-        return await self._enter(requests.Create(key, settings, named))
+        return await self._go_to_table(requests.Create(_new_key(), settings, _named(rules)))
 
     async def join(self, code: str, *, watch: bool = False) -> TableView:
         """Sit at the table with this code, or watch it. Leaves any other table first."""
-        return await self._enter(requests.Join(read_code(code), watch))
+        return await self._go_to_table(requests.Join(read_code(code), watch))
 
     async def quick_join(self, mode: Mode | None = None) -> TableView:
         """Sit at a listed table with room, or at a new one if there is none."""
-        return await self._enter(requests.QuickJoin(mode))
+        return await self._go_to_table(requests.QuickJoin(mode))
 
     async def fetch_shoe(self, table_id: str, number: int) -> Shoe:
         """A shoe that has been retired, with its seed."""
@@ -157,16 +156,16 @@ class Client:
     # Playing
 
     async def decisions(self, *, rebuy: bool = True) -> AsyncIterator[Asked]:
-        """Each decision that is asked of you, until you are no longer at a table."""
+        """Each decision that is asked of you, until you are at no table and in no tournament."""
         self._offered = 0  # an earlier loop may have ended without answering
-        while self.view:
+        while self.view or is_still_in(self.tournament):
             self._stirred.clear()
             seat = self.seat
             if self.status.state == "closed":
                 if self.status.error:
                     raise self.status.error
                 return
-            asked = seat.decision if seat and not self.view.paused else None
+            asked = seat.decision if seat and self.view and not self.view.paused else None
             if asked and asked.decision != self._offered:
                 self._offered = asked.decision
                 yield asked
@@ -189,7 +188,7 @@ class Client:
             await self._try(requests.Leave(), "not_at_table")
 
     async def say(self, text: str) -> None:
-        """Send a line of chat to the table."""
+        """Send a line of chat to the table or, with no table, to your tournament."""
         await self._session.request(requests.Say(text))
 
     async def sit_out(self, out: bool = True) -> None:
@@ -234,6 +233,75 @@ class Client:
         """As the host, close the table once this round has ended."""
         await self._session.request(requests.CloseTable())
 
+    # Tournaments
+
+    async def create_tournament(
+        self, settings: TournamentSettings | None = None, rules: RulesLike | None = None
+    ) -> replies.Tournament:
+        """Open a tournament, enter it and host it."""
+        return await self._enter(requests.CreateTournament(_new_key(), settings, _named(rules)))
+
+    async def enter(self, code: str) -> replies.Tournament:
+        """Enter the tournament with this code. If you are in it, go back to your table."""
+        return await self._enter(requests.Enter(read_code(code)))
+
+    async def rematch(self, code: str) -> replies.Tournament:
+        """Enter the rematch of a tournament that you were in, and open it if nobody has."""
+        return await self._enter(requests.Rematch(read_code(code)))
+
+    async def start_tournament(self) -> None:
+        """As the host, start your tournament."""
+        await self._session.request(requests.StartTournament())
+
+    async def cancel_tournament(self) -> None:
+        """As the host, call off your tournament before it starts."""
+        resent = ["not_entered"] if is_running(self.tournament) else []
+        await self._try(requests.CancelTournament(), *resent)
+
+    async def remove_entrant(self, name: str) -> None:
+        """As the host, remove someone before the start."""
+        await self._session.request(requests.RemoveEntrant(name))
+
+    async def withdraw(self) -> None:
+        """Give up your place in your tournament, and hear no more of it."""
+        await self._try(requests.Withdraw(), "not_entered")
+        self.tournament = None
+        self._stirred.set()
+
+    async def fetch_tournament(self, code: str, offset: int = 0) -> replies.Tournament:
+        """Any tournament, with up to 100 of its entrants and their places."""
+        request = requests.FetchTournament(read_code(code), offset)
+        return await self._ask(request, replies.Tournament)
+
+    async def tournament_tables(self, code: str, offset: int = 0) -> replies.TournamentTables:
+        """The standings at up to 30 tables of a tournament's present stage."""
+        request = requests.ListTournamentTables(read_code(code), offset)
+        return await self._ask(request, replies.TournamentTables)
+
+    async def tournaments(self, offset: int = 0) -> replies.Tournaments:
+        """A page of the listed tournaments that have not ended, the open ones first."""
+        return await self._ask(requests.ListTournaments(offset), replies.Tournaments)
+
+    async def results(self, *, mine: bool = False, offset: int = 0) -> replies.Results:
+        """A page of finished tournaments: those that were listed, or those that you were in."""
+        return await self._ask(requests.ListResults(mine, offset), replies.Results)
+
+    async def _enter(self, request: requests.TournamentRequest) -> replies.Tournament:
+        entered = await self._ask_from_lobby(request, replies.Tournament)
+        if not self.tournament or self.tournament.code != entered.code:
+            self.tournament = entered
+        return self.tournament
+
+    async def _ask_from_lobby(self, request: requests.Request, kind: type[_R]) -> _R:
+        """Leave the table only if the server has no other reason to refuse."""
+        try:
+            return await self._ask(request, kind)
+        except Refused as refused:
+            if refused.code != "already_at_table":
+                raise
+        await self.leave()
+        return await self._ask(request, kind)
+
     async def _ask(self, request: requests.Request, kind: type[_R]) -> _R:
         reply = await self._session.request(request)
         if not isinstance(reply, kind):
@@ -249,11 +317,11 @@ class Client:
             return False
         return True
 
-    async def _enter(self, request: requests.Request) -> TableView:
+    async def _go_to_table(self, request: requests.Request) -> TableView:
         code = request.code if isinstance(request, requests.Join) else None
-        if self.view and self.view.code != code:
+        if self.view and self.view.code != code and not self.view.tournament:
             await self.leave()
-        await self._ask(request, replies.Snapshot)
+        await self._ask_from_lobby(request, replies.Snapshot)
         if not self.view:
             raise Refused("table_closing", "That table has just closed.")
         return self.view
@@ -280,12 +348,13 @@ class Client:
         if isinstance(message, Event):
             if not self._apply(message):
                 return
-        elif self._returning and isinstance(message, replies.Error):
+        elif self._returning and _is_about_table(message):
             self._cannot_return(message)
             return
         elif isinstance(message, replies.Error) and message.code == "not_at_table":
             return  # our own pledge or reveal, overtaken by leaving: nobody asked for it
         elif not isinstance(message, replies.Ok):
+            self._follow(message)
             self._note(message)
         for listener in self._listeners:
             try:
@@ -293,6 +362,8 @@ class Client:
             except Exception as error:  # a listener's bug must not cost the seat
                 context = {"message": "A listener failed", "exception": error}
                 asyncio.get_running_loop().call_exception_handler(context)
+        if isinstance(message, replies.Welcome) and self._has_lost_tournament_seat(message):
+            self._received(replies.Left("closed", "That table has finished."))
 
     def _apply(self, event: Event) -> bool:
         view = self.view
@@ -317,6 +388,26 @@ class Client:
             self._stirred.set()
         return True
 
+    def _follow(self, message: replies.Reply | Status) -> None:
+        if isinstance(message, Status):
+            return
+        known = self.tournament
+        self.tournament = follow(known, message)
+        if self.tournament is not known:
+            self._stirred.set()
+        if not isinstance(message, replies.Welcome):
+            return
+        self._entered = message.tournament
+        if not known or not is_running(known):
+            return
+        if message.tournament != known.code:  # it has probably ended while we were away
+            self._session.send(requests.FetchTournament(known.code))
+        elif known.phase == "open" and message.nodes and not self.view:
+            self._session.send(requests.Enter(known.code))  # its waiting room may be another node's
+
+    def _has_lost_tournament_seat(self, welcome: replies.Welcome) -> bool:
+        return bool(self.view and self.view.tournament and self.seat and not welcome.table)
+
     def _note(self, message: replies.Reply | Status) -> None:
         if isinstance(message, replies.Welcome):
             self.name = message.name
@@ -328,7 +419,7 @@ class Client:
                     # A restart forgets pledges, and a bet that is resent next may start a shoe.
                     self._session.send(self._entropy.pledge())
                 return
-            if self.view:
+            if self.view and not self._has_lost_tournament_seat(message):
                 # Nothing is held for someone without a seat. This goes ahead of resent requests.
                 self._session.send(requests.Join(self.view.code, watch=not self._waiting))
         elif isinstance(message, replies.Snapshot):
@@ -356,6 +447,24 @@ class Client:
             self._session.drop(Refused(error.code, why))
         else:
             self._received(replies.Left("kicked" if error.code == "kicked" else "closed", why))
+
+
+def _new_key() -> str:
+    """It makes a resent request open nothing twice."""
+    return os.urandom(16).hex()
+
+
+def _named(rules: RulesLike | None) -> dict[str, object]:
+    try:
+        return changes(as_rules(rules))
+    except OptionError:
+        if not isinstance(rules, Mapping):
+            raise
+        return dict(rules)  # the server refuses it, unless it is newer and knows better
+
+
+def _is_about_table(message: Message) -> TypeGuard[replies.Error]:
+    return isinstance(message, replies.Error) and message.code != "no_such_tournament"
 
 
 _OVERTAKEN = ("stale_decision", "paused", "not_at_table", "not_seated")

@@ -36,8 +36,9 @@ BOTS = (ROOT / "docs" / "bots.md").read_text(encoding="utf-8")
 PROTOCOL = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
 
 # These may grow. Nothing in them may go or change.
-EXPORTS = """Advice Auditor Client Disconnected Hand HandHistory HolecardError Listing Message Odds
-    PRESETS Player ProtocolError Refused Rules Seat Share Shoe Stakes Status TableSettings TableView
+EXPORTS = """Advice Auditor Client Disconnected Entrant Hand HandHistory HolecardError Listing
+    Message Odds PRESETS Player ProtocolError Rank Refused Rules Seat Share Shoe Stakes Status
+    TableSettings TableView TournamentListing TournamentSettings TournamentTable
     Untrusted Verdict best_answer best_move count events house_edge replies total"""
 CALLS = [
     "Client(address, name=None, *, token=None, password=None, ca=None, reconnect_s=600, "
@@ -51,6 +52,11 @@ CALLS = [
     "Client.standings(offset=0)", "Client.pause(paused=True)", "Client.kick(name)",
     "Client.mute(name, muted=True)", "Client.hand_over(name)", "Client.set_minimum(min_bet)",
     "Client.set_bots(count)", "Client.close_table()",
+    "Client.create_tournament(settings=None, rules=None)", "Client.enter(code)",
+    "Client.rematch(code)", "Client.start_tournament()", "Client.cancel_tournament()",
+    "Client.remove_entrant(name)", "Client.withdraw()", "Client.fetch_tournament(code, offset=0)",
+    "Client.tournament_tables(code, offset=0)", "Client.tournaments(offset=0)",
+    "Client.results(*, mine=False, offset=0)",
     "TableView.occupied()", "TableView.in_round()", "TableView.seat_of(player_id)",
     "HandHistory(client, file)", "HandHistory.close()",
     "Auditor(client, on_verdict)", "Auditor.finish()",
@@ -105,7 +111,7 @@ def test_the_attributes_are_pinned_and_documented():
         assert list(getattr(holecard_client, record).__annotations__) == names.split()
         assert all(f"`{name}`" in BOTS for name in names.split())
     client = Client("127.0.0.1")
-    for name in ("view", "seat", "name", "token", "player_id", "status"):
+    for name in ("view", "seat", "name", "token", "player_id", "status", "tournament"):
         assert hasattr(client, name) and f"`{name}`" in BOTS
 
 

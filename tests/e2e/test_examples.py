@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from holecard_client import Client, TournamentSettings
 from holecard_protocol.shuffle import shuffled
 from tests.client.recording import assert_replays, deals_of, seed_everything, verified
+from tests.cluster.nodes import until
 from tests.support import serving
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -75,6 +77,17 @@ async def test_an_example_says_what_went_wrong(name):
     assert status == 1 and "This server needs a password." in errors and "Traceback" not in errors
 
 
+async def test_the_tournament_bot_plays_to_a_place():
+    async with serving() as server, Client(server.address) as host:
+        opened = await host.create_tournament(TournamentSettings(hands=4, bots=1))
+        bots = asyncio.gather(*(run("tournament_bot", server.address, opened.code) for _ in "ab"))
+        await until(lambda: host.tournament.total == 4)
+        await host.start_tournament()
+        await host.withdraw()
+        for status, out, errors in await bots:
+            assert (status, errors) == (0, "") and re.fullmatch(r"Place [123] of 4\n", out)
+
+
 def imports_of(name):
     nodes = list(ast.walk(ast.parse((EXAMPLES / f"{name}.py").read_text())))
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
@@ -84,3 +97,4 @@ def imports_of(name):
 
 def test_the_examples_use_only_what_is_public():
     assert [imports_of(name) for name in NAMES] == [{"holecard_client"}] * 2 + [{"msgpack"}]
+    assert imports_of("tournament_bot") == {"holecard_client"}
