@@ -139,7 +139,8 @@ def _texts(file: BinaryIO) -> Iterator[str]:
     encoding = "ascii"
     decoder = codecs.getincrementaldecoder(encoding)()
     while block := read(_BLOCK_BYTES):
-        if encoding == "ascii":  # which says nothing yet about the letters to come
+        # ASCII says nothing yet about the letters to come, so ask again once there are others.
+        if encoding == "ascii" and not (start and block.isascii()):
             if not block.endswith(b"\n"):
                 block += file.readline(_BLOCK_BYTES)  # so that no letter is cut in two
             encoding = encoding_of(start + block)

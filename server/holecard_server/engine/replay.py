@@ -1,14 +1,15 @@
 """Plays a written deal through the dealer that the tables use. See docs/rules.md."""
 
+import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from decimal import Decimal
 from typing import Any, Literal
 
 import msgspec
 
 from holecard_protocol import events as e
-from holecard_protocol.cards import Card, parse_card
+from holecard_protocol.cards import POINTS, Card, parse_card
 from holecard_protocol.credits import TENTHS, as_credits
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError, fold
@@ -111,9 +112,17 @@ def _rules(written: object, base: Rules) -> Rules:
         if isinstance(written, str):
             return make_rules(read_shorthand(written), base)
         values = {k: float(v) if isinstance(v, Decimal) else v for k, v in written.items()}
+        if all(isinstance(value, Hashable) for value in values.values()):
+            return _known_rules(base, **values)
         return make_rules(values, base)
     except OptionError as error:
         raise BadDeal("invalid_rules", str(error)) from None
+
+
+@functools.lru_cache(maxsize=64, typed=True)  # typed, since true is not 1 here
+def _known_rules(base: Rules, /, **values: object) -> Rules:
+    """A hand history repeats its rules on every line."""
+    return make_rules(values, base)
 
 
 def _cards(written: object) -> list[Card]:
@@ -121,7 +130,7 @@ def _cards(written: object) -> list[Card]:
     if not isinstance(words, list):
         raise BadDeal("invalid_deal", 'A deal needs `cards`, such as "As Td 7c 9h".')
     try:
-        return [parse_card(str(word)) for word in words]
+        return [card if card in POINTS else parse_card(card) for card in map(str, words)]
     except ValueError as error:
         raise BadDeal("invalid_deal", str(error)) from None
 
