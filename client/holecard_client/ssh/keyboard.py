@@ -18,8 +18,6 @@ _KEYS_A_TURN = 32  # then other visitors get theirs
 _TURN_S = 0.01
 _PASTE_KEYS = 20  # what one paste costs, in keys
 _END_MARK_CHARS = len("\x1b[201~")
-# Reports that the console never asks for. prompt_toolkit's handlers fail on malformed ones.
-_UNASKED = (Keys.CPRResponse, Keys.Vt100MouseEvent)
 _CACHED_PREFIXES = 10_000
 
 
@@ -78,8 +76,7 @@ class Keyboard(Input):
             self._limit_met("ssh_keys_per_s")
             return
         self._budget.charge(_PASTE_KEYS if pasted else 1)
-        if press.key not in _UNASKED:
-            self._keys.append(press)
+        self._keys.append(press)
 
     def _deliver(self) -> None:
         self._turn = None

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import io
 from collections.abc import Callable, Mapping
 from typing import TextIO, cast
 
@@ -16,6 +17,7 @@ from holecard_protocol.ssh import DoorLimits
 
 LANGUAGE_VARIABLES = (b"LC_ALL", b"LC_CTYPE", b"LANG")  # the first that is set decides
 _USUAL_SIZE = Size(24, 80)  # for a terminal that does not know its own
+_ANY_OUTPUT = Vt100_Output(io.StringIO(), lambda: _USUAL_SIZE)
 
 
 class RemoteTerminal(Terminal):
@@ -76,7 +78,10 @@ class RemoteTerminal(Terminal):
         return self._keyboard
 
     def open_output(self) -> Vt100_Output:
-        return Vt100_Output(cast(TextIO, self), lambda: self._size, self._kind, enable_cpr=False)
+        output = Vt100_Output(cast(TextIO, self), lambda: self._size, self._kind, enable_cpr=False)
+        # Finding the nearest of 256 colours is slow, and comes out the same for everyone.
+        output._escape_code_caches = _ANY_OUTPUT._escape_code_caches
+        return output
 
     def suspender(self) -> Callable[[], None]:
         return lambda: None

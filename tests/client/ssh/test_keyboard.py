@@ -53,11 +53,6 @@ async def test_many_small_pastes_are_limited_too(keyboard):
     assert len(read_all(keyboard)) == 5
 
 
-async def test_reports_that_nobody_asked_for_are_dropped(keyboard):
-    keyboard.feed("\x1b[<1M\x1b[12;40Rh")
-    assert read_all(keyboard) == [("h", "h")]
-
-
 async def test_endless_escape_sequences_take_bounded_memory(keyboard):
     digits = random.Random(1)
     for _ in range(250):

@@ -269,7 +269,7 @@ _PASSIVE = ("ready", "stand", "decline")
 async def test_the_hosts_own_commands_are_absent(server, key):
     with visitor(server, "Sam", key) as sam:
         await sam.sees(LOBBY)
-        sam.type(CTRL_Z)
+        sam.type(CTRL_Z + "\x1b[<1M\x1b[12;40R")  # and two reports that nobody asked for
         await sam.command("/token Ana", "is for whoever runs")
         await sam.command("/solo", "Solo")
         await sam.command("/history", "Hand history")

@@ -1,10 +1,12 @@
 """Puts a `Screen` on a terminal, with prompt_toolkit."""
 
 import asyncio
+import functools
 import time
 
 from prompt_toolkit import Application
 from prompt_toolkit.application import run_in_terminal
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import Layout, Window
@@ -37,6 +39,8 @@ class _FullScreen(Application[None]):
             output=terminal.open_output(),
         )
         self.renderer = RowRenderer(self.output, self._lines, ascii_cards=ascii_cards)
+        # None of prompt_toolkit's own bindings applies here, and they take a megabyte.
+        self._default_bindings = self._page_navigation_bindings = KeyBindings()
         self.ttimeoutlen = 0.05  # how long Esc waits to be told from an arrow key
         self.timeoutlen = None  # type: ignore[assignment]  # no binding is a sequence of keys
         self._screen = screen
@@ -45,6 +49,11 @@ class _FullScreen(Application[None]):
         self._next_frame_at = 0.0
         self._tick: asyncio.TimerHandle | None = None
         self._clock_left_s = 0.0
+
+    @functools.cached_property
+    def current_buffer(self) -> Buffer:
+        """No buffer has the focus, so prompt_toolkit would make a dummy for every key."""
+        return Buffer()
 
     def invalidate(self) -> None:
         """Ask for a frame. prompt_toolkit's own way is safe from threads, and costs a task."""
