@@ -59,6 +59,12 @@ soak: soak-sim
 soak-sim: .venv/.dev  ## Run the seeded simulation. See docs/testing.md
 	$(BIN)/python -m tests.sim.simulation $(FIRST) $(SEEDS)
 
+.PHONY: soak-tournaments
+soak: soak-tournaments
+
+soak-tournaments: .venv/.dev  ## Run the seeded simulation of whole tournaments
+	$(BIN)/python -m tests.sim.tournaments $(FIRST) 2000
+
 bench/node_modules: bench/package.json
 	@command -v npm >/dev/null || { echo "make bench needs Node 20 or newer, with npm." >&2; exit 1; }
 	cd bench && npm install --no-package-lock --no-audit --no-fund

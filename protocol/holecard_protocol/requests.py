@@ -48,7 +48,7 @@ class Admin(Request, frozen=True, tag="admin"):
 
     key: str
     command: Literal[
-        "status", "tables", "players", "bans", "mutes",
+        "status", "tables", "tournaments", "players", "bans", "mutes",
         "announce", "close", "token", "backup", "kick", "ban", "unban", "mute", "unmute",
         # The same as `ban`. A server too old for `for_s` and `reason` refuses it, where it would
         # take a `ban` and ignore them.

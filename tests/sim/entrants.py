@@ -17,6 +17,10 @@ _EVENTS = by_tag(e.EVENTS)
 _ORDINARY_DECISIONS = 10**5  # a tournament numbers its own from here
 
 
+def _progress(tournament):
+    return "ended_at" in tournament, tournament["stage"]
+
+
 class _Link(Peer):
     lost = False
 
@@ -115,6 +119,9 @@ class Entrant:
         elif kind == "left":
             self.view = None
         elif kind == "tournament":
+            last = self.tournament
+            if last and last["code"] == message["code"]:
+                assert _progress(last) <= _progress(message), "the tournament went backwards"
             self.tournament = message
         elif kind in _EVENTS:
             assert message["seq"] == self.view.seq + 1

@@ -21,7 +21,7 @@ def test_seed(seed):
 
 async def crashed_at(world, commit, moment):
     """Two stages, with a crash at one commit after the entries. False if there are not so many."""
-    entrants, code = await entered(world, 2, style={"bets": "least"}, hands=1, bots=5, break_s=0)
+    entrants, code = await entered(world, 4, style={"bets": "least"}, hands=1, bots=3, break_s=0)
     world.disk.delay_s = (0.001, 0.001)
     commits = itertools.count()
 
@@ -47,7 +47,7 @@ def test_a_crash_at_every_commit(moment):
         world = World(seed=3)
         if not world.run(crashed_at(world, commit, moment)):
             break
-    assert commit > 10
+    assert commit > 15
 
 
 @simulated
@@ -93,20 +93,25 @@ async def test_the_host_leaving(world, how):
     assert (host.id in books.places) == (how != "withdraws")
 
 
+async def ask_at(seconds, entrant, kind, **fields):
+    await asyncio.sleep(seconds)
+    return await entrant.ask(kind, **fields)
+
+
 def test_an_entry_racing_the_start():
     async def race(world, lead_s):
         entrants, code = await entered(world, 1, hands=1, bots=5, break_s=0)
         late = await Entrant(world, "Late").connect()
         world.disk.delay_s = (0.002, 0.002)
-        start = entrants[0].ask("start_tournament")
-        await asyncio.sleep(lead_s)
-        entry = await late.ask("enter", code=code)
+        entering = asyncio.create_task(ask_at(0.01 + lead_s, late, "enter", code=code))
+        start = asyncio.create_task(ask_at(0.01, entrants[0], "start_tournament"))
+        entry = await entering
         assert (await start)["type"] == "ok"
         books = await check_ending(world, [*entrants, late], code)
         assert books.sizes[0] == ([4, 3] if entry["type"] == "tournament" else [6])
         return entry["code"] == "not_now"
 
-    worlds = {lead_s: World() for lead_s in (0, 0.0005, 0.003, 0.006)}
+    worlds = {lead_s: World() for lead_s in (-0.006, -0.002, -0.0005, 0, 0.0005, 0.003)}
     assert {world.run(race(world, lead_s)) for lead_s, world in worlds.items()} == {True, False}
 
 

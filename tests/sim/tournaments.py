@@ -80,7 +80,11 @@ class TournamentSimulation:
 
     async def _main(self):
         world, random = self.world, self.random
-        await world.start(hold_s=random.choice([3, 40, 300]), mailbox=random.choice([1, 256]))
+        await world.start(
+            hold_s=random.choice([3, 40, 300]),
+            mailbox=random.choice([1, 256]),
+            lookups_per_s=random.choice([10, 2500]),
+        )
         field = FIELDS[self.seed % len(FIELDS)]
         bots = min(random.choice([0, 0, 1, 5, 17]), field - 1)
         chips = random.choice([25, 60, 1000])

@@ -116,6 +116,13 @@ def tables(target: _Target, as_json: bool) -> None:
 
 @_command
 @_json_flag
+def tournaments(target: _Target, as_json: bool) -> None:
+    """List every tournament that has not ended, unlisted ones too."""
+    _show_rows(target, "tournaments", as_json)
+
+
+@_command
+@_json_flag
 def players(target: _Target, as_json: bool) -> None:
     """List who is connected."""
     _show_rows(target, "players", as_json)
@@ -145,7 +152,7 @@ def announce(target: _Target, text: tuple[str, ...]) -> None:
 @_command
 @click.argument("code")
 def close(target: _Target, code: str) -> None:
-    """Close the table with this CODE, once its round is settled."""
+    """Close the table with this CODE once its round is settled, or cancel that tournament."""
     _tell(target, "close", code)
 
 

@@ -165,16 +165,12 @@ class Connection(asyncio.Protocol):
         self._fire(Trigger.ANSWERED)
         if self.account is None:
             self.time_passed(0)  # or one refused hello after another would keep it waiting for ever
-        if self._summons:
-            self.summon(self._summons)
         self._read_on()
 
     def summon(self, code: str) -> None:
-        """Go to that table, now or once the request that it waits on is done."""
-        self._summons = code if self.waiting else ""
-        if not (self.waiting or self.closed):
-            self._fire(Trigger.ASKED)
-            self._lobby.post(Summoned(self, code))
+        """Go to that table, as soon as any request that has already been read is done."""
+        self._summons = code
+        self._read_on()
 
     def heard(self) -> None:
         """Start its silence afresh. Before a welcome, mere bytes do not."""
@@ -347,7 +343,13 @@ class Connection(asyncio.Protocol):
         self._read_on()
 
     def _read_on(self) -> None:
-        if self._unread and not (self.waiting or self._paused or self.closed):
+        if self.waiting or self._paused or self.closed:
+            return
+        if self._summons:
+            self._fire(Trigger.ASKED)
+            self._lobby.post(Summoned(self, self._summons))
+            self._summons = ""
+        elif self._unread:
             self._transport.resume_reading()
             self._read()
 

@@ -13,7 +13,8 @@ _BURST_S = 0.05  # how much of an unused allowance can be spent at once
 
 LOOKUPS = frozenset({
     r.ListTables, r.FetchShoe, r.ListStandings,
-    r.ListTournaments, r.ListTournamentTables, r.FetchTournament, r.ListResults, r.Rematch,
+    r.ListTournaments, r.ListTournamentTables, r.FetchTournament, r.ListResults,
+    r.CreateTournament, r.Enter, r.Rematch,
 })  # fmt: skip
 
 

@@ -13,11 +13,10 @@ import math
 from contextlib import suppress
 from functools import partial
 
-from holecard_protocol.errors import Refusal
 from holecard_protocol.wire import encode
 from holecard_server.context import Context
 from holecard_server.mailbox import Mailbox, Recipient
-from holecard_server.net.connection import Connection, Dropped, Sent
+from holecard_server.net.connection import Dropped, Sent
 from holecard_server.storage import codec
 from holecard_server.storage.entry import TournamentEntry, entry_for
 from holecard_server.storage.interface import NewTable, SavedTable, Step, TournamentWrites
@@ -98,7 +97,7 @@ class TournamentActor:
             messages = await self._next_messages()
 
     async def _next_messages(self) -> list[m.ToTournament]:
-        """None, if a deadline comes first."""
+        """There may be none, if a deadline comes first."""
         wait_s = min(self.director.wake_s(), self._checkpoint_s) - self._journal.now_s()
         with suppress(TimeoutError):
             async with asyncio.timeout(None if wait_s == math.inf else max(wait_s, 0.001)):
@@ -171,15 +170,13 @@ class TournamentActor:
             self._lobby.post(m.Listed(reports.entry(state)))
         for message in result.for_lobby:
             self._lobby.post(message)
-        for connection, line in result.lines:
-            connection.write(line)
+        for connection, lines in result.lines.items():
+            connection.write(b"".join(lines))
+        for refusal in result.refusals:
+            self._context.meters.refused(refusal)
         self._unanswered = []
-        for sent, answer in result.answers:
-            if isinstance(answer, Refusal):
-                sent.connection.refuse(answer, sent.request_id)
-                sent.connection.answered()
-            else:
-                sent.connection.answered(answer)
+        for connection in result.answered:
+            connection.answered()
         if state.has_ended:
             self._context.meters.tournaments_ended[state.phase] += 1
             log.info(f"tournament_{state.phase}", tournament=state.id, entrants=len(state.members))
@@ -201,13 +198,14 @@ class TournamentActor:
         """Go back to what was saved. A tournament that then fails again is cancelled."""
         log_fault("tournament_fault", fault, tournament=self.ref.id)
         self._context.meters.tournament_faults += 1
-        followers: dict[str, Connection] = self.director.followers
+        followers = self.director.followers
         self.director = self._restore(await self._load())
         members = self.director.state.members
         self.director.followers = {p: c for p, c in followers.items() if p in members}
         result = self.director.play([Close()], self._journal.now_s()) if self._faulted else Result()
         self._faulted = True
         result.relisted = True
-        result.answers += [(sent, FAULT) for sent in self._unanswered]
+        for sent in self._unanswered:
+            result.refuse(sent, FAULT)
         result.for_lobby.append(self.director.tables_to_run())  # which has them report again
         return result

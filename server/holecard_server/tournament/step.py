@@ -1,7 +1,7 @@
 """One step of a tournament, with no waiting: messages go in, and one `Result` comes out."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
@@ -38,10 +38,24 @@ class Result:
     def __init__(self) -> None:
         self.facts: list[Fact] = []
         self.tables: list[TableState] = []  # newly drawn, to be saved with the facts
-        self.lines: list[tuple[Connection, bytes]] = []
-        self.answers: list[tuple[Sent, Reply | Refusal]] = []
+        self.lines: dict[Connection, list[bytes]] = {}  # each one's go out in one write
+        self.answered: list[Connection] = []
+        self.refusals: list[Refusal] = []
         self.for_lobby: list[m.FromTournament] = []
         self.relisted = False
+
+    def tell(self, connections: Iterable[Connection], reply: Reply) -> None:
+        line = encode(reply)
+        for connection in connections:
+            self.lines.setdefault(connection, []).append(line)
+
+    def answer(self, sent: Sent, reply: Reply) -> None:
+        self.tell([sent.connection], replace(reply, id=sent.request_id))
+        self.answered.append(sent.connection)
+
+    def refuse(self, sent: Sent, refusal: Refusal) -> None:
+        self.refusals.append(refusal)
+        self.answer(sent, refusal.reply())
 
 
 def person_of(connection: Connection) -> Person:
@@ -178,9 +192,9 @@ class Director:
     def _answer(self, result: Result, sent: Sent, taken: Container[str], reserved: int = 0) -> None:
         try:
             if reply := self._obey(result, sent, taken, reserved):
-                result.answers.append((sent, replace(reply, id=sent.request_id)))
+                result.answer(sent, reply)
         except Refusal as refusal:
-            result.answers.append((sent, refusal))
+            result.refuse(sent, refusal)
 
     def _obey(
         self, result: Result, sent: Sent, taken: Container[str], reserved: int
@@ -213,7 +227,7 @@ class Director:
                 self._tournament.cancel(person)
             case r.RemoveEntrant(name):
                 if removed := self.followers.pop(self._tournament.remove(person, name).id, None):
-                    result.lines.append((removed, encode(_REMOVED)))
+                    result.tell([removed], _REMOVED)
             case r.Withdraw():
                 self._withdraw(result, person)
             case r.SitOut(out=False):
@@ -245,13 +259,14 @@ class Director:
         if member is None or member.gone:
             return
         if connection := self.followers.get(player_id):
-            result.lines.append((connection, encode(replies.Notice("removed", why))))
+            result.tell([connection], replies.Notice("removed", why))
         self._withdraw(result, Person(member.id, member.name))
 
     def _say(self, result: Result, person: Person, text: str) -> None:
         if not text:
             raise Refusal("bad_message", "There is nothing in that to say.")
-        self._tell_all(result, replies.Chat(person.name, text, tournament=self.state.code))
+        chat = replies.Chat(person.name, text, tournament=self.state.code)
+        result.tell(self.followers.values(), chat)
 
     # What is shown
 
@@ -265,8 +280,7 @@ class Director:
     def _announce(self, result: Result, followers: dict[str, Connection]) -> None:
         page = self._page("")
         for player_id, connection in followers.items():
-            own = replace(page, you=reports.you(self.state, player_id))
-            result.lines.append((connection, encode(own)))
+            result.tell([connection], replace(page, you=reports.you(self.state, player_id)))
 
     def _show_room(self, result: Result) -> None:
         self._room_changed |= bool(result.facts)
@@ -275,8 +289,4 @@ class Director:
             self._room_shown_s = self._now_s
             page = reports.page(self.state)
             room = replies.WaitingRoom(page.code, page.total, page.entrants, page.host)
-            self._tell_all(result, room)
-
-    def _tell_all(self, result: Result, reply: Reply) -> None:
-        line = encode(reply)
-        result.lines += [(connection, line) for connection in self.followers.values()]
+            result.tell(self.followers.values(), room)

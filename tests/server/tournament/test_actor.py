@@ -1,13 +1,24 @@
 """A tournament through the wire: its waiting room, its entrants' seats, its results, its limits."""
 
+import asyncio
+import json
+from urllib.request import urlopen
+
 import pytest
 
+from holecard_protocol import requests as r
+from holecard_protocol.events import Closed
+from holecard_protocol.tournament import TournamentSettings
 from holecard_server.table import step as table_step
 from holecard_server.tournament import rules
+from tests.cluster.nodes import Player, admin, until
+from tests.cluster.test_tournaments import ask, latest
+from tests.e2e.process import free_port
 from tests.sim.entrants import Entrant, entered
 from tests.sim.scenes import STRANGER
 from tests.sim.tournaments import check_ending
 from tests.sim.world import simulated
+from tests.support import serving
 
 IDLE = {"think_s": None}
 
@@ -182,6 +193,31 @@ async def test_the_start_takes_entrants_from_other_tables_and_keeps_them_from_an
     assert await code_of(ben.ask("create_tournament")) == "tournament"
 
 
+@simulated
+async def test_an_entrant_whose_lookup_is_waiting_its_turn_is_seated_after_it(world):
+    await world.start(lookups_per_s=10)
+    (host, ben), _ = await entered(world, 2, style=IDLE)
+    world.disk.delay_s = (0.3, 0.3)  # so that a turn comes while their seat is being saved
+    lookups = [ben.ask("list_tournaments") for _ in range(12)]
+    await host.ask("start_tournament")
+    await world.until(lambda: ben.view, 5)
+    assert [await code_of(each) for each in lookups] == ["tournaments"] * 12
+
+
+@simulated
+async def test_a_reply_never_overtakes_news_of_a_later_phase(world):
+    (host, ben), code = await entered(world, 2, style=IDLE)
+    ana = await Entrant(world, "Ana").connect()
+    world.disk.delay_s = (0.1, 0.1)  # so that the next two wait together behind this entry
+    ana.ask("enter", code=code)
+    await world.wait(0.05)
+    ben.ask("fetch_tournament", code=code)
+    await world.wait(0.05)
+    await host.ask("cancel_tournament")
+    await world.wait()
+    assert [each["phase"] for each in ben.all("tournament")][-2:] == ["open", "cancelled"]
+
+
 @pytest.mark.parametrize("way", ["sit_out", "enter", "join", "hello"])
 @simulated
 async def test_each_way_back_after_leaving(world, way):
@@ -284,6 +320,32 @@ async def test_a_rematch_is_opened_once_and_invites_those_who_are_still_there(wo
     await world.wait()
     assert [len(each.all("invitation")) for each in (ana, ben, dee, stranger)] == [1, 0, 0, 0]
     assert (await ana.ask("enter", code=ana.all("invitation")[0]["code"]))["total"] == 4
+
+
+# The operator
+
+
+async def test_the_operator_lists_and_cancels_a_tournament_in_play():
+    port = free_port()
+    async with serving(metrics_port=port) as server, Player(server.address, "Ana") as ana:
+        at = ("--server", server.address)
+        code = (await ask(ana, r.CreateTournament(None, TournamentSettings(bots=1)))).code
+        await ask(ana, r.StartTournament())
+        await ana.asked()
+        (row,) = json.loads(await admin("tournaments", "--json", *at))
+        assert (row["code"], row["phase"], row["entrants"]) == (code, "playing", 2)
+        assert "holecard_tournaments 1.0" in await metrics(port)
+        assert f"close {code}." in await admin("close", f"{code}-1", *at, status=1)
+        assert await admin("close", code, *at) == "The tournament is cancelled."
+        await until(lambda: ana.view is None)
+        assert (latest(ana).phase, ana.of(Closed)[0].reason) == ("cancelled", "cancelled")
+        assert await admin("tournaments", *at) == "No tournaments."
+        assert 'holecard_tournaments_ended_total{phase="cancelled"} 1.0' in await metrics(port)
+
+
+async def metrics(port):
+    with await asyncio.to_thread(urlopen, f"http://127.0.0.1:{port}/metrics") as page:
+        return page.read().decode()
 
 
 # Faults

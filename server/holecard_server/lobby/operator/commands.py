@@ -21,7 +21,7 @@ from holecard_server.net.connection import Connection
 from holecard_server.storage.interface import StoreError
 from holecard_server.telemetry.logs import log
 
-_LISTS = ("status", "tables", "players", "bans", "mutes")
+_LISTS = ("status", "tables", "tournaments", "players", "bans", "mutes")
 _LOGGED_CHARS = 300
 
 

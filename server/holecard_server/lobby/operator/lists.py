@@ -6,7 +6,7 @@ from holecard_protocol.requests import PAGE_PLAYERS, Admin
 from holecard_server.lobby.operator.status import Status
 from holecard_server.lobby.peers import Page, Peers, Row
 from holecard_server.net.bans import Bans
-from holecard_server.storage.entry import Entry
+from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import Ban
 
 
@@ -28,6 +28,9 @@ class Lists:
             case "tables":
                 census = await self._status.census(start, stop)
                 return Page(list(map(self._table_row, census.entries)), census.all_entries)
+            case "tournaments":
+                entries = (await self._status.census(0, 0)).tournament_entries
+                return Page(list(map(self._tournament_row, entries[start:stop])), len(entries))
             case _:
                 bans, total = self._bans.page(start, stop, mutes=request.command == "mutes")
                 return Page(list(map(_ban_row, bans)), total)
@@ -40,6 +43,19 @@ class Lists:
             "listed": listing.settings.listed,
             "players": len(entry.seated),
             "seats": listing.settings.seats,
+            "host": listing.host,
+            **self._peers.about_table(entry.id),
+        }
+
+    def _tournament_row(self, entry: TournamentEntry) -> Row:
+        listing = entry.listing
+        return {
+            "code": listing.code,
+            "name": listing.settings.name,
+            "listed": listing.settings.listed,
+            "phase": listing.phase,
+            "stage": listing.stage,
+            "entrants": listing.total,
             "host": listing.host,
             **self._peers.about_table(entry.id),
         }
