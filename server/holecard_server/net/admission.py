@@ -9,43 +9,11 @@ from holecard_protocol.errors import Refusal, over_limit
 from holecard_server.config.settings import Settings
 from holecard_server.net.bans import Bans, parse_host
 from holecard_server.net.lookups import Turns
+from holecard_server.net.rates import Allowance
 
 Guess = Literal["password", "key", "code"]
 
 _SPARE_FILES = 96  # for the store, the pools and the reserve, when the server is full
-
-
-class Allowance:
-    """`count` uses in each `period_s`, which may all be spent at once."""
-
-    __slots__ = ("_cost_s", "_full_at", "_period_s")
-
-    def __init__(self, count: int, period_s: float) -> None:
-        self._cost_s = period_s / count
-        self._period_s = period_s
-        self._full_at = 0.0
-
-    def has_any(self, now: float) -> bool:
-        return self._full_at + self._cost_s - now <= self._period_s + 1e-6
-
-    def spend(self, now: float) -> bool:
-        if not self.has_any(now):
-            return False
-        self.charge(now)
-        return True
-
-    def charge(self, now: float) -> None:
-        """Spend one, going into debt if there is none."""
-        self._full_at = max(self._full_at, now) + self._cost_s
-
-    def is_full(self, now: float) -> bool:
-        return self._full_at <= now
-
-    def set_count(self, count: int, now: float) -> None:
-        """What has been spent stays spent, up to all of the new count."""
-        spent = max(self._full_at - now, 0) / self._cost_s
-        self._cost_s = self._period_s / count
-        self._full_at = now + min(spent, count) * self._cost_s
 
 
 class Origin:

@@ -15,8 +15,9 @@ from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.framing import SERVER_LINE_BYTES
 from holecard_protocol.replies import Pong, Reply
 from holecard_server.mailbox import Recipient
-from holecard_server.net.admission import Admission, Allowance, Origin
+from holecard_server.net.admission import Admission, Origin
 from holecard_server.net.lookups import LOOKUPS, cost_of
+from holecard_server.net.rates import ChatRate, MessageRate
 from holecard_server.net.states import WAITING, State, Trigger, after
 from holecard_server.storage.interface import Account
 from holecard_server.telemetry.logs import log
@@ -27,7 +28,6 @@ LINGER_S = 1.0  # closing on unread input resets the link, which can lose the re
 
 _TOO_LONG = Refusal("server_fault", "The answer is too long to send.")
 _LINES_A_TURN = 32  # then other connections get theirs
-_MOST_UNHEARD_S = 300.0
 _ALIVE = wire.encode(r.Alive())
 
 
@@ -98,7 +98,7 @@ class Connection(asyncio.Protocol):
 
     __slots__ = (
         "_admission", "_chat", "_limits", "_lobby", "_may_trust", "_messages", "_meters", "_open",
-        "_paused", "_quiet_s", "_silence_s", "_summons", "_transport", "_unheard_s", "_unread",
+        "_paused", "_quiet_s", "_silence_s", "_summons", "_transport", "_unread",
         "account", "closed", "host", "origin", "state", "table", "waiting",
     )  # fmt: skip
     _transport: asyncio.Transport
@@ -118,12 +118,11 @@ class Connection(asyncio.Protocol):
         self._unread = b""
         self._paused = False  # for a full mailbox, or until its turn comes
         self._quiet_s = 0.0
-        self._unheard_s = 0.0  # what it sent while we did not read may then come in a burst
         self._silence_s = 0.0  # that its welcome allowed it
         self._summons = ""  # a table's code
         self._may_trust = False
-        self._messages: Allowance | None = None
-        self._chat: Allowance | None = None
+        self._messages: MessageRate | None = None
+        self._chat: ChatRate | None = None
         self.host = "0.0.0.0"
         self.origin = Origin(False, self._limits)  # its own, until it `comes_from` somewhere
         self.account: Account | None = None
@@ -225,7 +224,7 @@ class Connection(asyncio.Protocol):
         if origin.trusted:
             self._messages = None
         elif not self._messages:
-            self._messages = Allowance(self._limits.messages_per_s, 1)
+            self._messages = MessageRate(self._limits)
 
     def opens_by(self, task: asyncio.Task[Any]) -> None:
         """It holds a slot from now until `connection_lost`. `task` will bring its transport."""
@@ -242,11 +241,10 @@ class Connection(asyncio.Protocol):
             return
         if self._may_trust:
             self._count_against(self._admission.origin_of(self.host, may_trust=True))
-        now = asyncio.get_running_loop().time()
         if self._messages:
-            self._messages.set_count(self._limits.messages_per_s, now)
+            self._messages.limits_changed()
         if self._chat:
-            self._chat.set_count(self._limits.chat_per_minute, now)
+            self._chat.limits_changed()
         if not self._transport.is_closing():
             self._transport.set_write_buffer_limits(high=self._limits.backlog_bytes)
 
@@ -287,7 +285,8 @@ class Connection(asyncio.Protocol):
         """Hang up if the client has been quiet for too long."""
         if self.account and (self.waiting or self._paused):
             self._quiet_s = 0.0  # it is we who are not listening
-            self._unheard_s = min(self._unheard_s + seconds, _MOST_UNHEARD_S)
+            if self._messages:
+                self._messages.unheard_for(seconds)
             return
         self._quiet_s += seconds
         limits = self._limits
@@ -338,6 +337,11 @@ class Connection(asyncio.Protocol):
         if len(self._unread) > longest:
             self._transport.pause_reading()
 
+    def _rest(self, seconds: float) -> None:
+        if seconds:
+            self._paused = True
+            asyncio.get_running_loop().call_later(seconds, self._resume)
+
     def _resume(self) -> None:
         self._paused = False
         self._read_on()
@@ -354,7 +358,7 @@ class Connection(asyncio.Protocol):
             self._read()
 
     def _take(self, line: bytes) -> None:
-        if self._messages and not self._may_send_more(self._messages):
+        if self._messages and not self._messages.may_send():
             self.hang_up(over_limit("messages_per_s", "You are sending messages too fast."))
             return
         try:
@@ -365,12 +369,6 @@ class Connection(asyncio.Protocol):
                 self._route(request)
         except Refusal as refusal:
             self.refuse(refusal, wire.request_id(line))
-
-    def _may_send_more(self, allowance: Allowance) -> bool:
-        if allowance.spend(asyncio.get_running_loop().time()):
-            return True
-        self._unheard_s -= 1 / self._limits.messages_per_s
-        return self._unheard_s >= 0
 
     def _wait_for_turn(self, lookup: r.Request) -> None:
         loop = asyncio.get_running_loop()
@@ -409,6 +407,8 @@ class Connection(asyncio.Protocol):
             if self.table.mailbox.post(Sent(self, request, perf_counter())):
                 self._paused = True
                 self.table.mailbox.when_drained(self._resume)
+            elif self._messages and type(request) in (r.Move, r.Bet) and not self._unread:
+                self._rest(self._messages.rest_s())
         elif isinstance(request, r.Ping):
             self.send(Pong(id=request.id))
         elif not isinstance(request, r.Alive):
@@ -421,11 +421,7 @@ class Connection(asyncio.Protocol):
             self._lobby.post(Sent(self, request))
 
     def _check_chat(self, text: str) -> None:
-        limits = self._limits
         assert self.account is not None
         self._admission.bans.check_chat(self.account.key)
-        if len(text) > limits.chat_chars:
-            raise over_limit("chat_chars", f"Keep chat to {limits.chat_chars} characters a line.")
-        self._chat = self._chat or Allowance(limits.chat_per_minute, 60)
-        if not self._chat.spend(asyncio.get_running_loop().time()):
-            raise over_limit("chat_per_minute", "You are chatting too fast. Wait a moment.")
+        self._chat = self._chat or ChatRate(self._limits)
+        self._chat.check(text)

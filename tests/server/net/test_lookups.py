@@ -1,4 +1,4 @@
-"""Dear requests wait their turn, and are never refused for it."""
+"""Requests that wait their turn, and are never refused for it."""
 
 import asyncio
 
@@ -68,3 +68,17 @@ async def test_someone_kept_waiting_is_not_blamed_for_silence_or_for_the_backlog
         peer.send("ping")
     await world.wait()
     assert (len(peer.all("tables")), len(peer.all("pong")), peer.all("error")) == (6, 100, [])
+
+
+@simulated
+async def test_a_bot_that_moves_as_fast_as_it_is_answered_is_slowed_and_not_dropped(world):
+    await world.start(messages_per_s=50)
+    bot = await world.player("Bot", STRANGER)
+    await bot.create(rules={"penetration": 0})
+    began = world.now
+    async for asked in bot.decisions():
+        if bot.view.round > 100:
+            break
+        await bot.move(asked, "stand" if "stand" in asked.actions else "ready")
+    assert len(bot.machine.sockets) == 1
+    assert len(bot.link.written) / (world.now - began) == pytest.approx(50, rel=0.2)
