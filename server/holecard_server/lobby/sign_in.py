@@ -140,11 +140,12 @@ class SignIn:
     def _where_to_resume(self, signed_in: SignedIn) -> str:
         """A table's code, or "" for the lobby."""
         named = signed_in.hello.table
-        if self._tournaments.is_playing(signed_in.account.id):
-            return self._tournaments.table_of(signed_in.account.id)
+        player_id = signed_in.account.id
+        if self._tournaments.is_playing(player_id):
+            return self._tournaments.table_of(player_id)
         if named == "" or (named and signed_in.connection.origin.may_guess("code")):
             return "" if read_code(named) in self._tournaments.entries else read_code(named)
-        return self._directory.seat_of(signed_in.account.id)
+        return self._directory.seat_of(player_id) or self._tournaments.out_of_chips_at(player_id)
 
     async def _look_up(
         self, connection: Connection, hello: Hello, ssh_key: bytes | None

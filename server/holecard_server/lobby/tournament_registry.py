@@ -72,10 +72,15 @@ class Registry:
     def is_playing(self, player_id: str) -> bool:
         """Whether they are in one that has started, with chips, and so may not sit elsewhere."""
         entry = self.entries.get(self.still_in(player_id))
-        if entry is None or entry.listing.phase != "playing":
-            return False
-        tables = self._directory.tables_of(entry.listing.code)
-        return not any(t.progress and player_id in t.progress.out_of_chips for t in tables)
+        started = entry is not None and entry.listing.phase == "playing"
+        return started and not self.out_of_chips_at(player_id)
+
+    def out_of_chips_at(self, player_id: str) -> str:
+        """The code of the table that plays on without them, or "" if there is none."""
+        for table in self._directory.tables_of(self.still_in(player_id)):
+            if table.progress and player_id in table.progress.out_of_chips:
+                return table.listing.code
+        return ""
 
     def table_of(self, player_id: str) -> str:
         """The code of the tournament's table at which they have a seat, or "" if none."""

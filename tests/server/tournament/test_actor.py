@@ -244,7 +244,7 @@ async def test_someone_who_was_not_waited_for_is_not_waited_for_at_their_next_ta
 
 
 @simulated
-async def test_someone_who_is_out_of_chips_may_sit_elsewhere(world):
+async def test_someone_who_is_out_of_chips_comes_back_to_their_table_and_may_sit_elsewhere(world):
     await world.start()
     world.stack_shoe("Ts Ts Ts Td 8s 8s 8s 9d")
     entrants, _ = await entered(world, 3, style={"bets": "least"}, chips=500)
@@ -254,6 +254,8 @@ async def test_someone_who_is_out_of_chips_may_sit_elsewhere(world):
     for entrant in entrants:
         entrant.think_s = 3
     await world.until(lambda: entrants[0].view.round == 2)
+    entrants[0].link.link.cut()
+    await world.until(lambda: len(entrants[0].all("snapshot")) == 2, 3)
     await entrants[0].ask("leave")
     assert await code_of(entrants[0].ask("create")) == "snapshot"
 
