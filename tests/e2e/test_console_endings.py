@@ -140,5 +140,7 @@ async def test_a_home_that_cannot_be_written(monkeypatch, home):
             await dee.play("10", "BET 10")
             await answer(ana, 10, "stand")
             await dee.sees("YOUR TURN")
-            await dee.quit()
+            await dee.command("/quit", "You have 10 at stake")
+            dee.type("y")
+            assert await dee.exits() == 0
             assert "To come back as Dee, set HOLECARD_TOKEN=" in dee.text

@@ -44,7 +44,7 @@ async def _quit(controller: Controller, _: str) -> None:
 def quit_question(controller: Controller) -> str:
     if controller.launch.issue_token:
         warning = leaving_warning(controller.table, seat_is_kept=True)
-        return f"{warning}You run this server: quitting stops the game for everyone. Quit?"
+        return f"You run this server: quitting stops the game for everyone. {warning}Quit?"
     if controller.table:
         warning = leaving_warning(controller.table, seat_is_kept=controller.hand_is_kept)
         return f"{warning}Leave the table and quit?"
