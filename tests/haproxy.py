@@ -28,7 +28,8 @@ defaults
 def haproxy(folder, *routes):
     """A route is what to bind (a port, or haproxy's words), a server's port, and its options."""
     if not PROGRAM:
-        pytest.skip("haproxy is not installed")
+        missing = pytest.fail if os.environ.get("REQUIRE_HAPROXY") else pytest.skip
+        missing("haproxy is not installed")
     config = _DEFAULTS
     for number, (front, port, options) in enumerate(routes):
         bind = f"127.0.0.1:{front}" if str(front)[0].isdigit() else front

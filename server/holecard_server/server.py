@@ -183,6 +183,7 @@ class Server:
             port=self.port,
             tls=bool(self._tls),
             store=str(store),
+            most_connections=self._connections.admission.capacity,
             tables=len((await self.status.census()).running),
         )
         if self._limits.proxy_port:
@@ -263,10 +264,12 @@ class Server:
 
     async def _stop(self) -> None:
         await self._ports.close()
-        with suppress(TimeoutError, StoreError):
+        try:
             async with asyncio.timeout(_STOP_S):
                 await StopTables().ask(self._lobby)
                 await self.peers.hand_over()
                 await self._names.save_renewals()
+        except (TimeoutError, StoreError) as error:
+            log.warning("stop_cut_short", reason=str(error) or "the store did not answer")
         await self._connections.close(_SHUTDOWN)
         log.info("stopped")

@@ -35,11 +35,14 @@ class Supervisor:
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
         essential = self._tasks.pop(task)
-        if task.cancelled():
+        if task.cancelled() and task.cancelling():
             return
-        if error := task.exception():
-            log_fault("server_fault" if essential else "task_fault", error, task=task.get_name())
+        event = "server_fault" if essential else "task_fault"
+        if task.cancelled():  # it awaited something that another had cancelled
+            log.error(event, error="CancelledError", task=task.get_name())
+        elif error := task.exception():
+            log_fault(event, error, task=task.get_name())
         elif essential:
-            log.error("server_fault", error="it ended", task=task.get_name())
+            log.error(event, error="it returned", task=task.get_name())
         if essential:
             self._failed.set()

@@ -23,6 +23,7 @@ def run(*args, **options):
 def logged(server, event):
     """Read the server's log up to its next line about `event`."""
     for line in server.stderr:
+        assert line.startswith("{"), line + server.stderr.read()
         if (entry := json.loads(line))["event"] == event:
             return entry
     raise AssertionError(f"the server ended without logging {event}")

@@ -21,6 +21,8 @@ def _address(settings: Settings, warn: Callable[[str], None]) -> Address:
     tls = bool(settings.tls_cert)
     wildcards = ("", "0.0.0.0", "::")
     if not settings.advertise:
+        if settings.proxy_port:
+            warn("Other nodes will send players past the proxy. Give its address as --advertise.")
         if settings.host not in wildcards:
             return Address(settings.host, settings.port, tls)
         guess = Address(socket.gethostname().lower(), settings.port, tls)
