@@ -15,6 +15,8 @@ from holecard_protocol.text import read_password
 MAX_FILE_BYTES = 1 << 20
 """The most that a file of rules, of settings or with a password may hold."""
 
+_MAX_DEPTH = 8
+_TOO_DEEP = f"Its keys and brackets may nest at most {_MAX_DEPTH} deep."
 _UNSEEN = "\ufeff\u200b\x1a"
 _GAP = rf"[^\S\n]|[{_UNSEEN}]"
 _PIECE = re.compile(
@@ -72,6 +74,17 @@ def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False
     A line that `stands_alone` accepts needs no `= true`. A number with a point is left as text,
     since `1.000` may not mean 1.
     """
+    values = _parse(data, stands_alone)
+    level: list[Any] = [values]
+    for _ in range(_MAX_DEPTH):
+        groups = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for group in groups for item in group if isinstance(item, dict | list)]
+    if level:
+        raise OptionError(_TOO_DEEP)
+    return values
+
+
+def _parse(data: bytes, stands_alone: Callable[[str], bool]) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):  # proper TOML needs no help, and loads none
         return tomllib.load(io.BytesIO(data), parse_float=str)
     text = decode_text(data)
@@ -80,7 +93,7 @@ def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False
     try:
         return tomllib.loads(text, parse_float=str)
     except RecursionError:
-        raise OptionError("Its brackets nest too deeply.") from None
+        raise OptionError(_TOO_DEEP) from None
     except tomllib.TOMLDecodeError as error:
         reason = str(error).replace("Cannot overwrite a value", "A key is set twice")
         raise OptionError(f"{reason}. Write one key = value on each line.") from None

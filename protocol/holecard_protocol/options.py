@@ -1,6 +1,7 @@
 """Options that are declared once, as annotated fields, and read as people type them."""
 
 import difflib
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -161,6 +162,7 @@ def read_switch(value: object) -> bool | None:
     return word in _YES if word in _YES | _NO else None
 
 
+@functools.lru_cache(maxsize=256)  # each key that is read is held against every option's
 def bare(word: str) -> str:
     """What the spellings of a key or a choice have in common: `6 to 5` is `6:5`."""
     return re.sub(r"_?(?:to|[:/])_?(?=\d)", "_", fold(word)).replace("_", "")

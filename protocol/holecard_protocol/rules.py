@@ -195,43 +195,52 @@ RulesLike = Rules | Mapping[str, object] | str
 """Rules, a map such as `{"preset": "vegas", "decks": 2}`, or words such as `"vegas 2D H17"`."""
 
 _MAX_WORDS_CHARS = 500
+_MAX_KEYS = 100
 _HANDS = Option("max_hands", "", "", 2, int, about("", "", also=("hands", "split_to"), ge=2, le=4))
 _PEEK = Option("peek", "", "", False, bool, about("", "", also=("peeks", "dealer_peeks")))
 _KEYS = RULE_KEYS | {"max_hands": _HANDS, "peek": _PEEK}
 
 
-def as_rules(rules: RulesLike | None) -> Rules:
-    """`Rules`, from any of the ways in which a program may name them. Raises `OptionError`."""
+def make_rules(values: Mapping[str, object], base: Rules = PRESETS["classic"]) -> Rules:
+    """Rules from exact keys and values, over their `preset` or else `base`. Raises `OptionError`.
+
+    It reads no other spelling, so it is cheap whatever a stranger sends to a server.
+    """
+    checked = {}
+    for key, value in values.items():
+        if key not in RULE_KEYS:
+            raise OptionError(f"There is no rule called {key!r:.60}.{nearest(key, RULE_KEYS)}")
+        checked[key] = RULE_KEYS[key].check(value)
+    start = PRESETS[checked.pop("preset")] if "preset" in checked else base
+    return Rules(**msgspec.structs.asdict(start) | checked)
+
+
+def as_rules(rules: RulesLike | None, base: Rules = PRESETS["classic"]) -> Rules:
+    """`Rules`, from any of the ways in which a program may name them. Raises `OptionError`.
+
+    A map may use the players' words. But it comes from JSON or a program, so a rule that is a
+    number or a switch must be given as one: `{"decks": true}` is a mistake.
+    """
     if isinstance(rules, Rules):
         return rules
     if isinstance(rules, str):
-        return make_rules(read_shorthand(rules))
+        return make_rules(read_shorthand(rules), base)
     if rules is not None and not isinstance(rules, Mapping):
         raise TypeError(f"Rules are a Rules, a map or a string, and not {type(rules).__name__}.")
-    return make_rules(rules or {})
-
-
-def make_rules(values: Mapping[str, object], base: Rules = PRESETS["classic"]) -> Rules:
-    """Rules from a map, laid over its `preset` or else over `base`. Raises `OptionError`.
-
-    The map may use the players' words. But it comes from JSON or a program, so a rule that is a
-    number or a switch must be given as one: `{"decks": true}` is a mistake.
-    """
     exact: dict[str, Any] = {}
-    for key, value in values.items():
+    for key, value in _few(rules or {}).items():
         option = RULE_KEYS.get(key)
         if option and (not isinstance(option.default, str) or value in option.values or not value):
             add_rules(exact, {key: option.check(value)})
         else:
             add_rules(exact, _read_rule(str(key), value))
-    start = PRESETS[exact.pop("preset")] if "preset" in exact else base
-    return Rules(**msgspec.structs.asdict(start) | exact)
+    return make_rules(exact, base)
 
 
 def read_rules(typed: Mapping[str, object]) -> dict[str, Any]:
     """Exact keys and values for `make_rules`, from those that a person typed."""
     exact: dict[str, Any] = {}
-    for key, value in typed.items():
+    for key, value in _few(typed).items():
         add_rules(exact, _read_rule(key, value))
     return exact
 
@@ -267,6 +276,12 @@ def is_rule(key: str) -> bool:
     return fold(key) == "rules" or bool(option_named(key, _KEYS)) or bool(words and all(words))
 
 
+def _few(rules: Mapping[str, object]) -> Mapping[str, object]:
+    if len(rules) > _MAX_KEYS:
+        raise OptionError(f"Rules may have at most {_MAX_KEYS} keys.")
+    return rules
+
+
 def _read_words(text: str) -> dict[str, Any]:
     """Shorthand, presets, and switches by their bare names: `insurance`, `no-insurance`."""
     if switch := _named_switch(text):
@@ -297,6 +312,8 @@ def _read_rule(key: str, value: object) -> dict[str, Any]:
     """One key and its value. A few keys stand for more than one rule."""
     if fold(key) == "rules":
         if isinstance(value, Mapping):
+            if "rules" in map(fold, value):
+                raise OptionError("rules cannot stand inside rules.")
             return read_rules(value)
         return read_shorthand(" ".join(map(str, value if isinstance(value, list) else [value])))
     if not option_named(key, _KEYS) and is_rule(key):
@@ -305,11 +322,9 @@ def _read_rule(key: str, value: object) -> dict[str, Any]:
     if option is _HANDS:
         return {"resplits": option.read(value) - 2}
     if option is _PEEK:
-        up = {"ace": (True, False), "aces": (True, False), "ten": (False, True)}.get(
-            bare(str(value))
-        )
-        ace, ten = up or (option.read(value),) * 2
-        return {"peek_on_ace": ace, "peek_on_ten": ten}
+        if (card := bare(str(value)).removesuffix("s")) in ("ace", "ten"):
+            return {"peek_on_ace": card == "ace", "peek_on_ten": card == "ten"}
+        return dict.fromkeys(("peek_on_ace", "peek_on_ten"), option.read(value))
     try:
         return {option.key: option.read(usual_spelling(option.key, value))}
     except OptionError:

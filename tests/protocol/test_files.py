@@ -72,6 +72,12 @@ def test_a_hostile_file_is_refused_in_one_pass(filler):
         read_toml(("? a = " + filler * 100_000 + "\nb" + filler * 100_000).encode())
 
 
+@pytest.mark.parametrize("text", ["a." * 20 + "a = 1", "a = " + "[" * 2000 + "]" * 2000], ids="12")
+def test_deep_nesting_is_refused(text):
+    with pytest.raises(OptionError, match="at most 8 deep"):
+        read_toml(text.encode())
+
+
 def test_a_file_past_the_limit_is_refused_and_not_cut():
     assert len(read_small(io.BytesIO(b"#" * MAX_FILE_BYTES))) == MAX_FILE_BYTES
     with pytest.raises(OptionError, match="1 MiB"):

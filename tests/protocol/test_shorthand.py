@@ -1,7 +1,7 @@
 import pytest
 
 from holecard_protocol.options import OptionError
-from holecard_protocol.rules import PRESETS, Rules, as_rules, changes, read_shorthand
+from holecard_protocol.rules import PRESETS, Rules, as_rules, changes, make_rules, read_shorthand
 from holecard_protocol.shorthand import split_shorthand
 
 H17 = {"dealer_hits_soft_17": True}
@@ -69,6 +69,15 @@ def test_a_rule_as_players_write_it(rules, spellings):
 def test_what_is_no_rule_is_named(text, says):
     with pytest.raises(OptionError, match=says):
         as_rules(text)
+
+
+def test_the_work_of_reading_rules_is_bounded():
+    with pytest.raises(OptionError, match="no rule called 'H17'"):
+        make_rules({"H17": True})  # as a server reads them
+    with pytest.raises(OptionError, match="at most 100 keys"):
+        as_rules({"H17" + " " * spaces: True for spaces in range(101)})
+    with pytest.raises(OptionError, match="inside rules"):
+        as_rules({"rules": {"rules": {}}})
 
 
 def test_a_program_may_name_rules_in_three_ways():

@@ -13,7 +13,7 @@ from holecard_protocol.cards import POINTS, Card, parse_card
 from holecard_protocol.credits import TENTHS, as_credits
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError, fold
-from holecard_protocol.rules import Rules, make_rules, read_shorthand
+from holecard_protocol.rules import Rules, as_rules
 from holecard_protocol.table import MAX_SEATS, Player, TableSettings
 from holecard_protocol.view import Seat, TableView, new_view
 from holecard_server.engine import dealer
@@ -110,11 +110,11 @@ def _rules(written: object, base: Rules) -> Rules:
         raise BadDeal("invalid_rules", '`rules` must be a JSON object, or text such as "2D H17".')
     try:
         if isinstance(written, str):
-            return make_rules(read_shorthand(written), base)
+            return as_rules(written, base)
         values = {k: float(v) if isinstance(v, Decimal) else v for k, v in written.items()}
         if all(isinstance(value, Hashable) for value in values.values()):
             return _known_rules(base, **values)
-        return make_rules(values, base)
+        return as_rules(values, base)
     except OptionError as error:
         raise BadDeal("invalid_rules", str(error)) from None
 
@@ -122,7 +122,7 @@ def _rules(written: object, base: Rules) -> Rules:
 @functools.lru_cache(maxsize=64, typed=True)  # typed, since true is not 1 here
 def _known_rules(base: Rules, /, **values: object) -> Rules:
     """A hand history repeats its rules on every line."""
-    return make_rules(values, base)
+    return as_rules(values, base)
 
 
 def _cards(written: object) -> list[Card]:
