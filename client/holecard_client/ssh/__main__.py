@@ -70,9 +70,9 @@ async def _serve(listener: Listener, stop: asyncio.Event) -> None:
     context = listener.context
     await context.records.sweep(context.limits.name_s)
     await listener.start()
-    # A full collection stops every console, so they are made rare and short.
+    # A collection stops every console. The young ones are kept short, and the full ones rare.
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    gc.set_threshold(1000, 5, 200)
     report(Ready(listener.host_key.get_fingerprint()))
     while not stop.is_set():
         try:

@@ -21,6 +21,7 @@ from holecard_client.console.text.spans import Line
 
 _FRAME_S = 0.02  # the least time between two frames
 _MOST_CPU = 0.1  # the share of a core that drawing may take, however large the window
+_AVERAGED_S = 2.0  # over this long, so that one slow frame does not delay the next
 
 
 class _FullScreen(Application[None]):
@@ -47,6 +48,7 @@ class _FullScreen(Application[None]):
         self._suspend = terminal.suspender()
         self._frame: asyncio.TimerHandle | None = None
         self._next_frame_at = 0.0
+        self._rested_at = 0.0
         self._tick: asyncio.TimerHandle | None = None
         self._clock_left_s = 0.0
 
@@ -72,8 +74,10 @@ class _FullScreen(Application[None]):
         self._frame = None
         began_s = time.thread_time()
         self._redraw()
-        rest_s = max(_FRAME_S, (time.thread_time() - began_s) / _MOST_CPU)
-        self._next_frame_at = asyncio.get_running_loop().time() + rest_s
+        rest_s = (time.thread_time() - began_s) / _MOST_CPU
+        now = asyncio.get_running_loop().time()
+        self._rested_at = max(self._rested_at, now - _AVERAGED_S) + rest_s
+        self._next_frame_at = max(now + _FRAME_S, self._rested_at)
 
     def _lines(self, size: Size) -> list[Line]:
         try:

@@ -149,10 +149,11 @@ def _hands(table: Table, width: int, height: int) -> list[Line]:
         listed = seat_table(view, table.me, width, unfolded)
     mine = table.seat if table.seat and table.seat.hands else None
     shown = mine or table.acting or next(iter(view.in_round()), None)
-    big = big_hands(view, shown, table.me, width) if shown else None
+    seat_rows = 1 + min(SEAT_ROWS, len(everyone) + 3)
+    has_room = len(everyone) == 1 or height >= BIG_HANDS_ROWS + 1 + seat_rows + 1 + _CHAT_ROWS
+    big = big_hands(view, shown, table.me, width) if shown and has_room else None
     if len(everyone) == 1:
         return big or rows([rule(width), *listed], BIG_HANDS_ROWS)
-    seat_rows = 1 + min(SEAT_ROWS, len(everyone) + 3)
-    if big and height >= BIG_HANDS_ROWS + 1 + seat_rows + 1 + _CHAT_ROWS:
+    if big:
         return [*big, rule(width), *rows(listed[1:], max(seat_rows, len(listed) - 1))]
     return [rule(width), *rows(listed, max(seat_rows + 1, len(listed)))]

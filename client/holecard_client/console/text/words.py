@@ -1,5 +1,6 @@
 """The game's things in a player's words: cards, totals, amounts, names and rules."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -50,6 +51,7 @@ def up_name(card: Card) -> str:
     return {"A": "Ace", "J": "10", "Q": "10", "K": "10"}.get(card[0], rank(card))
 
 
+@functools.lru_cache(maxsize=1024)
 def brief_credits(tenths: int, *, signed: bool = False) -> str:
     """An amount for a narrow column: exact below a million."""
     for unit, size in (("T", 10**12), ("B", 10**9), ("M", 10**6)):
