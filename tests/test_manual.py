@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from holecard_server.cli import main
 from holecard_server.config.sources import gather
+from holecard_server.preflight import check_together
 from scripts.manual import refreshed
 
 ROOT = Path(__file__).parents[1]
@@ -39,6 +40,9 @@ def test_the_replay_example_gives_the_result_shown():
 
 @pytest.mark.parametrize("page", ["server.md", "operating.md"])
 def test_the_config_examples_are_read(page, tmp_path):
-    (example,) = blocks(page, "toml")
-    (tmp_path / "holecard.toml").write_text(example)
-    assert gather({}, tmp_path / "holecard.toml", {}, {}).host == "0.0.0.0"
+    found = []
+    for example in blocks(page, "toml"):
+        (tmp_path / "holecard.toml").write_text(example)
+        found.append(gather({}, tmp_path / "holecard.toml", {}, {}))
+        check_together(found[-1])
+    assert found[0].host == "0.0.0.0"

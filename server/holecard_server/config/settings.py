@@ -76,7 +76,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     line_bytes: Annotated[int, _limit("The longest line from a client.", 256, le=4096)] = 4096
     nesting: Annotated[int, _limit("How deep a message's maps and lists go.", 3, le=100)] = 8
-    hello_s: Annotated[float, _limit("Seconds to say hello, and for a TLS handshake.", 0.1)] = 10
+    hello_s: Annotated[float, _limit("Seconds from connecting to saying hello.", 0.1)] = 10
     silence_s: Annotated[float, _limit("Seconds of silence that count as a drop.", 0.5)] = 10
     backlog_bytes: Annotated[int, _limit("Unread output that drops a client.", 65536)] = 262144
     mailbox: Annotated[int, _limit("Requests waiting at one table before senders wait.")] = 256
