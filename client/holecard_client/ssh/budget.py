@@ -1,6 +1,6 @@
 """Rate limits for the door."""
 
-import asyncio
+from time import monotonic
 
 
 class Budget:
@@ -9,13 +9,12 @@ class Budget:
     def __init__(self, most: float, per_s: float) -> None:
         self._most = most
         self._per_s = per_s
-        self._clock = asyncio.get_running_loop().time
         self._left = most
-        self._charged_at = self._clock()
+        self._charged_at = monotonic()
 
     @property
     def left(self) -> float:
-        return min(self._most, self._left + (self._clock() - self._charged_at) * self._per_s)
+        return min(self._most, self._left + (monotonic() - self._charged_at) * self._per_s)
 
     @property
     def is_full(self) -> bool:
@@ -24,7 +23,7 @@ class Budget:
     def charge(self, units: float) -> float:
         """Spend `units`, on credit if need be. Returns the seconds until any debt is paid."""
         self._left = self.left - units
-        self._charged_at = self._clock()
+        self._charged_at = monotonic()
         return max(-self._left, 0) / self._per_s
 
     def spend(self) -> bool:

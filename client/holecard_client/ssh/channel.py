@@ -9,10 +9,12 @@ import traceback
 
 import msgspec
 
+from holecard_client.ssh.budget import Budget
 from holecard_protocol import ssh
 
 _ANSWER_S = 10.0
 _AT_ONCE = 32  # few enough that the channel's buffer always has room
+_LOOK_UPS_PER_S = 200  # each costs the game a call on its store, and anyone can cause one
 
 
 class Channel:
@@ -20,6 +22,7 @@ class Channel:
         self._socket = socket.socket(fileno=setup.channel)
         self._socket.setblocking(False)
         self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._look_ups = Budget(_LOOK_UPS_PER_S, _LOOK_UPS_PER_S)
 
     async def connect(self, address: str) -> socket.socket:
         """A player's connection, which the server counts against `address`. Raises `OSError`."""
@@ -28,6 +31,7 @@ class Channel:
 
     async def ask(self, question: ssh.Question) -> bool:
         """Raises `OSError` if the server cannot say."""
+        await asyncio.sleep(self._look_ups.charge(1))
         link, answer = await self._send(question)
         link.close()
         return answer == ssh.YES

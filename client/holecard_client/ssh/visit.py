@@ -50,6 +50,7 @@ class Visit:
         self._launch = Launch(
             "over ssh", remote=True, over_ssh=True, advisor=VisitorAdvisor(context.advisor)
         )
+        self._client: Client | None = None
         self._stopper: Stopper | None = None
         self._stopped_for: str | None = None
 
@@ -71,6 +72,8 @@ class Visit:
             printer.print("The console met a fault. Any seat is held for you.")
         finally:
             self._stopper = None
+            if self._client:  # it is still open if the visit was cut off while signing in
+                await self._client.close()
             if self._folder:
                 self._context.records.close(self._folder)
         if self._stopped_for is None:
@@ -103,7 +106,8 @@ class Visit:
             raise Refused("over_limit", "That is too many tries.", "ssh_sign_in_tries")
         self._tries_left -= 1
         new = functools.partial(VisitorClient, self._context, self._visitor, self._welcomed)
-        return new(*arguments, temporary=self._is_guest, **options)
+        self._client = new(*arguments, temporary=self._is_guest, **options)
+        return self._client
 
     def _welcomed(self, client: Client) -> None:
         self._signed_in()

@@ -1,4 +1,3 @@
-import asyncio
 import random
 from types import SimpleNamespace
 
@@ -15,10 +14,9 @@ from tests.e2e.terminal import pasted
 @pytest.fixture
 async def keyboard(monkeypatch):
     now = [1000.0]
-    with monkeypatch.context() as patch:  # its budget keeps this clock, and the loop does not
-        patch.setattr(asyncio.get_running_loop(), "time", lambda: now[0])
-        met = set()
-        keyboard = Keyboard(SimpleNamespace(ssh_paste_chars=100, ssh_keys_per_s=10), met.add)
+    monkeypatch.setattr("holecard_client.ssh.budget.monotonic", lambda: now[0])
+    met = set()
+    keyboard = Keyboard(SimpleNamespace(ssh_paste_chars=100, ssh_keys_per_s=10), met.add)
     keyboard.now = now
     keyboard.met = met
     return keyboard

@@ -141,6 +141,12 @@ async def test_only_so_many_keys_may_be_offered(server, key, tmp_path):
     assert status == 255 and "too many keys" in said
 
 
+async def test_keys_may_be_changed_but_not_without_end(server):
+    with visitor(server, "Kit", flags=["-o", "RekeyLimit=2K"]) as kit:
+        await kit.sees(LOBBY)
+        await kit.until(lambda: kit.type("\x0c") or b"changes its keys too often" in kit.output)
+
+
 async def test_an_idle_visitor_is_told_and_let_go(server):
     server.change(ssh_idle_s=0.5)
     with visitor(server, "Lou") as lou:

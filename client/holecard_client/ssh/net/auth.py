@@ -9,23 +9,27 @@ which asks nothing and signs it in with the second choice, or else as a guest.
 import asyncio
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable
 
 import asyncssh
+from asyncssh.constants import MSG_KEXINIT, MSG_USERAUTH_REQUEST
+from asyncssh.packet import SSHPacket
 
-from holecard_client.ssh.channel import Channel
-from holecard_protocol.errors import Refusal, over_limit
-from holecard_protocol.ssh import DoorLimits, KeyHoldsName, OtherKeyHolds, Question
+from holecard_client.ssh.budget import Budget
+from holecard_client.ssh.channel import Channel, report
+from holecard_protocol.errors import Refusal
+from holecard_protocol.ssh import DoorLimits, KeyHoldsName, LimitMet, OtherKeyHolds, Question
 
 _NAME_CHARS = 100  # more than any name has
+_KEY_EXCHANGES_A_MINUTE = 10
 
 
 class Authenticator(asyncssh.SSHServer, ABC):
     """Every kind of forwarding is refused, because `SSHServer` refuses what is not overridden."""
 
-    def __init__(self, channel: Channel, limits: DoorLimits) -> None:
+    def __init__(self, channel: Channel) -> None:
         self.key: bytes | None = None  # the best whose signature has been checked
         self._channel = channel
-        self._tries_left = limits.ssh_key_tries
         self._offered: bytes | None = None  # accepted, but not yet signed for
         self._is_second_choice = False
 
@@ -43,8 +47,6 @@ class Authenticator(asyncssh.SSHServer, ABC):
         """asyncssh calls this for a bare offer, and again just before it checks a signature."""
         offered = hashlib.sha256(key.public_data).digest()
         self._offered = None
-        if not self._take_try():
-            return False
         is_second_choice = await self._ask(OtherKeyHolds(offered, username[:_NAME_CHARS]))
         if is_second_choice and not await self._beats_second_choice(offered):
             return False
@@ -54,7 +56,7 @@ class Authenticator(asyncssh.SSHServer, ABC):
 
     def get_kbdint_challenge(self, username: str, lang: str, submethods: str) -> bool:
         self._offered = None  # it was never signed for
-        return self._take_try()
+        return True
 
     def method_succeeded(self) -> bool:
         """Whether that completes the sign-in. If a key is on offer, its signature was right."""
@@ -65,11 +67,12 @@ class Authenticator(asyncssh.SSHServer, ABC):
         return not (signed and self._is_second_choice)
 
     async def _beats_second_choice(self, offered: bytes) -> bool:
+        """Any key beats none, and one that holds a name beats one that does not."""
         if self.key is None:
             return True
-        return await self._ask(KeyHoldsName(offered)) and not await self._ask(
-            KeyHoldsName(self.key)
-        )
+        if await self._ask(KeyHoldsName(self.key)):
+            return False
+        return await self._ask(KeyHoldsName(offered))
 
     async def _ask(self, question: Question) -> bool:
         try:
@@ -78,22 +81,31 @@ class Authenticator(asyncssh.SSHServer, ABC):
             self.refuse(Refusal("unavailable", "The server is busy. Try again in a moment."))
             return False
 
-    def _take_try(self) -> bool:
-        self._tries_left -= 1
-        if self._tries_left < 0:
-            advice = "Name one with ssh -o IdentitiesOnly=yes -i FILE."
-            self.refuse(over_limit("ssh_key_tries", f"You offered too many keys. {advice}"))
-        return self._tries_left >= 0
-
 
 class ServerConnection(asyncssh.SSHServerConnection):
-    """asyncssh has no option for a partial success, nor a callback for a right signature."""
+    """Adds what asyncssh has no option for: a partial success, and limits on dear requests."""
 
     def __init__(
-        self, authenticator: Authenticator, options: asyncssh.SSHServerConnectionOptions
+        self,
+        authenticator: Authenticator,
+        options: asyncssh.SSHServerConnectionOptions,
+        limits: DoorLimits,
     ) -> None:
         super().__init__(asyncio.get_running_loop(), options)
         self._authenticator = authenticator
+        self._tries_left = limits.ssh_key_tries
+        self._key_exchanges = Budget(_KEY_EXCHANGES_A_MINUTE, _KEY_EXCHANGES_A_MINUTE / 60)
+
+    def process_packet(self, pkttype: int, pktid: int, packet: SSHPacket) -> bool | Awaitable[None]:
+        if pkttype == MSG_USERAUTH_REQUEST:
+            self._tries_left -= 1
+        if self._tries_left < 0:
+            advice = "Name one with ssh -o IdentitiesOnly=yes -i FILE."
+            report(LimitMet("ssh_key_tries"))
+            raise asyncssh.PermissionDenied(f"You offered too many keys. {advice}")
+        if pkttype == MSG_KEXINIT and not self._key_exchanges.spend():
+            raise asyncssh.KeyExchangeFailed("Your ssh changes its keys too often.")
+        return super().process_packet(pkttype, pktid, packet)
 
     async def send_userauth_success(self) -> None:
         if self._authenticator.method_succeeded():

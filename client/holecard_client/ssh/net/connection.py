@@ -22,7 +22,7 @@ _LINGER_S = 3.0  # for the last screen to leave
 
 class Connection(Authenticator):
     def __init__(self, context: Context, host_key: asyncssh.SSHKey, address: str) -> None:
-        super().__init__(context.channel, context.limits)
+        super().__init__(context.channel)
         self.limits = context.limits
         self.session: Session | None = None
         self._context = context
@@ -46,7 +46,7 @@ class Connection(Authenticator):
             keepalive_interval=self.limits.silence_s,
             keepalive_count_max=_MISSED_KEEPALIVES,
         )
-        self.ssh = ServerConnection(self, options)
+        self.ssh = ServerConnection(self, options, self.limits)
 
     def refuse(self, refusal: Refusal) -> None:
         if refusal.limit:

@@ -17,7 +17,6 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.ssh import LimitMet
 
 _READ_BYTES = 8192  # small, so that one read never keeps the other visitors waiting
-_LEAST_READ_BYTES = 1024  # a smaller read is charged as this, since it may start a key exchange
 _MOST_CPU = 0.05  # the share of a core that one visitor's input may take
 _CPU_BURST_S = 0.2
 _LINGER_S = 1.0  # closing on unread input resets the link, which can lose the reason
@@ -93,7 +92,7 @@ class _Socket(asyncio.BufferedProtocol):
         self._connection.ssh.data_received(bytes(self._listener.buffer[:nbytes]))
         self._connection.check_backlog(0)
         wait_s = max(
-            self._bytes.charge(max(nbytes, _LEAST_READ_BYTES)),
+            self._bytes.charge(nbytes),
             self._cpu_s.charge(time.thread_time() - began_s),
         )
         if wait_s:
