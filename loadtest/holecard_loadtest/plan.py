@@ -23,6 +23,7 @@ class Plan:
     think_s: float = 0
     rate: float | None = None  # actions a second, over all tables
     churn_s: float | None = None  # about how long each table lasts
+    tournament: int | None = None  # entrants, who play one to its end in place of `duration_s`
     crowd: bool = False
     processes: int = 1
     sources: tuple[str, ...] = ()  # local addresses for the bots to dial from

@@ -1,4 +1,7 @@
-"""Long runs on a private PostgreSQL: `python -m tests.cluster.soak [faults | cost TABLES RATE]`."""
+"""Long runs on a private PostgreSQL.
+
+Usage: `python -m tests.cluster.soak [faults | tournament | cost TABLES RATE]`.
+"""
 
 import asyncio
 import json
@@ -54,6 +57,16 @@ async def faults(postgres):
     return not harmed and len(restarts) == RESTARTS and run["faults"] == {"kill": 20, "freeze": 20}
 
 
+async def tournament(postgres, faults="kill=20,freeze=10"):
+    url = postgres.new_database()
+    await ledger.install(url)
+    run = await load_test(url, f"--tournament 216 --preset vegas --faults {faults}")
+    kept = ("duration_s", "faults", "takeover_s", "timeouts", "tournament", "failures", "examples")
+    report = {key: run[key] for key in kept} | {"ledger": await ledger.audit(url)}
+    print(json.dumps(report, indent=2))
+    return run["status"] == 0 and not report["ledger"]["breaches"]
+
+
 async def cost(postgres, tables="500", rate="2000"):
     """The database's CPU time while the bots play at a steady rate."""
     url, began_at, samples = postgres.new_database(), time.monotonic(), []
@@ -80,4 +93,5 @@ if __name__ == "__main__":
         sys.exit(f"{MISSING}.")
     name, *arguments = sys.argv[1:] or ["faults"]
     with Postgres(fsync=True) as private:
-        sys.exit(not asyncio.run({"faults": faults, "cost": cost}[name](private, *arguments)))
+        runs = {"faults": faults, "tournament": tournament, "cost": cost}
+        sys.exit(not asyncio.run(runs[name](private, *arguments)))

@@ -47,7 +47,7 @@ class Bot:
         self._due = 0.0
         self._table = table
         self._shared = table.shared
-        self._name = f"load-{os.urandom(8).hex()}"
+        self.name = f"load-{os.urandom(8).hex()}"
         self._token: str | None = None
         self._entropy = Entropy()
         self._number: int | None = None  # of its seat
@@ -57,6 +57,10 @@ class Bot:
         self._answered = 0  # the last decision that was
         self._moving = False
         self._dropped_on_purpose = False
+
+    @property
+    def is_seated(self) -> bool:
+        return self._number is not None
 
     def cut_link(self) -> None:
         self._dropped_on_purpose = True
@@ -92,7 +96,9 @@ class Bot:
         if not view or view.phase != "betting" or view.closing or seat.ready:
             return False
         stakes = view.settings.stakes
-        return stakes is not None and (seat.player.stack_tenths or 0) < stakes.min_bet * 10
+        if not stakes or not stakes.rebuys:
+            return False
+        return (seat.player.stack_tenths or 0) < stakes.min_bet * 10
 
     def _act(self, due: float) -> bool:
         seat = self._seat()
@@ -158,7 +164,7 @@ class Bot:
         self._seen = copy.deepcopy(view)
         password = self._shared.plan.password
         code = view.code if view else ""
-        return requests.Hello(requests.VERSION, self._name, self._token, password, code, True)
+        return requests.Hello(requests.VERSION, self.name, self._token, password, code, True)
 
     def _heard(self, message: Message) -> None:
         if isinstance(message, replies.Ok) and message.id == MOVE_ID:
@@ -175,12 +181,12 @@ class Bot:
         elif isinstance(message, Status):
             self._link_changed(message)
         elif isinstance(message, replies.Left):
-            self._left(message.message)
+            self._leave_table(message.message)
         elif isinstance(message, replies.Error):
             if self._seen and message.code in ("unavailable", "server_fault"):
                 self.session.drop(Refused(message.code, message.message))
             elif self._seen:
-                self._left(message.message)
+                self._leave_table(message.message)
             elif not self._table.closing:
                 self._shared.tally.errors.add(f"A request was refused: {message.code}.")
 
@@ -189,6 +195,7 @@ class Bot:
         self._number = seat.number if seat else None
         assert self._link
         self._seated_link = self._link
+        self._link.table = self._table
         self._link.next_seq = view.seq + 1
         if self.move:
             self._link.send(self.move)  # harmless if it did arrive, since it names its decision
@@ -206,7 +213,7 @@ class Bot:
         self.join_shuffle()
         self.look()
 
-    def _left(self, why: str) -> None:
+    def _leave_table(self, why: str | None) -> None:
         self._number = self._seated_link = self._seen = None
         self._end_move()
         self._table.lost(self, None if self._table.closing else why)

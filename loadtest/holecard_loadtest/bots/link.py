@@ -23,7 +23,7 @@ _ACCEPTED = encode(Ok(id=MOVE_ID))[:-1]
 class SeatLink(Link):
     """Hands events straight to the table's state, and only replies to the session."""
 
-    __slots__ = ("_accepted", "_table", "next_seq")
+    __slots__ = ("_accepted", "next_seq", "table")
 
     def __init__(
         self,
@@ -33,12 +33,12 @@ class SeatLink(Link):
     ) -> None:
         super().__init__(deliver)
         self.next_seq = -1  # until a snapshot has come
-        self._table = table
+        self.table = table
         self._accepted = accepted
 
     def data_received(self, data: bytes) -> None:
         # Most reads are byte for byte the one that another seat has just had.
-        first_seq, events, next_seq = self._table.last_read
+        first_seq, events, next_seq = self.table.last_read
         if self.next_seq == first_seq and data == events and not self._rest:
             self.next_seq = next_seq
             self._heard_at = self._loop.time()
@@ -46,7 +46,7 @@ class SeatLink(Link):
             Link.data_received(self, data)
 
     def lines_received(self, lines: list[bytes]) -> None:
-        table = self._table
+        table = self.table
         first_seq = self.next_seq
         only_events = True
         for line in lines:
@@ -79,5 +79,5 @@ class SeatLink(Link):
             self.end(ProtocolError(f"event {message.seq} came out of turn"))
             return False
         self.next_seq += 1
-        self._table.see(message, line)
+        self.table.see(message, line)
         return True

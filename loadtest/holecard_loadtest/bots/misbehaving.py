@@ -50,7 +50,7 @@ class _RawClient:
 
 @contextlib.asynccontextmanager
 async def _spectator(plan: Plan, address: Address, code: str) -> AsyncIterator[_RawClient]:
-    """Raises `OSError` if it cannot get in."""
+    """With no `code` it stays in the lobby. Raises `OSError` if it cannot get in."""
     with socket.socket() as link:
         # Otherwise the system would do megabytes of the reading for it.
         link.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _SMALL_BUFFER_BYTES)
@@ -66,8 +66,9 @@ async def _spectator(plan: Plan, address: Address, code: str) -> AsyncIterator[_
         name = f"load-{os.urandom(8).hex()}"
         hello = requests.Hello(requests.VERSION, name, password=plan.password, temporary=True)
         await client.ask(encode(hello))
-        if not isinstance(await client.ask(encode(requests.Join(code, True))), replies.Snapshot):
-            raise ConnectionError("it was not let in to watch")
+        answer = await client.ask(encode(requests.Join(code, True) if code else requests.Ping()))
+        if not isinstance(answer, replies.Snapshot | replies.Pong):
+            raise ConnectionError("it was not let in")
         yield client
     finally:
         writer.transport.abort()

@@ -125,7 +125,9 @@ class TableState:
             elif bot := self.present.get(event.seat):
                 require(event.action == bot.answer, "a move was changed")
         elif type(event) is e.BetPlaced:
-            if bot := self.present.get(event.seat):
+            if event.timeout:
+                self.shared.tally.timeouts += 1
+            elif bot := self.present.get(event.seat):
                 require(event.amount in (None, bot.answer), "a bet was changed")
         elif type(event) is e.BettingOpened:
             for bot in self.present.values():

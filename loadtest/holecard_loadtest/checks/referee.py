@@ -40,6 +40,7 @@ class Referee:
     def __init__(self, view: TableView) -> None:
         self._rules = view.rules
         self._stakes = view.settings.stakes
+        self._in_tournament = view.tournament is not None
         self._this_round: dict[int, e.Event] = {}
         self._last_round: dict[int, e.Event] = {}
         self.seq = -1
@@ -115,7 +116,8 @@ class Referee:
 
     def _bet_placed(self, event: e.BetPlaced) -> None:
         account = self._accounts[event.seat]
-        require(account.asked, "a seat bet without being asked")
+        answered_for = self._in_tournament and event.timeout
+        require(account.asked or answered_for, "a seat bet without being asked")
         account.asked = None
         account.bet = event.amount or 0
         account.stake(account.bet * 10)
@@ -226,7 +228,30 @@ class Referee:
     def _voided(self, event: e.Voided) -> None:
         raise Violation("a round was called off")
 
+    def _restacked(self, event: e.Restacked) -> None:
+        fresh = self._stakes.starting_credits * 10 if self._stakes else None
+        require(event.stack_tenths == fresh, "a play-off does not start from fresh chips")
+        for number in event.seats:
+            self._accounts[number].stack_tenths = event.stack_tenths
+
+    def _ranked(self, event: e.Ranked) -> None:
+        table = event.tournament
+        if not table.finished or any(rank.withdrawn for rank in table.ranking):
+            return
+        going_on = sum(rank.goes_on for rank in table.ranking)
+        require(going_on == table.go_on, "too many or too few go on")
+        left_in = [rank for rank in table.ranking if rank.decided and rank.out_hand is None]
+        for rank in left_in:
+            stack_tenths = self._accounts[rank.seat].stack_tenths
+            require(table.play_off or rank.chips_tenths == stack_tenths, "a rank has other chips")
+        best_out = max((rank.chips_tenths for rank in left_in if not rank.goes_on), default=0)
+        for rank in table.ranking:
+            chips_tenths = rank.chips_tenths if rank in left_in else 0
+            require(not rank.goes_on or chips_tenths >= best_out, "the wrong player goes on")
+
     def _closed(self, event: e.Closed) -> None:
+        if self._in_tournament:
+            return  # a play-off resets the stacks, and the ranking has been checked
         start = self._stakes.starting_credits * 10 if self._stakes else 0
         for player in event.standings:
             due = start * (1 + player.rebuys) + (player.net_tenths or 0)
@@ -257,5 +282,7 @@ _CHECKS: dict[type[e.Event], Callable[[Referee, Any], None]] = {
     e.DealerDrew: Referee._dealer_drew,
     e.Settled: Referee._settled,
     e.Voided: Referee._voided,
+    e.Restacked: Referee._restacked,
+    e.Ranked: Referee._ranked,
     e.Closed: Referee._closed,
 }

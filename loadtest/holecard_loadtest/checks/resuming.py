@@ -20,6 +20,7 @@ def check_resume(seen: TableView, now: TableView) -> None:
     require(_progress(now) >= _progress(seen), "a round was taken back")
     require(now.decisions >= seen.decisions, "a question was taken back")
     _check_shoe(seen, now)
+    restacked = _check_tournament(seen, now)
     same_deal = _deal(now) == _deal(seen)
     if same_deal:
         require(_begins(now.dealer, seen.dealer), "the dealer's cards were taken back")
@@ -30,7 +31,8 @@ def check_resume(seen: TableView, now: TableView) -> None:
             continue
         if after.decision and after.decision.decision <= seen.decisions:
             require(after.decision == before.decision, "an answered question is open again")
-        _check_credits(seen, before, now, after)
+        if not restacked:
+            _check_credits(seen, before, now, after)
         if same_deal:
             _check_hands(before, after)
         if before.bet and now.round == seen.round and not (now.closing or before.sitting_out):
@@ -57,6 +59,18 @@ def _check_shoe(seen: TableView, now: TableView) -> None:
     if new.number == old.number:
         same = new.commitment == old.commitment and old.seed in (None, new.seed)
         require(same, "the shoe was swapped")
+
+
+def _check_tournament(seen: TableView, now: TableView) -> bool:
+    """Returns whether a play-off has reset the stacks in between."""
+    old = seen.tournament
+    new = now.tournament
+    if not (old and new):
+        require(old == new, "a table changed its kind")
+        return False
+    require(new.hand >= old.hand, "a tournament's hand was taken back")
+    require(not old.finished or new == old, "a table's result was taken back")
+    return new.play_off != old.play_off
 
 
 def _bet_stands(bet: int, seat: Seat, dealt: bool) -> bool:

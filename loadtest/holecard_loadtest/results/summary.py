@@ -1,13 +1,14 @@
 """A run's figures, in the shape of `--json`, and what they come to."""
 
 from collections import Counter
+from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any
 
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.processes import usable_cores
 from holecard_loadtest.results.record import Durations, Record
-from holecard_loadtest.results.tally import counted
+from holecard_loadtest.results.tally import Outcome, counted
 from holecard_protocol import __version__
 from holecard_protocol.rules import changes
 
@@ -21,6 +22,7 @@ PROMPT_MS = 50.0  # a p99 that players do not notice
 _SATURATED = 0.9  # of a core
 _LAGGING_MS = 50.0
 _PROMPT_ANSWER_S = 0.25
+_PROMPT_SEATING_S = 2.0
 _GROWING = ("rss_mb", "tasks", "descriptors", "store_mb")
 
 
@@ -63,6 +65,9 @@ def summarise(plan: Plan, record: Record) -> Summary:
             kind: {"count": durations.count, **_percentiles(durations)}
             for kind, durations in sorted(record.requests.items())
         }
+    if plan.tournament:
+        outcome = whole.outcome or Outcome(None, [])
+        summary["tournament"] = {"entrants": plan.tournament, **asdict(outcome)}
     if plan.faults:
         done = Counter(kind for _, kind in record.faults)
         summary["faults"] = {kind: done[kind] for kind in plan.faults}
@@ -143,6 +148,10 @@ def _judge(plan: Plan, record: Record, summary: Summary) -> None:
     complete = record.measured_from and not record.interrupted
     if complete and plan.max_growth_percent is not None:
         broken += _grown(summary["churn"], plan.max_growth_percent)
+    if complete and plan.tournament and not summary["tournament"]["winner"]:
+        broken.append("The tournament did not end with a winner and a place for everyone.")
+    if complete and plan.tournament and summary["timeouts"]:
+        broken.append("A table played on without a bot that was trying to come back to it.")
     missed = _missed(plan, summary) if complete else []
     outpaced = _outpaced(plan, record, summary)
     summary["generator"]["bottleneck"] = bool(outpaced)
@@ -173,7 +182,10 @@ def _checked(plan: Plan, summary: Summary) -> list[str]:
     claims = {
         "every hand was played and paid by the rules": True,
         "every seat got every event": True,
-        "every table finished a round": not summary["idle_tables"],
+        "every table finished a round": not (plan.tournament or summary["idle_tables"]),
+        "there was one winner": plan.tournament,
+        "everyone has a place": plan.tournament,
+        "nobody sat at two tables": plan.tournament,
         "nothing shown was taken back": plan.faults,
         f"the p99 was within {plan.max_p99_ms or 0:g} ms": plan.max_p99_ms,
         "the server did not grow": plan.max_growth_percent is not None,
@@ -190,6 +202,9 @@ def _slowness(plan: Plan, summary: Summary) -> list[str]:
             f"The p99 of {p99_ms:,} ms is over {PROMPT_MS:g} ms, which players would notice.{cause}"
             " To fail on that, give --max-p99-ms."
         )
+    for number, stage in enumerate(summary.get("tournament", {}).get("stages", []), 1):
+        if stage["seating_s"] > _PROMPT_SEATING_S and not plan.faults:
+            notes.append(f"Stage {number} took over {_PROMPT_SEATING_S:g} s to be seated.")
     requests = summary.get("requests", {})
     if slow := [kind for kind, latency in requests.items() if latency["p99"] > PROMPT_MS]:
         notes.append(f"These requests had a p99 over {PROMPT_MS:g} ms: {', '.join(slow)}.")

@@ -27,6 +27,21 @@ class Findings:
         self.examples = list(dict.fromkeys(self.examples + other.examples))[:MAX_EXAMPLES]
 
 
+@dataclass(frozen=True)
+class Stage:
+    tables: int
+    entrants: int
+    seating_s: float  # from the end of the stage before, until the last entrant had a seat
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a tournament went. It has no `winner` if its results are wrong."""
+
+    winner: str | None
+    stages: list[Stage]
+
+
 @dataclass
 class Tally:
     latencies_s: list[float] = field(default_factory=list)  # one for each action
@@ -39,6 +54,7 @@ class Tally:
     timeouts: int = 0
     moves: Counter[str] = field(default_factory=Counter)
     limits: Counter[str] = field(default_factory=Counter)
+    outcome: Outcome | None = None
     errors: Findings = field(default_factory=Findings)
     violations: Findings = field(default_factory=Findings)
 
@@ -57,5 +73,6 @@ class Tally:
         self.tables_opened += other.tables_opened
         self.moves += other.moves
         self.limits += other.limits
+        self.outcome = other.outcome or self.outcome
         self.errors.merge(other.errors)
         self.violations.merge(other.violations)

@@ -45,11 +45,16 @@ def figures(summary: Summary) -> list[tuple[str, str]]:
     pace = f"{s['rate']:,.10g} actions/s" if s["rate"] else f"thinking for {s['think_s']:g} s"
     crowd = ", with a crowd" if "requests" in s else ""
     rows = [("Load", f"{counted(s['tables'], 'table')} of {s['seats']}, {pace}{crowd}")]
+    if tournament := s.get("tournament"):
+        rows = [("Load", f"a tournament of {tournament['entrants']:,}, {pace}")]
     if s["rules"]:
         listed = ", ".join(f"{key}={value}".lower() for key, value in s["rules"].items())
         rows.append(("Rules", preset_name(Rules(**s["rules"])) or listed))
     if s["duration_s"]:
         rows += _measured(s)
+    for number, stage in enumerate(tournament["stages"] if tournament else [], 1):
+        seated = f"{stage['entrants']:,} at {counted(stage['tables'], 'table')}"
+        rows.append((f"Stage {number}", f"{seated}, seated in {stage['seating_s']:,} s"))
     if "faults" in s:
         rows.append(("Faults", ", ".join(f"{n} {kind}" for kind, n in s["faults"].items())))
     for key, label in (("reseat_s", "All seated again"), ("takeover_s", "Takeover")):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from holecard_loadtest.plan import FAULTS, CannotRun, Plan
 from holecard_loadtest.processes import usable_cores
@@ -40,6 +41,7 @@ from holecard_protocol.paths import read_path
 from holecard_protocol.table import MAX_SEATS
 
 _THINK_S = 0.2
+_TOURNAMENT_THINK_S = 0.05  # its bets are made in turn, and its last stage has one table
 _COLUMNS = 80
 _THIS_MACHINE = ("127.0.0.1", "::1", "localhost")
 _FAULT_EVERY_S = 10  # of each kind that is given no count
@@ -84,6 +86,7 @@ def _flag(
 @_flag("--think think_s", Duration(0), "TIME", f"Mean pause before a move ({_THINK_S} s).")
 @_flag("--rate", _POSITIVE, "ACTIONS_PER_SECOND", "Keep this pace in all, in place of --think.")
 @click.option("--crowd", is_flag=True, help="Add people who browse, watch, chat, come and go.")
+@_flag("--tournament", Count(2), "N", "Play one tournament of this many bots, to its end.")
 @_flag("--processes", _COUNT, "N", "Spread the bots over this many (one for each spare core).")
 @_flag("--churn churn_s", _TIME, "TIME", "Replace each table after about this long.")
 @_flag("--max-p99-ms", _Milliseconds(0, min_open=True), "MS", "Fail if the p99 latency is higher.")
@@ -112,6 +115,10 @@ def run(find_capacity: bool, as_json: bool, page: Path | None, **flags: Any) -> 
     plan = _plan(flags)
     if find_capacity and (plan.faults or plan.churn_s):
         raise click.UsageError("--find-capacity does not go with --faults or --churn.")
+    if plan.tournament and (find_capacity or plan.churn_s or plan.rate or plan.crowd):
+        raise click.UsageError(
+            "--tournament does not go with --find-capacity, --churn, --rate or --crowd."
+        )
     if page and not os.access(page if page.exists() else page.parent, os.W_OK):
         raise click.BadParameter(f"{page} cannot be written.", param_hint="--report")
     try:
@@ -184,6 +191,8 @@ def _plan(flags: dict[str, Any]) -> Plan:
                 )
     if flags["rate"] and flags["think_s"]:
         click.echo("--rate sets the pace, so --think is ignored.", err=True)
+    if flags["tournament"]:
+        _fit_to_tournament(flags)
     flags["think_s"] = _THINK_S if flags["think_s"] is None else flags["think_s"]
     flags["password"] = _password(flags.pop("password_file"))
     flags["faults"] = _faults(flags["faults"], flags["duration_s"])
@@ -209,6 +218,21 @@ def _plan(flags: dict[str, Any]) -> Plan:
         if wrong:
             raise click.UsageError(why)
     return plan
+
+
+def _fit_to_tournament(flags: dict[str, Any]) -> None:
+    tables = math.ceil(flags["tournament"] / MAX_SEATS)
+    fixed = {"tables": tables, "seats": MAX_SEATS, "processes": 1, "warm_up_s": 0}
+    context = click.get_current_context()
+    for flag in context.command.params:
+        given = context.get_parameter_source(flag.name or "") is ParameterSource.COMMANDLINE
+        if given and flag.name in (*fixed, "duration_s"):
+            click.echo(
+                f"A tournament takes its own course, so {flag.opts[0]} is ignored.", err=True
+            )
+    flags.update(fixed)
+    if flags["think_s"] is None:
+        flags["think_s"] = _TOURNAMENT_THINK_S
 
 
 def _password(path: str | None) -> str | None:

@@ -17,6 +17,7 @@ from holecard_protocol.address import Address
 from holecard_server.config.settings import Settings
 
 _RETURN_S = 180.0  # for every bot to be seated again
+_POLL_S = 0.02
 _PLAY_S = (0.1, 0.6)  # at least, between faults
 
 
@@ -31,11 +32,10 @@ class Faults:
         """Spread the faults over the run. If they take longer than it, it lasts longer."""
         kinds = [kind for kind, count in self._plan.faults.items() for _ in range(count)]
         random.shuffle(kinds)
-        began_at = time.monotonic()
-        gap_s = self._plan.duration_s / (len(kinds) + 1)
         for number, kind in enumerate(kinds, 1):
-            wait_s = began_at + number * gap_s - time.monotonic()
-            await asyncio.sleep(max(wait_s, random.uniform(*_PLAY_S)))
+            await asyncio.sleep(random.uniform(*_PLAY_S))
+            while min(await self._workers.all(Fleet.progress)) < number / (len(kinds) + 1):
+                await asyncio.sleep(_POLL_S)
             target = await random.choice(self._workers.members).do(Fleet.pick_table)
             if target is None:
                 raise CannotRun("No table is left in play.")
@@ -93,7 +93,7 @@ class Faults:
                 return max(census.last_return_at for census in censuses)
             if time.monotonic() > deadline:
                 raise CannotRun(f"{away:,} bots had no seat {_RETURN_S:.0f} s after a fault.")
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(_POLL_S)
 
 
 def _lease_s() -> float:

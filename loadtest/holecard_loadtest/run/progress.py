@@ -30,7 +30,11 @@ class Progress:
             parts = [f"{stage}: {record.seated:,} tables seated", f"{record.started:,} playing"]
         else:
             seconds = now - record.measured_from
-            whole = f" of {plan.duration_s:g}" if seconds <= plan.duration_s else ""
+            whole = (
+                f" of {plan.duration_s:g}"
+                if seconds <= plan.duration_s and not plan.tournament
+                else ""
+            )
             parts = [f"{stage}: {seconds:.0f}{whole} s"]
             if plan.faults:
                 parts.append(f"{len(record.faults)} of {sum(plan.faults.values())} faults")

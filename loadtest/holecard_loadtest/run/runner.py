@@ -85,6 +85,7 @@ class _Run:
         self._meter = meter
         self._record = record
         self._opening = True
+        self._progress = 0.0
 
     async def play(self, progress: Progress, stop: asyncio.Event) -> None:
         plan = self._plan
@@ -105,11 +106,10 @@ class _Run:
         if not await until(lambda: time.monotonic() >= warm_at, "Warming up"):
             return
         await self._meter.begin()
-        over_at = time.monotonic() + plan.duration_s - _TICK_S / 2
         faults = asyncio.create_task(Faults(plan, self._nodes, self._workers, record).run())
 
         def over() -> bool:
-            return faults.done() and (time.monotonic() >= over_at or bool(faults.exception()))
+            return faults.done() and (self._progress >= 1 or bool(faults.exception()))
 
         try:
             finished = await until(over, "Playing")
@@ -117,16 +117,18 @@ class _Run:
             faults.cancel()
             await asyncio.wait([faults])
             await self._meter.end()
-        if finished and plan.faults:
+        if finished:
             faults.result()
-            progress.show("Finishing one more round at each table")
-            await self._workers.all(Fleet.finish_rounds)
+            progress.show("Making the last checks")
+            await self._workers.all(Fleet.check_end)
 
     async def _tick(self) -> None:
         for node in self._nodes:
             node.check_alive()
         await self._meter.read()
-        if self._opening:
+        if self._meter.measuring:
+            self._progress = min(await self._workers.all(Fleet.progress))
+        elif self._opening:
             censuses = await self._workers.all(Fleet.census)
             self._opening = any(census.opening for census in censuses)
             self._record.seated = sum(census.seated for census in censuses)

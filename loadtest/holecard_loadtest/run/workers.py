@@ -10,7 +10,8 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from holecard_loadtest.bots.fleet import Fleet
+from holecard_loadtest.bots.fleet import Fleet, TableFleet
+from holecard_loadtest.bots.tournament import TournamentFleet
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.processes import ignoring
 from holecard_loadtest.run.cleanup import STOP_SIGNALS
@@ -30,10 +31,10 @@ Order = Callable[[Fleet], Coroutine[Any, Any, _T]]
 class _InProcess:
     def __init__(self, plan: Plan, addresses: list[Address]) -> None:
         self.pid = os.getpid()
-        self._fleet = Fleet(plan, addresses)
+        self._fleet = _fleet(plan, addresses)
 
     async def do(self, order: Order[_T]) -> _T:
-        return await order(self._fleet)
+        return await _obey(self._fleet, order)
 
     def stop(self) -> None:
         pass
@@ -82,6 +83,15 @@ class Workers:
             member.stop()
 
 
+def _fleet(plan: Plan, addresses: list[Address]) -> Fleet:
+    return (TournamentFleet if plan.tournament else TableFleet)(plan, addresses)
+
+
+async def _obey(fleet: Fleet, order: Order[_T]) -> _T:
+    answer: _T = await getattr(fleet, order.__name__)()  # by name, since it may be overridden
+    return answer
+
+
 def _share(plan: Plan, number: int, count: int) -> Plan:
     tables = len(range(number, plan.tables, count))
     rate = plan.rate and plan.rate * tables / plan.tables
@@ -90,11 +100,11 @@ def _share(plan: Plan, number: int, count: int) -> Plan:
 
 def _work(pipe: Connection, plan: Plan, addresses: list[Address]) -> None:
     async def obey() -> None:
-        fleet = Fleet(plan, addresses)
+        fleet = _fleet(plan, addresses)
         with contextlib.suppress(EOFError, OSError):
             while True:
                 order = await asyncio.to_thread(pipe.recv)
-                pipe.send(await order(fleet))
+                pipe.send(await _obey(fleet, order))
         await fleet.close()  # the run was killed
 
     run_loop(obey())

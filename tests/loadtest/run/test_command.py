@@ -8,7 +8,9 @@ import psutil
 import pytest
 import trustme
 from click.testing import CliRunner
+from msgspec.structs import replace
 
+from holecard_loadtest.bots import tournament
 from holecard_loadtest.cli import main
 from holecard_loadtest.plan import CannotRun
 from holecard_loadtest.run import command, node
@@ -81,6 +83,15 @@ def test_a_server_that_forgets_in_a_kill_fails_the_run(tmp_path, monkeypatch):
     result = run(f"{SHORT} --duration 2 --json --faults kill --store", tmp_path / "game.db")
     assert result.exit_code == 1
     assert "taken back" in result.stderr
+
+
+def test_a_tournament_outlives_a_kill_and_a_drop(monkeypatch):
+    monkeypatch.setattr(tournament, "_SETTINGS", replace(tournament._SETTINGS, hands=2))
+    result = run("--tournament 7 --faults kill,drop --json")
+    summary = json.loads(result.stdout)
+    assert result.exit_code == 0, result.output
+    assert summary["faults"] == {"kill": 1, "drop": 1}
+    assert [stage["entrants"] for stage in summary["tournament"]["stages"]] == [7, 4]
 
 
 def test_a_freeze_is_waited_out(monkeypatch):
@@ -221,6 +232,8 @@ def test_too_few_files_says_how_to_get_more(monkeypatch):
         ("--duration 3parsecs", "--duration"),
         ("--max-p99-ms soon", "--max-p99-ms"),
         ("--store $NO_SUCH_FOLDER/x.db", "NO_SUCH_FOLDER"),
+        ("--tournament 1", "--tournament"),
+        ("--tournament 12 --crowd", "does not go with"),
         ("--rate 0", "--rate"),
         ("--seats 7", "--seats"),
         ("--max-growth-percent 5", "needs --churn"),

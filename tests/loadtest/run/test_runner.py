@@ -12,7 +12,7 @@ import pytest
 from msgspec.structs import replace
 
 from holecard_client import PRESETS, Client, Rules, events
-from holecard_loadtest.bots import crowd
+from holecard_loadtest.bots import crowd, tournament
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.summary import summarise
 from holecard_loadtest.run.progress import Progress
@@ -20,7 +20,7 @@ from holecard_loadtest.run.runner import run_load
 from holecard_protocol.address import Address
 from holecard_protocol.wire import encode, from_server
 from holecard_server.engine.game import Game
-from tests.support import serving
+from tests.support import running, serving
 
 COMMAND = [sys.executable, "-c", "from holecard_loadtest.cli import main; main()", "run"]
 
@@ -170,6 +170,63 @@ async def test_a_crowd_is_timed_for_each_kind_of_request_and_leaves_no_table(emi
     assert summary["requests"].keys() == kinds
     assert all(0 < times["p50"] <= times["max"] for times in summary["requests"].values())
     assert emitted.count_of(events.Closed) == emitted.count_of(events.Sat) - 5 > 1
+
+
+@pytest.fixture
+def short_stages(monkeypatch):
+    """One hand a stage, with one size of bet, so that many ties are played off."""
+    settings = replace(tournament._SETTINGS, hands=1, max_bet=25)
+    monkeypatch.setattr(tournament, "_SETTINGS", settings)
+    monkeypatch.setattr(tournament, "_ASK_EVERY_S", 0.01)
+
+
+async def test_a_tournament_is_played_to_its_end(short_stages):
+    async with serving() as server:
+        summary = await load(server, tournament=37, tables=7)
+    assert (summary["status"], summary["examples"]) == (0, {"errors": [], "violations": []})
+    stages = summary["tournament"]["stages"]
+    assert [(stage["entrants"], stage["tables"]) for stage in stages] == [(37, 7), (7, 2), (4, 1)]
+    assert all(stage["seating_s"] >= 0 for stage in stages)
+    assert summary["tournament"]["winner"].startswith("load-")
+
+
+async def test_a_tournament_table_that_promotes_its_loser_fails_the_run(short_stages, emitted):
+    def forge(event):
+        if not (isinstance(event, events.Ranked) and event.tournament.finished):
+            return event
+        ranking = tuple(
+            replace(rank, goes_on=not rank.goes_on) for rank in event.tournament.ranking
+        )
+        return events.Ranked(replace(event.tournament, ranking=ranking))
+
+    emitted.forge = forge
+    async with serving() as server:
+        summary = await load(server, tournament=3, tables=1)
+    assert summary["status"] == 1
+    assert "too many or too few go on" in summary["examples"]["violations"][0]
+
+
+async def test_a_tournament_that_is_stopped_leaves_no_table_open(emitted):
+    stop = asyncio.Event()
+
+    def stop_at_the_first_deal(event):
+        if isinstance(event, events.Dealt):
+            stop.set()
+        return event
+
+    emitted.forge = stop_at_the_first_deal
+    async with serving() as server:
+        plan = Plan(address=Address("127.0.0.1", server.port), tournament=13, tables=3, warm_up_s=0)
+        summary = summarise(plan, await run_load(plan, Progress(), stop))
+        while await running(server) != [0]:
+            await asyncio.sleep(0.01)
+    assert (summary["status"], summary["examples"]) == (130, {"errors": [], "violations": []})
+
+
+async def test_too_large_a_tournament_names_the_limit():
+    async with serving(entrants=4) as server:
+        summary = await load(server, tournament=6, tables=1)
+    assert (summary["status"], list(summary["limits"])) == (1, ["entrants"])
 
 
 async def test_a_table_that_finishes_no_round_fails_the_run():
