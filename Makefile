@@ -31,7 +31,7 @@ manual: .venv/.play  ## Write the manual's tables of options again
 
 # Long runs, outside CI. See docs/load-testing.md.
 LOAD := $(BIN)/holecard-loadtest run
-.PHONY: soak-tournament soak-cluster-tournament
+.PHONY: soak-tournament-load soak-cluster-tournament
 .PHONY: bench-listing bench soak soak-kills soak-churn soak-return soak-cluster
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
@@ -40,7 +40,7 @@ bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--hel
 bench-listing: .venv/.play  ## Time players while others list 5,000 tables
 	$(BIN)/python bench/listing.py $(BENCH)
 
-soak: soak-tournament soak-cluster-tournament
+soak: soak-tournament-load soak-cluster-tournament
 soak: soak-kills soak-churn soak-return soak-cluster  ## Every long run
 
 soak-kills: .venv/.play  ## Kill the server 100 times under 100 tables
@@ -53,7 +53,7 @@ soak-churn: .venv/.play  ## Open and close tables for ten minutes, and look for 
 soak-return: .venv/.play  ## Time 18,000 clients coming back after a kill
 	$(LOAD) --tables 3000 --think 3 --duration 120 --faults kill=1
 
-soak-tournament: .venv/.play  ## Kill the server under a tournament of 216, then play one of 1,296
+soak-tournament-load: .venv/.play  ## Kill the server under a tournament of 216, then play one of 1,296
 	$(LOAD) --tournament 216 --faults kill=20
 	$(LOAD) --tournament 1296
 
