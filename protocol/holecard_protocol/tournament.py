@@ -25,7 +25,14 @@ class TournamentSettings(msgspec.Struct, frozen=True, kw_only=True):
         int, about("Hands a stage", "How many hands each table plays.", ge=1, le=100)
     ] = 12
     chips: Annotated[
-        int, about("Chips", "What everyone starts each stage with.", ge=1, le=MAX_CREDITS)
+        int,
+        about(
+            "Chips",
+            "What everyone starts each stage with.",
+            also=("starting_credits",),
+            ge=1,
+            le=MAX_CREDITS,
+        ),
     ] = 1000
     min_bet: Annotated[
         int, about("Minimum bet", "With fewer chips than this, you are out.", ge=1, le=MAX_CREDITS)
@@ -34,10 +41,24 @@ class TournamentSettings(msgspec.Struct, frozen=True, kw_only=True):
         int, about("Maximum bet", "The most that you may bet on a hand.", ge=1, le=MAX_CREDITS)
     ] = 500
     decision_s: Annotated[
-        int, about("Seconds to decide", "The time for each bet and each move.", ge=5, le=120)
+        int,
+        about(
+            "Seconds to decide",
+            "The time for each bet and each move.",
+            also=("seconds",),
+            ge=5,
+            le=120,
+        ),
     ] = 20
     break_s: Annotated[
-        float, about("Seconds between stages", "The break before the next tables.", ge=0, le=3600)
+        float,
+        about(
+            "Seconds between stages",
+            "The break before the next tables.",
+            also=("break",),
+            ge=0,
+            le=3600,
+        ),
     ] = 10
     bots: Annotated[
         int, about("House bots", "How many house bots make up the numbers.", ge=0, le=17)

@@ -21,7 +21,9 @@ from holecard_client.console.model.narration import Note, narrate
 from holecard_client.console.model.pacer import Pacer
 from holecard_client.console.model.status import hand_left_behind, has_bet, result_on_return
 from holecard_client.console.model.table import Table
+from holecard_client.console.model.tournament.room import Room
 from holecard_client.console.pages import Page, round_lines, standings_page
+from holecard_client.console.tournaments import Followed, Tournaments
 from holecard_client.fairness.checks import Verdict
 from holecard_protocol.rules import Rules
 from holecard_protocol.text import clean
@@ -30,7 +32,7 @@ from holecard_protocol.text import clean
 class Display(Protocol):
     def changed(self) -> None: ...
     def moved(self) -> None:
-        """You came to a table, or left one."""
+        """You came to a table or to a tournament's room, or left one."""
 
     def note(self, note: Note) -> None: ...
     def tell(self, text: str) -> None:
@@ -56,6 +58,14 @@ class Launch:
     over_ssh: bool = False  # the console runs on the server's machine, for a visitor
     bankroll: Bankroll | None = None  # if the server is the private one of a solo game
     advisor: Advisor | None = None  # if consoles share one. Whoever made it closes it
+
+    def inviting(self, code: str) -> str:
+        """How friends enter the tournament with this code."""
+        if self.invitation:
+            return f"Friends type: {self.invitation.commands_for(code)[0]}"
+        if self.remote:
+            return f"Friends on this server enter it with /join {code}"
+        return "Only house bots can enter here. To play friends, run: holecard host"
 
     def company(self, view: TableView) -> str:
         """How to get some, for a player who is alone at a table."""
@@ -84,7 +94,7 @@ class Controller:
         self._loop = asyncio.get_running_loop()
         self.over: asyncio.Future[bool] = self._loop.create_future()  # whether to give up the seat
         self._clocks = Clocks(self._loop.time)
-        self._pacer: Pacer[Message | Note] = Pacer(self._loop, self._show)
+        self._pacer: Pacer[Message | Note | Followed] = Pacer(self._loop, self._show)
         self._paced = paced
         self._tasks: set[asyncio.Task[None]] = set()
         self._deal_hold = DealHold(client, self.start)
@@ -92,7 +102,13 @@ class Controller:
         self._rung: tuple[str, int, str] | None = None
         self._warnings_told = 0
         self.coach = Coach(self, launch.advisor, launch.bankroll)
+        self.tournaments = Tournaments(self)
         client.listen(self._hear)
+
+    @property
+    def room(self) -> Room | None:
+        """A tournament's room, if that is on the screen in place of the lobby."""
+        return None if self.table else self.tournaments.shown
 
     @property
     def hand_is_kept(self) -> bool:
@@ -151,7 +167,25 @@ class Controller:
         """Add a line to the chat, for you alone."""
         if self.table:
             self.table.notes.append(note)
+        elif self.room:
+            self.room.notes.append(note)
         self.display.note(note)
+
+    def moved(self) -> None:
+        self.display.moved()
+
+    def ring(self) -> None:
+        self.display.ring()
+
+    def follow_tournament(self) -> None:
+        """Take up what the client knows of your tournament, once the table has been shown."""
+        if change := self.tournaments.change():
+            self._put(change)
+
+    def _put(self, message: Message | Followed) -> None:
+        self._pacer.put(message)
+        if not self._paced:
+            self._pacer.catch_up()
 
     def tell_warnings(self, *others: str) -> None:
         """Tell `others`, and any trouble with the console's files that has not been told."""
@@ -207,18 +241,17 @@ class Controller:
     def _hear(self, message: Message) -> None:
         self._clocks.hear(message)
         self.coach.hear(message)
-        if isinstance(message, events.Event) or (
+        self.follow_tournament()
+        if isinstance(message, events.Event | replies.Invitation) or (
             isinstance(message, replies.Left) and message.reason == "closed"
         ):
-            self._pacer.put(message)
-            if not self._paced:
-                self._pacer.catch_up()
+            self._put(message)
             return
         if isinstance(message, replies.Snapshot | replies.Left):
             self._pacer.catch_up()
         self._show(message)
 
-    def _show(self, message: Message | Note) -> None:
+    def _show(self, message: Message | Note | Followed) -> None:
         match message:
             case events.Event() if self.table:
                 self._show_event(self.table, message)
@@ -231,12 +264,17 @@ class Controller:
             case replies.Chat():
                 name = clean(message.name)
                 style = "you" if name == self.client.name else ""
-                self.note(Note(clean(message.text), style, name + " (watching)" * message.watching))
+                said = Note(clean(message.text), style, name + " (watching)" * message.watching)
+                (self.tournaments.hear_chat if message.tournament else self.note)(said)
+            case Followed():
+                self.tournaments.follow(message.tournament)
+            case replies.Invitation():
+                self.tournaments.invite(message)
             case replies.Notice():
                 if self.table and message.kind in ("outage", "recovered"):
                     stopped = "The server cannot save just now. Play and the clocks wait for it."
                     self.table.trouble = stopped if message.kind == "outage" else ""
-                self.note(Note(clean(message.message), "notice"))
+                self.note(Note(clean(message.message), "notice", lasting=message.kind == "removed"))
             case replies.Error():
                 self.display.tell(clean(message.message))
             case Status():
@@ -254,14 +292,15 @@ class Controller:
             for note in narrate(table.view, event, table.me):
                 self.note(note)
         self.coach.follow(table, event)
-        if isinstance(event, events.Closed):
+        if isinstance(event, events.Closed) and not table.view.tournament:
             self.standings = _final_standings(table, event)
         elif isinstance(event, events.Asked) and table.seat and table.seat.decision is event:
             self._notice_turn(table)
 
     def _notice_turn(self, table: Table) -> None:
         question = table.question
-        if not question or question.asked.kind not in ("turn", "offer"):
+        in_turn = ("turn", "offer", "bet") if table.view.tournament else ("turn", "offer")
+        if not question or question.asked.kind not in in_turn:
             return
         turn = (table.view.id, table.view.round, question.asked.kind)
         if turn != self._rung:
@@ -280,6 +319,7 @@ class Controller:
             self.table = Table(snapshot, self.client.player_id, self._clocks)
             self.standings = None
             self.alarm = ""
+            self.tournaments.arrive(self.table)
             self.display.moved()
             if self._left and (result := result_on_return(self._left, self.table)):
                 self.note(Note(result, "notice"))
@@ -292,9 +332,13 @@ class Controller:
         self.hand_left = hand_left_behind(self.table) if self.table else ""
         if self.table and self.table.seat:
             self._left = self.table.view
+        in_tournament = self.table is not None and self.table.view.tournament is not None
+        if self.table:
+            self.tournaments.depart(self.table)
         self.table = None
         self.display.moved()
-        why = "" if left.reason == "left" else clean(left.message)
+        expected = ("left", "closed", "withdrawn") if in_tournament else ("left",)
+        why = "" if left.reason in expected else clean(left.message)
         if self.standings and left.reason == "closed":
             self.display.show(self.standings)
         elif news := f"{why} {self.hand_left}".strip():
@@ -311,7 +355,7 @@ class Controller:
                 held = " Your seat is held." if self.table.seat else ""
                 self.table.trouble = f"Connection lost: reconnecting.{held}"
             self.note(Note(clean(f"{status.error} Reconnecting."), "notice"))
-        elif self.lobby.loaded is not None or self.table:
+        elif self.lobby.loaded is not None or self.table or self.room:
             self.note(Note("Connected again."))
 
 

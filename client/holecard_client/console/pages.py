@@ -16,11 +16,13 @@ from holecard_client.console.text.words import (
     rule_sentences,
     settings_sentence,
     total_name,
+    tournament_terms,
 )
 from holecard_protocol.credits import format_credits
 from holecard_protocol.rules import OPTIONS, Rules
 from holecard_protocol.table import MAX_SEATS, Player, TableSettings
 from holecard_protocol.text import clean
+from holecard_protocol.tournament import TournamentSettings
 from holecard_protocol.view import TableView
 
 Term = tuple[str, str]
@@ -76,9 +78,14 @@ LEARN = Page(
 )
 
 
-def rules_page(settings: TableSettings, rules: Rules) -> Page:
+def rules_page(settings: TableSettings | TournamentSettings, rules: Rules) -> Page:
     body: list[str | Term | Line] = [CHEAT_WARNING] if rules.second_chances else []
-    body += [settings_sentence(settings), " ".join(rule_sentences(rules)), ""]
+    terms = (
+        settings_sentence(settings)
+        if isinstance(settings, TableSettings)
+        else tournament_terms(settings)
+    )
+    body += [terms, " ".join(rule_sentences(rules)), ""]
     body += ["Every option, with + where it differs from Classic:"]
     for key, option in sorted(OPTIONS.items(), key=lambda o: getattr(rules, o[0]) == o[1].default):
         value = getattr(rules, key)

@@ -13,15 +13,21 @@ work in every display. To refuse, `raise mistake("A sentence.")`.
 
 from holecard_client.console.commands import coach, host, table  # noqa: F401  (they declare theirs)
 from holecard_client.console.commands.anywhere import quit_question
-from holecard_client.console.commands.catalogue import COMMANDS, completions, run, suggestion
+from holecard_client.console.commands.catalogue import (
+    COMMANDS,
+    completions,
+    declared,
+    run,
+    suggestion,
+)
 from holecard_client.console.commands.lobby import create, join, watch
 from holecard_client.console.commands.solo import NO_CREDITS, play_for_credits, play_free
 
 __all__ = [
-    "COMMANDS",
     "NO_CREDITS",
     "completions",
     "create",
+    "declared",
     "join",
     "play_for_credits",
     "play_free",

@@ -1,6 +1,6 @@
 """Commands that work on every screen."""
 
-from holecard_client.console.commands.catalogue import COMMANDS, HEADINGS, command, mistake
+from holecard_client.console.commands.catalogue import HEADINGS, command, declared, mistake
 from holecard_client.console.controller import Controller
 from holecard_client.console.model.status import leaving_warning
 from holecard_client.console.pages import Page, Term, rules_page
@@ -9,6 +9,9 @@ from holecard_client.console.pages import Page, Term, rules_page
 @command("rules", "anywhere", "This table's rules, and their house edge.")
 async def _rules(controller: Controller, _: str) -> None:
     table = controller.table.view if controller.table else controller.lobby.chosen
+    if room := controller.tournaments.in_view:
+        controller.display.show(rules_page(room.tournament.settings, room.tournament.rules))
+        return
     if not table:
         raise mistake("There is no table in view. /learn has the rules of the game.")
     controller.display.show(rules_page(table.settings, table.rules))
@@ -29,13 +32,17 @@ async def _help(controller: Controller, _: str) -> None:
     for scope, heading in HEADINGS.items():
         if {"server": launch.issue_token, "solo": launch.bankroll}.get(scope, True):
             body += ["", heading]
-            body += [(s.usage, s.about) for s in COMMANDS.values() if s.scope == scope]
+            body += [(s.usage, s.about) for s in declared() if s.scope == scope]
     controller.display.show(Page("Help", body))
 
 
 @command("quit", "anywhere", "Leave Holecard.", also=["exit"])
 async def _quit(controller: Controller, _: str) -> None:
-    if controller.launch.issue_token or leaving_warning(controller.table):
+    if (
+        controller.launch.issue_token
+        or leaving_warning(controller.table)
+        or controller.tournaments.still_in
+    ):
         controller.display.confirm(quit_question(controller), controller.quit)
     else:
         await controller.quit()
@@ -44,8 +51,9 @@ async def _quit(controller: Controller, _: str) -> None:
 def quit_question(controller: Controller) -> str:
     if controller.launch.issue_token:
         warning = leaving_warning(controller.table, seat_is_kept=True)
+        warning = "" if controller.tournaments.in_view else warning
         return f"You run this server: quitting stops the game for everyone. {warning}Quit?"
     if controller.table:
         warning = leaving_warning(controller.table, seat_is_kept=controller.hand_is_kept)
         return f"{warning}Leave the table and quit?"
-    return "Quit Holecard?"
+    return f"{controller.tournaments.absence()}Quit Holecard?"

@@ -14,13 +14,14 @@ from holecard_protocol.numerals import NumeralError, read_amount
 from holecard_protocol.options import QUOTES, unquoted
 from holecard_protocol.text import clean, name_key
 
-Scope = Literal["anywhere", "lobby", "table", "host", "solo", "server"]
+Scope = Literal["anywhere", "lobby", "table", "host", "tournament", "solo", "server"]
 Handler = Callable[[Controller, str], Awaitable[None]]
 
 _ELSEWHERE: dict[Scope, str] = {
     "lobby": "is for the lobby. /lobby takes you there",
     "table": "is for when you are at a table",
     "host": "is for the table's host",
+    "tournament": "is for when you are in a tournament",
     "solo": "is for the solo game that `holecard` starts by itself",
     "server": "is for whoever runs `holecard host`",
 }
@@ -28,6 +29,7 @@ HEADINGS: dict[Scope, str] = {
     "table": "At a table",
     "solo": "In a solo game",
     "host": "For the table's host",
+    "tournament": "In a tournament",
     "lobby": "In the lobby",
     "anywhere": "Anywhere",
     "server": "For whoever runs the server",
@@ -49,6 +51,8 @@ class SlashCommand:
 
 
 COMMANDS: dict[str, SlashCommand] = {}
+# While a tournament is in view, one of these takes the place of any other with its name.
+_IN_TOURNAMENT: dict[str, SlashCommand] = {}
 _ALIASES: dict[str, str] = {}
 
 
@@ -63,11 +67,21 @@ def command(
 
     def declare(run: Handler) -> Handler:
         name, _, takes = usage.partition(" ")
-        COMMANDS[name] = SlashCommand(name, takes, scope, about, run, words)
+        shelf = _IN_TOURNAMENT if scope == "tournament" else COMMANDS
+        shelf[name] = SlashCommand(name, takes, scope, about, run, words)
         _ALIASES.update(dict.fromkeys(also, name))
         return run
 
     return declare
+
+
+def declared() -> list[SlashCommand]:
+    return [*COMMANDS.values(), *_IN_TOURNAMENT.values()]
+
+
+def _by_name(controller: Controller) -> dict[str, SlashCommand]:
+    in_view = controller.tournaments.in_view
+    return COMMANDS | _IN_TOURNAMENT if in_view else _IN_TOURNAMENT | COMMANDS
 
 
 def available(controller: Controller) -> list[SlashCommand]:
@@ -76,17 +90,17 @@ def available(controller: Controller) -> list[SlashCommand]:
         "lobby": not controller.table,
         "table": controller.table,
         "host": controller.table and controller.table.hosting,
+        "tournament": controller.tournaments.in_view or controller.tournaments.own,
         "solo": controller.launch.bankroll,
         "server": controller.launch.issue_token,
     }
-    return [
-        s for scope in HEADINGS for s in COMMANDS.values() if s.scope == scope and scopes[scope]
-    ]
+    slashes = _by_name(controller).values()
+    return [s for scope in HEADINGS for s in slashes if s.scope == scope and scopes[scope]]
 
 
 async def run(controller: Controller, typed: Command) -> None:
     """Raises `HolecardError` with a sentence for the player."""
-    slash = COMMANDS.get(_ALIASES.get(typed.name, typed.name))
+    slash = _by_name(controller).get(_ALIASES.get(typed.name, typed.name))
     if not slash:
         raise mistake(f"There is no /{typed.name:.30}. {_instead(typed.name)}")
     if slash not in available(controller):
@@ -97,7 +111,9 @@ async def run(controller: Controller, typed: Command) -> None:
     try:
         await _run(slash, controller, typed.argument)
     except Refused as refused:
-        if refused.code == "no_such_player" and slash.scope == "host":  # seats shorten long names
+        if (
+            refused.code == "no_such_player" and slash.takes == "NAME" and slash.scope != "server"
+        ):  # seats shorten long names
             raise mistake(f"{refused} Tab completes a name.") from None
         raise
 
@@ -116,8 +132,9 @@ async def _run(slash: SlashCommand, controller: Controller, argument: str) -> No
 def _instead(name: str) -> str:
     if name == "bet" or may_answer(name):
         return "Moves and bets take no slash."
-    close = difflib.get_close_matches(name[:30], COMMANDS, n=1, cutoff=0.7)
-    close = close or [other for other in COMMANDS if other.startswith(name)]
+    names = [slash.name for slash in declared()]
+    close = difflib.get_close_matches(name[:30], names, n=1, cutoff=0.7)
+    close = close or [other for other in names if other.startswith(name)]
     return f"Did you mean /{close[0]}?" if close else "/help lists the commands."
 
 
@@ -132,8 +149,11 @@ def completions(controller: Controller, text: str) -> list[str]:
         return []
     seats = controller.table.view.occupied() if controller.table else []
     me = controller.client.player_id
+    names = [seat.player.name for seat in seats if seat.player.id != me]
+    if slash.scope == "tournament" and (room := controller.tournaments.own):
+        names = [e.name for e in room.tournament.entrants if e.name != controller.client.name]
     words = {
-        "NAME": [seat.player.name for seat in seats if seat.player.id != me],
+        "NAME": names,
         "CODE": [table.code for table in controller.lobby.tables],
     }.get(slash.takes, slash.words)
     starts = (name_key(argument), name_key(argument.lstrip(f"@{QUOTES}")))

@@ -56,7 +56,9 @@ async def _close(controller: Controller, _: str) -> None:
 async def _invite(controller: Controller, _: str) -> None:
     invitation = controller.launch.invitation
     assert invitation
-    commands = invitation.commands_for(controller.table.view.code if controller.table else None)
+    room = controller.tournaments.in_view
+    code = room.code if room else controller.table.view.code if controller.table else None
+    commands = invitation.commands_for(code)
     lines = [[("strong", f"    {command}")] for command in commands]
     page = Page("Invite friends", [invitation.opening, "", *lines, "", *invitation.notes])
     controller.display.show(page)

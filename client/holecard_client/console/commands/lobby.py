@@ -4,12 +4,14 @@ import msgspec
 
 from holecard_client import Refused
 from holecard_client.console.commands.catalogue import command, leave_table, mistake
+from holecard_client.console.commands.tournament import go_to, is_tournament, open_tournament
 from holecard_client.console.controller import Controller
 from holecard_client.console.input.intents import fold
 from holecard_client.console.model.form import Form
 from holecard_client.console.model.lobby import is_full
 from holecard_client.console.model.narration import Note
 from holecard_client.console.model.status import leaving_warning
+from holecard_client.console.model.tournament.form import TournamentForm
 from holecard_protocol.options import OptionError
 
 _CODE_CHARS = 12  # more than any code has
@@ -19,6 +21,7 @@ _CODE_CHARS = 12  # more than any code has
     "tables [WORDS]", "lobby", "List tables by name, and by: free, credits, open.", also=["find"]
 )
 async def _tables(controller: Controller, words: str) -> None:
+    controller.tournaments.show(None)
     controller.lobby.search(words)
     await controller.lobby.refresh(controller.client)
     controller.display.show_lobby()
@@ -69,6 +72,9 @@ async def _create(controller: Controller, options: str) -> None:
 
 
 async def create(controller: Controller, form: Form) -> None:
+    if isinstance(form, TournamentForm):
+        await open_tournament(controller, form)
+        return
     try:
         settings = form.settings()
         rules = form.rules()
@@ -78,7 +84,7 @@ async def create(controller: Controller, form: Form) -> None:
     controller.files.remember(rules=msgspec.structs.asdict(rules))
 
 
-@command("join CODE", "anywhere", "Sit at the table with this code.")
+@command("join CODE", "anywhere", "Sit at the table, or enter the tournament, with this code.")
 async def join(controller: Controller, code: str) -> None:
     await _go_to(controller, fold(code).upper(), watch=False)
 
@@ -96,7 +102,7 @@ async def _go_to(controller: Controller, code: str, *, watch: bool) -> None:
 
     async def enter() -> None:
         try:
-            await controller.client.join(code, watch=watch)
+            await go_to(controller, code, watch=watch)
         except Refused as refused:
             raise (full if refused.code == "table_full" else refused) from None
         if moving and controller.table and controller.hand_left:  # the lobby said it, and is gone
@@ -104,6 +110,9 @@ async def _go_to(controller: Controller, code: str, *, watch: bool) -> None:
 
     if not moving:
         await enter()
+        return
+    if await is_tournament(controller, code):
+        await leave_table(controller, enter)
         return
     found = await controller.client.tables(code[:_CODE_CHARS])
     listed = next((table for table in found.tables if table.code == code), None)

@@ -8,11 +8,13 @@ from holecard_client.console.commands.catalogue import (
     whole_number,
 )
 from holecard_client.console.controller import Controller
+from holecard_client.console.model.narration import round_name
 from holecard_client.console.pages import Page, history_page, round_lines, standings_page
 
 _MEANT_AS_COMMANDS = ("help", "quit", "exit", "leave", "rebuy", "rules", "hint", "learn")
 
 
+@command("say TEXT", "tournament", "Chat, at your table or with everyone in the room.")
 @command("say TEXT", "table", "Chat, even if the text looks like a move.")
 async def _say(controller: Controller, text: str) -> None:
     await controller.client.say(text)
@@ -20,10 +22,11 @@ async def _say(controller: Controller, text: str) -> None:
         controller.display.tell(f"That went to the chat. The command is /{text.lower()}")
 
 
+@command("last [HAND]", "tournament", "The last hand at your table, or an earlier one.")
 @command("last [ROUND]", "table", "Every hand of the last round, or of an earlier one.")
 async def _last(controller: Controller, number: str) -> None:
-    table = table_of(controller)
-    if not table.rounds:
+    table = controller.room.last_table if controller.room else controller.table
+    if not table or not table.rounds:
         raise mistake("No round has ended since you came.")
     first = table.rounds[0].round
     last = table.rounds[-1].round
@@ -31,7 +34,7 @@ async def _last(controller: Controller, number: str) -> None:
     view = next((view for view in table.rounds if view.round == wanted), None)
     if not view:
         raise mistake(f"You did not see round {wanted} end.")
-    controller.display.show(Page(f"Round {wanted}", round_lines(view, table.me)))
+    controller.display.show(Page(round_name(view), round_lines(view, table.me)))
 
 
 @command("history", "table", "Your hands at this table, the latest first.")

@@ -98,11 +98,14 @@ class _FullScreen(Application[None]):
         if self._tick:
             self._tick.cancel()
         table = self._screen.controller.table
+        room = self._screen.controller.room
         if self.loop and (clock := table and table.clock()):
             stands_still = clock[0] == self._clock_left_s
             self._clock_left_s = clock[0]
             wait_s = 1.0 if stands_still else clock[0] % 1
             self._tick = self.loop.call_later(wait_s + 0.005, self.invalidate)
+        elif self.loop and room and (left_s := room.break_left_s):
+            self._tick = self.loop.call_later(left_s % 1 + 0.005, self.invalidate)
 
     def _press(self, event: KeyPressEvent) -> None:
         press = event.key_sequence[0]

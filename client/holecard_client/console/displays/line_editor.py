@@ -26,6 +26,8 @@ def intent_of(
         return read_line(
             text, table.question, number, pasted=pasted, idle=table.idle, no_bets=table.no_bets
         )
+    if room := controller.room:
+        return room.read_line(text, pasted=pasted)
     return controller.lobby.read_line(text)
 
 

@@ -12,10 +12,12 @@ from holecard_client.console.draw.lobby import emptiness, page_note, seated, tab
 from holecard_client.console.input.intents import Answer, Command, Intent, fold, may_answer
 from holecard_client.console.model.advice import edge_sentence
 from holecard_client.console.model.form import Form
-from holecard_client.console.model.narration import Note, is_broke
+from holecard_client.console.model.narration import Note, is_broke, opening_notes
 from holecard_client.console.model.status import Choice, choices, headline
 from holecard_client.console.model.table import Table
+from holecard_client.console.model.tournament.room import Room
 from holecard_client.console.pages import Page
+from holecard_client.console.text import ranking
 from holecard_client.console.text.spans import unstyled
 from holecard_client.console.text.words import (
     CHEAT_WARNING,
@@ -26,10 +28,13 @@ from holecard_client.console.text.words import (
     settings_sentence,
     total_name,
 )
+from holecard_client.console.tournament_pages import tournament_page
+from holecard_client.following import is_running
 from holecard_protocol.credits import format_credits
 from holecard_protocol.rules import PRESETS, Rules
-from holecard_protocol.table_options import TABLE_OPTIONS
+from holecard_protocol.tournament import TournamentListing
 
+_NAMED_ENTRANTS = 24  # unasked, since each is read out
 _PAGE_COLUMNS = 200  # a reader stumbles over lines that were broken for it
 
 
@@ -40,6 +45,7 @@ class Plain:
         self.controller = controller
         self.printer = printer
         self._prompted = ""
+        self._scene: tuple[str, str, int] | None = None  # of the room that was last described
         self._loop = asyncio.get_running_loop()
         self._prompting: asyncio.Handle | None = None
 
@@ -53,7 +59,11 @@ class Plain:
         table = self.controller.table
         if self.printer.terminal.broken:
             self.controller.end()
-        if not table or self.controller.over.done():
+        if self.controller.over.done():
+            return
+        if room := self.controller.room:
+            self._describe(room)
+        if not table:
             return
         question = table.question
         offered = " ".join(map(_sentence, choices(table)))
@@ -64,6 +74,24 @@ class Plain:
             self.tell(offered)
         self._prompted = key
 
+    def _describe(self, room: Room) -> None:
+        """All of it when its phase or stage is new, and else only a change in what you can do."""
+        tournament = room.tournament
+        scene = (room.code, tournament.phase, tournament.stage)
+        offered = " ".join(map(_sentence, room.choices()))
+        # The results say who won, and the countdown of a break is said once.
+        situation = room.headline() if is_running(tournament) else ""
+        key = f"{scene} {offered} {'' if room.in_break else situation}"
+        if scene != self._scene and not room.at_tables:
+            page = tournament_page(tournament, tournament.entrants[:_NAMED_ENTRANTS], [])
+            Plain.show(self, page)
+            if tournament.phase == "open":
+                self.tell(self.controller.launch.inviting(room.code))
+        if key != self._prompted:
+            self.tell(f"{situation} {offered}".strip())
+        self._scene = scene
+        self._prompted = key
+
     def _ask(self, table: Table, offered: str) -> None:
         clock = table.clock()
         time = f" {math.ceil(clock[0])} seconds." if clock else ""
@@ -71,14 +99,17 @@ class Plain:
 
     def moved(self) -> None:
         self._prompted = ""
+        self._scene = None
         if self.controller.table:
             for sentence in _arrival(self.controller.table):
                 self.note(Note(sentence))
+        elif self.controller.room:
+            self.changed()
         elif not self.controller.over.done():
             self.controller.start(self._list())
 
     async def _list(self) -> None:
-        if not self.controller.table:
+        if not self.controller.table and not self.controller.room:
             await commands.run(self.controller, Command("tables"))
 
     def note(self, note: Note) -> None:
@@ -99,24 +130,29 @@ class Plain:
 
     def show_lobby(self) -> None:
         lobby = self.controller.lobby
-        if self.controller.table:
+        if self.controller.table or self.controller.room:
             return
         more = f" Tables {page_note(lobby)}: /next, /back." if page_note(lobby) else ""
         self.tell(f"The lobby, {lobby.online:,} online.{more if lobby.tables else ''}")
         for place, table in enumerate(lobby.tables, 1):
-            about = f"{mode_name(table.settings)}. {rules_name(table.rules)}. {seated(table)}"
+            mode = (
+                "Tournament" if isinstance(table, TournamentListing) else mode_name(table.settings)
+            )
+            about = f"{mode}. {rules_name(table.rules)}. {seated(table)}"
             warning = f" {CHEAT_WARNING}" * table.rules.second_chances
             self.tell(f"{place}: {table_title(table)}. {about}{warning}")
         if lobby.tables:
             self.tell("A number joins, and w before it watches. /tables looks again.")
         else:
             self.tell(emptiness(lobby))
-        self.tell("c: Create a table. j: Quick join. p: Play solo. /join CODE. /help.")
+        self.tell(
+            "c: Create a table. t: Tournament. j: Quick join. p: Play solo. /join CODE. /help."
+        )
 
     def set_up(self, form: Form) -> None:
-        self.tell("Type /create, a name, and any options: /create Ours mode=free preset=vegas H17")
+        self.tell(f"Type /{form.command}, a name, and any options: /{form.command} {form.example}")
         self.tell(f"preset: {', '.join(PRESETS)}. Each rule in holecard --help is an option too.")
-        for key, option in list(TABLE_OPTIONS.items())[1:]:
+        for key, option in list(form.options.items())[1:]:
             usual = str(form.value(key)).lower()
             self.tell(f"{option.names[-1]}: {option.takes}; default {usual}. {option.description}")
 
@@ -237,7 +273,7 @@ class Piped(Plain):
             elif lines.waiting and (why := why_unreadable(lines.waiting[0])):
                 lines.take()
                 self.tell(why)
-            elif lines.waiting and not _must_wait(table, lines.waiting[0]):
+            elif lines.waiting and not _must_wait(controller, lines.waiting[0]):
                 number = question.asked.decision if question else None
                 if task := carry_out(controller, intent_of(controller, lines.take(), number)):
                     await task
@@ -253,9 +289,15 @@ def _sentence(choice: Choice) -> str:
     return f"{key}: {text}." if key else f"{text[0].upper()}{text[1:].rstrip('.')}."
 
 
-def _must_wait(table: Table | None, line: str) -> bool:
+def _must_wait(controller: Controller, line: str) -> bool:
     """Whether `line` is the answer to a decision that has yet to be asked."""
-    if not table or not (may_answer(line) or fold(line) == "/hint"):
+    table = controller.table
+    tournaments = controller.tournaments
+    if not (may_answer(line) or fold(line) == "/hint"):
+        return False
+    if tournaments.still_in and tournaments.in_view is tournaments.own:
+        return not (table and table.question)
+    if not table:
         return False
     seat = table.seat
     stakes = table.view.settings.stakes
@@ -274,12 +316,19 @@ def _arrival(table: Table) -> list[str]:
         " ".join(rule_sentences(view.rules)),
         *([CHEAT_WARNING] if view.rules.second_chances else []),
     ]
+    unit = "chips" if view.tournament else "credits"
     for seat in view.occupied():
         stack = seat.player.stack_tenths
-        credits = "" if stack is None else f", with {format_credits(stack)} credits"
+        credits = "" if stack is None else f", with {format_credits(stack)} {unit}"
         hands = [f"{card_names(hand.cards)} ({total_name(hand.cards)})" for hand in seat.hands]
         held = f", holding {' and '.join(hands)}" if hands and view.phase == "playing" else ""
         sentences.append(f"Seat {seat.number + 1}: {seat.player.name}{credits}{held}.")
+    if contest := view.tournament:
+        sentences[0] = f"{view.settings.name}, code {view.code}. {ranking.stage_name(contest)}."
+        if contest.hand:
+            sentences += [note.text for note in opening_notes(view, contest, table.me)]
+        bets = [(seat.player.name, seat.bet) for seat in view.occupied() if seat.bet]
+        sentences += [f"{name} bet {bet:,}." for name, bet in bets if view.phase == "betting"]
     if view.phase == "playing":
         sentences.append(f"Dealer shows {card_names(view.dealer)}.")
     return sentences

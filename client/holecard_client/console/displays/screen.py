@@ -18,9 +18,10 @@ from holecard_client.console.model.narration import Note
 from holecard_client.console.pages import Page, chat_page
 from holecard_client.console.text.spans import Line
 
-_ENTERING = ("join", "watch", "quick", "solo", "create")
+_ENTERING = ("join", "watch", "quick", "solo", "create", "tournament", "rematch")
 _MESSAGE_S = 8.0
 _LISTING_S = 1.5
+_TOURNAMENTS_S = 3.0  # between listings of them, or of their tables, which cost the server more
 _BETWEEN_LISTINGS_S = 0.1  # keeps fast typing in the search under the server's message rate
 
 
@@ -79,15 +80,15 @@ class Screen:
 
     def note(self, note: Note) -> None:
         self.drawn_table = None
-        table = self.controller.table
-        if note.lasting and not table:
+        place = self.controller.table or self.controller.room
+        if note.lasting and not place:
             self.news = note.text
-        elif not table:
+        elif not place:
             self.tell(note.text)
         elif self.page and not note.drawn:
             self.unread += note.speaker is not None
             if self.shows_chat:
-                self.page = self._chat = chat_page(table.notes)
+                self.page = self._chat = chat_page(place.notes)
                 if self.following:
                     self.top = -1
 
@@ -135,13 +136,17 @@ class Screen:
             self._listing_due.clear()
             # Rows must not shift under a number that has been typed.
             picking = self.editor.draft.text.lstrip("wW ").strip().isdigit()
+            room = controller.room
             if not (controller.table or self.form or picking):
                 with contextlib.suppress(HolecardError):
-                    await controller.lobby.refresh(controller.client)
+                    if room:
+                        await controller.tournaments.refresh(room)
+                    else:
+                        await controller.lobby.refresh(controller.client, stale_s=_TOURNAMENTS_S)
                 self.redraw()
             await asyncio.sleep(_BETWEEN_LISTINGS_S)
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_LISTING_S):
+                async with asyncio.timeout(_TOURNAMENTS_S if room else _LISTING_S):
                     await self._listing_due.wait()
 
     # Keys
@@ -155,6 +160,8 @@ class Screen:
 
     def press(self, key: str, text: str = "") -> None:
         empty = not self.editor.draft.text
+        room = self.controller.room
+        place = self.controller.table or room
         self.news = ""
         if key != "enter":
             self.editor.timing.other_key()
@@ -171,12 +178,15 @@ class Screen:
             self.confirm(commands.quit_question(self.controller), self.controller.quit)
         elif key == "enter":
             self.editor.enter(self._act)
-        elif not self.controller.table:
+        elif not place:
             self._press_in_lobby(key, text)
         elif key == "pageup":
-            self._chat = chat_page(self.controller.table.notes)
+            self._chat = chat_page(place.notes)
             self.show(self._chat)
             self.top = -1
+        elif room and key in ("up", "down") and room.tournament.tables > room.page_size:
+            room.turn(1 if key == "down" else -1)
+            self.list_again()
         else:
             self.editor.press(key, text)
         self.changed()

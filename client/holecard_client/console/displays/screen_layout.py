@@ -12,6 +12,7 @@ from holecard_client.console.draw.frame import (
     title_bar,
 )
 from holecard_client.console.draw.lobby import draw_lobby, list_rows, lobby_prompt
+from holecard_client.console.draw.room import draw_room, room_prompt
 from holecard_client.console.draw.table import draw_small_table, draw_table, table_prompt
 from holecard_client.console.input.intents import Answer, Command, Held, Intent, Say
 from holecard_client.console.model.form import Form
@@ -61,6 +62,8 @@ def _body(screen: Screen, room: Size, whole: Size) -> list[Line]:
             lines = (draw_small_table if whole.small else draw_table)(controller.table, room)
             screen.drawn_table = ((room, whole), lines)
         return list(screen.drawn_table[1])
+    if controller.room:
+        return draw_room(controller.room, room, controller.launch.inviting(controller.room.code))
     lobby = controller.lobby
     invitation = controller.launch.invitation
     if lobby.resize(list_rows(room, invitation, small=whole.small)):
@@ -86,7 +89,7 @@ def _page(screen: Screen, page: Page, size: Size) -> list[Line]:
 
 def _verdict(screen: Screen, form: Form) -> tuple[str, str]:
     try:
-        form.settings()
+        form.check()
         return "strong", screen.edges.sentence(form.rules())
     except OptionError as error:
         return "loss", str(error)
@@ -106,7 +109,15 @@ def _prompt(screen: Screen, width: int) -> list[Line]:
         return [[("", " "), ("alarm", " Connection lost: reconnecting. ")], []]
     if screen.page:
         return [[], choice_line([("Enter", "Go back")], width)]
-    return lobby_prompt(controller.lobby, width)
+    if controller.room:
+        return room_prompt(controller.room, width)
+    prompt = lobby_prompt(controller.lobby, width)
+    if (own := controller.tournaments.own) and controller.tournaments.still_in:
+        prompt[1] = [
+            ("notice", f" You are in {own.name}."),
+            *choice_line([("t", "Go back")], width),
+        ]
+    return prompt
 
 
 def _banner(screen: Screen, width: int) -> list[Line]:
@@ -136,21 +147,30 @@ def _input(screen: Screen, width: int) -> Line:
     table = screen.controller.table
     styles = {Answer: "armed", Held: "loss", Say: "speaker", Command: "key"}
     label: Line = [(styles.get(type(intent), "strong"), intent.label)]
-    aside = _effect(intent) if draft.text else awaited(table) if table else ""
+    aside = (
+        _effect(intent, "the table" if table else "everyone")
+        if draft.text
+        else awaited(table)
+        if table
+        else ""
+    )
     return input_line(label, draft.text, draft.cursor, aside, width)
 
 
-def _effect(intent: Intent) -> str:
+def _effect(intent: Intent, hearers: str) -> str:
     if isinstance(intent, Answer):
         verbs = {"insurance": "takes insurance", "even_money": "takes even money"}
         return f"Enter {verbs.get(intent.action, intent.action + 's')}"
-    return "Enter sends it to the table" if isinstance(intent, Say) else ""
+    return f"Enter sends it to {hearers}" if isinstance(intent, Say) else ""
 
 
 def _keys(screen: Screen) -> list[Choice]:
     if screen.page:
         return [("Esc", "back"), ("/", "commands"), ("F1", "help")]
-    if screen.controller.table:
+    room = screen.controller.room
+    if room and not room.has_chat:
+        return [("/", "commands"), ("F1", "help"), ("Ctrl-C", "quit")]
+    if screen.controller.table or room:
         chat = [("", "Type to chat"), ("/", "commands"), ("PgUp", "history")]
         return [*chat, ("F1", "help"), ("Ctrl-C", "leave")]
     choose = [("Up/Down", "choose"), ("Enter", "confirm"), ("/", "commands")]

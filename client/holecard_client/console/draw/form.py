@@ -1,9 +1,10 @@
 """The screen that sets up a table."""
 
 from holecard_client.console.draw.frame import CURSOR, Size, paragraph, rows, rule, title_bar
-from holecard_client.console.model.form import FIELDS, Form, value_name
+from holecard_client.console.model.form import Form, value_name
 from holecard_client.console.text.spans import Line, Span, columns, head, left, length, safe, tail
 from holecard_protocol.rules import OPTIONS
+from holecard_protocol.table_options import TABLE_OPTIONS
 
 _LABEL_COLUMNS = 25
 _DESCRIPTION_ROWS = 3
@@ -25,8 +26,8 @@ def draw_form(form: Form, size: Size, verdict: Span) -> list[Line]:
         at += at >= split
     start = max(0, min(at - room + 2, len(lines) - room, at))
     below = len(lines) - start - room
-    option = FIELDS[form.key]
-    title: Line = [("strong", "HOLECARD"), ("", "   Create a table")]
+    option = form.fields[form.key]
+    title: Line = [("strong", "HOLECARD"), ("", f"   Create a {form.thing}")]
     return [
         title_bar(title, "Enter creates it as shown", width),
         *rows(lines[start:], room),
@@ -37,14 +38,15 @@ def draw_form(form: Form, size: Size, verdict: Span) -> list[Line]:
 
 
 def _groups(keys: list[str]) -> list[tuple[str, ...]]:
-    shared = {key: group for group in _SHARED_ROWS for key in group}
+    groups = [tuple(key for key in group if key in keys) for group in _SHARED_ROWS]
+    shared = {key: group for group in groups for key in group}
     return list(dict.fromkeys(shared.get(key, (key,)) for key in keys))
 
 
 def _fields(form: Form, group: tuple[str, ...], width: int) -> Line:
     line: Line = []
     for key in group:
-        option = FIELDS[key]
+        option = form.fields[key]
         chosen = key == form.key
         changed = key in OPTIONS and form.value(key) != option.default
         label = option.label + " +" * changed
@@ -63,15 +65,15 @@ def _control(form: Form, key: str, room: int) -> Line:
     chosen = key == form.key
     style = "chosen" if chosen else ""
     cursor = [CURSOR] if chosen else []
-    if FIELDS[key].type is bool:
+    if form.fields[key].type is bool:
         return [(style, "["), *cursor, (style, "x]" if value else " ]")]
     if not choices:
         box = min(_NAME_COLUMNS if key == "name" else 13, room - 3)
-        text = safe(str(value or ""))
+        text = safe("" if value is None else str(value))
         if key != "name" and text.isdecimal():
             text = f"{int(text):,}"
         text = tail(text, box - 1) if chosen else head(text, box)
-        usual = "100 x minimum"[:box] if key == "max_bet" and not text else ""
+        usual = "100 x minimum"[:box] if form.fields[key].default is None and not text else ""
         rest = " " * (box - columns(text + usual))
         return [(style, f"[{text}"), *cursor, (style or "dim", usual), (style, f"{rest}]")]
     stepper = [(style, "< "), *cursor, (style, f"{value_name(key, value)} >")]
@@ -87,5 +89,9 @@ def _control(form: Form, key: str, room: int) -> Line:
         buttons.append(("", "  "))
     if len(choices) <= 5 and length(buttons) - 2 <= room:
         return buttons
-    ends = f"  {FIELDS[key].takes}" if FIELDS[key].type is int and key in OPTIONS else ""
+    ends = (
+        f"  {form.fields[key].takes}"
+        if form.fields[key].type is int and key not in TABLE_OPTIONS
+        else ""
+    )
     return [*stepper, ("dim", ends)]

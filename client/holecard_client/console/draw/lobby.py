@@ -2,18 +2,21 @@
 
 from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
 from holecard_client.console.model.invitation import Invitation
-from holecard_client.console.model.lobby import Lobby, is_full
+from holecard_client.console.model.lobby import Lobby, Row, is_full
 from holecard_client.console.text.spans import Line, fit, left, shorten
 from holecard_client.console.text.words import (
     CHEAT_WARNING,
     brief_credits,
+    counted,
     rule_sentences,
     rules_name,
     settings_sentence,
+    tournament_terms,
 )
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.table import Listing
 from holecard_protocol.text import clean
+from holecard_protocol.tournament import TournamentListing
 
 _DETAIL_ROWS = 7
 _SHOWN_INVITATIONS = 3
@@ -48,7 +51,7 @@ def draw_lobby(
         if table.rules.second_chances:
             details += [[("", "  "), ("alarm", CHEAT_WARNING)]]
         details += paragraph(seated(table), width)[:2] + paragraph(edge, width, "strong")
-        terms = [settings_sentence(table.settings), *rule_sentences(table.rules)]
+        terms = [terms_of(table), *rule_sentences(table.rules)]
         details += paragraph(" ".join(terms), width)
     return [
         title,
@@ -61,11 +64,11 @@ def draw_lobby(
 
 def lobby_prompt(lobby: Lobby, width: int) -> list[Line]:
     count = len(lobby.tables)
-    main = [("c", "Create a table"), ("j", "Quick join"), ("p", "Play solo")]
-    if count:
-        main = [(f"1-{count}" if count > 1 else "1", "Join"), ("w", "Watch"), *main]
-    more = [("", "Type a table's name or code to find it."), ("", "New to blackjack? /learn")]
-    return [choice_line(main, width), [("dim", text) for _, text in choice_line(more, width)]]
+    main = [("c", "Create a table"), ("t", "Tournament"), ("j", "Quick join"), ("p", "Play solo")]
+    picks = [(f"1-{count}" if count > 1 else "1", "Join"), ("w", "Watch")] if count else []
+    more = [*picks, ("", "Type a name or a code to find it."), ("", "New here? /learn")]
+    quiet = [(style or "dim", text) for style, text in choice_line(more, width)]
+    return [choice_line(main, width), quiet]
 
 
 def emptiness(lobby: Lobby) -> str:
@@ -82,12 +85,21 @@ def page_note(lobby: Lobby) -> str:
     return f"{lobby.offset + 1:,}-{lobby.offset + len(lobby.tables):,} of {lobby.total:,}"
 
 
-def table_title(table: Listing) -> str:
+def table_title(table: Row) -> str:
     host = f", hosted by {clean(table.host)}" if table.host else ""
     return f"{clean(table.settings.name)} ({clean(table.code)}){host}"
 
 
-def seated(table: Listing) -> str:
+def terms_of(table: Row) -> str:
+    if isinstance(table, TournamentListing):
+        return tournament_terms(table.settings)
+    return settings_sentence(table.settings)
+
+
+def seated(table: Row) -> str:
+    if isinstance(table, TournamentListing):
+        state = "You can enter it" if table.phase == "open" else "It has started, and you can watch"
+        return f"A tournament, with {counted(table.total, 'entrant')}. {state}."
     watching = f" {table.watching:,} watching." if table.watching else ""
     return f"Seated: {', '.join(map(clean, table.players)) or 'nobody yet'}.{watching}"
 
@@ -112,7 +124,18 @@ def _cells(number: str, name: str, mode: str, seats: str, rules: str, now: str, 
     return f"{number:<5}{left(name, names)} {left(mode, 17)} {seats:<6}{left(rules, 17)} {now}"
 
 
-def _row(number: str, table: Listing, chosen: bool, width: int) -> Line:
+def _row(number: str, table: Row, chosen: bool, width: int) -> Line:
+    if isinstance(table, TournamentListing):
+        now = "enter now" if table.phase == "open" else f"stage {table.stage}"
+        about = ("TOURNAMENT", f"{table.total:,}", rules_name(table.rules), now)
+    else:
+        about = _about(table)
+    text = _cells(f"{'>' if chosen else ' '}{number:>2}", table.settings.name, *about, width)
+    return fit([("", text)], width, "chosen" if chosen else "")
+
+
+def _about(table: Listing) -> tuple[str, str, str, str]:
+    """Its mode, seats and rules, and what it is doing."""
     stakes = table.settings.stakes
     mode = f"Credits, min {brief_credits(stakes.min_bet * TENTHS)}" if stakes else "Free Play"
     states = {
@@ -122,13 +145,5 @@ def _row(number: str, table: Listing, chosen: bool, width: int) -> Line:
         "taking bets": table.phase == "betting" and stakes is not None,
     }
     now = next((state for state, holds in states.items() if holds), f"round {table.round}")
-    text = _cells(
-        f"{'>' if chosen else ' '}{number:>2}",
-        table.settings.name,
-        mode,
-        f"{len(table.players)}/{table.settings.seats}",
-        "DEALER CHEATS" if table.rules.second_chances else rules_name(table.rules),
-        now,
-        width,
-    )
-    return fit([("", text)], width, "chosen" if chosen else "")
+    rules = "DEALER CHEATS" if table.rules.second_chances else rules_name(table.rules)
+    return mode, f"{len(table.players)}/{table.settings.seats}", rules, now

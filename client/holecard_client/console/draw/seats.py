@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from holecard_client.console.draw.cards import card_row
 from holecard_client.console.model.narration import is_broke
 from holecard_client.console.model.status import NAME_COLUMNS
+from holecard_client.console.text.ranking import has_chips, holding, rank_of
 from holecard_client.console.text.spans import Line, Span, columns, fit, left, right, shorten
 from holecard_client.console.text.words import OUTCOMES, brief_credits, total_name, up_name
 from holecard_protocol.cards import Card, count, is_natural, total
@@ -45,7 +46,7 @@ def seat_table(view: TableView, me: str, width: int, spread: set[int]) -> list[L
     if view.settings.stakes:
         heading.bet = "Bet"
         heading.net = ("", "Net" * settled)
-        heading.credits = "Credits"
+        heading.credits = "      " if view.tournament else "Credits"
     else:
         heading.credits = "Won-lost"
     table = [dealer, heading]
@@ -173,7 +174,10 @@ def _seat_rows(view: TableView, seat: Seat, me: str, spread: bool) -> list[_Row]
     first.player = player_label(view, seat, me)
     first.number = str(seat.number + 1)
     first.style = "you" if player.id == me else ""
-    if view.settings.stakes:
+    if contest := view.tournament:  # its chips are in the ranking
+        first.credits = "button" * (seat.number == contest.button and not contest.finished)
+        first.acting |= seat.decision is not None and seat.decision.kind == "bet"
+    elif view.settings.stakes:
         first.credits = brief_credits(player.stack_tenths or 0)
     else:
         first.credits = f"{player.won}-{player.lost}"
@@ -196,6 +200,9 @@ def _folded(seat: Seat) -> _Row:
 
 
 def _between_rounds(view: TableView, seat: Seat) -> Span:
+    if (contest := view.tournament) and seat.number not in contest.playing:
+        rank = rank_of(view, seat.player.id)
+        return "dim", holding(rank) if rank and not has_chips(rank) else ""
     states = {
         ("notice", "reconnecting"): seat.presence == "away",
         ("dim", "sitting out"): seat.sitting_out,
@@ -205,4 +212,7 @@ def _between_rounds(view: TableView, seat: Seat) -> Span:
         ),
         ("dim", "betting"): seat.decision is not None and seat.decision.kind == "bet",
     }
-    return next((state for state, holds in states.items() if holds), ("dim", "next round"))
+    return next(
+        (state for state, holds in states.items() if holds),
+        ("dim", "waiting" if view.tournament else "next round"),
+    )

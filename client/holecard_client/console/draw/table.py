@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from holecard_client.console.draw.big_hands import BIG_HANDS_ROWS, big_hands
 from holecard_client.console.draw.cards import card_row
 from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
+from holecard_client.console.draw.ranking import PANEL_COLUMNS, ranking_panel
 from holecard_client.console.draw.seats import (
     SEAT_ROWS,
     dealer_cards,
@@ -16,7 +17,8 @@ from holecard_client.console.draw.seats import (
 from holecard_client.console.model.narration import Note
 from holecard_client.console.model.status import choices, headline
 from holecard_client.console.model.table import Table
-from holecard_client.console.text.spans import Line, length, shorten, spread, wrap
+from holecard_client.console.text import ranking
+from holecard_client.console.text.spans import Line, fit, length, shorten, spread, wrap
 from holecard_client.console.text.words import (
     CHEAT_WARNING,
     brief_credits,
@@ -24,6 +26,7 @@ from holecard_client.console.text.words import (
     rule_sentences,
     total_name,
 )
+from holecard_protocol.tournament import TournamentTable
 from holecard_protocol.view import TableView
 
 _CHAT_ROWS = 4
@@ -35,11 +38,52 @@ def draw_table(table: Table, size: Size) -> list[Line]:
     """Everything above `table_prompt`, in `size.height` rows."""
     view = table.view
     (width, height) = size
+    if view.tournament:
+        return _draw_tournament_table(table, view.tournament, size)
     top = [_title(view, width), _rules(view, width), *_hands(table, width, height - 2)]
     room = height - len(top) - 1
     said = [note for note in table.notes if not note.drawn and note is not table.correction]
     chat = [*note_lines(said[-room:], width), *_advice(table, width)[:room]][-room:]
     return [*top, rule(width, table.count or "Chat"), *rows(chat, room)]
+
+
+def _draw_tournament_table(table: Table, contest: TournamentTable, size: Size) -> list[Line]:
+    """The ranking takes the left of the chat's rows."""
+    view = table.view
+    (width, height) = size
+    panel = ranking_panel(view, contest, ranking.rank_of(view, table.me))
+    top = [_tournament_title(view, contest, width), _position(table, contest)]
+    hands = _hands(table, width, height - 2 - (len(panel) - 1 - _CHAT_ROWS))
+    while len(top) + len(hands) + len(panel) > height and not hands[-1]:
+        hands.pop()
+    if len(top) + len(hands) + len(panel) > height:
+        hands.pop(0)  # the rule above them
+    room = max(height - len(top) - len(hands), 2)
+    beside = width - PANEL_COLUMNS - 2
+    said = [note for note in table.notes if not note.drawn][-room:]
+    chat = [rule(beside, "Chat"), *note_lines(said, beside)[1 - room :]]
+    pairs = zip(rows(panel, room), rows(chat, room), strict=True)
+    below = [[*fit(ranks, PANEL_COLUMNS + 2), *words] for ranks, words in pairs]
+    return rows([*top, *hands, *below], height)
+
+
+def _tournament_title(view: TableView, contest: TournamentTable, width: int) -> Line:
+    last = ranking.progress(contest)
+    about = f" ({view.code})  {ranking.stage_name(contest)}"
+    name = shorten(view.settings.name, max(width - len(last) - len(about) - 4, 8))
+    return title_bar([("strong", name), ("", about)], last, width)
+
+
+def _position(table: Table, contest: TournamentTable) -> Line:
+    climax = ranking.climax(contest)
+    flag: Line = [("turn", f" {climax} "), ("", " ")] if climax else []
+    mine = ranking.rank_of(table.view, table.me)
+    text = (
+        ranking.cut_name(contest).capitalize() + "."
+        if contest.finished
+        else ranking.position(contest, mine)
+    )
+    return [("", " "), *flag, ("strong", text)]
 
 
 def draw_small_table(table: Table, size: Size) -> list[Line]:
@@ -56,7 +100,11 @@ def draw_small_table(table: Table, size: Size) -> list[Line]:
         line += [("", f"({total_name(hand.cards)}) "), hand_status(view, seat, index, table.me)]
         if len(seat.hands) < height or asked or not seat.decision:
             lines.append(line)
-    if table.seat and table.seat.player.stack_tenths is not None:
+    if contest := view.tournament:
+        mine = ranking.rank_of(view, table.me)
+        lines += paragraph(f"{ranking.progress(contest)}. {ranking.position(contest, mine)}", width)
+        lines += ranking_panel(view, contest, mine)
+    elif table.seat and table.seat.player.stack_tenths is not None:
         lines.append([("dim", f" {brief_credits(table.seat.player.stack_tenths)} credits")])
     if view.rules.second_chances:
         lines += paragraph(CHEAT_WARNING, width, "loss")
@@ -72,8 +120,9 @@ def table_prompt(table: Table, width: int) -> list[Line]:
     if (clock := table.clock()) and not table.trouble:
         left_s, full_s = clock
         seconds = f"{math.ceil(left_s)}s"
-        urgent = "loss" if left_s <= _URGENT_S and table.view.phase == "playing" else "clock"
-        lead = "Deal in " if table.view.phase == "betting" else ""
+        in_turn = table.view.phase == "playing" or table.view.tournament
+        urgent = "loss" if left_s <= _URGENT_S and in_turn else "clock"
+        lead = "" if in_turn else "Deal in "
         bar = min(_BAR_COLUMNS, width - length(status) - len(lead) - 10)
         filled = math.ceil(bar * left_s / full_s)
         drawn: Line = [("dim", lead), (urgent, f"{seconds:>3}")]

@@ -1,6 +1,6 @@
 """A table being set up. Its fields come from the options' own declarations."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -15,16 +15,21 @@ from holecard_protocol.text import TABLE_NAME_CHARS, clean
 _PRESET = Option(
     "preset", "Rules", "Rules to start from. Change any below.", "", str, about("", "")
 )
-FIELDS = {**TABLE_OPTIONS, "preset": _PRESET, **OPTIONS}
-_SECONDS = (15, 30, 60, 0)
 _IN_AMOUNTS = frozenset("km.,'’ -+eｋｍ．，")
 _AMOUNT_CHARS = 20
 
 
 class Form:
+    thing = "table"
+    command = "create"  # takes the whole form on one line
+    example = "Ours mode=free preset=vegas H17"
+    options = TABLE_OPTIONS  # those besides the rules
+    usual: ClassVar[dict[str, tuple[Any, ...]]] = {"decision_s": (15, 30, 60, 0)}
+
     def __init__(self, name: str, rules: Rules, last: Rules | None) -> None:
         self.presets = {**PRESETS, **({"last used": last} if last else {})}
-        self.values: dict[str, Any] = {key: option.default for key, option in TABLE_OPTIONS.items()}
+        self.fields = {**self.options, "preset": _PRESET, **OPTIONS}
+        self.values: dict[str, Any] = {key: option.default for key, option in self.options.items()}
         self.values |= {"name": name[:TABLE_NAME_CHARS], **msgspec.structs.asdict(rules)}
         self.key = "name"
         self._fresh = True  # the first key typed into a field replaces what it held
@@ -32,8 +37,8 @@ class Form:
 
     @property
     def keys(self) -> list[str]:
-        free = self.values["mode"] == "free"
-        return [key for key in FIELDS if not (free and key in STAKES_OPTIONS)]
+        free = self.values.get("mode") == "free"
+        return [key for key in self.fields if not (free and key in STAKES_OPTIONS)]
 
     def value(self, key: str) -> Any:
         if key != "preset":
@@ -44,7 +49,7 @@ class Form:
 
     def choices(self, key: str) -> tuple[Any, ...]:
         """None for a field that is typed in."""
-        return {"preset": tuple(self.presets), "decision_s": _SECONDS}.get(key, FIELDS[key].values)
+        return {"preset": tuple(self.presets), **self.usual}.get(key, self.fields[key].values)
 
     def move(self, steps: int) -> None:
         keys = self.keys
@@ -76,7 +81,7 @@ class Form:
             if not (looks_like_amount(text) or text.lower() in _IN_AMOUNTS):
                 return
             self._set((held + text)[:_AMOUNT_CHARS])
-        elif FIELDS[key].type is not bool and text.isdecimal():
+        elif self.fields[key].type is not bool and text.isdecimal():
             for digits in (held + text, text):
                 if digits.isdecimal() and int(digits[:_AMOUNT_CHARS]) in choices:
                     self._set(int(digits))
@@ -90,7 +95,7 @@ class Form:
 
     def fill(self, text: str) -> str:
         """Take a whole form as one line, and give any advice on it. Raises `OptionError`."""
-        options, rules, advice = read_table_line(text)
+        options, rules, advice = read_table_line(text, self.options, self.command)
         if "preset" in rules:
             self.values |= msgspec.structs.asdict(PRESETS[rules.pop("preset")])
         self.values |= options | rules
@@ -99,15 +104,24 @@ class Form:
     def rules(self) -> Rules:
         """Raises `OptionError` for options that do not go together."""
         values = self.values
-        if values["second_chances"] and values["mode"] == "credits":
+        if values["second_chances"] and values.get("mode") == "credits":
             raise OptionError("Second chances is for Free Play only. Change one or the other.")
         return make_rules({key: values[key] for key in OPTIONS})
 
+    def check(self) -> None:
+        """Raises `OptionError` if it cannot be created as it stands."""
+        self.settings()
+        self.rules()
+
+    def read(self) -> dict[str, Any]:
+        """The options that are shown, apart from the rules. Raises `OptionError`."""
+        shown = [key for key in self.keys if key in self.options and key != "name"]
+        values = {key: self.options[key].read(self.values[key] or 0) for key in shown}
+        return values | {"name": clean(self.values["name"])}
+
     def settings(self) -> TableSettings:
         """Raises `OptionError` for stakes that nobody could play."""
-        shown = [key for key in self.keys if key in TABLE_OPTIONS and key != "name"]
-        values = {key: TABLE_OPTIONS[key].read(self.values[key] or 0) for key in shown}
-        settings = make_settings(values | {"name": clean(self.values["name"])})
+        settings = make_settings(self.read())
         if stakes := settings.stakes:
             floor = f"must be at least the minimum bet, {stakes.min_bet:,}."
             if stakes.starting_credits < stakes.min_bet:

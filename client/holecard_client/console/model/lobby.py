@@ -1,8 +1,10 @@
 """The page of tables in view, and what a line typed in the lobby means."""
 
+import math
 import re
+import time
 
-from holecard_client import Client
+from holecard_client import Client, Refused
 from holecard_client.client import Mode
 from holecard_client.console.input.intents import (
     Command,
@@ -18,22 +20,28 @@ from holecard_protocol.options import unquoted
 from holecard_protocol.requests import PAGE_TABLES
 from holecard_protocol.table import Listing
 from holecard_protocol.text import clean
+from holecard_protocol.tournament import TournamentListing
 
 _SHORTCUTS = {
     "c": Command("create", label="CREATE A TABLE"),
+    "t": Command("tournament", label="TOURNAMENT"),
     "p": Command("solo", label="PLAY SOLO"),
     "j": Command("quick", label="QUICK JOIN"),
     "q": Command("quit", label="QUIT"),
     "?": Command("help", label="HELP"),
 }
 _PICK = re.compile(r"(w ?)?([0-9]{1,2})?")
-_CODE = re.compile(r"[0-9a-z]{4,8}")
+_CODE = re.compile(r"[0-9a-z]{4,8}(?:-[0-9]{1,5})?")
 _MODES: dict[str, Mode] = {"free": "free", "credits": "credits"}
+_TOURNAMENTS = ("tournament", "tournaments")
+_PINNED = 3  # tournaments above the tables, unless they are searched for
+
+Row = Listing | TournamentListing
 
 
 class Lobby:
     def __init__(self) -> None:
-        self.tables: list[Listing] = []
+        self.tables: list[Row] = []  # tournaments first
         self.total = 0
         self.online = 0
         self.offset = 0
@@ -42,9 +50,11 @@ class Lobby:
         self.filter = ""
         self.loaded: str | None = None  # the filter that `tables` answers
         self._loaded_offset = 0
+        self._tournaments: list[TournamentListing] = []
+        self._tournaments_at = -math.inf
 
     @property
-    def chosen(self) -> Listing | None:
+    def chosen(self) -> Row | None:
         return self.tables[min(self.index, len(self.tables) - 1)] if self.tables else None
 
     def search(self, text: str) -> None:
@@ -68,25 +78,36 @@ class Lobby:
 
     def clear(self) -> None:
         self.tables = []
+        self._tournaments_at = -math.inf
         self.loaded = None
         self.filter = ""
         self.total = 0
         self.offset = 0
         self.index = 0
 
-    async def refresh(self, client: Client) -> None:
+    async def refresh(self, client: Client, *, stale_s: float = 0) -> None:
+        """Tournaments cost the server more to list, so they may be up to `stale_s` old."""
         asked = text, offset, size = self.filter, self.offset, self.page_size
         words = fold(unquoted(text)).split()
         mode = next((_MODES[word] for word in words if word in _MODES), None)
         search = " ".join(word for word in words if word not in (*_MODES, "open"))[:64]
+        if time.monotonic() - self._tournaments_at >= stale_s:
+            self._tournaments = await _list_tournaments(client)
+            self._tournaments_at = time.monotonic()
+        first = _matching(self._tournaments, words)
         page = await client.tables(
-            search, mode=mode, open_only="open" in words, offset=offset, limit=size
+            search,
+            mode=mode,
+            open_only="open" in words,
+            offset=max(offset - len(first), 0),
+            limit=size,
         )
         if asked != (self.filter, self.offset, self.page_size):
             return
         chosen = self.chosen if (text, offset) == (self.loaded, self._loaded_offset) else None
-        self.tables = page.tables[:size]
-        self.total = page.total
+        found: list[Row] = [*first[offset:], *page.tables]
+        self.tables = found[:size]
+        self.total = len(first) + page.total
         self.online = page.online
         self.loaded = text
         self._loaded_offset = offset
@@ -129,6 +150,31 @@ def is_full(table: Listing) -> bool:
     return table.full and not table.bots
 
 
-def _enter(table: Listing, *, watch: bool) -> Command:
+async def _list_tournaments(client: Client) -> list[TournamentListing]:
+    try:
+        return (await client.tournaments()).tournaments
+    except Refused as refused:
+        if refused.code != "unknown_type":  # a server from before tournaments
+            raise
+        return []
+
+
+def _matching(tournaments: list[TournamentListing], words: list[str]) -> list[TournamentListing]:
+    if not words:
+        return tournaments[:_PINNED]
+    sought = [word for word in words if word not in (*_TOURNAMENTS, "open", "credits")]
+    return [
+        tournament
+        for tournament in tournaments
+        if tournament.phase == "open" or "open" not in words
+        if all(word in fold(f"{tournament.settings.name} {tournament.code}") for word in sought)
+    ]
+
+
+def _enter(table: Row, *, watch: bool) -> Command:
+    if isinstance(table, TournamentListing):
+        verb = "ENTER" if table.phase == "open" and not watch else "SEE"
+        label = f"{verb} {shorten(table.settings.name, 24)}"
+        return Command("watch" if watch else "join", table.code, label)
     name = "watch" if watch or is_full(table) else "join"
     return Command(name, table.code, f"{name.upper()} {shorten(table.settings.name, 24)}")

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from holecard_client import events as e
+from holecard_client.console.text import ranking
 from holecard_client.console.text.words import OUTCOMES, card_name, card_names, counted, total_name
 from holecard_protocol.cards import is_natural, total
 from holecard_protocol.credits import TENTHS, format_credits
 from holecard_protocol.table import LOSSES, Hand, Player
 from holecard_protocol.text import clean
+from holecard_protocol.tournament import TournamentTable
 from holecard_protocol.view import Seat, TableView
 
 _TIMEOUTS_TO_SIT_OUT = 2
@@ -39,23 +41,32 @@ class Note:
 
 def narrate(view: TableView, event: e.Event, me: str) -> list[Note]:
     """What to say of `event`, which `view` already reflects."""
+    if view.tournament and (notes := _of_tournament(view, view.tournament, event, me)) is not None:
+        return notes
     if isinstance(event, e.Dealt):
         hands = [
             f"{_who(seat.player, me)} got {_cards(seat.hands[0])}." for seat in view.in_round()
         ]
-        opening = f"Round {view.round}. Dealer shows {card_name(event.up)}."
+        opening = f"{round_name(view)}. Dealer shows {card_name(event.up)}."
         return [Note(text, drawn=True) for text in (opening, *hands)]
     if isinstance(event, e.Settled):
         return _results(view, me)
     if isinstance(event, e.Moved):
         seat = view.seat(event.seat)
-        late = "ran out of time and " if event.timeout and seat.presence != "left" else ""
+        late = "ran out of time and " if event.timeout and _was_awaited(view, seat) else ""
         routine = event.action in ("hit", "stand", "decline") and not late
         return [Note(f"{_who(seat.player, me)} {late}{_move(seat, event)}.", drawn=routine)]
     if drawn := _routine(view, event, me):
         return [Note(drawn, drawn=True)]
     text = _of_seats(view, event, me) or _of_table(view, event, me)
     return [Note(text)] if text else []
+
+
+def round_name(view: TableView) -> str:
+    contest = view.tournament
+    if contest and contest.play_off:
+        return ranking.hand_name(contest)
+    return f"{'Hand' if contest else 'Round'} {view.round}"
 
 
 def dealer_result(view: TableView) -> str:
@@ -80,6 +91,10 @@ def seat_result(seat: Seat) -> str:
     return ", ".join(
         f"{verb} {counted(verbs.count(verb), 'hand')}" for verb in dict.fromkeys(verbs)
     )
+
+
+def _was_awaited(view: TableView, seat: Seat) -> bool:
+    return seat.presence != "left" and not (view.tournament and seat.sitting_out)
 
 
 def _who(player: Player, me: str) -> str:
@@ -111,7 +126,7 @@ def _move(seat: Seat, event: e.Moved) -> str:
 
 
 def _results(view: TableView, me: str) -> list[Note]:
-    dealer = f"Round {view.round}: dealer {dealer_result(view)}."
+    dealer = f"{round_name(view)}: dealer {dealer_result(view)}."
     mine = view.seat_of(me)
     notes = [Note(f"{dealer} You {seat_result(mine)}." if mine and mine.hands else dealer)]
     for seat in view.in_round():
@@ -127,7 +142,10 @@ def _results(view: TableView, me: str) -> list[Note]:
         notes.append(Note(text, drawn=True))
     stakes = view.settings.stakes
     for seat in view.in_round():
-        if stakes and is_broke(view, seat):
+        if view.tournament and is_broke(view, seat) and not view.tournament.play_off:
+            verb = "are" if seat is mine else "is"
+            notes.append(Note(f"{_who(seat.player, me)} {verb} out, with too few chips to bet."))
+        elif stakes and is_broke(view, seat) and not view.tournament:
             plight = "ran out of credits."
             if left := seat.player.stack_tenths:
                 plight = f"cannot make the minimum bet, with {format_credits(left)} left."
@@ -140,6 +158,49 @@ def is_broke(view: TableView, seat: Seat) -> bool:
     stakes = view.settings.stakes
     staked = seat.ready or (view.phase == "playing" and seat.hands)
     return bool(stakes and not staked and (seat.player.stack_tenths or 0) < stakes.min_bet * TENTHS)
+
+
+def _of_tournament(
+    view: TableView, contest: TournamentTable, event: e.Event, me: str
+) -> list[Note] | None:
+    """None for an event that means the same at any table."""
+    match event:
+        case e.BettingOpened():
+            return opening_notes(view, contest, me)
+        case e.Ranked() if contest.finished:
+            outcome = ranking.outcome(contest, ranking.rank_of(view, me))
+            return [Note(ranking.ranking_sentence(contest), drawn=True), Note(outcome, "notice")]
+        case e.Paused():
+            return [
+                Note("The table waits for its players." if event.paused else "The game goes on.")
+            ]
+        case e.Closing():
+            return [Note("The tournament is cancelled.")] * (event.reason == "cancelled")
+        case e.BetPlaced(timeout=True) if _was_awaited(view, view.seat(event.seat)):
+            who = _who(view.seat(event.seat).player, me)
+            return [Note(f"{who} ran out of time, and bet the minimum.")]
+        case e.SatOut() if view.seat(event.seat).player.id == me:
+            away = "The table plays your hands until you type /in."
+            return [Note(away if event.out else "You are back in.", "notice")]
+        case e.SatOut():
+            who = _who(view.seat(event.seat).player, me)
+            return [Note(f"The table plays for {who}." if event.out else f"{who} plays again.")]
+        case e.PresenceChanged(reason="withdrawn"):
+            return [Note(f"{_who(view.seat(event.seat).player, me)} withdrew.")]
+    return None
+
+
+def opening_notes(view: TableView, contest: TournamentTable, me: str) -> list[Note]:
+    """What a player needs to know before betting on a tournament's hand."""
+    mine = ranking.rank_of(view, me)
+    holder = view.seats[contest.button] if contest.button < len(view.seats) else None
+    button = f" {_who(holder.player, me)} will bet first." if holder else ""
+    texts = [f"{ranking.hand_name(contest)}.{button}"]
+    if ranking.is_ranked(contest) and not contest.play_off:
+        texts.append(ranking.ranking_sentence(contest))
+    notes = [Note(text, drawn=True) for text in (*texts, ranking.position(contest, mine))]
+    announcement = ranking.announcement(contest, mine)
+    return [*notes, Note(announcement, "notice")] if announcement else notes
 
 
 def _routine(view: TableView, event: e.Event, me: str) -> str | None:

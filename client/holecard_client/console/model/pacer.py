@@ -10,6 +10,7 @@ from holecard_protocol.table import DEALER_CARD_S
 
 _SLOW = (events.HoleTurned, events.DealerDrew, events.Settled)
 _T = TypeVar("_T")
+LINGER_S = 4.0
 
 
 class Pacer(Generic[_T]):
@@ -39,10 +40,17 @@ class Pacer(Generic[_T]):
             self._show(self._queue.popleft())
 
     def _run(self) -> None:
-        while self._queue and not isinstance(self._queue[0], _SLOW):
+        while self._queue and not _pause_s(self._queue[0]):
             self._show(self._queue.popleft())
-        self._timer = self._loop.call_later(DEALER_CARD_S, self._next) if self._queue else None
+        queue = self._queue
+        self._timer = self._loop.call_later(_pause_s(queue[0]), self._next) if queue else None
 
     def _next(self) -> None:
         self._show(self._queue.popleft())
         self._run()
+
+
+def _pause_s(item: object) -> float:
+    if isinstance(item, events.Closing) and item.reason == "finished":
+        return LINGER_S  # a tournament's table closes at once, on the hand that matters most
+    return DEALER_CARD_S if isinstance(item, _SLOW) else 0

@@ -3,15 +3,18 @@
 from holecard_client.console.input.intents import LETTERS, Question
 from holecard_client.console.model.narration import dealer_result, is_broke, seat_result
 from holecard_client.console.model.table import Table
+from holecard_client.console.text import ranking
 from holecard_client.console.text.spans import Span, shorten
 from holecard_client.console.text.words import total_name, up_name
 from holecard_protocol.credits import TENTHS, format_credits
 from holecard_protocol.table import Hand
+from holecard_protocol.tournament import TournamentTable
 from holecard_protocol.view import Seat, TableView
 
 Choice = tuple[str, str]
 """What to type, and what it does."""
 NAME_COLUMNS = 12
+PLACE_IS_HELD = "Your place is held, and the table bets the minimum for you until you are back. "
 
 
 def headline(table: Table) -> Span:
@@ -19,6 +22,8 @@ def headline(table: Table) -> Span:
     seat = table.seat
     if table.trouble:
         return "alarm", table.trouble
+    if view.tournament and (said := _tournament_headline(table, view.tournament)):
+        return said
     if view.paused and table.deal_held:
         return "notice", "The next deal waits for you."
     if view.paused:
@@ -49,6 +54,8 @@ def choices(table: Table) -> list[Choice]:
     seat = table.seat
     if table.trouble:
         return []
+    if view.tournament:
+        return _tournament_choices(table, view.tournament)
     if view.paused and table.deal_held:
         return [("Enter", "Go on")]
     if view.paused:
@@ -78,7 +85,7 @@ def choices(table: Table) -> list[Choice]:
 def awaited(table: Table) -> str:
     """Who else has yet to bet or to say that they are ready."""
     seats = [s for s in table.view.occupied() if s.decision and s is not table.seat]
-    if table.view.phase != "betting" or not seats:
+    if table.view.phase != "betting" or not seats or table.view.tournament:
         return ""
     names = [shorten(seat.player.name, NAME_COLUMNS) for seat in seats]
     return f"Waiting for {', '.join(names) if len(names) < 4 else f'{len(names)} others'}"
@@ -94,6 +101,9 @@ def leaving_warning(table: Table | None, *, seat_is_kept: bool = False) -> str:
     seat = table.seat if table else None
     if not table or not seat:
         return ""
+    if contest := table.view.tournament:
+        rank = ranking.rank_of(table.view, table.me)
+        return PLACE_IS_HELD if rank and ranking.has_chips(rank) and not contest.finished else ""
     if table.view.phase == "playing" and (tenths := _staked_tenths(seat)):
         fate = "is saved" if seat_is_kept else "will stand"
         return f"You have {format_credits(tenths)} at stake, and your hand {fate}. "
@@ -105,6 +115,8 @@ def leaving_warning(table: Table | None, *, seat_is_kept: bool = False) -> str:
 
 def hand_left_behind(table: Table) -> str:
     """What became of the credits that you had at stake as you left. Empty if you had none."""
+    if table.view.tournament:
+        return ""
     for view in list(table.rounds)[-1:]:
         seat = view.seat_of(table.me)
         if seat and seat.presence == "left" and _staked_tenths(seat):
@@ -125,7 +137,7 @@ def hand_left_behind(table: Table) -> str:
 def result_on_return(left: TableView, table: Table) -> str:
     """How the hand that you left in play ended, if you are back at its table."""
     before = left.seat_of(table.me)
-    now = table.seat
+    now = None if table.view.tournament else table.seat
     if left.id != table.view.id or left.phase != "playing" or not (before and before.hands and now):
         return ""
     played = [seat.player.won + seat.player.lost + seat.player.pushed for seat in (before, now)]
@@ -133,6 +145,43 @@ def result_on_return(left: TableView, table: Table) -> str:
         return ""
     net = format_credits(now.player.net_tenths - (before.player.net_tenths or 0), signed=True)
     return f"The hand that you left in round {left.round} came to {net}."
+
+
+def _tournament_headline(table: Table, contest: TournamentTable) -> Span | None:
+    view = table.view
+    seat = table.seat
+    if contest.finished:
+        mine = ranking.rank_of(view, table.me)
+        return "win" if mine and mine.goes_on else "strong", ranking.outcome(contest, mine)
+    if view.paused:
+        return "notice", "The table waits for its players to come back."
+    if view.phase == "playing":
+        return None
+    last = f"You {seat_result(seat)}. " if seat and seat.hands and not seat.ready else ""
+    climax = f"{ranking.climax(contest)}: " if ranking.climax(contest) else ""
+    bettor = next((other for other in view.occupied() if other.decision), None)
+    if bettor and bettor is seat:
+        return "turn", f"{last}{climax}YOUR BET"
+    if bettor:
+        return "", f"{last}{climax}{shorten(bettor.player.name, NAME_COLUMNS)} is betting."
+    return "", last + ("Shuffling." if view.phase == "shuffling" else "The next hand is coming.")
+
+
+def _tournament_choices(table: Table, contest: TournamentTable) -> list[Choice]:
+    seat = table.seat
+    rank = ranking.rank_of(table.view, table.me)
+    others = ("/lobby", "See the other tables" if contest.tables > 1 else "Leave the table")
+    if contest.finished or table.view.paused:
+        return []
+    if not seat or not rank:
+        return [("", "You are watching."), others]
+    if question := table.question:
+        return [choice for choice in _answers(question, seat) if choice[0] not in ("?", "/out")]
+    if not ranking.has_chips(rank):
+        return [("", "You have too few chips to bet. Stay and watch, or"), others]
+    if seat.sitting_out:
+        return [("", "The table bets the minimum and stands for you."), ("/in", "Play again")]
+    return [("", "You are not in this play-off.")] if seat.number not in contest.playing else []
 
 
 def _staked_tenths(seat: Seat) -> int:

@@ -85,6 +85,8 @@ class Table:
             return self.idle
         if self.seat and self.seat.sitting_out:
             return "You are sitting out. /in deals you in."
+        if self.view.tournament and self.view.phase == "betting" and self.seat:
+            return "Your bet is already in." if self.seat.ready else "It is not your turn to bet."
         return "Your bet is already in." if self.seat and self.seat.ready else "Bets are not open."
 
     def clock(self) -> tuple[float, float] | None:

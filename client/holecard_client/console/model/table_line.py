@@ -1,9 +1,10 @@
 """A whole table on one line, as `/create` takes it: `Friday Night mode=free H17 6:5`."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from holecard_protocol.options import QUOTES, find_option, fold, option_named, unquoted
+from holecard_protocol.options import QUOTES, Option, find_option, fold, option_named, unquoted
 from holecard_protocol.rules import PRESETS, RULE_KEYS, is_rule, read_rules
 from holecard_protocol.shorthand import add_rules, split_shorthand, terms
 from holecard_protocol.table_options import TABLE_OPTIONS
@@ -27,22 +28,24 @@ _QUOTED_NAME = re.compile(rf"(?<!\S){_QUOTED}")
 
 
 class TableLine(NamedTuple):
-    options: dict[str, Any]  # of `TABLE_OPTIONS`, with the name if it has one
+    options: dict[str, Any]  # with the name if it has one
     rules: dict[str, Any]  # with `preset` if it names one
     advice: str  # on words that stay in the name, though they could have been meant as options
 
 
-def read_table_line(text: str) -> TableLine:
-    """Raises `OptionError`."""
+def read_table_line(
+    text: str, own: Mapping[str, Option] = TABLE_OPTIONS, command: str = "create"
+) -> TableLine:
+    """`own` has the options that `command` takes besides the rules. Raises `OptionError`."""
     options: dict[str, Any] = {}
     rules: dict[str, Any] = {}
     text = clean(text)
     for key, typed in _PAIR.findall(text):
         value = typed.rstrip(",;")
-        if is_rule(key) and not option_named(key, TABLE_OPTIONS):
+        if is_rule(key) and not option_named(key, own):
             add_rules(rules, read_rules({key: value}))
         else:
-            option = find_option(key, _KEYS, "option")
+            option = find_option(key, {**own, **RULE_KEYS}, "option")
             add_rules(options, {option.key: option.read(unquoted(value))})
     rest = _PAIR.sub(" ", text)
     quoted = [words[1:-1] for words in _QUOTED_NAME.findall(rest)]  # a name, whatever it holds
@@ -51,21 +54,24 @@ def read_table_line(text: str) -> TableLine:
     name = clean(re.sub("\0", lambda _: quoted.pop(0), words)).strip(",; ")
     if name:
         add_rules(options, {"name": name})
-    return TableLine(options, rules, _advice(words, doubtful, options | rules))
+    return TableLine(options, rules, _advice(words, doubtful, options | rules, own, command))
 
 
-def _advice(name: str, doubtful: list[str], given: dict[str, Any]) -> str:
+def _advice(
+    name: str, doubtful: list[str], given: dict[str, Any], own: Mapping[str, Option], command: str
+) -> str:
     meanings = {word: next(terms(word)).values for word in doubtful}
     for word in re.findall(r"\w+", name):
         if fold(word) in PRESETS:
             meanings[word] = {"preset": fold(word)}
-        elif fold(word) == "free":
+        elif fold(word) == "free" and "mode" in own:
             meanings[word] = {"mode": "free"}
     unset = {word: values for word, values in meanings.items() if not values.keys() & given.keys()}
     pairs = [f"{key}={value}".lower() for values in unset.values() for key, value in values.items()]
     if not pairs:
         return ""
+    thing = "table" if command == "create" else command
     return (
-        f"The table's name has {' and '.join(unset)} in it, which set nothing. "
-        f"To play that way, add {' '.join(pairs)} to /create."
+        f"The {thing}'s name has {' and '.join(unset)} in it, which set nothing. "
+        f"To play that way, add {' '.join(pairs)} to /{command}."
     )

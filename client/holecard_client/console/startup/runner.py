@@ -171,6 +171,10 @@ class Runner:
         controller.catch_up()
         standings = None if self._mode.plain else controller.standings
         table = controller.table
+        if table and table.view.tournament:  # its standings are the tournament's to give
+            table = None
+        if absence := controller.tournaments.absence():
+            controller.parting_words.append(absence.strip())
         players, counted_seq = (_seated(table.view), table.view.seq) if table else ({}, 0)
         if leave and client.status.state == "online":
             with contextlib.suppress(HolecardError, TimeoutError):

@@ -8,6 +8,7 @@ from holecard_protocol.cards import SUIT_SIGNS, Card, count
 from holecard_protocol.credits import TENTHS, format_credits
 from holecard_protocol.rules import Rules, preset_name
 from holecard_protocol.table import Outcome, TableSettings
+from holecard_protocol.tournament import TournamentSettings
 
 CHEAT_WARNING = "WARNING: second chances is on. The dealer throws away cards that would bust."
 OUTCOMES: dict[Outcome, str] = {
@@ -68,6 +69,15 @@ def either(choices: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
 
 
+def all_of(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def ordinal(number: int) -> str:
+    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number:,}{endings.get(number % 10, 'th')}"
+
+
 def mode_name(settings: TableSettings) -> str:
     return f"Table Credits, min {settings.stakes.min_bet:,}" if settings.stakes else "Free Play"
 
@@ -110,4 +120,11 @@ def settings_sentence(settings: TableSettings) -> str:
     return (
         f"Start with {stakes.starting_credits:,} credits and bet {stakes.min_bet:,} to "
         f"{stakes.top_bet:,}{'' if stakes.rebuys else ', with no rebuys'}. {clock}"
+    )
+
+
+def tournament_terms(settings: TournamentSettings) -> str:
+    return (
+        f"{counted(settings.hands, 'hand')} a stage, from {settings.chips:,} chips. Bet "
+        f"{settings.min_bet:,} to {settings.max_bet:,}. {settings.decision_s} seconds a decision."
     )

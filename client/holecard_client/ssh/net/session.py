@@ -13,7 +13,7 @@ from holecard_client.ssh.terminal import LANGUAGE_VARIABLES, RemoteTerminal
 from holecard_client.ssh.visit import Visit
 from holecard_protocol.ssh import DoorLimits, LimitMet
 
-_CODE = re.compile("[A-Za-z0-9]{1,12}")
+_CODE = re.compile("[A-Za-z0-9]{1,12}(?:-[0-9]{1,5})?")
 _NO_TERMINAL = "Holecard needs a terminal: add -t to your ssh command."
 _NO_COMMANDS = "This is a card game, and runs no commands. Give a table's code, or nothing."
 

@@ -3,7 +3,7 @@
 import contextlib
 
 from holecard_client import Client, Rules, Stakes, TableSettings, replies
-from holecard_client.console.commands import COMMANDS
+from holecard_client.console.commands import declared
 from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.text.spans import length
@@ -190,4 +190,4 @@ async def test_every_screen_fills_any_size_exactly(monkeypatch, pair):
 
 def test_the_manual_names_every_command(pytestconfig):
     manual = (pytestconfig.rootpath / "docs" / "playing.md").read_text(encoding="utf-8")
-    assert [slash.usage for slash in COMMANDS.values() if f"`{slash.usage}`" not in manual] == []
+    assert [slash.usage for slash in declared() if f"`{slash.usage}`" not in manual] == []

@@ -2,12 +2,14 @@ import pytest
 
 from holecard_client.console.draw.form import draw_form
 from holecard_client.console.draw.frame import Size
-from holecard_client.console.model.form import FIELDS, Form
+from holecard_client.console.model.form import Form
 from holecard_client.console.text.spans import length
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import OPTIONS, PRESETS, Rules
 from holecard_protocol.table import Stakes, TableSettings
 from tests.client.console.tables import text_of
+
+FIELDS = Form("", Rules(), None).fields
 
 
 def form_at(key, last=None):

@@ -1,0 +1,82 @@
+"""The ranking at a tournament's table, with a line at the cut."""
+
+from holecard_client.console.text.ranking import cut_name, has_chips, holding, is_ranked
+from holecard_client.console.text.spans import Line, Span, fit, left, right, shorten
+from holecard_client.console.text.words import brief_credits
+from holecard_protocol.credits import TENTHS
+from holecard_protocol.tournament import Rank, TournamentTable
+from holecard_protocol.view import TableView
+
+PANEL_COLUMNS = 38
+_GAP_COLUMNS = 8
+_BET_COLUMNS = 7
+
+
+def ranking_lines(contest: TournamentTable, my_name: str, width: int) -> list[Line]:
+    """Each player's place, name and chips."""
+    lines = [_row(contest, rank, rank.name == my_name, width) for rank in _in_order(contest)]
+    return _with_cut(contest, lines, width)
+
+
+def ranking_panel(view: TableView, contest: TournamentTable, mine: Rank | None) -> list[Line]:
+    """All that a bet depends on: the chips as the hand began, the gap to you, and the bets."""
+    width = PANEL_COLUMNS - _GAP_COLUMNS - _BET_COLUMNS
+    heading = f"{left('-- Ranking ' + '-' * width, width - 6)} Chips"
+    heading += right("vs you" if mine else "", _GAP_COLUMNS) + right("Bet", _BET_COLUMNS)
+    lines = []
+    for rank in _in_order(contest):
+        style, bet = _bet(view, rank)
+        gap = ("dim", right(_gap(rank, mine), _GAP_COLUMNS))
+        padding = ("", " " * (_BET_COLUMNS - len(bet)))
+        lines.append([*_row(contest, rank, rank == mine, width), gap, padding, (style, bet)])
+    return [[("dim", heading)], *_with_cut(contest, lines, PANEL_COLUMNS)]
+
+
+def leaders(contest: TournamentTable, my_name: str) -> Line:
+    """A whole table on one line, the best first."""
+    line: Line = []
+    for count, rank in enumerate(_in_order(contest)):
+        at_cut = count == contest.go_on and is_ranked(contest)
+        style = "you" if rank.name == my_name else "dim" if count >= contest.go_on else ""
+        line += [("dim", " | " if at_cut else ", " * bool(count))]
+        line += [(style, f"{shorten(rank.name, 12)} {_chips(rank)}")]
+    return line
+
+
+def _in_order(contest: TournamentTable) -> list[Rank]:
+    return sorted(contest.ranking, key=lambda rank: 0 if is_ranked(contest) else rank.seat)
+
+
+def _row(contest: TournamentTable, rank: Rank, mine: bool, width: int) -> Line:
+    style = "you" if mine else "" if has_chips(rank) else "dim"
+    chips = _chips(rank)
+    name = left("You" if mine else rank.name, width - 4 - len(chips))
+    return [("dim", f" {rank.place if is_ranked(contest) else ' '} "), (style, f"{name} {chips}")]
+
+
+def _chips(rank: Rank) -> str:
+    return brief_credits(rank.chips_tenths) if has_chips(rank) else holding(rank)
+
+
+def _gap(rank: Rank, mine: Rank | None) -> str:
+    if not mine or not has_chips(mine) or not has_chips(rank):
+        return ""
+    gap_tenths = rank.chips_tenths - mine.chips_tenths
+    return brief_credits(gap_tenths, signed=True) if gap_tenths else ""
+
+
+def _bet(view: TableView, rank: Rank) -> Span:
+    seat = view.seats[rank.seat] if rank.seat < len(view.seats) else None
+    if not seat:
+        return "", ""
+    if seat.decision and seat.decision.kind == "bet":
+        return "turn", "?"
+    bet = sum(hand.bet or 0 for hand in seat.hands) if view.phase == "playing" else seat.bet
+    return "strong", brief_credits(bet * TENTHS) if bet else ""
+
+
+def _with_cut(contest: TournamentTable, lines: list[Line], width: int) -> list[Line]:
+    if not is_ranked(contest):
+        return lines
+    cut = fit([("dim", f" {f' {cut_name(contest)} ':.^{max(width - 1, 1)}}")], width)
+    return [*lines[: contest.go_on], cut, *lines[contest.go_on :]]
