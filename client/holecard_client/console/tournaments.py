@@ -107,11 +107,9 @@ class Tournaments:
 
     def depart(self, table: Table) -> None:
         room = self.shown
-        if room and table.view.tournament:
-            if ending := _ending(table):
-                room.notes.append(Note(ending, "notice"))
-            if table.seat:  # nobody is told unasked that they are out, until the stage ends
-                self._console.start(self.refresh(room, whole=True))
+        if room and table.view.tournament and table.seat:
+            # Nobody is told unasked that they are out, until the stage ends.
+            self._console.start(self.refresh(room, whole=True))
 
     def hear_chat(self, note: Note) -> None:
         """A line that was said in your tournament's room."""

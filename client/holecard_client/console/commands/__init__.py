@@ -14,7 +14,6 @@ work in every display. To refuse, `raise mistake("A sentence.")`.
 from holecard_client.console.commands import coach, host, table  # noqa: F401  (they declare theirs)
 from holecard_client.console.commands.anywhere import quit_question
 from holecard_client.console.commands.catalogue import (
-    COMMANDS,
     completions,
     declared,
     run,

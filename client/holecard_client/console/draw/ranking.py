@@ -7,7 +7,7 @@ from holecard_protocol.credits import TENTHS
 from holecard_protocol.tournament import Rank, TournamentTable
 from holecard_protocol.view import TableView
 
-PANEL_COLUMNS = 38
+PANEL_COLUMNS = 37
 _GAP_COLUMNS = 8
 _BET_COLUMNS = 7
 
@@ -21,7 +21,7 @@ def ranking_lines(contest: TournamentTable, my_name: str, width: int) -> list[Li
 def ranking_panel(view: TableView, contest: TournamentTable, mine: Rank | None) -> list[Line]:
     """All that a bet depends on: the chips as the hand began, the gap to you, and the bets."""
     width = PANEL_COLUMNS - _GAP_COLUMNS - _BET_COLUMNS
-    heading = f"{left('-- Ranking ' + '-' * width, width - 6)} Chips"
+    heading = "-- Ranking ".ljust(width - 6, "-") + " Chips"
     heading += right("vs you" if mine else "", _GAP_COLUMNS) + right("Bet", _BET_COLUMNS)
     lines = []
     for rank in _in_order(contest):

@@ -49,7 +49,6 @@ def entrant_label(entrant: Entrant, tournament: Tournament) -> str:
     tags = {
         "you": tournament.you is not None and entrant.name == tournament.you.name,
         "host": tournament.phase == "open" and entrant.name == tournament.host,
-        "bot": entrant.bot,
         "withdrew": entrant.withdrawn,
     }
     shown = [tag for tag, fits in tags.items() if fits]

@@ -54,16 +54,18 @@ def _draw_tournament_table(table: Table, contest: TournamentTable, size: Size) -
     panel = ranking_panel(view, contest, ranking.rank_of(view, table.me))
     top = [_tournament_title(view, contest, width), _position(table, contest)]
     hands = _hands(table, width, height - 2 - (len(panel) - 1 - _CHAT_ROWS))
+    if hands[0] == rule(width):
+        hands[0] = _rules(view, width)
     while len(top) + len(hands) + len(panel) > height and not hands[-1]:
         hands.pop()
     if len(top) + len(hands) + len(panel) > height:
-        hands.pop(0)  # the rule above them
+        hands.pop(0)  # the row above them
     room = max(height - len(top) - len(hands), 2)
-    beside = width - PANEL_COLUMNS - 2
+    beside = width - PANEL_COLUMNS - 1
     said = [note for note in table.notes if not note.drawn][-room:]
-    chat = [rule(beside, "Chat"), *note_lines(said, beside)[1 - room :]]
+    chat = [rule(beside, "Chat"), *note_lines(said, beside + 1)[1 - room :]]
     pairs = zip(rows(panel, room), rows(chat, room), strict=True)
-    below = [[*fit(ranks, PANEL_COLUMNS + 2), *words] for ranks, words in pairs]
+    below = [[*fit(ranks, PANEL_COLUMNS + 1), *words] for ranks, words in pairs]
     return rows([*top, *hands, *below], height)
 
 
