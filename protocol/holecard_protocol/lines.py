@@ -15,6 +15,7 @@ from holecard_protocol.files import encoding_of
 MAX_LINE_BYTES = 1 << 20
 """The longest line, measured in UTF-8 and without its ending."""
 
+_DECODER = json.JSONDecoder(parse_float=Decimal)
 _BLOCK_BYTES = 1 << 16
 _PADDING = " \t\xa0\ufeff\u200b\x1a\0"  # what editors and crashes leave around a line
 _REMARKS = ("#", "//", "```")
@@ -97,9 +98,9 @@ def _parse(number: int, line: str) -> JsonLine:
 def _loads(line: str) -> object:
     """JSON, forgiving a comma after the last item."""
     try:
-        return json.loads(line, parse_float=Decimal)
+        return _DECODER.decode(line)
     except json.JSONDecodeError:
-        return json.loads(_LAST_COMMA.sub(lambda found: found[1] or " ", line), parse_float=Decimal)
+        return _DECODER.decode(_LAST_COMMA.sub(lambda found: found[1] or " ", line))
 
 
 def _is_cut_off(line: str) -> bool:

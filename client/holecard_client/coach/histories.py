@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 
 from holecard_client.coach.decisions import Decision, Judgment, decision_at
-from holecard_client.coach.judge import judge
+from holecard_client.coach.judge import price
 from holecard_client.history.replay import first_bet, net_of, replay_round
 from holecard_client.history.writer import FORMAT
 from holecard_protocol.events import Asked
@@ -67,7 +67,7 @@ def judge_line(fields: dict[str, Any]) -> list[JudgedHand]:
     for number, marks in yours.items():
         seat = view.seat(number)
         moves = [
-            (decision, judge(decision, action))
+            (decision, price(decision, action))
             for place, (decision, action) in enumerate(faced[number])
             if place not in marks.timeouts and place not in marks.absent
         ]

@@ -1,5 +1,7 @@
 """Prices a move against the best one for the exact cards. See docs/solo.md."""
 
+from msgspec.structs import replace
+
 from holecard_client.coach.decisions import Decision, Hint, Judgment, Seen
 from holecard_client.coach.reasons import reason
 from holecard_client.odds import Advice, best_move
@@ -14,24 +16,28 @@ _TIE = 1e-9
 
 
 def judge(decision: Decision, played: str, *, explain: bool = False) -> Judgment:
+    """As `price`, with the chart's cell, for the record."""
+    return replace(price(decision, played, explain=explain), cell=_cell(decision))
+
+
+def price(decision: Decision, played: str, *, explain: bool = False) -> Judgment:
     """Raises `ValueError` if no such decision can arise, or `played` was not one of its actions."""
     if played not in decision.actions:
         raise ValueError(f"{played!r:.20} was not one of the actions.")
-    cell = _cell(decision)
     gone: list[str] = []
     advice = _advice(decision, gone)
     cost = _cost(advice, played)
     if cost < _TIE or (
         (len(decision.cards) == 2 or cost < CHART_GRACE) and played in chart_moves(decision)
     ):
-        return Judgment(played, played, cell=cell)
+        return Judgment(played, played)
     if decision.seen:
         gone, advice = _advice_for_shoe(decision)
         cost = _cost(advice, played)
         if cost < _TIE:
-            return Judgment(played, played, cell=cell)
+            return Judgment(played, played)
     why = _reason(decision, gone, advice, played) if explain else ""
-    return Judgment(played, advice.action, cost, why, cell)
+    return Judgment(played, advice.action, cost, why)
 
 
 def hint(decision: Decision) -> Hint:
@@ -51,7 +57,7 @@ def chart_moves(decision: Decision) -> list[str]:
 
     A pair that cannot be split may be looked up as a pair or by its total, so there can be two.
     """
-    if decision.is_rescue or (decision.is_offer and "surrender" not in decision.actions):
+    if not _is_charted(decision):
         return []
     rules = decision.rules
     cells = column(rules, fresh_shoe(rules), POINTS[decision.up]).moves
@@ -67,17 +73,20 @@ def cell_name(row: Row, up: int) -> str:
     return f"{row[0]} {row[1]} {up}"
 
 
+def _cell(decision: Decision) -> str:
+    if not _is_charted(decision):
+        return ""
+    values = [POINTS[card] for card in decision.cards]
+    return cell_name(row_of(values) if decision.is_offer else _row(decision), POINTS[decision.up])
+
+
+def _is_charted(decision: Decision) -> bool:
+    return "surrender" in decision.actions if decision.is_offer else not decision.is_rescue
+
+
 def _row(decision: Decision) -> Row:
     values = [POINTS[card] for card in decision.cards]
     return row_of(values, as_pair="split" in decision.actions)
-
-
-def _cell(decision: Decision) -> str:
-    if decision.is_rescue or (decision.is_offer and "surrender" not in decision.actions):
-        return ""
-    if decision.is_offer:
-        return cell_name(row_of([POINTS[c] for c in decision.cards]), POINTS[decision.up])
-    return cell_name(_row(decision), POINTS[decision.up])
 
 
 def _advice(decision: Decision, gone: list[str]) -> Advice:

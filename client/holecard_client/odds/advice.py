@@ -4,6 +4,8 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from holecard_client.odds.moves import Spot, dealt
 from holecard_client.odds.prizes import suit_premium
 from holecard_client.odds.shoe import (
@@ -59,17 +61,17 @@ def best_move(
         raise ValueError("Give the cards and the actions as lists, such as ['As', '7d'].")
     if not isinstance(hands, int) or not 1 <= hands <= _MOST_HANDS:
         raise ValueError(f"A seat holds 1 to {_MOST_HANDS} hands, and not {hands!r}.")
-    cards = [read_card(card) for card in cards]
+    cards = list(map(read_card, cards))
     up_card = read_card(up_card)
     if len(cards) < 2:
         raise ValueError("A hand has at least two cards.")
-    values = [value_of(card) for card in cards]
+    values = list(map(value_of, cards))
     if sum(values) > 21:
         raise ValueError(f"{' '.join(cards):.60} is over 21, so there is no move to make.")
     up = value_of(up_card)
     in_order = (values[0], *sorted(values[1:])) if hands > 1 else tuple(sorted(values))
     listed = None if actions is None else tuple(actions)
-    gone = read_seen(seen)
+    gone = read_seen(seen) if seen else []
     shoe = shoe_after(rules, gone, dealt(in_order, up, hands)) if gone else None
     returns = dict(_returns(rules, shoe, in_order, up, listed, hands))
 
@@ -90,9 +92,9 @@ def spot_of(rules: Rules, shoe: Shoe | None, cards: Sequence[int], up: int, hand
     """A hand of values that was dealt from `shoe`, or with None from a fresh one."""
     if shoe is None:
         shoe = fresh_shoe(rules)
-        deck = [count // rules.decks for count in shoe]
         # A shoe that runs dry can deal a fifth Ace at a one-deck table: add decks until it fits.
         while min(without(shoe, dealt(cards, up, hands))) < 0:
+            deck = fresh_shoe(replace(rules, decks=1))
             shoe = tuple(count + more for count, more in zip(shoe, deck, strict=True))
     return Spot(rules, shoe, cards, up, hands)
 

@@ -3,11 +3,10 @@
 Here a card is only its value, from 1 for an Ace to 10.
 """
 
-import functools
 import re
 from collections.abc import Iterable
 
-from holecard_protocol.cards import parse_card
+from holecard_protocol.cards import POINTS, parse_card
 from holecard_protocol.rules import Rules
 
 Shoe = tuple[int, ...]
@@ -28,13 +27,10 @@ def read_card(text: str) -> str:
     """A card as people write it, made exact: `Td`, or `T` if it came with no suit."""
     if not isinstance(text, str):
         raise ValueError(f"{text!r:.60} is not a card. Write the rank, then the suit: As, Td, 7c.")
-    return _read_card(text[:60])
-
-
-@functools.lru_cache(maxsize=256)
-def _read_card(text: str) -> str:
+    if text in POINTS:
+        return text
     rank = text.strip().upper().replace("10", "T")
-    return rank if rank in _VALUE_OF_RANK else parse_card(text)
+    return rank if rank in _VALUE_OF_RANK else parse_card(text[:60])
 
 
 def read_seen(seen: Seen) -> list[str]:

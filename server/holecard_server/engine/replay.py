@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -24,6 +24,7 @@ Watch = Callable[[TableView, e.Asked, str], None]
 """Is shown each decision and its answer, before that is played."""
 
 _MAX_AMOUNT = 10**24
+_NUMBERS = (int, float, Decimal)
 
 
 class BadDeal(Exception):
@@ -55,6 +56,12 @@ class _WrittenSeat(msgspec.Struct):
     seat: Any = None
 
 
+class _WrittenSeats(msgspec.Struct):
+    """msgspec studies a struct once, but a bare `list[...]` at every call."""
+
+    seats: list[_WrittenSeat]
+
+
 def replay(deal: object, base: Rules) -> dict[str, Any]:
     """The result of one deal, whose own rules are laid over `base`. Raises `BadDeal`."""
     view = play(deal, base)
@@ -83,9 +90,11 @@ def _play(game: Game, scripts: list[Iterator[Any]], watch: Watch | None) -> None
     in_turn = sorted(game.view.in_round(), key=lambda seat: seat.number < game.button())
     while seat := next((seat for seat in in_turn if seat.decision), None):
         for word in scripts[seat.number]:
-            action = fold(str(word)).removesuffix(".")
-            if watch and seat.decision:
-                watch(game.view, seat.decision, action)
+            asked = seat.decision
+            assert asked
+            action = word if word in asked.actions else fold(str(word)).removesuffix(".")
+            if watch:
+                watch(game.view, asked, action)
             try:
                 dealer.answer(game, seat, action)
             except Refusal as refusal:
@@ -111,17 +120,18 @@ def _rules(written: object, base: Rules) -> Rules:
     try:
         if isinstance(written, str):
             return as_rules(written, base)
-        values = {k: float(v) if isinstance(v, Decimal) else v for k, v in written.items()}
-        if all(isinstance(value, Hashable) for value in values.values()):
-            return _known_rules(base, **values)
-        return as_rules(values, base)
+        try:
+            return _read_rules(base, **written)
+        except TypeError:  # a list or a map among the values, which the cache cannot hold
+            return _read_rules.__wrapped__(base, **written)
     except OptionError as error:
         raise BadDeal("invalid_rules", str(error)) from None
 
 
 @functools.lru_cache(maxsize=64, typed=True)  # typed, since true is not 1 here
-def _known_rules(base: Rules, /, **values: object) -> Rules:
+def _read_rules(base: Rules, /, **written: object) -> Rules:
     """A hand history repeats its rules on every line."""
+    values = {k: float(v) if isinstance(v, Decimal) else v for k, v in written.items()}
     return as_rules(values, base)
 
 
@@ -139,7 +149,7 @@ def _seats(written: object) -> list[_WrittenSeat]:
     if not isinstance(written, list) or not 1 <= len(written) <= MAX_SEATS:
         raise BadDeal("invalid_deal", f"`seats` must list 1 to {MAX_SEATS} seats.")
     try:
-        seats = msgspec.convert(written, list[_WrittenSeat])
+        seats = msgspec.convert({"seats": written}, _WrittenSeats).seats
     except msgspec.ValidationError as error:
         raise BadDeal("invalid_deal", f"`seats` is wrong: {error}.") from None
     if len({seat.bet is None for seat in seats}) > 1:
@@ -179,5 +189,5 @@ def _bad_amount(number: int, rule: str, value: object) -> BadDeal:
 
 
 def _is_amount(value: object) -> bool:
-    number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    number = isinstance(value, _NUMBERS) and not isinstance(value, bool)
     return number and -_MAX_AMOUNT < value < _MAX_AMOUNT  # type: ignore[operator]
