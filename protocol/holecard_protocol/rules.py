@@ -20,7 +20,7 @@ from holecard_protocol.options import (
     read_switch,
     unquoted,
 )
-from holecard_protocol.shorthand import add_rules, terms, usual_spelling
+from holecard_protocol.shorthand import add_rules, opposite, terms, usual_spelling
 
 
 class Rules(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
@@ -345,12 +345,8 @@ def _switched(shorthand: str, value: object) -> dict[str, Any]:
         raise OptionError(f"{shorthand} cannot be {value!r:.60}: it takes true or false.")
     if on:
         return named
-    if len(named) == 1:
-        [(key, meant)] = named.items()
-        if isinstance(meant, bool):
-            return {key: not meant}
-        if key == "surrender" and meant != "none":
-            return {key: "none"}
+    if len(named) == 1 and (off := opposite(named)):
+        return off
     raise OptionError(f"{shorthand} cannot be turned off. Set {' and '.join(named)} instead.")
 
 

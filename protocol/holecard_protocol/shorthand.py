@@ -16,7 +16,6 @@ from holecard_protocol.options import OptionError, bare, unquoted
 _Values = dict[str, Any]
 _COUNTS = {"single": 1, "one": 1, "double": 2, "two": 2, "four": 4, "six": 6, "eight": 8}
 _COUNT = "|".join(_COUNTS)
-_NO = "(?:n|no )"
 
 
 def _peeks(on: bool) -> _Values:
@@ -28,20 +27,20 @@ _TERMS: dict[str, _Values | Callable[[str], _Values]] = {
     "h 17|(?:dealer )?hits? (?:on )?soft 17": {"dealer_hits_soft_17": True},
     "s 17|(?:dealer )?stands? (?:on )?(?:soft|all) 17s?": {"dealer_hits_soft_17": False},
     "da?s|double after split": {"double_after_split": True},
-    f"{_NO}das|no double after split": {"double_after_split": False},
+    "ndas": {"double_after_split": False},
     "lsr?|late surrender": {"surrender": "late"},
     "esr?|early surrender": {"surrender": "early"},
     "nsr?|no surrender": {"surrender": "none"},
     "rsa|resplit aces": {"resplit_aces": True},
-    f"{_NO}rsa|no resplit aces": {"resplit_aces": False},
+    "nrsa": {"resplit_aces": False},
     "hsa dsa|dsa hsa|dsa": {"split_aces": "hit_or_double"},
     "hsa|hit split aces": {"split_aces": "hit_only"},
-    f"{_NO}hsa": {"split_aces": "one_card"},
+    "(?:n|no )hsa": {"split_aces": "one_card"},
     "da2|doa|double (?:on )?any(?: two| 2)?": {"double_on": "any"},
     "d9(?:-11)?|double (?:on )?9-11": {"double_on": "9-11"},
     "d10(?:-11)?|double (?:on )?10-11": {"double_on": "10-11"},
     "peek": _peeks(True),
-    "e?nhc|no peek|no hole card": _peeks(False),
+    "e?nhc|no hole card": _peeks(False),
     "csm": {"penetration": 0},
     "sd": {"decks": 1},
     "dd": {"decks": 2},
@@ -65,6 +64,8 @@ _PATTERNS = [
     (re.compile(rf"(?:{pattern.replace(' ', _GAP)})(?![^\s,;/|+)\]])", re.IGNORECASE), meaning)
     for pattern, meaning in _TERMS.items()
 ]
+_DENIAL_BEFORE = re.compile(r"(?:without|no[nt]?)[ _-]|no(?=das|rsa|ls|peek|[hs]17)", re.IGNORECASE)
+_DENIAL_AFTER = re.compile(r" (?:off|no)(?= ?(?:[,;/|+)\]]|$))", re.IGNORECASE)
 _WORD = re.compile(r"[^\s,;/|+()\[\]]+")
 
 # Other words for a rule's values, as `bare` spells them.
@@ -83,7 +84,9 @@ _SYNONYMS: dict[str, Mapping[str, object]] = {
 
 # In a table's name, these can be nothing but rules...
 _SURE = re.compile(
-    r"[hs]17|(bj|blackjack)?(pays)?(6(:|to)5|3(:|to)2)|no?das|no?rsa|nhsa|enhc|da2", re.IGNORECASE
+    r"[hs]17|(bj|blackjack)?(pays)?(6(:|to)5|3(:|to)2)|ndas|nrsa|nhsa|enhc|da2"
+    r"|(no[nt]?|without)([hs]17|das|rsa|ls)|([hs]17|das|rsa|ls)(off|no)",
+    re.IGNORECASE,
 )
 # ...and these are rules in capitals, or as its last word. Any other needs a second beside it.
 _LIKELY = re.compile(r"DAS|RSA|LS")
@@ -113,16 +116,35 @@ def terms(text: str) -> Iterator[Term]:
     plain = "".join(map(_narrow, text))
     at = 0
     while word := _WORD.search(plain, at):
-        at = word.end()
-        values: _Values = {}
-        for pattern, meaning in _PATTERNS:
-            if match := pattern.match(plain, word.start()):
-                at = match.end()
-                values = (
-                    meaning(match[match.lastindex or 0].lower()) if callable(meaning) else meaning
-                )
-                break
+        at, values = _rule_or_denial(plain, word.start()) or (word.end(), {})
         yield Term(text[word.start() : at], word.start(), values)
+
+
+def opposite(values: _Values) -> _Values:
+    """What turning these rules off means. Nothing, if it could mean several things: `no 6:5`."""
+    if all(isinstance(value, bool) for value in values.values()):
+        return {key: not value for key, value in values.items()}
+    return {"surrender": "none"} if values.get("surrender") in ("late", "early") else {}
+
+
+def _rule_or_denial(text: str, start: int) -> tuple[int, _Values] | None:
+    """The end and the meaning of `LS`, `no LS` or `LS off`, if such a term is at `start`."""
+    if rule := _rule(text, start):
+        end, values = rule
+        denial = _DENIAL_AFTER.match(text, end)
+        return (denial.end(), opposite(values)) if denial else rule
+    if (denial := _DENIAL_BEFORE.match(text, start)) and (rule := _rule(text, denial.end())):
+        end, values = rule
+        return end, opposite(values)
+    return None
+
+
+def _rule(text: str, start: int) -> tuple[int, _Values] | None:
+    for pattern, meaning in _PATTERNS:
+        if match := pattern.match(text, start):
+            word = match[match.lastindex or 0].lower()
+            return match.end(), meaning(word) if callable(meaning) else meaning
+    return None
 
 
 def usual_spelling(key: str, value: object) -> object:
