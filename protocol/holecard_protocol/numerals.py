@@ -21,12 +21,21 @@ _GROUPED = re.compile(
 )
 _UNGROUPED = re.compile(r"(?=[.,]?\d)(\d+(_\d+)*)?([.,]\d*)?(e[-+]?\d{1,3})?")
 _POINT_OR_GAP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_UNIT = r"(?:(?:us|[acr])?¤|credits?|chips?|cr|dollars?|bucks|euros?|pounds?|usd|eur|gbp|chf|kr)"
+_UNIT = (
+    r"(?:(?:us|ca|au|nz|hk|mx|[acrs])?¤|bucks|quid|yen|yuan|[円元块원]"
+    r"|(?:credit|chip|coin|dollar|euro|pound|franc|peso|rupee)s?"
+    r"|usd|eur|gbp|chf|cad|aud|nzd|jpy|cny|rmb|inr|brl|mxn|pln|czk|sek|nok|dkk"
+    r"|(?:cr|kr|fr|rs|zł|zl|kč|руб|грн)\.?)"
+)
+_SCALES = {
+    **dict.fromkeys(("k", "к", "thousand", "grand", "千", "천"), 3),
+    **dict.fromkeys(("万", "萬", "만"), 4),
+    **dict.fromkeys(("m", "million"), 6),
+}
 _AMOUNT = re.compile(
     rf"(?P<sign>[-+]?) ?(?:{_UNIT} ?)?(?P<digits>[-+]?[.,]?\d[\d.,' _]*?(?:e[-+]?\d+)?)"
-    rf"(?:[.,]-)? ?(?P<scale>k|m|thousand|grand|million)? ?{_UNIT}?"
+    rf"(?:[.,]-)? ?(?P<scale>{'|'.join(_SCALES)})? ?{_UNIT}?\.?"
 )
-_SCALES = {"k": 3, "thousand": 3, "grand": 3, "m": 6, "million": 6}
 
 
 class NumeralError(ValueError):
@@ -106,7 +115,7 @@ def _seconds(plain: str) -> float | None:
 
 
 def _plain(text: str) -> str:
-    """Lower case, ASCII digits, single spaces, and `¤` for any currency's sign.
+    """Lower case, ASCII digits, single spaces, and `¤` for any currency's sign but a cent's.
 
     Not NFKC, which would make 102 of 10².
     """
@@ -116,4 +125,4 @@ def _plain(text: str) -> str:
 def _plain_char(char: str) -> str:
     if char.isdecimal():
         return str(int(char))
-    return "¤" if unicodedata.category(char) == "Sc" else char
+    return "¤" if unicodedata.category(char) == "Sc" and char not in "¢￠" else char

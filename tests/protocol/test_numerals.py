@@ -15,7 +15,9 @@ from holecard_protocol.numerals import (
 AMOUNTS = {
     1000: ["1000", "1,000", "1 000", "1\xa0000", "1\u202f000", "1'000", "1’000", "1_000", "1k",
            "1 K", "１０００", "١٠٠٠", "1e3", "$1,000.00", "1.000,00 €", "1 grand"],
-    25: ["€25", "25$", "£ 25", "25 credits", "25.0", "25,00", "+25", "025", "25.", "25,-", "￥25"],
+    25: ["€25", "25$", "£ 25", "25 credits", "25.0", "25,00", "+25", "025", "25.", "25,-", "￥25",
+         "25 zł", "Rs. 25", "25円", "25 руб.", "CAD 25", "NZ$25", "25 quid", "€25."],
+    15_000: ["1.5万", "15千円", "15к", "15k."],
     1500: ["1.5k", "1,5k"],
     100_000: ["1,00,000"],
     2_000_000: ["2m", "2.000.000", "2 000 000"],
@@ -52,7 +54,9 @@ def test_a_doubtful_amount_is_refused_with_the_reason(text, says):
         read_amount(text)
 
 
-@pytest.mark.parametrize("text", ["", "k", "$", "10²", "½", "2 more", "1st", "5%", "9" * 5000])
+@pytest.mark.parametrize(
+    "text", ["", "k", "$", "10²", "½", "2 more", "1st", "5%", "25¢", "9" * 5000]
+)
 def test_other_text_is_no_amount(text):
     assert not looks_like_amount(text)
 

@@ -31,9 +31,14 @@ _SHARES = {
     "half": "half",
 }
 _POLITE = re.compile(r"(?:please |i |i'll |i will )?(.+?)(?:,? (?:please|pls|plz))?[.! ]*")
-_BET = re.compile(r"(?:(?:i |i'll )?(?:bet|ｂｅｔ):? ?|b )?(.+?)(?:,? please)?", re.IGNORECASE)
-# No amount, and no chat either: `10²`, `25-50`, `2/3`.
-_NUMBERS_ONLY = re.compile(r"(?=.*\d)[\d.,' +*/$€£%²³½-]+")
+# `bet 21!` is a bet, and `21!` a cheer.
+_BET = re.compile(
+    r"(?P<verb>(?:i |i['’]ll )?(?:bet|ｂｅｔ) ?[:=]? ?|b )?"
+    r"(?P<amount>.+?)(?:,? please)?(?(verb)!*)",
+    re.IGNORECASE,
+)
+# No amount, and no chat either: `10²`, `25-50`, `2/3`, `2k5`, `1 mil`.
+_NUMBERS_ONLY = re.compile(r"(?=.*\d)(?:[\d.,' +*/$€£¢%²³½＋－−-]|(?<=\d)k|mil)+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -200,13 +205,19 @@ def _slip_for(word: str) -> str | None:
 def _bet_in(text: str) -> str | None:
     """The amount or the share that a line names, if it is nothing but a bet."""
     typed = _BET.fullmatch(text)
-    if typed and looks_like_amount(typed[1]):
-        return typed[1]
+    # With a sign, it may be a raise, a result or just agreement: `+25`, `-500`, `+1`.
+    if typed and looks_like_amount(typed["amount"]) and typed["amount"][0] not in "+-＋－−":
+        return typed["amount"]
     word = _word(text)
     if word in ("min", "max", "half", "all"):
         word = fold(text)  # `Max!` is a greeting
     word = word.removeprefix("bet ")
     return word if word in _SHARES else None
+
+
+def _is_numbers(text: str) -> bool:
+    typed = _BET.fullmatch(text)
+    return bool(typed and _NUMBERS_ONLY.fullmatch(typed["amount"]))
 
 
 def _bet(text: str, word: str, question: Question) -> Answer | Held | None:
@@ -215,7 +226,7 @@ def _bet(text: str, word: str, question: Question) -> Answer | Held | None:
     limits = f"A bet is a whole number from {question.min_bet:,} to {question.max_bet:,}."
     typed = _bet_in(text)
     if not typed:
-        if word == "bet" or _NUMBERS_ONLY.fullmatch(text):
+        if word == "bet" or _is_numbers(text):
             return Held(limits)
         return Held("Bet first: the cards come after.") if word in _MOVES else None
     if share := _SHARES.get(typed):

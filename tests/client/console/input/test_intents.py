@@ -207,3 +207,15 @@ def test_no_line_is_read_as_another_amount_than_was_meant(written):
     else:
         assert hundredths % 100 or "may mean" in intent.reason
         assert isinstance(intent, Held)
+
+
+@pytest.mark.parametrize("text", ["bet 25!", "Bet = 25", "I’ll bet 25 zł!", "$25."])
+def test_punctuation_around_a_bet_is_no_part_of_it(text):
+    assert read_line(text, betting(), 7).amount == 25
+
+
+@pytest.mark.parametrize("text", ["+25", "-500", "＋25", "+1k", "2k5", "1 mil", "25¢"])
+def test_a_result_or_an_unclear_amount_is_never_a_bet(text):
+    assert isinstance(read_line(text, betting(), 7), Held)
+    assert isinstance(read_line(f"bet {text}", betting(), 7), Held)
+    assert read_line(text, None, None, no_bets="Bets are not open.") == Say(text)
