@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
@@ -81,6 +82,11 @@ class FilePath(_Expanded, click.Path):
 
 class OpenFile(_Expanded, click.File):
     """`click.File`, with `~` and variables expanded."""
+
+    def read(self, text: str) -> str:
+        if text == "-" and sys.stdin is None:
+            raise OptionError("Standard input is closed.")
+        return super().read(text)
 
 
 def address_argument(command: Callable[..., Any]) -> Callable[..., Any]:

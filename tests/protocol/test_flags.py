@@ -3,7 +3,7 @@ import pytest
 from click.testing import CliRunner
 
 from holecard_protocol.address import Address, parse_address
-from holecard_protocol.flags import Count, Duration, FilePath, Number, address_argument
+from holecard_protocol.flags import Count, Duration, FilePath, Number, OpenFile, address_argument
 from holecard_protocol.options import OptionError
 from holecard_protocol.paths import read_path
 
@@ -80,3 +80,9 @@ def test_an_unset_variable_is_named(run, monkeypatch):
 def test_a_path_whose_backslashes_became_escapes_is_refused():
     with pytest.raises(OptionError, match="single quotes"):
         read_path("C:\temp\new.db")
+
+
+def test_a_closed_standard_input_is_named(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(click.BadParameter, match="Standard input is closed"):
+        OpenFile("rb").convert("-", None, None)
