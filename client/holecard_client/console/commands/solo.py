@@ -10,7 +10,8 @@ from holecard_client.console.model.narration import Note, dealer_result, seat_re
 from holecard_client.console.model.status import has_bet
 from holecard_client.console.text.words import card_names
 from holecard_protocol.credits import TENTHS, format_credits
-from holecard_protocol.rules import changes
+from holecard_protocol.options import OptionError
+from holecard_protocol.rules import as_rules, changes
 from holecard_protocol.table import TableSettings
 
 NO_CREDITS = "Second chances is for Free Play only: nobody should bet against a dealer who cheats."
@@ -19,9 +20,13 @@ _FREE = TableSettings(name="Solo", listed=False, decision_s=0)
 _CREDITS = TableSettings(name="Solo", listed=False, decision_s=0, stakes=STAKES)
 
 
-@command("solo", "lobby", "Play by yourself, with no bets and no clock.")
-async def _solo(controller: Controller, _: str) -> None:
-    await play_free(controller, controller.launch.rules)
+@command("solo [RULES]", "lobby", "Play by yourself, with no bets or clock: /solo vegas H17")
+async def _solo(controller: Controller, words: str) -> None:
+    try:
+        rules = as_rules(words, controller.launch.rules)
+    except OptionError as error:
+        raise mistake(str(error)) from None
+    await play_free(controller, rules)
 
 
 @command("credits", "solo", "Play for credits, from a bankroll that lasts between runs.")

@@ -212,3 +212,11 @@ async def test_at_a_shared_table_only_your_own_moves_are_judged(sign_in, monkeyp
     await ben.client.leave()
     await ana.enter("/review", "0 of 1 decision right", "Result")
     await ben.enter("/review", "No decision of yours")
+
+
+async def test_solo_takes_rules_in_shorthand(sign_in, monkeypatch):
+    stack_shoe(monkeypatch, THIRTEEN_AGAINST_6)
+    ana = await sign_in("Ana")
+    await ana.enter("/solo H18", "not as 'H18'")
+    await ana.enter("/solo 2D, H17 6:5", "Blackjack pays 6:5")
+    assert ana.client.view.rules == Rules(decks=2, dealer_hits_soft_17=True, blackjack_pays="6:5")
