@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from holecard_server.config import keys
 from holecard_server.config.settings import Settings
@@ -15,6 +16,7 @@ from holecard_server.storage.interface import Store
 from holecard_server.storage.sqlite.file import check_sqlite
 
 Warn = Callable[[str], None]
+_T = TypeVar("_T")
 
 NO_TLS = (
     "This server is open beyond this machine without TLS, so anyone on the path can read its "
@@ -69,15 +71,21 @@ async def check(settings: Settings, warn: Warn) -> None:
         check_sqlite()
         _check_writable(store.path, "store")
     if settings.ssh_port:
-        _check_key(host_key_path(settings, store), "ssh host key", keys.check_private)
-    if settings.operator_key.lower() != "none":
-        try:
-            path = keys.operator_key_path(settings.operator_key)
-            _check_key(path, "operator's key", lambda path, _: keys.read_operator_key(path))
-        except StartupError as error:
-            if settings.operator_key:
-                raise
-            warn(f"{error} Until then, `admin` is off.")
+        _check_host_key(host_key_path(settings, store))
+    operator_key(settings, warn, _check_operator_key)
+
+
+def operator_key(settings: Settings, warn: Warn, get: Callable[[Path], _T]) -> _T | None:
+    """None if `admin` is off. Trouble with the default file turns it off, and stops nothing."""
+    if settings.operator_key.lower() == "none":
+        return None
+    try:
+        return get(keys.operator_key_path(settings.operator_key))
+    except StartupError as error:
+        if settings.operator_key:
+            raise
+        warn(f"{error} Until then, `admin` is off.")
+        return None
 
 
 async def _is_loopback(host: str, port: int) -> bool:
@@ -87,11 +95,21 @@ async def _is_loopback(host: str, port: int) -> bool:
     return listener.loopback_only
 
 
-def _check_key(path: Path, what: str, read: Callable[[Path, str], object]) -> None:
+def _check_operator_key(path: Path) -> None:
     if os.path.exists(path):
-        read(path, what)
+        keys.read_operator_key(path)
     else:
-        _check_writable(path, what)
+        _check_writable(path, "operator's key")
+
+
+def _check_host_key(path: Path) -> None:
+    """Only the door can tell whether it is a key."""
+    if not os.path.exists(path):
+        _check_writable(path, "ssh host key")
+    elif not os.access(path, os.R_OK):
+        raise StartupError(f"This user cannot read the ssh host key {path}.")
+    else:
+        keys.check_private(path, "ssh host key")
 
 
 def _check_writable(path: Path, what: str) -> None:

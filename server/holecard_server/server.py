@@ -32,7 +32,7 @@ from holecard_server.mailbox import Mailbox
 from holecard_server.net.bans import Bans
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
-from holecard_server.preflight import NO_TLS, check_together, choose_store
+from holecard_server.preflight import NO_TLS, check_together, choose_store, operator_key
 from holecard_server.ssh import door as ssh_door
 from holecard_server.storage.choose import is_postgresql
 from holecard_server.storage.codec import Unreadable
@@ -168,11 +168,11 @@ class Server:
         saved_tables = await store.open()
         at_stop.push_async_callback(store.close)
         at_stop.push_async_callback(self._supervisor.cancel_tasks)
-        operator_key = self._operator_key()
-        context = await self._start_actors(store, saved_tables, operator_key)
+        key = operator_key(self.settings, self.warnings.append, keys.ensure_operator_key)
+        context = await self._start_actors(store, saved_tables, key)
         await self.peers.join()
         await OpenHouseTables().ask(self._lobby)
-        self._ports.serve(operator_key, self._scraper())
+        self._ports.serve(key, self._scraper())
         at_stop.push_async_callback(self._stop)
         if ssh_listeners:
             self.ssh_door = ssh_door.Door(context, self._names, self.accept, ssh_listeners)
@@ -214,7 +214,7 @@ class Server:
         return partial(answer_scrape, self.meters, self.status.summary)
 
     async def _start_actors(
-        self, store: Store, saved_tables: list[SavedTable], operator_key: str | None
+        self, store: Store, saved_tables: list[SavedTable], key: str | None
     ) -> Context:
         connections = self._connections
         lobby = self._lobby
@@ -232,9 +232,7 @@ class Server:
             from holecard_server.cluster.node import Cluster
 
             self.peers = Cluster(context, connections, self.status, lobby)
-        self._operator = Operator(
-            operator_key, context, self._bans, self._names, self.peers, self.status
-        )
+        self._operator = Operator(key, context, self._bans, self._names, self.peers, self.status)
         try:
             self._bans.replace(await store.bans())
             actor = Lobby(
@@ -247,18 +245,6 @@ class Server:
         self._supervisor.start(connections.watch_silence(), essential=True)
         self._supervisor.start(keep_up(context, self._names, lobby), essential=True)
         return context
-
-    def _operator_key(self) -> str | None:
-        setting = self.settings.operator_key
-        if setting.lower() == "none":
-            return None
-        try:
-            return keys.ensure_operator_key(keys.operator_key_path(setting))
-        except StartupError as error:
-            if setting:
-                raise
-            self.warnings.append(f"{error} Until then, `admin` is off.")
-            return None
 
     # Stopping
 

@@ -14,7 +14,7 @@ from socket import socket
 
 from holecard_server.errors import cannot_listen
 from holecard_server.supervisor import Supervisor
-from holecard_server.telemetry.logs import warn_rarely
+from holecard_server.telemetry.logs import log_fault, warn_rarely
 
 Take = Callable[[socket, str], None]
 """Is given an accepted socket, which it then owns, and the peer's address."""
@@ -126,10 +126,14 @@ class Acceptor:
 
     def _hand_over(self, accepted: tuple[socket, object], take: Take, if_no_files: Take) -> None:
         link, peer = accepted
-        link.setblocking(False)
-        host = peer[0] if isinstance(peer, tuple) else ""
-        # A file that the reserve is short of is not for this socket to keep.
-        (take if self._fill_reserve() else if_no_files)(link, host)
+        try:
+            link.setblocking(False)
+            host = peer[0] if isinstance(peer, tuple) else ""
+            # A file that the reserve is short of is not for this socket to keep.
+            (take if self._fill_reserve() else if_no_files)(link, host)
+        except Exception as error:  # one socket must not end the listening
+            log_fault("accept_fault", error)
+            link.close()
 
     def _fill_reserve(self) -> bool:
         with suppress(OSError):

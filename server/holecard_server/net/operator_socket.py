@@ -14,7 +14,7 @@ import struct
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from typing import Any
 
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal
@@ -29,9 +29,10 @@ _WILDCARDS = {socket.AF_INET: "0.0.0.0", socket.AF_INET6: "::"}
 class OperatorConnection(Connection):
     """It takes one `admin` request, and ends. It shares no address's count of wrong keys."""
 
-    @cached_property
-    def lost(self) -> asyncio.Event:
-        return asyncio.Event()
+    def __init__(self, *given: Any) -> None:
+        super().__init__(*given)
+        self.host = "127.0.0.1"  # for the log
+        self.lost = asyncio.Event()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
@@ -57,7 +58,7 @@ class OperatorListener(Listener):
 
 def bind(key: str, beside: Listener) -> Listener:
     """Raises `StartupError`."""
-    sockets = []
+    sockets: list[socket.socket] = []
     if sys.platform != "win32":
         for host, port, *_ in beside.addresses:
             name = _name(key, host, port)

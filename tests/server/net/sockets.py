@@ -13,6 +13,7 @@ import trustme
 import uvloop
 
 from holecard_protocol.wire import unpack
+from tests.cluster.nodes import until
 from tests.sim.peer import line
 
 LOOPS = {"asyncio": asyncio.new_event_loop, "uvloop": uvloop.new_event_loop}
@@ -116,12 +117,6 @@ async def addresses(server):
 
 async def counted(server):
     return (await server.status.summary())["connections"]
-
-
-async def until(condition):
-    async with asyncio.timeout(WAIT_S):
-        while not (await met if inspect.isawaitable(met := condition()) else met):
-            await asyncio.sleep(0.02)
 
 
 async def until_counted(server, connections):

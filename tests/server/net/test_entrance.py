@@ -4,9 +4,11 @@ import asyncio
 import socket
 
 import pytest
+import structlog
 
-from holecard_server.net.entrance import REFUSALS_AT_ONCE
+from holecard_server.net.entrance import REFUSALS_AT_ONCE, Entrance
 from holecard_server.net.ports import SCRAPES_AT_ONCE
+from tests.cluster.nodes import until
 from tests.e2e.process import free_port
 from tests.server.net.sockets import (
     Certificate,
@@ -15,7 +17,6 @@ from tests.server.net.sockets import (
     counted,
     held,
     on_each_loop,
-    until,
     until_counted,
 )
 from tests.sim.peer import line
@@ -147,3 +148,13 @@ async def test_stopping_leaves_no_socket_behind(certificate):
     await until(lambda: not held(server.port))
     with pytest.raises(ConnectionRefusedError):
         Link(server.port)
+
+
+@on_each_loop
+async def test_a_fault_in_taking_one_socket_is_logged_and_the_port_lives():
+    async with serving() as server:
+        with pytest.MonkeyPatch.context() as patch, structlog.testing.capture_logs() as logs:
+            patch.setattr(Entrance, "accept", lambda *_, **__: 1 / 0)
+            assert await Link(server.port).read() is None
+        assert [entry["event"] for entry in logs] == ["accept_fault"]
+        assert await Link(server.port).hello("Ana") == "welcome"

@@ -12,6 +12,7 @@ from holecard_server.errors import StartupError
 from holecard_server.lobby.messages import BansChanged
 from holecard_server.net import proxy
 from holecard_server.storage.interface import Ban
+from tests.cluster.nodes import until
 from tests.e2e.process import free_port
 from tests.haproxy import haproxy
 from tests.server.net.sockets import (
@@ -20,7 +21,6 @@ from tests.server.net.sockets import (
     addresses,
     held,
     on_each_loop,
-    until,
     until_counted,
 )
 from tests.sim.peer import line
