@@ -24,8 +24,8 @@ def deal(game: Game) -> None:
     hands = [e.DealtHand(seat.number, (first[i], second[i])) for i, seat in enumerate(seats)]
     game.conceal(HoleDealt(hole))
     game.emit(e.Dealt(hands, up))
-    if button := game.button():
-        seats.sort(key=lambda seat: seat.number < button)
+    if game.button:
+        seats = in_turn(game)
     for seat in seats:
         _offer(game, seat, moves.first_offer(view.rules, seat, up))
     _after_offers(game)
@@ -46,6 +46,19 @@ def answer(game: Game, seat: Seat, word: str, *, timeout: bool = False) -> None:
     if "surrender" in asked.actions and action == "decline":
         _offer(game, seat, moves.offer_against_ace(game.view.rules, seat, game.view.dealer[0]))
     _after_offers(game)
+
+
+def in_turn(game: Game) -> list[Seat]:
+    """The seats that hold cards, from the button."""
+    return [seat for seat in _up_to_button(game, game.button) if seat and seat.hands]
+
+
+def _up_to_button(game: Game, from_seat: int) -> list[Seat | None]:
+    """Round the table from that seat, ending with the one before the button."""
+    seats = game.view.seats
+    if from_seat < game.button:
+        return seats[from_seat : game.button]
+    return seats[from_seat:] + seats[: game.button]
 
 
 def _ask(
@@ -70,14 +83,11 @@ def _after_offers(game: Game) -> None:
         if natural:
             _finish(game)
             return
-    _next_turn(game, game.button(), 0)
+    _next_turn(game, game.button, 0)
 
 
 def _next_turn(game: Game, from_seat: int, from_hand: int) -> None:
-    seats = game.view.seats
-    button = game.button()
-    to_act = seats[from_seat:button] if from_seat < button else seats[from_seat:] + seats[:button]
-    for seat in to_act:
+    for seat in _up_to_button(game, from_seat) if game.button else game.view.seats[from_seat:]:
         if seat:
             for number in range(from_hand, len(seat.hands)):
                 if legal := moves.legal_moves(game.view.rules, seat, seat.hands[number]):

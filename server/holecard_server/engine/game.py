@@ -13,6 +13,8 @@ class Game(ABC):
     def __init__(self, state: State) -> None:
         self.state = state
         self.view = state.view
+        # The seat at which offers and turns start. Only a tournament moves it.
+        self.button = self.view.tournament.button if self.view.tournament else 0
         self.facts: list[Fact] = []
 
     def emit(self, event: Event) -> None:
@@ -33,10 +35,6 @@ class Game(ABC):
         while len(self.state.cards) < dealt + count:
             self.refill()
         return self.state.cards[dealt : dealt + count]
-
-    def button(self) -> int:
-        """The seat at which offers and turns start."""
-        return self.view.tournament.button if self.view.tournament else 0
 
     @abstractmethod
     def refill(self) -> None:

@@ -38,13 +38,6 @@ class BadDeal(Exception):
 
 
 class _StackedGame(Game):
-    def __init__(self, state: State, button: int) -> None:
-        super().__init__(state)
-        self._button = button
-
-    def button(self) -> int:
-        return self._button
-
     def refill(self) -> None:
         raise BadDeal("incomplete", f"The cards ran out after {len(self.state.cards)}.")
 
@@ -76,7 +69,8 @@ def play(deal: object, base: Rules, watch: Watch | None = None) -> TableView:
     cards = _cards(deal.get("cards"))
     seats = _seats(deal.get("seats"))
     view = new_view("", "", TableSettings(seats=len(seats), decision_s=0), rules)
-    game = _StackedGame(State(view, cards=cards), _button(deal.get("button"), seats))
+    game = _StackedGame(State(view, cards=cards))
+    game.button = _button(deal.get("button"), seats)
     for number, written in enumerate(seats):
         bet, stack_tenths = _stake(number, written)
         game.emit(e.Sat(number, Player(str(number), "", stack_tenths=stack_tenths)))
@@ -87,7 +81,7 @@ def play(deal: object, base: Rules, watch: Watch | None = None) -> TableView:
 
 def _play(game: Game, scripts: list[Iterator[Any]], watch: Watch | None) -> None:
     dealer.deal(game)
-    in_turn = sorted(game.view.in_round(), key=lambda seat: seat.number < game.button())
+    in_turn = dealer.in_turn(game)
     while seat := next((seat for seat in in_turn if seat.decision), None):
         for word in scripts[seat.number]:
             asked = seat.decision

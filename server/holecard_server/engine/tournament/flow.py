@@ -121,6 +121,7 @@ def _open_hand(table: Table, contest: TournamentTable, seats: Sequence[int]) -> 
     start = contest.button + 1 if view.round else contest.button
     playing = tuple(sorted(seats, key=lambda number: (number - start) % len(view.seats)))
     table.emit(e.Ranked(replace(contest, button=playing[0], playing=playing)))
+    table.button = playing[0]
     if contest.play_off:
         table.emit(e.Restacked(sorted(seats), _stakes(table).starting_credits * TENTHS))
     betting.end_round(table)
