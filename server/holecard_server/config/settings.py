@@ -92,7 +92,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = 20
     lookups_per_s: Annotated[
         int, _limit("Pages of the listing, for everyone together. Past it they wait their turn.")
-    ] = 2500
+    ] = 1500
     spectators: Annotated[int, _limit("Spectators at one table.", 0)] = 50
     chat_chars: Annotated[int, _limit("The longest line of chat.")] = 300
     chat_per_minute: Annotated[int, _limit("Lines of chat from one connection.")] = 40

@@ -83,6 +83,7 @@ class Lobby:
                     self._read(message)
                 except Exception as error:
                     self._failed(message, error)
+            self._context.meters.tables = len(self._directory.entries)
 
     def _read(self, message: m.ToLobby) -> None:
         online = self._sign_in.online

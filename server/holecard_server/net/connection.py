@@ -373,7 +373,7 @@ class Connection(asyncio.Protocol):
     def _wait_for_turn(self, lookup: r.Request) -> None:
         loop = asyncio.get_running_loop()
         limits = self._limits
-        cost = cost_of(lookup)
+        cost = cost_of(lookup, self._meters.tables)
 
         def wait_for_the_server() -> None:
             if not self.closed:

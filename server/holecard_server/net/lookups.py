@@ -8,8 +8,9 @@ import asyncio
 
 from holecard_protocol import requests as r
 
-_DEAR = 5  # pages of the listing: about what the dearest of these costs on a full server
-_BURST_S = 0.05  # how much of an unused allowance can be spent at once
+_DEAR = 5  # pages of the listing: about what any other lookup can cost
+_SEARCHED_A_PAGE = 150  # tables that a search may look through for the price of a page
+_BURST_S = 0.02  # how much of an unused allowance can be spent at once
 
 LOOKUPS = frozenset({
     r.ListTables, r.FetchShoe, r.ListStandings,
@@ -18,8 +19,10 @@ LOOKUPS = frozenset({
 })  # fmt: skip
 
 
-def cost_of(lookup: r.Request) -> int:
-    return 1 if type(lookup) is r.ListTables and not lookup.search else _DEAR
+def cost_of(lookup: r.Request, tables: int) -> int:
+    if type(lookup) is not r.ListTables:
+        return _DEAR
+    return _DEAR + tables // _SEARCHED_A_PAGE if lookup.search else 1
 
 
 class Turns:

@@ -25,6 +25,7 @@ class Meters:
         self.tournament_faults = 0
         self.tournaments_ended: Counter[str] = Counter()  # by phase
         self.store_tasks = 0  # that the lobby has started
+        self.tables = 0  # that the lobby knows of, on other nodes too
         self.move_s = Timings()
         self.commit_s = Timings()
         self.loop_lag_s = Timings()

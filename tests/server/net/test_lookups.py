@@ -36,6 +36,17 @@ async def test_lookups_per_s_holds_trusted_addresses_too(world, kind, fields, an
 
 
 @simulated
+async def test_a_search_costs_more_on_a_larger_server(world):
+    await world.start(lookups_per_s=70, tables_per_player=300)
+    peer = await world.peer("Ana")
+    for _ in range(300):
+        await peer.ask("create")
+        await peer.ask("leave")
+    ask_many(peer, 21, search="x")
+    assert await world.until(lambda: len(peer.all("tables")) == 21) == pytest.approx(2, rel=0.05)
+
+
+@simulated
 async def test_lookups_per_address_leaves_turns_for_everyone_else(world):
     await world.start(lookups_per_s=100, lookups_per_address=20)
     crowd = [await world.peer(f"Peer {number}", STRANGER) for number in range(20)]
