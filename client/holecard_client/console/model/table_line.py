@@ -14,10 +14,11 @@ _KEYS = TABLE_OPTIONS | RULE_KEYS
 _END = r"(?![^\s,;])"
 _QUOTED = rf"[{QUOTES}].+?[{QUOTES}]{_END}"
 _SPACED_KEYS = "|".join(key.replace("_", " ") for key in [*_KEYS, "max_hands"] if "_" in key)
-# A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1 min, free play.
+# A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1m 30s, free play.
 _GOES_ON = (
     r"\d{3}(?:[.,]\d+)?[k$€£]?|(?<=[,$€£] )\d+|to \d+|[$€£%]|k|thousand|grand|million|credits|chips"
     r"|(?<=\d )(?:s|m|secs?|seconds?|mins?|minutes?)|(?<=free )play"
+    r"|(?:(?<=m )|(?<=min )|(?<=minute ))(?:and )?\d+ ?(?:s|secs?|seconds?)|[千万천만]"
 )
 _PAIR = re.compile(
     rf"(?<![\w-])-*({_SPACED_KEYS}|[\w-]+) ?[=＝] ?"

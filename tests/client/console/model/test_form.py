@@ -154,3 +154,11 @@ def test_the_form_makes_no_other_amount_of_what_was_typed(keys):
     assert f"[{keys}" in text_of(draw_form(form, Size(80, 23), ("", "")))
     with pytest.raises(OptionError, match="min_bet cannot be"):
         form.settings()
+
+
+@pytest.mark.parametrize("time", ["1m 30s", "1 min 30 s", "1 minute and 30 seconds"])
+def test_a_time_in_two_parts_leaves_none_in_the_name(time):
+    form = form_at("name")
+    form.fill(f"seconds={time} Ours starting_credits=2 万")
+    stakes = Stakes(starting_credits=20_000)
+    assert form.settings() == TableSettings(name="Ours", stakes=stakes, decision_s=90)
