@@ -38,10 +38,17 @@ class Entrant(Bot):
         elif isinstance(message, replies.Welcome) and not message.table:
             self._leave_table(None)  # if it had one, that finished while it was away
             super()._heard(message)
-        else:
+        elif not _is_overtaken_pledge(message):
             super()._heard(message)
 
     def _leave_table(self, why: str | None) -> None:
         if self in self._shared.away:
             self._shared.last_return_at = time.monotonic()
         super()._leave_table(why)
+
+
+def _is_overtaken_pledge(message: Message) -> bool:
+    """A bot pledges as it sits down, and a table that has finished may close meanwhile."""
+    if not isinstance(message, replies.Error):
+        return False
+    return message.code == "not_at_table" and message.id is None

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from holecard_client import HolecardError, ProtocolError
+from holecard_client import HolecardError, ProtocolError, Refused
 from holecard_loadtest.bots.bot import Bot
 from holecard_loadtest.bots.entrant import Entrant
 from holecard_loadtest.bots.fleet import PATIENCE_S, Fleet
@@ -185,7 +185,14 @@ class TournamentFleet(Fleet):
             await self._host.request(requests.CancelTournament())
 
     async def _ask(self, request: requests.Request) -> replies.Tournament:
-        reply = await self._host.request(request)
+        while True:
+            try:
+                reply = await self._host.request(request)
+                break
+            except Refused as refused:
+                if refused.code != "unavailable" or not self._plan.stops_servers:
+                    raise
+            await asyncio.sleep(_ASK_EVERY_S)  # a node that was frozen has lost its lease
         if not isinstance(reply, replies.Tournament):
             raise ProtocolError("The server answered a question that was not asked.")
         return reply
