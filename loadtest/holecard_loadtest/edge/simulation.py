@@ -88,8 +88,7 @@ class LoneSeat(Game):
             undealt += (Counter(self._whole_shoe) - on_table).elements()
         # Only `random()` is sure to give the same numbers in every version of Python.
         picked = int(self._random() * len(undealt))
-        undealt[picked] = undealt[-1]
-        undealt[-1] = undealt[picked]
+        undealt[picked], undealt[-1] = undealt[-1], undealt[picked]
         self.state.cards.append(undealt.pop())
 
     def _open_shoe(self) -> None:
