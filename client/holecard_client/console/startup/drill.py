@@ -43,6 +43,7 @@ from holecard_protocol.table import Action
 
 _CARDS_A_QUESTION = range(8, 17)
 _LINE_CHARS = 4096
+_READING_S = 4.0
 _STOP_WORDS = ("q", "quit", "/quit", "exit", "/exit")
 
 
@@ -103,6 +104,11 @@ class _Quiz:
     def mark(self, is_right: bool, correction: str) -> None:
         self._marks.append(is_right)
         self.say("Right." if is_right else f"No: {correction}")
+
+    def leave_time_to_read(self) -> None:
+        """Before the chart scrolls the last correction away."""
+        if not self._mode.plain and not self._marks[-1]:
+            time.sleep(_READING_S)
 
     def score(self) -> str:
         asked = len(self._marks)
@@ -168,7 +174,9 @@ def _drill_chart(quiz: _Quiz, rules: Rules, questions: int, record: Record) -> N
             record.add(Tally(answers=[(rules, judgment)]))
             better = f"{move_name(judgment.best)} is better, by {bets(judgment.cost)}."
             quiz.mark(not judgment.is_mistake, f"{better} {judgment.reason}")
-    chart.echo(["", *chart.chart_lines(hands.chart()), chart.legend()[0]])
+        quiz.leave_time_to_read()
+    # With the legend above it, the chart, the score and the shell's prompt fit in 24 rows.
+    chart.echo(["", chart.legend()[0], *chart.chart_lines(hands.chart())])
     if weak := len(hands.weak):
         marked = f"{chart.MARK} marks {counted(weak, 'weak cell')}"
         quiz.say(f"{quiz.score()} {marked}: {STICKS_AFTER} right in a row clears one.")
