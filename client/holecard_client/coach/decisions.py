@@ -92,6 +92,11 @@ def move_name(action: str) -> str:
     return action.replace("_", " ")
 
 
+def better_to(action: str) -> str:
+    """The start of a correction."""
+    return f"better to {'take ' * (action in ('insurance', 'even_money'))}{move_name(action)}"
+
+
 def bets(amount: float) -> str:
     """A cost, with enough places that a small one never reads as nothing."""
     if amount < 0.0005:

@@ -45,7 +45,7 @@ class JudgedHand(NamedTuple):
 def judge_line(fields: dict[str, Any]) -> list[JudgedHand]:
     """The seats marked `you` in one line. Raises `ValueError` with a sentence."""
     version = fields.get("format", FORMAT)
-    if version not in range(1, FORMAT + 1):
+    if version not in (FORMAT, str(FORMAT)):
         raise ValueError(f"It is in format {version!s:.20}, and this Holecard reads {FORMAT}.")
     if fields.get("button") is not None or ("record" in fields and "seats" not in fields):
         return []  # at a tournament the right move depends on the standings

@@ -12,6 +12,7 @@ from holecard_protocol.cards import POINTS
 
 CHART_GRACE = 0.02
 """What the chart's move may cost after the first two cards, in bets, and be no mistake."""
+_CLOSE_CALL = 0.05
 _TIE = 1e-9
 
 
@@ -48,7 +49,7 @@ def hint(decision: Decision) -> Hint:
     if gone:
         usual = chart_moves(decision) or [_advice(decision, []).action]
         instead_of = None if advice.action in usual else usual[0]
-    why = _reason(decision, gone, advice, instead_of or ranked[1])
+    why = _reason(decision, gone, advice, instead_of or _temptation(advice, ranked))
     return Hint({move: advice.returns[move] for move in ranked}, why, instead_of)
 
 
@@ -112,6 +113,13 @@ def _advice_for_shoe(decision: Decision) -> tuple[list[str], Advice]:
 def ranks(seen: Seen) -> list[str]:
     """Counts of each value, as the cards that the calculator takes."""
     return [rank for rank, count in zip("A23456789T", seen, strict=False) for _ in range(count)]
+
+
+def _temptation(advice: Advice, ranked: list[str]) -> str:
+    """The move that a hint argues against. Nobody needs to be told not to surrender 19."""
+    opposite = {"hit": "stand", "stand": "hit"}.get(advice.action)
+    is_close = _cost(advice, ranked[1]) < _CLOSE_CALL
+    return opposite if opposite and opposite in ranked and not is_close else ranked[1]
 
 
 def _cost(advice: Advice, played: str) -> float:

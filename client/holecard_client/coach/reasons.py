@@ -44,7 +44,7 @@ def reason(decision: Decision, spot: Spot, advice: Advice, other: str) -> str:
     if best == "double":
         return (
             f"With one more card you win {_percent(odds.wins_with_one_card)} of the time and "
-            f"lose {_percent(odds.loses_with_one_card)}, so this is the time to bet more."
+            f"lose {_percent(odds.loses_with_one_card)}, so bet more."
         )
     if best == "stand":
         return _why_stand(decision, odds, other)
@@ -85,7 +85,7 @@ def _why_hit(decision: Decision, odds: Chances) -> str:
 def _why_not_double(odds: Chances) -> str:
     if odds.loses_with_one_card >= odds.wins_with_one_card:
         return (
-            f"With only one more card you lose {_percent(odds.loses_with_one_card)} of the time "
+            f"With one more card you lose {_percent(odds.loses_with_one_card)} of the time "
             f"and win {_percent(odds.wins_with_one_card)}, so keep the bet small."
         )
     if odds.wants_another < odds.wins_outright:

@@ -79,7 +79,7 @@ class Review:
 
     def lines(self, edges: Mapping[Rules, Edge]) -> list[str]:
         """The whole review, for 80 columns. `edges` has the house edge of each of `rules`."""
-        lines = [f"{self.rounds:,} round{'s' * (self.rounds != 1)}. {self.summary()}"]
+        lines = [self.summary()]
         for table in (self._dearest(), self._luck_and_play(edges)):
             lines += ["", *table] if table else []
         return lines
@@ -106,7 +106,8 @@ class Review:
             return []
         columns = [_parts(account, edges) for account in played]
         headings = ("Credits" if a is self._credits else "Free Play, in bets" for a in played)
-        lines = [f"{'Luck and play':<36}" + "".join(f"{heading:>20}" for heading in headings)]
+        title = f"Luck and play in {self.rounds:,} round{'s' * (self.rounds != 1)}"
+        lines = [f"{title:<36}" + "".join(f"{heading:>20}" for heading in headings)]
         for place, name in enumerate(("The house edge", "Your mistakes", "Luck", "Result")):
             lines.append(f"  {name:<34}" + "".join(f"{c[place]:>+z20,.1f}" for c in columns))
         return lines

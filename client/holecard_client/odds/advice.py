@@ -71,7 +71,7 @@ def best_move(
     up = value_of(up_card)
     in_order = (values[0], *sorted(values[1:])) if hands > 1 else tuple(sorted(values))
     listed = None if actions is None else tuple(actions)
-    gone = read_seen(seen) if seen else []
+    gone = read_seen(seen)
     shoe = shoe_after(rules, gone, dealt(in_order, up, hands)) if gone else None
     returns = dict(_returns(rules, shoe, in_order, up, listed, hands))
 

@@ -35,8 +35,8 @@ def read_card(text: str) -> str:
 
 def read_seen(seen: Seen) -> list[str]:
     """Each of the cards, as `read_card` gives it."""
-    words = re.findall(r"[^\s,;]+", seen) if isinstance(seen, str) else seen
-    return [read_card(word) for word in words]
+    words = re.findall(r"[^\s,;]+", seen) if isinstance(seen, str) else seen or ()
+    return [read_card(str(word) if isinstance(word, int) else word) for word in words]
 
 
 def value_of(card: str) -> int:

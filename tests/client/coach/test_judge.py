@@ -89,6 +89,18 @@ def test_a_reason_fits_the_mistake(decision, played, words):
     assert words in judge(decision, played, explain=True).reason
 
 
+@pytest.mark.parametrize(
+    ("cards", "words"),
+    [
+        ("Ts 9d", "As it is, 19 wins"),
+        ("Ks Kd", "As it is, 20"),
+        ("Ts 4d", "and surrender loses 50"),
+    ],
+)
+def test_a_hint_argues_against_surrender_or_a_split_only_if_it_is_close(cards, words):
+    assert words in hint(facing(cards, "Th", preset="vegas")).reason
+
+
 def test_a_reasons_figures_follow_the_rules():
     stands, hits = (hint(facing("Ts 3d", "6h", dealer_hits_soft_17=h)) for h in (False, True))
     assert ("42%" in stands.reason, "44%" in hits.reason) == (True, True)

@@ -53,7 +53,7 @@ def test_the_last_cards_of_a_shoe_return_what_trying_each_does(seed, monkeypatch
 
 
 def test_seen_cards_are_read_as_people_write_them():
-    spellings = ["5 5 K A", "5h, 5♣,10 a", ["5", "5d", "Q", "As"], iter("AT55")]
+    spellings = ["5 5 K A", "5h, 5♣,10 a", [5, "5d", "Q", "As"], iter("AT55")]
     answers = [best_move(ONE_DECK, ["Ts", "6d"], "9h", seen=seen) for seen in spellings]
     assert answers == answers[:1] * 4
     assert answers[0] != best_move(ONE_DECK, ["Ts", "6d"], "9h", seen="")

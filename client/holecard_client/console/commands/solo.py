@@ -49,6 +49,7 @@ async def _free(controller: Controller, _: str) -> None:
     if not controller.table or controller.table.view.settings.stakes:
         await play_free(controller, rules)
     else:
+        _bankroll(controller).let_go()
         controller.display.tell("This is Free Play already. /credits plays for credits.")
     controller.files.remember(solo_mode="free", solo_rules=changes(rules))
 

@@ -5,7 +5,15 @@ from collections.abc import Callable
 
 from holecard_client.coach.advisor import Advisor, NoAnswer
 from holecard_client.coach.count import ShoeCount, signed
-from holecard_client.coach.decisions import Decision, Edge, Hint, Judgment, bets, move_name
+from holecard_client.coach.decisions import (
+    Decision,
+    Edge,
+    Hint,
+    Judgment,
+    bets,
+    better_to,
+    move_name,
+)
 from holecard_protocol.rules import Rules
 
 _DELAY_S = 0.2  # rules that are only passed on the way to others are not worked out
@@ -25,8 +33,8 @@ def hint_sentence(hint: Hint, *, brief: bool = False) -> str:
 
 def mistake_sentence(decision: Decision, judgment: Judgment) -> str:
     """The better move, the cost, and why."""
-    better = f"{move_name(judgment.best)} was better with {decision.name}"
-    return f"Coach: {better}. That cost {bets(judgment.cost)}. {judgment.reason}"
+    better = f"{better_to(judgment.best)} with {decision.name}"
+    return f"Coach: {better}. That cost you {bets(judgment.cost)}. {judgment.reason}"
 
 
 def count_sentence(count: ShoeCount, rules: Rules, edge: str) -> str:

@@ -43,9 +43,13 @@ class Bankroll:
         """
         if self._lock or not self._files.can_save():
             return True
+        path = self._files.folder / "bankroll.lock"
+        with contextlib.suppress(OSError):
+            path.touch(0o600)
         try:
-            self._lock = sqlite3.connect(self._files.folder / "bankroll.lock", timeout=0)
-            self._lock.execute("BEGIN EXCLUSIVE")
+            self._lock = sqlite3.connect(path, timeout=0)
+            # Of two consoles that start at once exactly one gets this, unlike an exclusive lock.
+            self._lock.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
         except sqlite3.Error as error:
             self._unlock()
             return error.sqlite_errorcode != sqlite3.SQLITE_BUSY

@@ -13,7 +13,7 @@ from typing import cast
 import click
 
 from holecard_client.coach.count import NO_HI_LO, running_count, signed
-from holecard_client.coach.decisions import Decision, bets, move_name
+from holecard_client.coach.decisions import Decision, bets, better_to
 from holecard_client.coach.drill import Drill, shoe_cards
 from holecard_client.coach.judge import judge
 from holecard_client.coach.record import STICKS_AFTER, Record, Tally
@@ -172,7 +172,7 @@ def _drill_chart(quiz: _Quiz, rules: Rules, questions: int, record: Record) -> N
             judgment = judge(decision, played, explain=True)
             hands.answered(judgment)
             record.add(Tally(answers=[(rules, judgment)]))
-            better = f"{move_name(judgment.best)} is better, by {bets(judgment.cost)}."
+            better = f"{better_to(judgment.best)}, by {bets(judgment.cost)}."
             quiz.mark(not judgment.is_mistake, f"{better} {judgment.reason}")
         quiz.leave_time_to_read()
     # With the legend above it, the chart, the score and the shell's prompt fit in 24 rows.

@@ -17,6 +17,7 @@ from holecard_client.console.local_files import LocalFiles
 from holecard_client.console.model import pacer
 from holecard_client.console.model.bankroll import Bankroll
 from holecard_client.console.startup import launcher
+from holecard_protocol.tournament import TournamentSettings
 from tests.client.coach.workers import worker_in_a_thread
 from tests.client.console.displays.conftest import Console
 from tests.support import stack_shoe
@@ -161,10 +162,10 @@ async def test_with_learn_a_mistake_gets_a_line_and_the_setting_lasts(solo, monk
         await ana.enter("/learn", "Blackjack in one screen")
     async with solo(commands.play_free) as ana:
         await ana.sees("Hint: STAND. A dealer showing 6 busts 42% of the time")
-        await ana.enter("h", "Coach: stand was better with 13 against 6. That cost 0.08 bets.")
+        await ana.enter("h", "better to stand with 13 against 6. That cost you 0.08 bets.")
         await ana.sees("Hint: STAND. ? says why.")
         await ana.enter("?", "Hint: STAND. A dealer")
-        await ana.enter("h", "Coach: stand was better with 15 against 6.", "YOU LOST")
+        await ana.enter("h", "Coach: better to stand with 15 against 6.", "YOU LOST")
         assert ana.text.index("Round 1: dealer") < ana.text.index("Coach:")
 
 
@@ -206,7 +207,7 @@ async def test_at_a_shared_table_only_your_own_moves_are_judged(sign_in, monkeyp
     await ana.enter("/learn", "Blackjack in one screen")
     await ben.enter("10", "Your bet of 10")
     await ana.enter("10", "YOUR TURN: 13")
-    await ana.enter("h", "Coach: stand was better")
+    await ana.enter("h", "Coach: better to stand")
     await ben.sees("YOUR TURN: 13")
     assert "Coach" not in ben.text
     await ben.client.leave()
@@ -220,3 +221,17 @@ async def test_solo_takes_rules_in_shorthand(sign_in, monkeypatch):
     await ana.enter("/solo H18", "not as 'H18'")
     await ana.enter("/solo 2D, H17 6:5", "Blackjack pays 6:5")
     assert ana.client.view.rules == Rules(decks=2, dealer_hits_soft_17=True, blackjack_pays="6:5")
+
+
+async def test_the_coach_is_silent_at_a_tournament(sign_in, monkeypatch):
+    stack_shoe(monkeypatch, "Ts Td 6h 3d 3c Tc")
+    ana = await sign_in("Ana")
+    await ana.enter("/learn", "Blackjack in one screen")
+    await ana.client.create_tournament(TournamentSettings(bots=1))
+    await ana.client.start_tournament()
+    await ana.sees("Enter Bet")
+    await ana.enter("25", "YOUR TURN: 13")
+    await ana.enter("/hint", "silent in a tournament")
+    await ana.enter("h")
+    await ana.enter("/review", "No decision of yours")
+    assert ana.controller.table.hint is None

@@ -22,7 +22,7 @@ def test_it_asks_so_many_questions_and_remembers_the_misses():
     first = drill("--questions", "12", typed="what\nhit me\n" + "s\nh\n" * 9).stdout
     assert "none of these moves" in first
     assert re.findall(r"Question (\d+) of 12", first) == [str(n) for n in range(1, 13)]
-    assert re.search(r"No: \w+ is better, by .* bets\. .*\d", first)
+    assert re.search(r"No: better to \w+, by .* bets\. .*\d", first)
     weak = int(re.search(r"marks (\d+) weak cell", first)[1])
     assert first.count("*") == weak + 1
 

@@ -108,9 +108,10 @@ def test_the_result_is_split_into_the_edge_mistakes_and_luck():
     rows = [" ".join(line.split()) for line in text.splitlines()]
     house = round(20 * house_edge({}).edge_percent, 1)
     mistakes = round(2000 * COST, 1)
-    assert rows[0].startswith("3 rounds. Accuracy 33.3%: 1 of 3 decisions right.")
+    assert rows[0].startswith("Accuracy 33.3%: 1 of 3 decisions right.")
     assert f"13 against 6 hit stand 2 {2 * COST:.2f} bets" in rows
-    assert rows[-4:] == [
+    assert rows[-5:] == [
+        "Luck and play in 3 rounds Credits Free Play, in bets",
         f"The house edge -{house} +0.0",
         f"Your mistakes -{mistakes} +0.0",
         f"Luck {house + mistakes - 2000:,.1f} +2.0",
