@@ -25,14 +25,7 @@ class TournamentSettings(msgspec.Struct, frozen=True, kw_only=True):
         int, about("Hands a stage", "How many hands each table plays.", ge=1, le=100)
     ] = 12
     chips: Annotated[
-        int,
-        about(
-            "Chips",
-            "What everyone starts each stage with.",
-            also=("starting_credits",),
-            ge=1,
-            le=MAX_CREDITS,
-        ),
+        int, about("Chips", "What everyone starts each stage with.", ge=1, le=MAX_CREDITS)
     ] = 1000
     min_bet: Annotated[
         int, about("Minimum bet", "With fewer chips than this, you are out.", ge=1, le=MAX_CREDITS)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from holecard_client import Client, replies
 from holecard_client.console.model.narration import Note
+from holecard_client.console.model.pacer import LINGER_S
 from holecard_client.console.model.status import PLACE_IS_HELD
 from holecard_client.console.model.table import Table
 from holecard_client.console.model.tournament.room import Room, news, result
@@ -100,7 +101,8 @@ class Tournaments:
         if contest and not room:
             self._console.start(self.look_at(contest.code))
         if room and table.seat:
-            if (last := room.last_table) and (ending := _ending(last)):
+            hurried = room.tournament.settings.break_s < LINGER_S  # there was no time to read it
+            if hurried and (last := room.last_table) and (ending := _ending(last)):
                 table.notes.append(Note(f"At your last table: {ending}"))
             room.last_table = table
             self._console.ring()
@@ -125,7 +127,7 @@ class Tournaments:
         host = clean(invitation.host)
         how = f"/join {clean(invitation.code)}"
         if self.own and self.own.code == invitation.rematch_of:
-            self.own.rematch = host
+            self.own.invited = True
             how = "/rematch"
         text = f"{host} invites you to a rematch of {clean(invitation.name)}. {how} enters it."
         self._console.note(Note(text, "notice", lasting=True))

@@ -6,6 +6,7 @@ from holecard_client import Refused, replies
 from holecard_client.console.commands.catalogue import command, leave_table, mistake, whole_number
 from holecard_client.console.controller import Controller
 from holecard_client.console.input.intents import fold
+from holecard_client.console.model.narration import Note
 from holecard_client.console.model.tournament.form import TournamentForm
 from holecard_client.console.model.tournament.room import Room
 from holecard_client.console.tournament_pages import results_page, tournament_page
@@ -88,6 +89,8 @@ async def _rematch(controller: Controller, _: str) -> None:
         await client.rematch(codes[0])
         await client.leave()
         _go_to_room(controller)
+        if controller.room and controller.room.hosting:
+            controller.note(Note("Everyone who is still connected has been invited."))
 
     await leave_table(controller, enter)
 

@@ -77,6 +77,8 @@ class Plain:
     def _describe(self, room: Room) -> None:
         """All of it when its phase or stage is new, and else only a change in what you can do."""
         tournament = room.tournament
+        if room.is_being_seated:
+            return
         scene = (room.code, tournament.phase, tournament.stage)
         offered = " ".join(map(_sentence, room.choices()))
         # The results say who won, and the countdown of a break is said once.
@@ -320,6 +322,7 @@ def _arrival(table: Table) -> list[str]:
     for seat in view.occupied():
         stack = seat.player.stack_tenths
         credits = "" if stack is None else f", with {format_credits(stack)} {unit}"
+        credits += f" and a bet of {seat.bet:,}" if seat.bet else ""
         hands = [f"{card_names(hand.cards)} ({total_name(hand.cards)})" for hand in seat.hands]
         held = f", holding {' and '.join(hands)}" if hands and view.phase == "playing" else ""
         sentences.append(f"Seat {seat.number + 1}: {seat.player.name}{credits}{held}.")
@@ -327,8 +330,6 @@ def _arrival(table: Table) -> list[str]:
         sentences[0] = f"{view.settings.name}, code {view.code}. {ranking.stage_name(contest)}."
         if contest.hand:
             sentences += [note.text for note in opening_notes(view, contest, table.me)]
-        bets = [(seat.player.name, seat.bet) for seat in view.occupied() if seat.bet]
-        sentences += [f"{name} bet {bet:,}." for name, bet in bets if view.phase == "betting"]
     if view.phase == "playing":
         sentences.append(f"Dealer shows {card_names(view.dealer)}.")
     return sentences

@@ -99,7 +99,7 @@ def terms_of(table: Row) -> str:
 def seated(table: Row) -> str:
     if isinstance(table, TournamentListing):
         state = "You can enter it" if table.phase == "open" else "It has started, and you can watch"
-        return f"A tournament, with {counted(table.total, 'entrant')}. {state}."
+        return f"{counted(table.total, 'entrant')}. {state}."
     watching = f" {table.watching:,} watching." if table.watching else ""
     return f"Seated: {', '.join(map(clean, table.players)) or 'nobody yet'}.{watching}"
 

@@ -48,7 +48,8 @@ def _in_order(contest: TournamentTable) -> list[Rank]:
 
 
 def _row(contest: TournamentTable, rank: Rank, mine: bool, width: int) -> Line:
-    style = "you" if mine else "" if has_chips(rank) else "dim"
+    playing = has_chips(rank) and (contest.finished or rank.seat in contest.playing)
+    style = "you" if mine else "" if playing else "dim"
     chips = _chips(rank)
     name = left("You" if mine else rank.name, width - 4 - len(chips))
     return [("dim", f" {rank.place if is_ranked(contest) else ' '} "), (style, f"{name} {chips}")]

@@ -128,7 +128,10 @@ def _tables(room: Room, width: int, space: int) -> list[Line]:
 
 
 def _panel(table: TournamentTable, me: str) -> list[Line]:
-    title: Line = [("key", f" Table {table.number}"), ("", f"  {progress(table)}")]
+    title: Line = [
+        ("key", f" Table {table.number}" if table.tables > 1 else " Final"),
+        ("", f"  {progress(table)}"),
+    ]
     return [title, *ranking_lines(table, me, _PANEL_COLUMNS - 2)]
 
 

@@ -71,7 +71,7 @@ def position(contest: TournamentTable, mine: Rank | None) -> str:
     if contest.finished:
         return outcome(contest, mine)
     if contest.play_off:
-        return f"Best hand from fresh chips. {cut}"
+        return "From fresh chips: the most after this hand ranks highest."
     if not mine or not is_ranked(contest):
         return cut
     if mine.withdrawn:
@@ -106,7 +106,8 @@ def outcome(contest: TournamentTable, mine: Rank | None) -> str:
         won = "YOU WIN THE TOURNAMENT!" if contest.tables == 1 else "YOU GO ON!"
         return f"{won}{f' So does {all_of(names)}.' if names else ''}{by_lot}"
     verb = "wins the tournament" if contest.tables == 1 else "go on" if names[1:] else "goes on"
-    yours = f" You came {ordinal(mine.place)} here." if mine else ""
+    here = " at this table" * (contest.tables > 1)
+    yours = f" You came {ordinal(mine.place)}{here}." if mine else ""
     return f"{all_of(names) or 'Nobody'} {verb}.{by_lot}{yours}"
 
 

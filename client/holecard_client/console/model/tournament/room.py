@@ -31,7 +31,7 @@ class Room:
         self.offset = 0
         self.page_size = 9
         self.last_table: Table | None = None  # the last one that you had a seat at
-        self.rematch = ""  # who has opened one
+        self.invited = False  # to its rematch
         self.update(tournament)
 
     def update(self, tournament: Tournament) -> None:
@@ -78,13 +78,20 @@ class Room:
         return max(self._break_ends_s - self._now(), 0)
 
     @property
+    def _your_table(self) -> str | None:
+        you = self.tournament.you
+        return you.table if you and is_still_in(self.tournament) else None
+
+    @property
+    def is_being_seated(self) -> bool:
+        left = self.last_table.view.code if self.last_table else None
+        return self._your_table not in (None, left)
+
+    @property
     def is_missed(self) -> bool:
         """Whether a table is playing your hands for you."""
-        you = self.tournament.you
         table = self.last_table
-        if not you or not you.table or not is_still_in(self.tournament):
-            return False
-        if not table or table.view.code != you.table:
+        if not table or table.view.code != self._your_table:
             return False
         rank = rank_of(table.view, table.me)
         contest = table.view.tournament
@@ -123,7 +130,7 @@ class Room:
         if self.is_missed:
             return "Your table plays on, and bets the minimum for you."
         if you.table:
-            return "Your table is still playing."
+            return "You are being seated." if self.is_being_seated else "Your table plays on."
         return f"You go on!{coming or ' You will be seated when every table has finished.'}"
 
     def choices(self) -> list[Choice]:
@@ -141,13 +148,13 @@ class Room:
         if tournament.phase == "open":
             return [(f"/join {self.code}", "Enter it"), lobby]
         if not is_running(tournament):
-            again = f"Join {self.rematch}'s rematch" if self.rematch else "Play again"
+            again = "Accept" if self.invited else "Play again"
             rematch = [("/rematch", again)] if tournament.you else []
             last = [("/last", "Last hand")] if self.last_table and self.last_table.rounds else []
             return [*rematch, *last, ("/results", "Past results"), lobby]
         back = [("/in", "Back to my table")] if self.is_missed else []
-        tables = f"1-{tournament.tables}" if tournament.tables > 1 else "1"
-        watch = [(tables, "Watch a table")] if self.at_tables else []
+        pick = (f"1-{tournament.tables}", "Watch a table")
+        watch = [pick if tournament.tables > 1 else ("1", "Watch the final")] * self.at_tables
         leave = ("/withdraw", "Give up my place") if is_still_in(tournament) else lobby
         return [*back, *watch, ("/standings", "Everyone"), leave]
 
@@ -156,8 +163,8 @@ class Room:
         if pick and not pasted and self.at_tables and 0 < int(pick[1]) <= self.tournament.tables:
             return Command("watch", pick[1], f"WATCH TABLE {int(pick[1])}")
         intent = read_line(text, None, None, pasted=pasted, idle="You are not at a table.")
-        if isinstance(intent, Say) and not is_running(self.tournament):
-            return Held("The tournament is over, and so is its chat.")
+        if isinstance(intent, Say | Held) and not is_running(self.tournament):
+            return Held("The tournament is over, and so is its chat. /lobby leaves.")
         if isinstance(intent, Say) and not self.entered:
             return Held("Only entrants can chat here.")
         return intent
@@ -188,8 +195,8 @@ def news(before: Tournament, after: Tournament) -> list[str]:
     if (before.stage, before.tables) == (after.stage, after.tables):
         return []
     if after.tables:
-        tables = counted(after.tables, "table")
-        return [f"{stage_of(after)} begins, with {after.remaining:,} players at {tables}."]
+        tables = f" at {after.tables:,} tables" if after.tables > 1 else ""
+        return [f"{stage_of(after)} begins, with {counted(after.remaining, 'player')}{tables}."]
     through = [clean(entrant.name) for entrant in after.entrants if not entrant.out]
     who = all_of(through) if 0 < after.remaining <= MAX_SEATS else f"{after.remaining:,} players"
     return [f"Stage {before.stage} is over: {who} go on."] if before.stage else []
