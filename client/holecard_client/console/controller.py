@@ -332,12 +332,11 @@ class Controller:
         self.hand_left = hand_left_behind(self.table) if self.table else ""
         if self.table and self.table.seat:
             self._left = self.table.view
-        in_tournament = self.table is not None and self.table.view.tournament is not None
         if self.table:
             self.tournaments.depart(self.table)
         self.table = None
         self.display.moved()
-        expected = ("left", "closed", "withdrawn") if in_tournament else ("left",)
+        expected = ("left", "closed", "withdrawn") if self.room else ("left",)
         why = "" if left.reason in expected else clean(left.message)
         if self.standings and left.reason == "closed":
             self.display.show(self.standings)

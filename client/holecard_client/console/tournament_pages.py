@@ -40,7 +40,7 @@ def tournament_page(
         body += [(f"Table {table.number}", _standing(table)) for table in tables]
     listed = [entrant for entrant in entrants if entrant.place or not tables]
     body += [_entrant(entrant, tournament) for entrant in listed]
-    if len(entrants) < tournament.total or len(tables) < tournament.tables * bool(tables):
+    if len(tables) < tournament.tables if tables else len(entrants) < tournament.total:
         body += ["/standings has them all."]
     return Page(title, body)
 

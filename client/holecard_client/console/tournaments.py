@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Awaitable
 from typing import NamedTuple, Protocol
 
-from holecard_client import Client, replies
+from msgspec.structs import replace
+
+from holecard_client import Client, Refused, replies
 from holecard_client.console.model.narration import Note
 from holecard_client.console.model.pacer import LINGER_S
 from holecard_client.console.model.status import PLACE_IS_HELD
@@ -87,7 +89,7 @@ class Tournaments:
     async def refresh(self, room: Room, *, whole: bool = False) -> None:
         """An entrant hears of each new stage unasked, so only the tables need asking for."""
         if is_running(room.tournament) and (whole or room is not self.own):
-            tournament = await self._client.fetch_tournament(room.code)
+            tournament = await self._fetch(room)
             if room is not self.own:
                 self._update(room, tournament)
         if room.at_tables:
@@ -109,7 +111,7 @@ class Tournaments:
 
     def depart(self, table: Table) -> None:
         room = self.shown
-        if room and table.view.tournament and table.seat:
+        if room and table.view.tournament:
             # Nobody is told unasked that they are out, until the stage ends.
             self._console.start(self.refresh(room, whole=True))
 
@@ -140,6 +142,14 @@ class Tournaments:
         if self.own.tournament.phase == "open":
             return f"You stay entered in {self.own.name}, and it may start without you. "
         return PLACE_IS_HELD
+
+    async def _fetch(self, room: Room) -> replies.Tournament:
+        try:
+            return await self._client.fetch_tournament(room.code)
+        except Refused as refused:
+            if refused.code != "no_such_tournament":
+                raise
+            return replace(room.tournament, phase="cancelled")  # which leaves no results
 
     def _room(self, code: str) -> Room | None:
         return next((room for room in (self.own, self.shown) if room and room.code == code), None)

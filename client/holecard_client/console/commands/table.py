@@ -17,6 +17,11 @@ _MEANT_AS_COMMANDS = ("help", "quit", "exit", "leave", "rebuy", "rules", "hint",
 @command("say TEXT", "tournament", "Chat, at your table or with everyone in the room.")
 @command("say TEXT", "table", "Chat, even if the text looks like a move.")
 async def _say(controller: Controller, text: str) -> None:
+    room = controller.tournaments.in_view
+    if room and not controller.client.view:
+        controller.catch_up()  # a table that has closed may still be on the screen
+        if room.why_no_chat:
+            raise mistake(room.why_no_chat)
     await controller.client.say(text)
     if text.lower() in _MEANT_AS_COMMANDS:
         controller.display.tell(f"That went to the chat. The command is /{text.lower()}")

@@ -13,6 +13,7 @@ from holecard_client.console.input.intents import (
     Intent,
     Question,
     Say,
+    may_answer,
     read_line,
 )
 from holecard_client.console.input.key_timing import KeyTiming
@@ -74,8 +75,15 @@ class LineEditor:
                 draft.replace()
 
     def start_afresh(self) -> None:
-        """Decisions are numbered by table, so no line may go from one table to the next."""
+        """Decisions are numbered by table, so no move may go from one table to the next.
+
+        A tournament moves you unasked, so there a line of chat that is half typed comes along.
+        """
+        old = self.draft
         self.draft = Draft()
+        if self._controller.tournaments.in_view and (old.pasted or not may_answer(old.text)):
+            self.draft.type(old.text, None)
+            self.draft.pasted = old.pasted
         self._question = None
         self.timing.show(None)
 

@@ -45,7 +45,7 @@ class Plain:
         self.controller = controller
         self.printer = printer
         self._prompted = ""
-        self._scene: tuple[str, str, int] | None = None  # of the room that was last described
+        self._scene: tuple[str, str, int, int] | None = None  # of the room that was last described
         self._loop = asyncio.get_running_loop()
         self._prompting: asyncio.Handle | None = None
 
@@ -79,12 +79,14 @@ class Plain:
         tournament = room.tournament
         if room.is_being_seated:
             return
-        scene = (room.code, tournament.phase, tournament.stage)
+        scene = (room.code, tournament.phase, tournament.stage, tournament.tables)
         offered = " ".join(map(_sentence, room.choices()))
         # The results say who won, and the countdown of a break is said once.
         situation = room.headline() if is_running(tournament) else ""
         key = f"{scene} {offered} {'' if room.in_break else situation}"
-        if scene != self._scene and not room.at_tables:
+        if scene != self._scene and room.at_tables:
+            self.controller.start(self._tell_tables(room))
+        elif scene != self._scene:
             page = tournament_page(tournament, tournament.entrants[:_NAMED_ENTRANTS], [])
             Plain.show(self, page)
             if tournament.phase == "open":
@@ -93,6 +95,11 @@ class Plain:
             self.tell(f"{situation} {offered}".strip())
         self._scene = scene
         self._prompted = key
+
+    async def _tell_tables(self, room: Room) -> None:
+        await self.controller.tournaments.refresh(room)
+        if room is self.controller.room and (tables := room.page()):
+            Plain.show(self, tournament_page(room.tournament, [], tables))
 
     def _ask(self, table: Table, offered: str) -> None:
         clock = table.clock()

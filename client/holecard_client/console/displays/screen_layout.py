@@ -168,7 +168,7 @@ def _keys(screen: Screen) -> list[Choice]:
     if screen.page:
         return [("Esc", "back"), ("/", "commands"), ("F1", "help")]
     room = screen.controller.room
-    if room and not room.has_chat:
+    if room and room.why_no_chat:
         return [("/", "commands"), ("F1", "help"), ("Ctrl-C", "quit")]
     if screen.controller.table or room:
         chat = [("", "Type to chat"), ("/", "commands"), ("PgUp", "history")]

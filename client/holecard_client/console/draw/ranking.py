@@ -1,7 +1,8 @@
 """The ranking at a tournament's table, with a line at the cut."""
 
+from holecard_client.console.model.status import NAME_COLUMNS
 from holecard_client.console.text.ranking import cut_name, has_chips, holding, is_ranked
-from holecard_client.console.text.spans import Line, Span, fit, left, right, shorten
+from holecard_client.console.text.spans import Line, Span, fit, left, length, right, shorten
 from holecard_client.console.text.words import brief_credits
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.tournament import Rank, TournamentTable
@@ -32,14 +33,20 @@ def ranking_panel(view: TableView, contest: TournamentTable, mine: Rank | None) 
     return [[("dim", heading)], *_with_cut(contest, lines, PANEL_COLUMNS)]
 
 
-def leaders(contest: TournamentTable, my_name: str) -> Line:
-    """A whole table on one line, the best first."""
+def leaders(contest: TournamentTable, my_name: str, width: int) -> Line:
+    """A table on one line, the best first, with as many players as fit whole."""
     line: Line = []
     for count, rank in enumerate(_in_order(contest)):
         at_cut = count == contest.go_on and is_ranked(contest)
         style = "you" if rank.name == my_name else "dim" if count >= contest.go_on else ""
-        line += [("dim", " | " if at_cut else ", " * bool(count))]
-        line += [(style, f"{shorten(rank.name, 12)} {_chips(rank)}")]
+        name = "You" if rank.name == my_name else shorten(rank.name, NAME_COLUMNS)
+        entry = [
+            ("dim", " | " if at_cut else ", " * bool(count)),
+            (style, f"{name} {_chips(rank)}"),
+        ]
+        if length([*line, *entry]) > width:
+            break
+        line += entry
     return line
 
 

@@ -7,7 +7,7 @@ from holecard_client.console.draw.ranking import leaders, ranking_lines
 from holecard_client.console.draw.table import note_lines
 from holecard_client.console.model.tournament.room import Room, stage_of
 from holecard_client.console.text.ranking import progress
-from holecard_client.console.text.spans import Line, fit, left, shorten
+from holecard_client.console.text.spans import Line, fit, left, length, shorten
 from holecard_client.console.text.words import counted, ordinal, rules_name, tournament_terms
 from holecard_client.following import is_running
 from holecard_protocol.replies import Tournament
@@ -32,7 +32,7 @@ def draw_room(room: Room, size: Size, inviting: str) -> list[Line]:
         top += _entrants(tournament, width, space)
     left_over = max(height - len(top) - 1, 0)
     chat = note_lines(list(room.notes)[-left_over:], width)[-left_over:]
-    title = "Chat" if room.has_chat else ""
+    title = "" if room.why_no_chat else "Chat"
     return rows([*top, rule(width, title), *chat], height)
 
 
@@ -118,7 +118,7 @@ def _tables(room: Room, width: int, space: int) -> list[Line]:
         note = f"{tables[0].number}-{tables[-1].number} of {count}: Up/Down"
     heading = rule(width, counted(count, "table"), note)
     if not side_by_side:
-        return [heading, *rows([table_line(table, me) for table in tables], min(space, count))]
+        return [heading, *rows([_line(table, me, width) for table in tables], min(space, count))]
     panels = [rows(_panel(table, me), _PANEL_ROWS) for table in tables]
     lines = [
         [span for part in parts for span in fit(part, _PANEL_COLUMNS)]
@@ -135,5 +135,6 @@ def _panel(table: TournamentTable, me: str) -> list[Line]:
     return [title, *ranking_lines(table, me, _PANEL_COLUMNS - 2)]
 
 
-def table_line(table: TournamentTable, me: str) -> Line:
-    return [("key", f" {table.number:>3} "), ("", left(progress(table), 17)), *leaders(table, me)]
+def _line(table: TournamentTable, me: str, width: int) -> Line:
+    line: Line = [("key", f" {table.number:>3} "), ("", left(progress(table), 16))]
+    return [*line, *leaders(table, me, width - length(line))]

@@ -61,8 +61,10 @@ class Room:
         return self.tournament.you is not None and not self.tournament.you.withdrawn
 
     @property
-    def has_chat(self) -> bool:
-        return self.entered and is_running(self.tournament)
+    def why_no_chat(self) -> str:
+        if not is_running(self.tournament):
+            return "The tournament is over, and so is its chat."
+        return "" if self.entered else "Only entrants can chat here."
 
     @property
     def at_tables(self) -> bool:
@@ -128,7 +130,7 @@ class Room:
         if you.out:
             return "You are out. You get your place when every table has finished."
         if self.is_missed:
-            return "Your table plays on, and bets the minimum for you."
+            return "Your place is held. While you are away, you bet the minimum and stand."
         if you.table:
             return "You are being seated." if self.is_being_seated else "Your table plays on."
         return f"You go on!{coming or ' You will be seated when every table has finished.'}"
@@ -152,21 +154,19 @@ class Room:
             rematch = [("/rematch", again)] if tournament.you else []
             last = [("/last", "Last hand")] if self.last_table and self.last_table.rounds else []
             return [*rematch, *last, ("/results", "Past results"), lobby]
-        back = [("/in", "Back to my table")] if self.is_missed else []
+        back = [("/in", "Go back")] if self.is_missed else []
         pick = (f"1-{tournament.tables}", "Watch a table")
         watch = [pick if tournament.tables > 1 else ("1", "Watch the final")] * self.at_tables
         leave = ("/withdraw", "Give up my place") if is_still_in(tournament) else lobby
-        return [*back, *watch, ("/standings", "Everyone"), leave]
+        return [*back, *watch, *[("/standings", "Everyone")] * (not back), leave]
 
     def read_line(self, text: str, *, pasted: bool) -> Intent:
         pick = _PICK.fullmatch(fold(text))
         if pick and not pasted and self.at_tables and 0 < int(pick[1]) <= self.tournament.tables:
             return Command("watch", pick[1], f"WATCH TABLE {int(pick[1])}")
         intent = read_line(text, None, None, pasted=pasted, idle="You are not at a table.")
-        if isinstance(intent, Say | Held) and not is_running(self.tournament):
-            return Held("The tournament is over, and so is its chat. /lobby leaves.")
-        if isinstance(intent, Say) and not self.entered:
-            return Held("Only entrants can chat here.")
+        if isinstance(intent, Say | Held) and self.why_no_chat:
+            return Held(self.why_no_chat)
         return intent
 
 
