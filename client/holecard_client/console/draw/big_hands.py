@@ -66,7 +66,8 @@ def _about(view: TableView, seat: Seat, me: str) -> list[Line]:
     if player.stack_tenths is None:
         return [*lines, [("dim", f"{player.won} won, {player.lost} lost")]]
     bet_tenths = sum(hand.bet or 0 for hand in seat.hands) * TENTHS
-    facts = (f"bet {brief_credits(bet_tenths)}", f"{brief_credits(player.stack_tenths)} credits")
+    unit = "chips" if view.tournament else "credits"
+    facts = (f"bet {brief_credits(bet_tenths)}", f"{brief_credits(player.stack_tenths)} {unit}")
     return [*lines, *([("dim", fact)] for fact in facts)]
 
 

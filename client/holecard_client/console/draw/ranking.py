@@ -8,7 +8,7 @@ from holecard_protocol.credits import TENTHS
 from holecard_protocol.tournament import Rank, TournamentTable
 from holecard_protocol.view import TableView
 
-PANEL_COLUMNS = 37
+_RANK_COLUMNS = 22
 _GAP_COLUMNS = 8
 _BET_COLUMNS = 7
 
@@ -21,16 +21,22 @@ def ranking_lines(contest: TournamentTable, my_name: str, width: int) -> list[Li
 
 def ranking_panel(view: TableView, contest: TournamentTable, mine: Rank | None) -> list[Line]:
     """All that a bet depends on: the chips as the hand began, the gap to you, and the bets."""
-    width = PANEL_COLUMNS - _GAP_COLUMNS - _BET_COLUMNS
-    heading = "-- Ranking ".ljust(width - 6, "-") + " Chips"
-    heading += right("vs you" if mine else "", _GAP_COLUMNS) + right("Bet", _BET_COLUMNS)
-    lines = []
-    for rank in _in_order(contest):
-        style, bet = _bet(view, rank)
-        gap = ("dim", right(_gap(rank, mine), _GAP_COLUMNS))
-        padding = ("", " " * (_BET_COLUMNS - len(bet)))
-        lines.append([*_row(contest, rank, rank == mine, width), gap, padding, (style, bet)])
-    return [[("dim", heading)], *_with_cut(contest, lines, PANEL_COLUMNS)]
+    ranks = _in_order(contest)
+    gaps = [_gap(rank, mine) for rank in ranks]
+    bets = [_bet(view, rank) for rank in ranks]
+    gap_columns = max([_GAP_COLUMNS, *(len(gap) + 1 for gap in gaps)])
+    bet_columns = max([_BET_COLUMNS, *(len(bet) + 1 for _, bet in bets)])
+    heading = "-- Ranking ".ljust(_RANK_COLUMNS - 6, "-") + " Chips"
+    heading += right("vs you" if mine else "", gap_columns) + right("Bet", bet_columns)
+    lines = [
+        [
+            *_row(contest, rank, rank == mine, _RANK_COLUMNS),
+            ("dim", right(gap, gap_columns) + " " * (bet_columns - len(bet[1]))),
+            bet,
+        ]
+        for rank, gap, bet in zip(ranks, gaps, bets, strict=True)
+    ]
+    return [[("dim", heading)], *_with_cut(contest, lines, len(heading))]
 
 
 def leaders(contest: TournamentTable, my_name: str, width: int) -> Line:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from holecard_client.console.draw.big_hands import BIG_HANDS_ROWS, big_hands
 from holecard_client.console.draw.cards import card_row
 from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
-from holecard_client.console.draw.ranking import PANEL_COLUMNS, ranking_panel
+from holecard_client.console.draw.ranking import ranking_panel
 from holecard_client.console.draw.seats import (
     SEAT_ROWS,
     dealer_cards,
@@ -53,20 +53,26 @@ def _draw_tournament_table(table: Table, contest: TournamentTable, size: Size) -
     (width, height) = size
     panel = ranking_panel(view, contest, ranking.rank_of(view, table.me))
     top = [_tournament_title(view, contest, width), _position(table, contest)]
-    hands = _hands(table, width, height - 2 - (len(panel) - 1 - _CHAT_ROWS))
-    if hands[0] == rule(width):
-        hands[0] = _rules(view, width)
-    while len(top) + len(hands) + len(panel) > height and not hands[-1]:
-        hands.pop()
-    if len(top) + len(hands) + len(panel) > height:
-        hands.pop(0)  # the row above them
-    room = max(height - len(top) - len(hands), 2)
-    beside = width - PANEL_COLUMNS - 1
+    top += _tournament_hands(table, width, height - len(top) - len(panel))
+    room = max(height - len(top), 2)
+    beside = width - length(panel[0]) - 1
     said = [note for note in table.notes if not note.drawn][-room:]
     chat = [rule(beside, "Chat"), *note_lines(said, beside + 1)[1 - room :]]
     pairs = zip(rows(panel, room), rows(chat, room), strict=True)
-    below = [[*fit(ranks, PANEL_COLUMNS + 1), *words] for ranks, words in pairs]
-    return rows([*top, *hands, *below], height)
+    below = [[*fit(ranks, width - beside), *words] for ranks, words in pairs]
+    return rows([*top, *below], height)
+
+
+def _tournament_hands(table: Table, width: int, height: int) -> list[Line]:
+    """They give way to the ranking: blank rows first, then the top row, then split hands."""
+    hands = _hands(table, width, height + 1 + _CHAT_ROWS)
+    if hands[0] == rule(width):
+        hands[0] = _rules(table.view, width)
+    while len(hands) > height and not hands[-1]:
+        hands.pop()
+    if len(hands) <= height + 1:
+        return hands[-height:]
+    return seat_table(table.view, table.me, width, {table.acting.number} if table.acting else set())
 
 
 def _tournament_title(view: TableView, contest: TournamentTable, width: int) -> Line:

@@ -67,6 +67,9 @@ def _advice(
             meanings[word] = {"preset": fold(word)}
         elif fold(word) == "free" and "mode" in own:
             meanings[word] = {"mode": "free"}
+    for phrase, number, key in re.findall(r"\b((\d+) (hands|bots|chips|seats))\b", name.lower()):
+        if key in own:
+            meanings[phrase] = {key: number}
     unset = {word: values for word, values in meanings.items() if not values.keys() & given.keys()}
     pairs = [f"{key}={value}".lower() for values in unset.values() for key, value in values.items()]
     if not pairs:

@@ -198,6 +198,20 @@ async def test_an_onlooker_pages_through_the_tables_and_watches_one(sign_in, cro
         await ana.enter(f"/watch {code}-3", "table 3 of 18")
 
 
+async def test_split_hands_and_large_amounts_hide_no_rank_or_bet(sign_in, crowd):
+    ana = await sign_in("Ana")
+    await ana.enter("/tournament chips=900k max_bet=900k resplits=2", "Waiting room")
+    await crowd(ana.client.tournament.code, 5)
+    await ana.enter("/start", "YOUR BET")
+    await ana.enter("200k", "YOUR TURN")
+    for count in (2, 3, 4):
+        await ana.enter("p", f"hand 1 of {count}")
+    for number in (1, 2, 3, 4):
+        await ana.sees(f"hand {number} of 4")
+        await ana.enter("s")
+    await ana.sees("Hand 2 of 12", "YOUR BET", " 6 P0 ", "900,030 -799,970 ", "the leader wins")
+
+
 async def test_the_form_opens_one(sign_in):
     ana = await sign_in("Ana")
     await ana.enter("t", "Create a tournament", "Hands a stage", "House bots", "House options")

@@ -47,3 +47,8 @@ def test_a_mistake_is_named(line, cause):
     with pytest.raises(OptionError) as error:
         filled(line)
     assert cause in str(error.value)
+
+
+def test_a_count_that_stays_in_the_name_is_pointed_out():
+    advice = TournamentForm("", Rules(), None).fill("Friday 6 hands 3 Bots")
+    assert advice.endswith("add hands=6 bots=3 to /tournament.")
