@@ -78,6 +78,7 @@ async def _serve(listener: Listener, stop: asyncio.Event) -> None:
         try:
             await asyncio.wait_for(stop.wait(), _UPKEEP_S)
         except TimeoutError:
+            gc.collect()  # consoles that have ended are cycles
             listener.admission.forget_idle()
             await context.records.sweep(context.limits.name_s)
     await listener.stop()

@@ -4,11 +4,11 @@ import asyncio
 
 import asyncssh
 
-from holecard_client.ssh.channel import report
+from holecard_client.ssh.channel import report, report_fault
 from holecard_client.ssh.context import Context
 from holecard_client.ssh.net.auth import Authenticator, ServerConnection
-from holecard_client.ssh.net.session import Session, SessionChannel
-from holecard_client.ssh.terminal import RemoteTerminal
+from holecard_client.ssh.net.session import Session
+from holecard_client.ssh.terminal import LANGUAGE_VARIABLES, RemoteTerminal
 from holecard_client.ssh.visit import Visit
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.ssh import LimitMet
@@ -42,6 +42,12 @@ class Connection(Authenticator):
             host_based_auth=False,
             gss_host=None,
             x509_trusted_certs=None,
+            accept_env=LANGUAGE_VARIABLES,
+            line_editor=False,
+            encoding=None,
+            window=_WINDOW_BYTES,
+            max_pktsize=_PACKET_BYTES,
+            max_auth_tries=None,  # it counts only failures, and `ServerConnection` counts all
             login_timeout=0,  # `_too_slow` covers the console's questions too
             keepalive_interval=self.limits.silence_s,
             keepalive_count_max=_MISSED_KEEPALIVES,
@@ -67,28 +73,17 @@ class Connection(Authenticator):
 
     # What asyncssh asks
 
-    def session_requested(self) -> tuple[SessionChannel, Session] | bool:
-        if self.session:
+    def session_requested(self) -> Session | bool:
+        if self.session:  # even if it has closed, which `max_sessions` would allow
             return False
         self.session = Session(self)
-        channel = SessionChannel(
-            self.ssh,
-            self._loop,
-            allow_pty=True,
-            line_editor=False,
-            line_echo=False,
-            line_history=0,
-            max_line_length=0,
-            encoding=None,
-            errors="strict",
-            window=_WINDOW_BYTES,
-            max_pktsize=_PACKET_BYTES,
-        )
-        return channel, self.session
+        return self.session
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._ended = True
         self._timer.cancel()
+        if exc and not isinstance(exc, asyncssh.Error | OSError):  # asyncssh would swallow it
+            report_fault(exc)
 
     # What the session asks
 

@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Protocol
 
 import asyncssh
-from asyncssh.packet import SSHPacket
 
 from holecard_client.ssh.channel import report
-from holecard_client.ssh.terminal import LANGUAGE_VARIABLES, RemoteTerminal
+from holecard_client.ssh.terminal import RemoteTerminal
 from holecard_client.ssh.visit import Visit
 from holecard_protocol.ssh import DoorLimits, LimitMet
 
@@ -26,15 +25,6 @@ class Owner(Protocol):
     def new_visit(self, terminal: RemoteTerminal) -> Visit: ...
     def check_backlog(self, unsent_bytes: int) -> None: ...
     def session_ended(self) -> None: ...
-
-
-class SessionChannel(asyncssh.SSHServerChannel[bytes]):
-    def _process_env_request(self, packet: SSHPacket) -> bool:
-        """asyncssh would keep every variable that it is sent, without limit."""
-        name = packet.get_string()
-        if name in LANGUAGE_VARIABLES:
-            self._env[name] = packet.get_string()
-        return name in LANGUAGE_VARIABLES
 
 
 class Session(asyncssh.SSHServerSession[bytes]):
