@@ -7,8 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from prompt_toolkit.application import create_app_session
-
 from holecard_client import Client, HolecardError, Refused
 from holecard_client.console import commands
 from holecard_client.console.controller import Controller, Launch
@@ -100,8 +98,7 @@ class Visit:
         files = VisitorFiles(self._folder, self._context.limits.ssh_record_bytes)
         login = Login(OWN_SERVER, self._name, known_as=None, new_client=self._new_client)
         runner = Runner(login, self._launch, files, self._terminal.mode(), self._stopper)
-        with create_app_session():  # or prompt_toolkit's current app could be another visitor's
-            await runner.run(join if code else None)
+        await runner.run(join if code else None)
 
     def _new_client(self, *arguments: Any, **options: Any) -> Client:
         if self._tries_left < 0:  # the first try is the door's own, with nothing typed

@@ -201,6 +201,23 @@ async def test_a_code_goes_straight_to_its_table_and_a_wrong_one_is_a_guess(serv
         assert status == 1 and "add -t" in said
 
 
+async def test_a_tournament_is_entered_by_its_code_and_played(server, key, other_key):
+    with visitor(server, "Una", key) as una:
+        await una.sees(LOBBY)
+        await una.command("/tournament Cup hands=1 listed=no", "/start")
+        code = code_on(una)
+        with visitor(server, "Vic", other_key, code=code) as vic:
+            await vic.sees("Cup", "Una")
+            await una.sees("Vic")
+            await una.command("/start", "Hand 1 of 1")
+            await vic.sees("Hand 1 of 1")
+        with visitor(server, "Vic", other_key) as vic:
+            await vic.sees("Hand 1 of 1")
+            await vic.command("/withdraw", "y Yes")
+            vic.type("y")
+            await una.sees("/rematch")
+
+
 async def test_the_screen_follows_the_window_up_to_a_limit(server):
     server.change(ssh_columns=120)
     with visitor(server, "Oda") as oda:

@@ -5,7 +5,7 @@ import functools
 import time
 
 from prompt_toolkit import Application
-from prompt_toolkit.application import run_in_terminal
+from prompt_toolkit.application import create_app_session, run_in_terminal
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
@@ -126,7 +126,9 @@ async def run(screen: Screen, terminal: Terminal, *, ascii_cards: bool) -> None:
     screen.redraw = terminal.on_resize = app.invalidate
     screen.controller.start(screen.keep_listing())
     try:
-        await app.run_async(app.exit_when_over, set_exception_handler=False)
+        # A session of its own, or the current app could be another console's in this process.
+        with create_app_session(app.input, app.output):
+            await app.run_async(app.exit_when_over, set_exception_handler=False)
     except (EOFError, OSError):
         screen.controller.end(leave=False)  # the terminal has gone: its player may be back
     finally:

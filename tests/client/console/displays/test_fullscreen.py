@@ -1,0 +1,49 @@
+"""What the full screen writes to its terminal, and several of them in one process."""
+
+import asyncio
+import re
+from types import SimpleNamespace
+
+from prompt_toolkit.application import get_app_or_none
+
+from holecard_client.console.displays import fullscreen
+from holecard_client.ssh.terminal import RemoteTerminal
+from tests.cluster.nodes import until
+
+LIMITS = SimpleNamespace(ssh_paste_chars=100, ssh_keys_per_s=100)
+
+
+async def show(console):
+    frames = []
+    terminal = RemoteTerminal("xterm", {}, frames.append, LIMITS, lambda _: None)
+    task = asyncio.create_task(fullscreen.run(console.screen, terminal, ascii_cards=False))
+    await until(lambda: b"Ctrl-C" in b"".join(frames))
+    return SimpleNamespace(frames=frames, terminal=terminal, task=task)
+
+
+async def end(console, shown):
+    console.controller.end()
+    await shown.task
+
+
+async def test_only_rows_that_changed_are_written(pair):
+    ana, _ = pair
+    shown = await show(ana)
+    shown.terminal.receive(b"hello ther")
+    await until(lambda: b"hello ther" in shown.frames[-1])
+    shown.frames.clear()
+    ana.screen.changed()
+    await until(lambda: ana.screen.drawn_table)
+    assert shown.frames == []
+    shown.terminal.receive(b"e")
+    (frame,) = await until(lambda: shown.frames)
+    assert set(re.findall(rb"\x1b\[(\d+)B", frame)) == {b"22"} and b"hello there" in frame
+    await end(ana, shown)
+
+
+async def test_no_console_is_the_current_app_of_another(pair):
+    shown = [await show(console) for console in pair]
+    assert get_app_or_none() is None
+    for console, each in zip(pair, shown, strict=True):
+        await end(console, each)
+    assert get_app_or_none() is None
