@@ -17,6 +17,7 @@ from holecard_server.net.connection import Connection, Sent, not_at_table
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, entry_for
 from holecard_server.storage.interface import KeptShoe, NewTable, SavedTable, Step
+from holecard_server.storage.stream import Moved, Stream
 from holecard_server.table import house, step
 from holecard_server.table.messages import (
     Arrived,
@@ -30,12 +31,6 @@ from holecard_server.table.messages import (
 from holecard_server.table.outbox import People
 from holecard_server.table.step import Result
 from holecard_server.telemetry.logs import log, log_fault
-
-CHECKPOINT_S = 90.0  # sooner costs CPU at slow tables; later, disk and the time to recover
-
-
-class _Moved(Exception):
-    """The table is another node's now."""
 
 
 def start_table(
@@ -57,19 +52,17 @@ class TableActor:
         mailbox: Mailbox[ToTable] = Mailbox(context.limits.mailbox)
         self.ref = TableRef(saved.id, self._table.view.code, saved.epoch, mailbox)
         self.entry = entry_for(self._table.state)
-        self._steps = saved.number
+        self._stream = Stream(saved, context.journal)
         self._unsaved: Result | None = None  # the step that is on its way to the store
         self._successor_id = ""
         self._faulted = False  # since the last round was settled
-        # At once after a recovery, or a server that keeps crashing would never trim its journal.
-        self._checkpoint_s = self._journal.now_s() if saved.steps else math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._timer_s = math.inf
 
     async def run(self) -> None:
         try:
             ended = await self._play()
-        except _Moved:
+        except Moved:
             log.warning("table_moved", table=self.ref.id)
             ended = self._moved()
         except Exception as error:
@@ -102,12 +95,7 @@ class TableActor:
         if result.unread:
             self.ref.mailbox.put_back(list(result.unread))
         self._unsaved = result
-        to_save = self._to_save(result)
-        if to_save and not await self._journal.save(to_save):
-            raise _Moved
-        ours = self._journal.store.surely_holds(self.ref.id, self.ref.epoch)
-        if not ours and not (to_save and to_save.last):
-            await self._load()  # or a node that has slept would show a stale table
+        await self._stream.save(self._to_save(result))
         self._unsaved = None
         self._publish(result)
         if result.fault:
@@ -123,27 +111,23 @@ class TableActor:
         if sound and result.relisted:
             watching = step.watching(table, self._people)
             entry = self.entry = entry_for(table.state, watching, stalled=table.is_stalled())
-        checkpoint_due = sound and table.clocks.now_s >= self._checkpoint_s
+        checkpoint_due = sound and table.clocks.now_s >= self._stream.checkpoint_s
         # Other nodes learn of a stall only from the store.
         if not result.facts and not checkpoint_due and self.entry.stalled == was_stalled:
             return None
-        self._steps += 1
-        ref = self.ref
-        to_save = Step(ref.id, self._steps, codec.seal(result.facts), entry=entry, epoch=ref.epoch)
+        last = sound and table.view.phase == "closed"
+        checkpoint = codec.save(table.state) if checkpoint_due and not last else None
+        to_save = self._stream.next_step(result.facts, checkpoint)
+        to_save.entry = entry
         if result.shoes:
             now = self._context.wall_clock()
             to_save.shoes = [KeptShoe(shoe.number, now, codec.save(shoe)) for shoe in result.shoes]
-        if sound and table.view.phase == "closed":
+        if last:
             to_save.last = True
             if table.view.closing == house.CHANGED:
                 state = house.successor(table)
                 to_save.successor = NewTable(entry_for(state), codec.save(state))
                 self._successor_id = state.view.id
-        elif checkpoint_due:
-            to_save.checkpoint = codec.save(table.state)
-            self._checkpoint_s = math.inf
-        elif self._checkpoint_s == math.inf:
-            self._checkpoint_s = self._next_checkpoint_s()
         return to_save
 
     def _publish(self, result: Result) -> None:
@@ -173,7 +157,7 @@ class TableActor:
 
     def _set_timer(self) -> None:
         """Most steps only push deadlines later, and those leave the timer alone."""
-        due_s = min(self._table.clocks.wake_s, self._checkpoint_s)
+        due_s = min(self._table.clocks.wake_s, self._stream.checkpoint_s)
         if due_s < self._timer_s:
             if self._timer:
                 self._timer.cancel()
@@ -186,18 +170,7 @@ class TableActor:
         self._timer_s = math.inf
         self.ref.mailbox.post(Tick())
 
-    def _next_checkpoint_s(self) -> float:
-        # Spread out, so that tables that start together do not all write together.
-        share = 0.5 + int(self.ref.id[:2], 16) / 512
-        return self._journal.now_s() + share * CHECKPOINT_S
-
     # Faults and endings
-
-    async def _load(self) -> SavedTable:
-        saved = await self._journal.until_done(lambda: self._journal.store.load(self.ref.id))
-        if saved is None or saved.epoch != self.ref.epoch:
-            raise _Moved
-        return saved
 
     async def _load_successor(self) -> SavedTable | None:
         if not self._successor_id:
@@ -215,14 +188,17 @@ class TableActor:
         log_fault("table_fault", fault, table=self.ref.id)
         self._context.meters.table_faults += 1
         broken = self._table
-        self._table = self._restore(await self._load())
+        self._table = self._restore(await self._stream.load())
         result = step.recover(self._table, self._people, broken, again=self._faulted)
         self._faulted = True
         await self._carry_out(result)
 
     async def _give_up(self) -> Ended:
-        last = Step(self.ref.id, self._steps + 1, b"", last=True, epoch=self.ref.epoch)
-        if not await self._journal.save(last):
+        last = self._stream.next_step(b"")
+        last.last = True
+        try:
+            await self._stream.save(last)
+        except Moved:
             return self._moved()
         self._publish(step.give_up(self._people, self._unsaved))
         return Ended(self.ref, "closed")

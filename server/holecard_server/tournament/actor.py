@@ -20,7 +20,7 @@ from holecard_server.net.connection import Dropped, Sent
 from holecard_server.storage import codec
 from holecard_server.storage.entry import TournamentEntry, entry_for
 from holecard_server.storage.interface import NewTable, SavedTable, Step, TournamentWrites
-from holecard_server.table.actor import CHECKPOINT_S
+from holecard_server.storage.stream import Moved, Stream
 from holecard_server.table.messages import Close, Eject, Stop
 from holecard_server.table.step import FAULT
 from holecard_server.telemetry.logs import log, log_fault
@@ -30,10 +30,6 @@ from holecard_server.tournament.rules import Tournament
 from holecard_server.tournament.step import ENTRIES, Director, Result, person_of
 
 _NOT_SAID_AGAIN = (m.Follows, Dropped, Eject, Close)  # so they must outlast a step that fails
-
-
-class _Moved(Exception):
-    """The tournament is another node's now."""
 
 
 def start_tournament(
@@ -61,8 +57,7 @@ class TournamentActor:
         self._lobby = lobby
         self.director = self._restore(saved)
         self.ref = m.TournamentRef(saved.id, self.director.state.code, saved.epoch, Mailbox())
-        self._steps = saved.number
-        self._checkpoint_s = self._journal.now_s() if saved.steps else math.inf
+        self._stream = Stream(saved, context.journal)
         self._claimed: set[str] = set()  # the players whom the store holds for this tournament
         self._unanswered: list[Sent] = []
         self._faulted = False  # since the last step that changed anything
@@ -73,7 +68,7 @@ class TournamentActor:
             await self._play()
         except Exception as error:
             # After a fault that it cannot mend, it is started afresh when someone comes back.
-            if isinstance(error, _Moved):
+            if isinstance(error, Moved):
                 log.warning("tournament_moved", tournament=self.ref.id)
             else:
                 log_fault("tournament_lost", error, tournament=self.ref.id)
@@ -90,7 +85,7 @@ class TournamentActor:
             self._unanswered = waiting_in(messages)
             await self._journal.available.wait()
             result = await self._step(messages)
-            await self._save(result)
+            await self._stream.save(self._to_save(result))
             self._publish(result)
             if self.director.state.has_ended or any(isinstance(each, Stop) for each in messages):
                 return
@@ -98,7 +93,7 @@ class TournamentActor:
 
     async def _next_messages(self) -> list[m.ToTournament]:
         """There may be none, if a deadline comes first."""
-        wait_s = min(self.director.wake_s(), self._checkpoint_s) - self._journal.now_s()
+        wait_s = min(self.director.wake_s(), self._stream.checkpoint_s) - self._journal.now_s()
         with suppress(TimeoutError):
             async with asyncio.timeout(None if wait_s == math.inf else max(wait_s, 0.001)):
                 await self.ref.mailbox.wait()
@@ -129,26 +124,15 @@ class TournamentActor:
 
     # Save, then show
 
-    async def _save(self, result: Result) -> None:
-        """Returns once all that `result` would show is safe to show."""
-        to_save = self._to_save(result)
-        if to_save and not await self._journal.save(to_save):
-            raise _Moved
-        if not (
-            self._store.surely_holds(self.ref.id, self.ref.epoch) or (to_save and to_save.last)
-        ):
-            await self._load()  # or a node that has slept would show a stale tournament
-
     def _to_save(self, result: Result) -> Step | None:
         state = self.director.state
-        now_s = self._journal.now_s()
+        checkpoint_due = self._journal.now_s() >= self._stream.checkpoint_s
         released = self._claimed.difference(member.id for member in state.remaining())
-        if not (result.facts or released or now_s >= self._checkpoint_s):
+        if not (result.facts or released or checkpoint_due):
             return None
         self._claimed -= released
-        self._steps += 1
-        step = Step(self.ref.id, self._steps, codec.seal(b"".join(map(encode, result.facts))))
-        step.epoch = self.ref.epoch
+        checkpoint = saving.checkpoint(state) if checkpoint_due else None
+        step = self._stream.next_step(b"".join(map(encode, result.facts)), checkpoint)
         step.entry = reports.entry(state)
         step.last = state.has_ended
         step.tournament = TournamentWrites(
@@ -156,11 +140,6 @@ class TournamentActor:
             released=sorted(released),
             results=saving.results_to_keep(state) if state.has_ended else None,
         )
-        if now_s >= self._checkpoint_s:
-            step.checkpoint = saving.checkpoint(state)
-            self._checkpoint_s = math.inf
-        elif self._checkpoint_s == math.inf:
-            self._checkpoint_s = now_s + CHECKPOINT_S
         return step
 
     def _publish(self, result: Result) -> None:
@@ -183,12 +162,6 @@ class TournamentActor:
 
     # Faults
 
-    async def _load(self) -> SavedTable:
-        saved = await self._journal.until_done(partial(self._store.load, self.ref.id))
-        if saved is None or saved.epoch != self.ref.epoch:
-            raise _Moved
-        return saved
-
     def _restore(self, saved: SavedTable) -> Director:
         context = self._context
         tournament = Tournament(saving.restore(saved), context.random, context.wall_clock)
@@ -199,7 +172,7 @@ class TournamentActor:
         log_fault("tournament_fault", fault, tournament=self.ref.id)
         self._context.meters.tournament_faults += 1
         followers = self.director.followers
-        self.director = self._restore(await self._load())
+        self.director = self._restore(await self._stream.load())
         members = self.director.state.members
         self.director.followers = {p: c for p, c in followers.items() if p in members}
         result = self.director.play([Close()], self._journal.now_s()) if self._faulted else Result()

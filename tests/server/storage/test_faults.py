@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from holecard_client import Stakes, TableSettings, events, replies
-from holecard_server.table.actor import CHECKPOINT_S
+from holecard_server.storage.stream import CHECKPOINT_S
 from tests.sim.disk import COMMIT_MOMENTS
 from tests.sim.scenes import ONE_LOSES, TWO_LOSE, deal, play_round, refused, seated
 from tests.sim.world import simulated
