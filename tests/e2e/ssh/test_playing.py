@@ -1,5 +1,6 @@
 """Playing over ssh, and who a visitor is."""
 
+import asyncio
 import re
 import shutil
 import signal
@@ -238,8 +239,9 @@ async def test_a_huge_paste_is_cut_short_and_play_goes_on(server, marked):
         await pia.type_at_length(pasted(text) if marked else text)
         await pia.sees("lorem ipsum")
 
-        def is_heard():
+        async def is_heard():
             pia.type(CTRL_U + "/help" + ENTER)
+            await asyncio.sleep(0.2)  # faster typing would itself be past the limit on keys
             return "Hit, stand, double" in pia.text
 
         await until(is_heard)
