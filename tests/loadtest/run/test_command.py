@@ -3,6 +3,8 @@
 import json
 import resource
 import socket
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -16,7 +18,6 @@ from holecard_loadtest.plan import CannotRun
 from holecard_loadtest.run import command, node
 from holecard_loadtest.run.meter import Meter
 from holecard_loadtest.run.servers import Node, exceptions_in
-from holecard_server.telemetry import logs
 
 SHORT = "--processes 1 --tables 2 --seats 3 --warm-up 0 --think 0.005"
 
@@ -143,17 +144,23 @@ def test_a_server_that_dies_by_itself_fails_the_run(monkeypatch):
     assert "stopped by itself" in result.stderr
 
 
-def test_an_exception_in_the_servers_log_is_found(capsys):
-    logs.to_stderr()
+FAULTY_SERVER = """
+from holecard_server.telemetry import logs
+
+with logs.to_stderr():
     try:
         logs.log.info("listening")
         {}["card"]
     except KeyError as error:
         logs.log_fault("table_fault", error)
-    finally:
-        logs.silence()
-    [found] = exceptions_in(capsys.readouterr().err.splitlines())
-    assert "`table_fault`: KeyError at test_command.py" in found
+"""
+
+
+def test_an_exception_in_the_servers_log_is_found(tmp_path):
+    (script := tmp_path / "faulty.py").write_text(FAULTY_SERVER)
+    log = subprocess.run([sys.executable, script], capture_output=True, text=True).stderr
+    [found] = exceptions_in(log.splitlines())
+    assert "`table_fault`: KeyError at faulty.py" in found
 
 
 @pytest.fixture
