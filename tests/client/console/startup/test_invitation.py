@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from holecard_client.console.startup.hosting import host
-from holecard_client.console.startup.invitation import invitations
+from holecard_client.console.startup.invitation import invitations, invite
 from holecard_protocol.address import Address
 
 INTERFACES = {
@@ -51,3 +51,15 @@ def test_loopback_is_not_called_a_network(interfaces):
     assert "this machine alone" in invitations(Address("127.0.0.1"))[0]
     interfaces.clear()
     assert "this machine is on none" in invitations(Address("0.0.0.0"))[0]
+
+
+def test_the_ssh_line_comes_first_and_without_a_door_the_flag_is_named():
+    with_door = invite(Address("cards.example"), 2222, "SHA256:abc")
+    assert with_door.commands_for("K7QM") == [
+        "ssh -t -p 2222 cards.example K7QM",
+        "holecard connect cards.example:2121 --table K7QM",
+    ]
+    assert with_door.notes[0] == "Host key: SHA256:abc"
+    without = invite(Address("cards.example"), 0, "")
+    assert without.commands == ["holecard connect cards.example:2121"]
+    assert "--ssh" in without.notes[0]
