@@ -402,8 +402,12 @@ class Client:
             return
         if message.tournament != known.code:  # it has probably ended while we were away
             self._session.send(requests.FetchTournament(known.code))
-        elif known.phase == "open" and message.nodes and not self.view:
+        elif known.phase == "open" and message.nodes and not self._is_here_for_a_table():
             self._session.send(requests.Enter(known.code))  # its waiting room may be another node's
+
+    def _is_here_for_a_table(self) -> bool:
+        on_the_way = self._session.awaits(requests.Join, requests.Create, requests.QuickJoin)
+        return on_the_way or self.view is not None
 
     def _has_lost_tournament_seat(self, welcome: replies.Welcome) -> bool:
         return bool(self.view and self.view.tournament and self.seat and not welcome.table)

@@ -110,6 +110,10 @@ class Session:
         if self._link:
             self._link.send(request)
 
+    def awaits(self, *kinds: type[Request]) -> bool:
+        """Whether a request of one of these kinds is still unanswered."""
+        return any(isinstance(request, kinds) for request, _ in self._pending.values())
+
     def drop(self, why: HolecardError) -> None:
         if self._link:
             self._link.end(why)
