@@ -41,6 +41,10 @@ bench-listing: .venv/.play  ## Time players while others list 5,000 tables
 	$(BIN)/python bench/listing.py $(BENCH)
 
 soak: soak-tournament-load soak-cluster-tournament
+.PHONY: bench-ssh
+bench-ssh: .venv/.play  ## Time 100 visitors who play over ssh
+	$(BIN)/python bench/ssh.py $(BENCH)
+
 soak: soak-kills soak-churn soak-return soak-cluster  ## Every long run
 
 soak-kills: .venv/.play  ## Kill the server 100 times under 100 tables
