@@ -8,10 +8,11 @@ from typing import Literal
 from holecard_client import Refused
 from holecard_client.console.controller import Controller
 from holecard_client.console.input.intents import Command, may_answer
+from holecard_client.console.model.form import Form
 from holecard_client.console.model.status import leaving_warning
 from holecard_client.console.model.table import Table
 from holecard_protocol.numerals import NumeralError, read_amount
-from holecard_protocol.options import QUOTES, unquoted
+from holecard_protocol.options import QUOTES, OptionError, unquoted
 from holecard_protocol.text import clean, name_key
 
 Scope = Literal["anywhere", "lobby", "table", "host", "tournament", "solo", "server"]
@@ -180,6 +181,22 @@ async def leave_table(controller: Controller, go: Callable[[], Awaitable[None]])
         controller.display.confirm(f"{warning}Leave the table?", go)
     else:
         await go()
+
+
+async def set_up(
+    controller: Controller, form: Form, line: str, create: Callable[[], Awaitable[None]]
+) -> None:
+    """Show the form or, given a line that fills it in, create what it describes."""
+    if not line:
+        controller.display.set_up(form)
+        return
+    try:
+        advice = form.fill(line)
+    except OptionError as error:
+        raise mistake(str(error)) from None
+    await create()
+    if advice:
+        controller.display.tell(advice)
 
 
 def table_of(controller: Controller) -> Table:

@@ -3,7 +3,7 @@
 import msgspec
 
 from holecard_client import Refused
-from holecard_client.console.commands.catalogue import command, leave_table, mistake
+from holecard_client.console.commands.catalogue import command, leave_table, mistake, set_up
 from holecard_client.console.commands.tournament import go_to, is_tournament, open_tournament
 from holecard_client.console.controller import Controller
 from holecard_client.console.input.intents import fold
@@ -59,16 +59,7 @@ async def _create(controller: Controller, options: str) -> None:
     form = Form(name, controller.launch.rules, controller.files.recall().last_rules())
     if controller.launch.rules.second_chances:
         form.values["mode"] = "free"
-    if not options:
-        controller.display.set_up(form)
-        return
-    try:
-        advice = form.fill(options)
-    except OptionError as error:
-        raise mistake(str(error)) from None
-    await create(controller, form)
-    if advice:
-        controller.display.tell(advice)
+    await set_up(controller, form, options, lambda: create(controller, form))
 
 
 async def create(controller: Controller, form: Form) -> None:

@@ -3,7 +3,13 @@
 import msgspec
 
 from holecard_client import Refused, replies
-from holecard_client.console.commands.catalogue import command, leave_table, mistake, whole_number
+from holecard_client.console.commands.catalogue import (
+    command,
+    leave_table,
+    mistake,
+    set_up,
+    whole_number,
+)
 from holecard_client.console.controller import Controller
 from holecard_client.console.input.intents import fold
 from holecard_client.console.model.narration import Note
@@ -29,16 +35,7 @@ async def _tournament(controller: Controller, options: str) -> None:
         return
     name = f"{controller.client.name}'s tournament"
     form = TournamentForm(name, controller.launch.rules, controller.files.recall().last_rules())
-    if not options:
-        controller.display.set_up(form)
-        return
-    try:
-        advice = form.fill(options)
-    except OptionError as error:
-        raise mistake(str(error)) from None
-    await open_tournament(controller, form)
-    if advice:
-        controller.display.tell(advice)
+    await set_up(controller, form, options, lambda: open_tournament(controller, form))
 
 
 async def open_tournament(controller: Controller, form: TournamentForm) -> None:
