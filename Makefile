@@ -32,10 +32,13 @@ manual: .venv/.play  ## Write the manual's tables of options again
 # Long runs, outside CI. See docs/load-testing.md.
 LOAD := $(BIN)/holecard-loadtest run
 .PHONY: soak-tournament-load soak-cluster-tournament
-.PHONY: bench-listing bench soak soak-kills soak-churn soak-return soak-cluster
+.PHONY: bench-coach bench-listing bench soak soak-kills soak-churn soak-return soak-cluster
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
 	$(BIN)/python bench/compare.py $(BENCH)
+
+bench-coach: .venv/.play  ## Time reviews, the first hand, and keys while the coach works
+	$(BIN)/python -m bench.coach $(BENCH)
 
 bench-listing: .venv/.play  ## Time players while others list 5,000 tables
 	$(BIN)/python bench/listing.py $(BENCH)
