@@ -1,9 +1,12 @@
 """Starts the three commands. It stands outside their packages, to run before those imports do."""
 
+import gc
 from importlib import import_module
 
 
 def console() -> None:
+    # Imports make many objects and little garbage. Collecting as they go delays the first hand.
+    gc.set_threshold(100_000)
     _start("holecard_client.cli")
 
 
