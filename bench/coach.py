@@ -23,9 +23,13 @@ from pathlib import Path
 
 import click
 
-from holecard_client import PRESETS, best_move
+from holecard_client import PRESETS, best_move, house_edge
 from holecard_client.coach.decisions import Judgment
 from holecard_client.coach.record import Record, Tally
+from holecard_client.odds import dealer, play
+from holecard_client.odds.edge import UP_CARDS, column
+from holecard_client.odds.shoe import read_seen, shoe_after
+from holecard_protocol.rules import make_rules
 from tests.client.coach import bots
 
 HOLECARD = str(Path(sys.executable).with_name("holecard"))
@@ -56,23 +60,22 @@ def verdict(holds: bool, text: str) -> bool:
 
 
 def shoes(folder: Path, baseline: str | None) -> Iterator[bool]:
-    """Each in a new process, timed inside it, so that nothing is remembered and start-up is not."""
-    script = (
-        "import json, sys, time; from holecard_client.odds import house_edge;"
-        "began = time.process_time(); house_edge(json.loads(sys.argv[1]), seen=sys.argv[2]);"
-        "print(time.process_time() - began)"
-    )
+    """The two shoes take turns, an up card at a time, so that a busy machine slows both alike."""
 
-    def seconds(rules: dict, seen: str) -> float:
-        command = [sys.executable, "-c", script, json.dumps(rules), seen]
-        return float(subprocess.check_output(command))
+    def seconds(row: dict, seen: str, up: int) -> float:
+        rules = make_rules(row["rules"])
+        for remembered in (column, play._play, dealer.final_totals_by_hand):
+            remembered.cache_clear()
+        began = time.process_time()
+        column(rules, shoe_after(rules, read_seen(seen)), up)
+        return time.process_time() - began
 
     def ratio(row: dict) -> float:
-        """Other work on the machine only ever adds time, so the least of some tries is taken."""
-        tries = [[seconds(row["rules"], seen) for seen in (row["seen"], "")] for _ in range(3)]
-        depleted_s, fresh_s = map(min, zip(*tries, strict=True))
+        turns = [[seconds(row, seen, up) for seen in (row["seen"], "")] for up in UP_CARDS * 2]
+        depleted_s, fresh_s = map(sum, zip(*turns, strict=True))
         return depleted_s / fresh_s
 
+    house_edge({})  # makes the tables of hands, which all shoes share
     worst = max(ratio(json.loads(line)) for line in SHOES.read_text().splitlines())
     yield verdict(
         worst <= 1.2, f"A depleted shoe takes at most {worst:.2f} times a fresh one's time."
@@ -192,7 +195,7 @@ def start(folder: Path, baseline: str | None) -> Iterator[bool]:
             with contextlib.closing(Console(program, home)) as console:
                 console.until(DEALT)
                 times[name].append(time.perf_counter() - console.began)
-    year_s, base_s = (statistics.median(times[name]) for name in runs)
+    year_s, base_s = (min(times[name]) for name in runs)  # other work only ever adds time
     yield verdict(
         year_s <= base_s * (1 if baseline else 1.05),  # a build differs from itself by noise
         f"With a year of play, the first hand comes in {year_s:.3f} s: {year_s / base_s:.2f} times "
