@@ -42,10 +42,13 @@ class Table(Game):
     def ask(self, asked: e.Asked) -> None:
         self.emit(asked)
         self.clocks.start("decision", asked.seat, asked.seconds)
-        self.clocks.start("stall", asked.seat, STALL_S)
+        if self.view.settings.listed:
+            self.clocks.start("stall", asked.seat, STALL_S)
 
     def is_stalled(self) -> bool:
         """Someone has sat on a decision for so long that a newcomer might wait for ever."""
+        if not self.view.settings.listed:  # so no quick join can come
+            return False
         deciding = (seat for seat in self.view.occupied() if seat.decision)
         return any(not self.clocks.left_s("stall", seat.number) for seat in deciding)
 

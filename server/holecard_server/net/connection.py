@@ -4,6 +4,7 @@ A connection alone changes its state, by the table in `states`. Actors tell it w
 """
 
 import asyncio
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any, Protocol, cast
 
@@ -69,6 +70,10 @@ def not_at_table() -> Refusal:
     return Refusal("not_at_table", "You are not at a table.")
 
 
+def _discard(lines: bytes) -> None:
+    pass
+
+
 class _Opening(asyncio.Transport):
     """Stands in for the transport while a task reads the PROXY header and shakes hands."""
 
@@ -99,7 +104,7 @@ class Connection(asyncio.Protocol):
     __slots__ = (
         "_admission", "_chat", "_limits", "_lobby", "_may_trust", "_messages", "_meters", "_open",
         "_paused", "_quiet_s", "_silence_s", "_summons", "_transport", "_unread",
-        "account", "closed", "host", "origin", "state", "table", "waiting",
+        "account", "closed", "host", "origin", "state", "table", "waiting", "write",
     )  # fmt: skip
     _transport: asyncio.Transport
 
@@ -127,6 +132,7 @@ class Connection(asyncio.Protocol):
         self.origin = Origin(False, self._limits)  # its own, until it `comes_from` somewhere
         self.account: Account | None = None
         self.table: Place | None = None
+        self.write: Callable[[bytes], None] = _discard  # the transport's own, while that is open
         self._become(State.GREETING)
 
     # Its state
@@ -178,16 +184,13 @@ class Connection(asyncio.Protocol):
     def _end(self) -> None:
         if not self.closed:
             self._fire(Trigger.ENDED)
+            self.write = _discard
             if self.table:
                 self.table.mailbox.post(Dropped(self))
             if self.account:
                 self._lobby.post(Dropped(self))
 
     # Writing
-
-    def write(self, lines: bytes) -> None:
-        if not self.closed:
-            self._transport.write(lines)
 
     def send(self, reply: Reply) -> None:
         line = wire.encode(reply)
@@ -234,6 +237,8 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        if not self.closed:
+            self.write = self._transport.write
         self._transport.set_write_buffer_limits(high=self._limits.backlog_bytes)
 
     def limits_changed(self) -> None:

@@ -4,11 +4,9 @@ A commit appends one row to the journal. Tables write checkpoints every so often
 trimmed from its old end and needs no index.
 """
 
-import asyncio
 import functools
 import sqlite3
 from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -30,6 +28,7 @@ from holecard_server.storage.interface import (
     Target,
 )
 from holecard_server.storage.sqlite import file, tournaments
+from holecard_server.storage.sqlite.thread import StoreThread
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -57,7 +56,7 @@ class SqliteStore(Store):
     def __init__(self, path: str | Path, *, power_safe: bool = False) -> None:
         self.path = self._path = Path(path).expanduser()
         self._power_safe = power_safe
-        self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._thread = StoreThread()
         self._last_step: dict[str, int] = {}  # of each open table
         self._first_row: dict[str, int] = {}  # the oldest row of the journal that a table needs
         self._last_row = 0
@@ -66,7 +65,7 @@ class SqliteStore(Store):
         return str(self._path)
 
     async def _run(self, work: Callable[[], _T]) -> _T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+        return await self._thread.run(work)
 
     def _connect(self) -> sqlite3.Connection:
         return file.open_file(self._path, power_safe=self._power_safe)
@@ -92,7 +91,7 @@ class SqliteStore(Store):
 
     async def close(self) -> None:
         await self._run(self._db.close)
-        self._thread.shutdown()
+        self._thread.stop()
 
     # Tables
 
