@@ -107,7 +107,7 @@ class Server:
         except StoreError as error:
             raise Refusal("unavailable", f"The store cannot be written: {error}.") from None
 
-    async def open_side_door(self) -> int:
+    async def listen_on_loopback(self) -> int:
         """Listen on a free loopback port too, without TLS, for a client in this process."""
         return await self._ports.serve_loopback()
 

@@ -9,7 +9,7 @@ from msgspec import json
 from holecard_client import Client
 from holecard_server.config.sources import gather
 from holecard_server.server import Server
-from holecard_server.table.house import house_key
+from holecard_server.table.house_tables import house_key
 from holecard_server.telemetry import logs
 from tests.cluster.nodes import until
 

@@ -4,14 +4,14 @@ import socket
 from collections.abc import Callable
 
 from holecard_protocol.address import Address, parse_address
-from holecard_server.cluster import house
+from holecard_server.cluster import house_tables
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.storage.postgres.store import PostgresStore
 
 
 def store_for(settings: Settings, warn: Callable[[str], None]) -> PostgresStore:
-    house_keys = house.as_texts(settings.house_tables)
+    house_keys = house_tables.as_texts(settings.house_tables)
     return PostgresStore(
         settings.store, str(_address(settings, warn)), settings.lease_s, house_keys
     )

@@ -10,7 +10,7 @@ import msgspec
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
-from holecard_server.cluster import house, orders
+from holecard_server.cluster import house_tables, orders
 from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
 from holecard_server.cluster.news import NewsReader
@@ -78,7 +78,7 @@ class Cluster(Peers):
         async with self._renewing:
             if not self._member.id:  # we have handed over
                 return
-            self._member.house_keys = house.as_texts(self._context.limits.house_tables)
+            self._member.house_keys = house_tables.as_texts(self._context.limits.house_tables)
             await self._lease.beat(msgspec.msgpack.encode(await self._status.summary()))
             await self._sign_ins.announce()
             if self._news.orphans:
@@ -172,7 +172,7 @@ class Cluster(Peers):
         return self._roster.house_keys()
 
     def house_tables(self) -> list[HouseTable]:
-        return list(house.tables_in(self.house_keys()))
+        return list(house_tables.tables_in(self.house_keys()))
 
     async def older_nodes(self) -> list[str]:
         return [node.address for node in await self._member.nodes() if node.format < FORMAT]

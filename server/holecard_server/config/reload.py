@@ -8,7 +8,7 @@ from holecard_server.config.settings import SETTINGS, Settings
 
 _PASSWORD = ("password", "password_file")
 NEED_RESTART = tuple(
-    key for key, option in SETTINGS.items() if option.label == "door" and key not in _PASSWORD
+    key for key, option in SETTINGS.items() if option.label == "general" and key not in _PASSWORD
 )
 
 

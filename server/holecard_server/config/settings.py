@@ -13,8 +13,8 @@ _HOUR_S = 3600
 _DAY_S = 24 * _HOUR_S
 
 
-def _door(description: str, **limits: Any) -> msgspec.Meta:
-    return about("door", description, **limits)
+def _general(description: str, **limits: Any) -> msgspec.Meta:
+    return about("general", description, **limits)
 
 
 def _limit(description: str, least: float = 1, **limits: Any) -> msgspec.Meta:
@@ -37,41 +37,45 @@ class HouseTable(msgspec.Struct, frozen=True):
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
-    host: Annotated[str, _door("The address to listen on. 0.0.0.0 is all of them.")] = "127.0.0.1"
-    port: Annotated[int, _door("The port. 0 picks a free one.", ge=0, le=65535)] = DEFAULT_PORT
+    host: Annotated[str, _general("The address to listen on. 0.0.0.0 is all of them.")] = (
+        "127.0.0.1"
+    )
+    port: Annotated[int, _general("The port. 0 picks a free one.", ge=0, le=65535)] = DEFAULT_PORT
     store: Annotated[
         str,
-        _door("A SQLite file (default: in your data folder), memory, or a postgresql:// URL."),
+        _general("A SQLite file (default: in your data folder), memory, or a postgresql:// URL."),
     ] = ""
     power_safe: Annotated[
-        bool, _door("Have SQLite flush each commit to the disk, to outlast a power cut.")
+        bool, _general("Have SQLite flush each commit to the disk, to outlast a power cut.")
     ] = False
-    tls_cert: Annotated[str, _door("A PEM certificate chain. SIGHUP reads it again.")] = ""
-    tls_key: Annotated[str, _door("Its private key, if that is not in the same file.")] = ""
-    password: Annotated[str, _door("A password that players must give. It has no flag.")] = ""
-    password_file: Annotated[str, _door("A file whose first line is that password.")] = ""
+    tls_cert: Annotated[str, _general("A PEM certificate chain. SIGHUP reads it again.")] = ""
+    tls_key: Annotated[str, _general("Its private key, if that is not in the same file.")] = ""
+    password: Annotated[str, _general("A password that players must give. It has no flag.")] = ""
+    password_file: Annotated[str, _general("A file whose first line is that password.")] = ""
     operator_key: Annotated[
-        str, _door("The file with the key for `admin`, made if missing. `none` turns admin off.")
+        str, _general("The file with the key for `admin`, made if missing. `none` turns admin off.")
     ] = ""
     proxy_port: Annotated[
-        int, _door("A second port, for a proxy that sends PROXY headers. 0 is off.", ge=0, le=65535)
+        int,
+        _general("A second port, for a proxy that sends PROXY headers. 0 is off.", ge=0, le=65535),
     ] = 0
     metrics_port: Annotated[
-        int, _door("Serve /metrics and /healthz on this port. 0 is off.", ge=0, le=65535)
+        int, _general("Serve /metrics and /healthz on this port. 0 is off.", ge=0, le=65535)
     ] = 0
-    metrics_host: Annotated[str, _door("The address that metrics listen on.")] = "127.0.0.1"
-    advertise: Annotated[str, _door("In a cluster, the HOST:PORT that reaches this node.")] = ""
+    metrics_host: Annotated[str, _general("The address that metrics listen on.")] = "127.0.0.1"
+    advertise: Annotated[str, _general("In a cluster, the HOST:PORT that reaches this node.")] = ""
     lease_s: Annotated[
-        float, _door("In a cluster, how long a silent node keeps its tables.", ge=0.5)
+        float, _general("In a cluster, how long a silent node keeps its tables.", ge=0.5)
     ] = 5
     ssh_port: Annotated[
-        int, _door("Let people play with plain ssh, on this port. 0 is off.", ge=0, le=65535)
+        int, _general("Let people play with plain ssh, on this port. 0 is off.", ge=0, le=65535)
     ] = 0
     ssh_host_key: Annotated[
-        str, _door("The ssh host key's file, made if missing (default: beside the store).")
+        str, _general("The ssh host key's file, made if missing (default: beside the store).")
     ] = ""
     ssh_records: Annotated[
-        str, _door("The folder for ssh visitors' records (default: beside the store), or `none`.")
+        str,
+        _general("The folder for ssh visitors' records (default: beside the store), or `none`."),
     ] = ""
 
     line_bytes: Annotated[int, _limit("The longest line from a client.", 256, le=4096)] = 4096

@@ -1,4 +1,4 @@
-"""The engine's front door: route each command, then move the table on until it needs someone."""
+"""The way into the engine: route each command, then move the table on until it needs someone."""
 
 from holecard_protocol import events as e
 from holecard_protocol import requests as r

@@ -17,7 +17,7 @@ from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import Home
-from holecard_server.table import house
+from holecard_server.table import house_tables
 from holecard_server.table.messages import Arrived, Close, Edit, TableRef
 from holecard_server.table.step import FAREWELLS
 
@@ -205,7 +205,7 @@ class Router:
         self, tables: list[HouseTable], tables_open: int, asking: list[OpenHouseTables]
     ) -> None:
         for table in tables:
-            open_it = partial(self._open, house.new_state(table), None, tables_open)
+            open_it = partial(self._open, house_tables.new_state(table), None, tables_open)
             self._lobby.post(await self._context.journal.until_done(open_it))
         for question in asking:
             question.answer(None)

@@ -18,7 +18,7 @@ from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, entry_for
 from holecard_server.storage.interface import KeptShoe, NewTable, SavedTable, Step
 from holecard_server.storage.stream import Moved, Stream
-from holecard_server.table import house, step
+from holecard_server.table import house_tables, step
 from holecard_server.table.messages import (
     Arrived,
     Ended,
@@ -124,8 +124,8 @@ class TableActor:
             to_save.shoes = [KeptShoe(shoe.number, now, codec.save(shoe)) for shoe in result.shoes]
         if last:
             to_save.last = True
-            if table.view.closing == house.CHANGED:
-                state = house.successor(table)
+            if table.view.closing == house_tables.CHANGED:
+                state = house_tables.successor(table)
                 to_save.successor = NewTable(entry_for(state), codec.save(state))
                 self._successor_id = state.view.id
         return to_save

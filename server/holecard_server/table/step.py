@@ -11,7 +11,7 @@ from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.table import Person, Table
 from holecard_server.engine.tournament import flow as tournament
 from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, not_at_table
-from holecard_server.table import house
+from holecard_server.table import house_tables
 from holecard_server.table.messages import (
     Arrived,
     Close,
@@ -139,7 +139,7 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
             _advance(table, result)
     elif isinstance(message, Edit):
         table.edit = message.table
-        hosting.start_closing(table, house.CHANGED)
+        hosting.start_closing(table, house_tables.CHANGED)
         _advance(table, result)
     elif isinstance(message, LimitsChanged):
         table.clocks.set_length("hold", table.limits.hold_s)
@@ -160,7 +160,7 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
         person, reason = table.dismissed.pop(0)
         _dismiss(result, [person], reason)
     if table.view.phase == "closed":
-        if table.view.closing == house.CHANGED:
+        if table.view.closing == house_tables.CHANGED:
             for connection in list(result.outbox.people):
                 result.outbox.tell(connection, _reopened(table))
                 _remove(result, connection)

@@ -21,7 +21,7 @@ def logged(world, event):
 
 
 def test_no_limit_needs_a_restart():
-    assert {SETTINGS[key].label for key in NEED_RESTART} == {"door"}
+    assert {SETTINGS[key].label for key in NEED_RESTART} == {"general"}
 
 
 @simulated

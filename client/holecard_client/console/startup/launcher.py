@@ -61,7 +61,7 @@ async def hosted_server(settings: Settings) -> AsyncIterator[Hosted]:
     async with _running(settings) as server:
         # The host comes in by a loopback port of their own, since the server may not listen on
         # loopback, and its certificate names the address that friends use.
-        yield Hosted(server, await server.open_side_door())
+        yield Hosted(server, await server.listen_on_loopback())
 
 
 @asynccontextmanager

@@ -9,7 +9,7 @@ from holecard_client.ssh.context import Context
 from holecard_client.ssh.net.auth import Authenticator, ServerConnection
 from holecard_client.ssh.net.session import Session
 from holecard_client.ssh.terminal import LANGUAGE_VARIABLES, RemoteTerminal
-from holecard_client.ssh.visit import Visit
+from holecard_client.ssh.visitor import Visitor
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.ssh import LimitMet
 
@@ -57,8 +57,8 @@ class Connection(Authenticator):
     def refuse(self, refusal: Refusal) -> None:
         if refusal.limit:
             report(LimitMet(refusal.limit))
-        if self.session and self.session.visit:
-            self.session.visit.stop(refusal.message)
+        if self.session and self.session.visitor:
+            self.session.visitor.stop(refusal.message)
         else:
             self.ssh.disconnect(asyncssh.DISC_BY_APPLICATION, refusal.message)
 
@@ -87,9 +87,9 @@ class Connection(Authenticator):
 
     # What the session asks
 
-    def new_visit(self, terminal: RemoteTerminal) -> Visit:
+    def new_visitor(self, terminal: RemoteTerminal) -> Visitor:
         name = self.ssh.get_extra_info("username")
-        return Visit(self._context, terminal, self._address, name, self.key, self._check_idle)
+        return Visitor(self._context, terminal, self._address, name, self.key, self._check_idle)
 
     def session_ended(self) -> None:
         self._timer.cancel()

@@ -9,7 +9,7 @@ import asyncssh
 
 from holecard_client.ssh.channel import report
 from holecard_client.ssh.terminal import RemoteTerminal
-from holecard_client.ssh.visit import Visit
+from holecard_client.ssh.visitor import Visitor
 from holecard_protocol.ssh import DoorLimits, LimitMet
 
 _CODE = re.compile("[A-Za-z0-9]{1,12}(?:-[0-9]{1,5})?")
@@ -22,7 +22,7 @@ class Owner(Protocol):
 
     limits: DoorLimits
 
-    def new_visit(self, terminal: RemoteTerminal) -> Visit: ...
+    def new_visitor(self, terminal: RemoteTerminal) -> Visitor: ...
     def check_backlog(self, unsent_bytes: int) -> None: ...
     def session_ended(self) -> None: ...
 
@@ -33,7 +33,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
     _channel: asyncssh.SSHServerChannel[bytes]
 
     def __init__(self, owner: Owner) -> None:
-        self.visit: Visit | None = None
+        self.visitor: Visitor | None = None
         self.task: asyncio.Task[None] | None = None
         self._owner = owner
         self._terminal: RemoteTerminal | None = None
@@ -45,8 +45,8 @@ class Session(asyncssh.SSHServerSession[bytes]):
         self._channel = chan
 
     def connection_lost(self, exc: Exception | None) -> None:
-        if self.visit:
-            self.visit.stop("The link was lost.")
+        if self.visitor:
+            self.visitor.stop("The link was lost.")
         self._owner.session_ended()
 
     def pty_requested(
@@ -74,8 +74,8 @@ class Session(asyncssh.SSHServerSession[bytes]):
                 kind, variables, self._send, self._owner.limits, self._limit_met
             )
             self._terminal.resize(*channel.get_terminal_size()[:2])
-            self.visit = self._owner.new_visit(self._terminal)
-            self.task = asyncio.create_task(self._run(self.visit, code))
+            self.visitor = self._owner.new_visitor(self._terminal)
+            self.task = asyncio.create_task(self._run(self.visitor, code))
 
     def data_received(self, data: bytes, datatype: int | None) -> None:
         self.typed_at = self._clock()
@@ -89,8 +89,8 @@ class Session(asyncssh.SSHServerSession[bytes]):
     def eof_received(self) -> bool:
         return True  # as on any terminal, the program goes on
 
-    async def _run(self, visit: Visit, code: str) -> None:
-        self._end(await visit.run(code))
+    async def _run(self, visitor: Visitor, code: str) -> None:
+        self._end(await visitor.run(code))
 
     def _send(self, data: bytes) -> None:
         if not self._channel.is_closing():

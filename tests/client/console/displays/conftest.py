@@ -67,9 +67,9 @@ async def sign_in(server, tmp_path, monkeypatch):
 
         async def sign_in(name, server=server):
             console = Console(Client(server.address, name), LocalFiles(tmp_path))
+            stack.push_async_callback(console.controller.coach.finish)  # once the client is closed
             await stack.enter_async_context(console.client)
             console.controller.start(console.screen.keep_listing())
-            stack.push_async_callback(console.controller.coach.finish)
             stack.push_async_callback(console.screen.edges.close)
             stack.push_async_callback(console.controller.stop_work)
             return console

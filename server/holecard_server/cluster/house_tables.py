@@ -10,7 +10,7 @@ from contextlib import suppress
 import msgspec
 
 from holecard_server.config.settings import HouseTable
-from holecard_server.table.house import house_key
+from holecard_server.table.house_tables import house_key
 
 
 def as_texts(tables: Iterable[HouseTable]) -> list[str]:

@@ -28,7 +28,7 @@ _GUEST = "You are a guest. With an ssh key (ssh-keygen), you would keep your nam
 _NOT_KEPT = "The server has no room to keep your record of this visit."
 
 
-class Visit:
+class Visitor:
     def __init__(
         self,
         context: Context,
