@@ -5,7 +5,9 @@ BIN := .venv/bin
 play: .venv/.play  ## Deal a hand
 	@$(BIN)/holecard
 
+# Tests start hundreds of processes, and Python may be set never to keep what it compiles.
 test: .venv/.dev  ## Run the tests
+	$(BIN)/python -m compileall -q client loadtest protocol server start
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.dev  ## Check style, types and the direction of imports
