@@ -277,6 +277,8 @@ async def test_a_shoe_is_never_called_verified(server, key):
                 asked = await until(lambda: host.seat.decision)
                 await answer(host, next(a for a in asked.actions if a in _PASSIVE))
             await host.close_table()
+            async for asked in host.decisions():  # or the table waits out its clock
+                await host.move(asked, next(a for a in asked.actions if a in _PASSIVE))
             await rex.sees("final standings")
             await rex.quit()
             assert not re.search(b"verif|consistent", rex.output, re.IGNORECASE)
