@@ -3,10 +3,11 @@
 import asyncio
 import inspect
 from contextlib import AsyncExitStack
+from functools import partial
 
 from click.testing import CliRunner
 
-from holecard_client import Client, TableSettings, replies
+from holecard_client import Client, Refused, TableSettings, replies
 from holecard_protocol.table import Stakes
 from holecard_server.cli import main
 from tests.support import running, serving
@@ -34,6 +35,22 @@ async def admin(*args, status=0):
     ran = await asyncio.to_thread(CliRunner().invoke, main, ["admin", *map(str, args)])
     assert ran.exit_code == status, (ran.output, ran.exception)
     return ran.output.strip()
+
+
+async def through_outages(call, *args):
+    """Ask again after `unavailable`, as the protocol says to.
+
+    A node answers so for a moment whenever a statement of its own has timed out: if it was frozen
+    in the middle of one, say, or if its lease is short and the machine is busy.
+    """
+    async with asyncio.timeout(40):
+        while True:
+            try:
+                return await call(*args)
+            except Refused as refused:
+                if refused.code != "unavailable":
+                    raise
+            await asyncio.sleep(0.05)
 
 
 class Player(Client):
@@ -81,10 +98,12 @@ class Nodes(AsyncExitStack):
         node.stop = life.aclose
         return node
 
-    async def player(self, node, name=None, **options):
+    async def player(self, node, name=None, *, asks_again=True, **options):
         player = Player(getattr(node, "address", node), name, **options)
         self.push_async_callback(player.close)
-        await player.connect()
+        if asks_again:
+            player._session.request = partial(through_outages, player._session.request)
+        await through_outages(player.connect)
         return player
 
     async def host(self, node, name=None, settings=UNHURRIED, **options):

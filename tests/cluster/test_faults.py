@@ -4,6 +4,7 @@ import asyncio
 import signal
 import time
 
+import asyncpg
 import msgspec
 import pytest
 
@@ -24,6 +25,15 @@ def process(nodes, lease_s=1.5, **options):
     return nodes.enter_context(
         server_process("--store", nodes.url, "--lease-s", lease_s, **options)
     )
+
+
+async def freeze_in_a_statement(node, url):
+    """The hard case: it wakes to find that the statement has timed out."""
+    blocker = await asyncpg.connect(url)
+    await blocker.execute("BEGIN; LOCK holecard.nodes")
+    await until(lambda: query(url, "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"))
+    node.send_signal(signal.SIGSTOP)
+    await blocker.close()
 
 
 async def mid_hand(player):
@@ -139,7 +149,7 @@ async def test_the_last_node_to_stop_leaves_its_tables_for_the_first_to_start(no
 async def test_a_stalled_database_pauses_clocks_and_causes_no_takeover(wire, nodes):
     pair = [await nodes.start(store=wire.url, lease_s=2) for _ in range(2)]
     ana = await nodes.host(pair[0], settings=TableSettings(stakes=Stakes(), decision_s=5))
-    idle = await nodes.player(pair[1])
+    idle = await nodes.player(pair[1], asks_again=False)
     await ana.deal()
     owners, stalled_at = await query(nodes.url, _OWNERS), time.monotonic()
     wire.stall()
@@ -197,7 +207,7 @@ async def test_a_node_that_alone_loses_the_database_sends_its_players_on(wire, n
 
 
 async def test_a_commit_or_a_create_whose_answer_is_lost_happens_once(wire, nodes):
-    ana = await nodes.player(await nodes.start(store=wire.url))
+    ana = await nodes.player(await nodes.start(store=wire.url), asks_again=False)
     wire.lose_answer_to(b"Lost once")
     create = requests.Create("key", TableSettings(name="Lost once", stakes=Stakes()))
     with pytest.raises(Refused, match="Try again"):

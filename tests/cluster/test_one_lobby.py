@@ -170,7 +170,8 @@ async def test_a_player_who_came_by_tls_is_never_sent_to_a_node_without_it(nodes
     hosts = [await nodes.host(safe[0], ca=ca) for _ in range(4)]
     assert [host.node for host in hosts] == safe * 2
     assert hosts[0].of(replies.Welcome)[0].nodes == safe[1:]
-    assert await refused(hosts[0].join(in_the_clear.view.code)) == "unavailable"
+    newcomer = await nodes.player(safe[0], ca=ca, asks_again=False)
+    assert await refused(newcomer.join(in_the_clear.view.code)) == "unavailable"
 
 
 async def test_a_node_is_named_as_it_advertises(nodes):

@@ -13,7 +13,7 @@ from holecard_protocol.tournament import TournamentSettings
 from tests.cluster import ledger
 from tests.cluster.ledger import query
 from tests.cluster.nodes import admin, until, until_running
-from tests.cluster.test_faults import process
+from tests.cluster.test_faults import freeze_in_a_statement, process
 
 _NODES_IN_USE = "SELECT DISTINCT node FROM holecard.tables WHERE closed_at IS NULL"
 
@@ -108,8 +108,8 @@ async def test_a_node_that_wakes_from_a_freeze_gives_up_its_tournament(nodes):
     players, code = await opened(nodes, [sleeper], 7, hands=1)
     await ask(players[0], r.StartTournament())
     await until(lambda: all(player.view for player in players))
+    await freeze_in_a_statement(sleeper, nodes.url)
     heirs = [await nodes.start(lease_s=5) for _ in range(2)]
-    sleeper.send_signal(signal.SIGSTOP)
 
     async def adopted():
         return sorted([len((await heir.status.census()).running) for heir in heirs]) == [0, 2]
