@@ -1,6 +1,5 @@
 """Who may come in, and how often they may try: bans, trust, and allowances by address."""
 
-import asyncio
 import ipaddress
 import sys
 from typing import Literal
@@ -20,14 +19,8 @@ class Origin:
     """One address, shared by all its connections. An IPv6 /64 counts as one: it is one home."""
 
     __slots__ = (
-        "_guesses",
-        "_limits",
-        "_names",
-        "_tournaments",
-        "connections",
-        "lookups",
-        "trusted",
-    )
+        "_guesses", "_limits", "_names", "_tournaments", "connections", "lookups", "trusted"
+    )  # fmt: skip
 
     def __init__(self, trusted: bool, limits: Settings) -> None:
         self.trusted = trusted
@@ -43,23 +36,23 @@ class Origin:
             raise over_limit("connections_per_address", "Your address has too many connections.")
 
     def limits_changed(self) -> None:
-        self._names.set_count(self._limits.names_per_hour, _now())
-        self._tournaments.set_count(self._limits.tournaments_per_hour, _now())
+        self._names.set_count(self._limits.names_per_hour)
+        self._tournaments.set_count(self._limits.tournaments_per_hour)
         for allowance in self._guesses.values():
-            allowance.set_count(self._limits.guesses_per_minute, _now())
+            allowance.set_count(self._limits.guesses_per_minute)
 
     def take_name(self) -> None:
-        if not self.trusted and not self._names.spend(_now()):
+        if not self.trusted and not self._names.spend():
             raise over_limit("names_per_hour", "Too many new names have come from your address.")
 
     def take_tournament(self) -> None:
-        if not self.trusted and not self._tournaments.spend(_now()):
+        if not self.trusted and not self._tournaments.spend():
             raise over_limit(
                 "tournaments_per_hour", "Your address has opened too many tournaments."
             )
 
     def may_guess(self, secret: Guess) -> bool:
-        return secret not in self._guesses or self._guesses[secret].has_any(_now())
+        return secret not in self._guesses or self._guesses[secret].has_any()
 
     def check_guess(self, secret: Guess) -> None:
         """A right guess is refused too, or the answer would tell them apart."""
@@ -69,11 +62,11 @@ class Origin:
     def guessed_wrong(self, secret: Guess) -> None:
         """Guesses on several connections can all pass the check before any is found wrong."""
         allowance = Allowance(self._limits.guesses_per_minute, 60)
-        self._guesses.setdefault(secret, allowance).charge(_now())
+        self._guesses.setdefault(secret, allowance).charge()
 
     def is_idle(self) -> bool:
         allowances = (self._names, self._tournaments, *self._guesses.values())
-        return not self.connections and all(each.is_full(_now()) for each in allowances)
+        return not self.connections and all(each.is_full() for each in allowances)
 
 
 class Admission:
@@ -123,7 +116,3 @@ def _open_files() -> int:
 
     allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return sys.maxsize if allowed == resource.RLIM_INFINITY else allowed
-
-
-def _now() -> float:
-    return asyncio.get_running_loop().time()

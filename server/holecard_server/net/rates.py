@@ -1,4 +1,4 @@
-"""How fast one connection may send."""
+"""How often a connection or an address may do a thing."""
 
 import asyncio
 
@@ -18,30 +18,33 @@ class Allowance:
         self._period_s = period_s
         self._full_at = 0.0
 
-    def has_any(self, now: float) -> bool:
-        return self._full_at + self._cost_s - now <= self._period_s + 1e-6
+    def has_any(self) -> bool:
+        return self._until_full_s() + self._cost_s <= self._period_s + 1e-6
 
-    def spend(self, now: float) -> bool:
-        if not self.has_any(now):
+    def spend(self) -> bool:
+        if not self.has_any():
             return False
-        self.charge(now)
+        self.charge()
         return True
 
-    def charge(self, now: float) -> None:
+    def charge(self) -> None:
         """Spend one, going into debt if there is none."""
-        self._full_at = max(self._full_at, now) + self._cost_s
+        self._full_at = max(self._full_at, _now()) + self._cost_s
 
-    def is_full(self, now: float) -> bool:
-        return self._full_at <= now
+    def is_full(self) -> bool:
+        return not self._until_full_s()
 
-    def until_half_full_s(self, now: float) -> float:
-        return max(self._full_at - now - self._period_s / 2, 0.0)
+    def until_half_full_s(self) -> float:
+        return max(self._until_full_s() - self._period_s / 2, 0.0)
 
-    def set_count(self, count: int, now: float) -> None:
+    def set_count(self, count: int) -> None:
         """What has been spent stays spent, up to all of the new count."""
-        spent = max(self._full_at - now, 0) / self._cost_s
+        spent = self._until_full_s() / self._cost_s
         self._cost_s = self._period_s / count
-        self._full_at = now + min(spent, count) * self._cost_s
+        self._full_at = _now() + min(spent, count) * self._cost_s
+
+    def _until_full_s(self) -> float:
+        return max(self._full_at - _now(), 0.0)
 
 
 class MessageRate:
@@ -55,7 +58,7 @@ class MessageRate:
         self._unheard_s = 0.0
 
     def may_send(self) -> bool:
-        if self._allowance.spend(_now()):
+        if self._allowance.spend():
             return True
         self._unheard_s -= 1 / self._limits.messages_per_s
         return self._unheard_s >= 0
@@ -66,10 +69,10 @@ class MessageRate:
 
     def rest_s(self) -> float:
         """How long to hold back a bot that moves as fast as we answer, lest it run out."""
-        return self._allowance.until_half_full_s(_now())
+        return self._allowance.until_half_full_s()
 
     def limits_changed(self) -> None:
-        self._allowance.set_count(self._limits.messages_per_s, _now())
+        self._allowance.set_count(self._limits.messages_per_s)
 
 
 class ChatRate:
@@ -84,11 +87,11 @@ class ChatRate:
         most = self._limits.chat_chars
         if len(text) > most:
             raise over_limit("chat_chars", f"Keep chat to {most} characters a line.")
-        if not self._allowance.spend(_now()):
+        if not self._allowance.spend():
             raise over_limit("chat_per_minute", "You are chatting too fast. Wait a moment.")
 
     def limits_changed(self) -> None:
-        self._allowance.set_count(self._limits.chat_per_minute, _now())
+        self._allowance.set_count(self._limits.chat_per_minute)
 
 
 def _now() -> float:
