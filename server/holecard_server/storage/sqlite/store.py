@@ -53,8 +53,8 @@ def _off_loop(
 
 
 class SqliteStore(Store):
-    def __init__(self, path: str | Path, *, power_safe: bool = False) -> None:
-        self.path = self._path = Path(path).expanduser()
+    def __init__(self, path: str | Path | None, *, power_safe: bool = False) -> None:
+        self.path = None if path is None else Path(path).expanduser()
         self._power_safe = power_safe
         self._thread = StoreThread()
         self._last_step: dict[str, int] = {}  # of each open table
@@ -62,13 +62,15 @@ class SqliteStore(Store):
         self._last_row = 0
 
     def __str__(self) -> str:
-        return str(self._path)
+        return str(self.path or "memory")
 
     async def _run(self, work: Callable[[], _T]) -> _T:
         return await self._thread.run(work)
 
     def _connect(self) -> sqlite3.Connection:
-        return file.open_file(self._path, power_safe=self._power_safe)
+        if self.path is None:
+            return file.open_memory()
+        return file.open_file(self.path, power_safe=self._power_safe)
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -358,11 +360,7 @@ class MemoryStore(SqliteStore):
     """Keeps nothing past the process, so it needs no thread."""
 
     def __init__(self) -> None:
-        super().__init__("memory")
-        self.path = None
+        super().__init__(None)
 
     async def _run(self, work: Callable[[], _T]) -> _T:
         return work()
-
-    def _connect(self) -> sqlite3.Connection:
-        return file.open_memory()
