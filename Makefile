@@ -31,10 +31,11 @@ wheels: .venv/.dev  ## Check that no dependency needs a compiler, on any Python 
 manual: .venv/.play  ## Write the manual's tables of options again
 	$(BIN)/python scripts/manual.py
 
-# Long runs, outside CI. See docs/load-testing.md.
-LOAD := $(BIN)/holecard-loadtest run
-.PHONY: soak-tournament-load soak-cluster-tournament
-.PHONY: bench-coach bench-listing bench soak soak-kills soak-churn soak-return soak-cluster
+picture: .venv/.dev  ## Draw the README's picture from the real console
+	$(BIN)/python -m scripts.picture docs/table.svg
+
+# Benchmarks, outside CI. See docs/load-testing.md.
+.PHONY: bench bench-coach bench-listing bench-ssh
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
 	$(BIN)/python bench/compare.py $(BENCH)
@@ -45,12 +46,18 @@ bench-coach: .venv/.play  ## Time reviews, the first hand, and keys while the co
 bench-listing: .venv/.play  ## Time players while others list 5,000 tables
 	$(BIN)/python bench/listing.py $(BENCH)
 
-soak: soak-tournament-load soak-cluster-tournament
-.PHONY: bench-ssh
 bench-ssh: .venv/.play  ## Time 100 visitors who play over ssh
 	$(BIN)/python bench/ssh.py $(BENCH)
 
-soak: soak-kills soak-churn soak-return soak-cluster  ## Every long run
+# Long runs, outside CI. See docs/load-testing.md and docs/testing.md.
+SOAKS := soak-kills soak-churn soak-return soak-cluster soak-tournament-load \
+	soak-cluster-tournament soak-sim soak-tournaments
+LOAD := $(BIN)/holecard-loadtest run
+FIRST ?= 0
+SEEDS ?= 10000
+.PHONY: soak $(SOAKS)
+
+soak: $(SOAKS)  ## Every long run
 
 soak-kills: .venv/.play  ## Kill the server 100 times under 100 tables
 	$(LOAD) --tables 100 --rate 1000 --duration 60 --preset vegas \
@@ -62,6 +69,9 @@ soak-churn: .venv/.play  ## Open and close tables for ten minutes, and look for 
 soak-return: .venv/.play  ## Time 18,000 clients coming back after a kill
 	$(LOAD) --tables 3000 --think 3 --duration 120 --faults kill=1
 
+soak-cluster: .venv/.dev  ## Kill and freeze three nodes, and restart their database
+	$(BIN)/python -m tests.cluster.soak
+
 soak-tournament-load: .venv/.play  ## Kill the server under a tournament of 216, then play one of 1,296
 	$(LOAD) --tournament 216 --faults kill=20
 	$(LOAD) --tournament 1296
@@ -69,30 +79,18 @@ soak-tournament-load: .venv/.play  ## Kill the server under a tournament of 216,
 soak-cluster-tournament: .venv/.dev  ## Kill and freeze three nodes under a tournament of 216
 	$(BIN)/python -m tests.cluster.soak tournament
 
-soak-cluster: .venv/.dev  ## Kill and freeze three nodes, and restart their database
-	$(BIN)/python -m tests.cluster.soak
-
-FIRST ?= 0
-SEEDS ?= 10000
-.PHONY: soak-sim
-soak: soak-sim
-
-soak-sim: .venv/.dev  ## Run the seeded simulation. See docs/testing.md
+soak-sim: .venv/.dev  ## Run the seeded simulation
 	$(BIN)/python -m tests.sim.simulation $(FIRST) $(SEEDS)
-
-.PHONY: soak-tournaments
-soak: soak-tournaments
 
 soak-tournaments: .venv/.dev  ## Run the seeded simulation of whole tournaments
 	$(BIN)/python -m tests.sim.tournaments $(FIRST) 2000
+
+# What the targets above need
 
 bench/node_modules: bench/package.json
 	@command -v npm >/dev/null || { echo "make bench needs Node 20 or newer, with npm." >&2; exit 1; }
 	cd bench && npm install --no-package-lock --no-audit --no-fund
 	@touch $@
-
-picture: .venv/.dev  ## Draw the README's picture from the real console
-	$(BIN)/python -m scripts.picture docs/table.svg
 
 .venv/.play: pyproject.toml
 	@sh scripts/venv.sh .
