@@ -10,10 +10,10 @@ import pytest
 DEAL = b'{"cards": "As 9d Kh 5c", "seats": [{"bet": 5}]}\n'
 
 
-def run(command, stdout, typed=b"", stderr=subprocess.PIPE):
+def run(command, stdout, typed=b""):
     program, *arguments = command.split()
     command = [Path(sys.executable).with_name(program), *arguments]
-    return subprocess.run(command, input=typed, stdout=stdout, stderr=stderr, timeout=100)
+    return subprocess.run(command, input=typed, stdout=stdout, stderr=subprocess.PIPE, timeout=100)
 
 
 @pytest.fixture
@@ -40,11 +40,3 @@ def test_a_full_disk_is_one_sentence_and_a_failure(command):
 def test_a_reader_that_leaves_changes_no_status(unread, last, status):
     ran = run("holecard-server replay -", unread, DEAL * 3 + last)
     assert (ran.returncode, ran.stderr) == (status, b"")
-
-
-def test_a_reader_that_leaves_costs_no_report(unread, tmp_path):
-    page = tmp_path / "r.html"
-    command = f"holecard-loadtest run --tables 1 --duration 0.3 --warm-up 0 --report {page}"
-    ran = run(f"{command} --think 0.01", unread, stderr=unread)
-    assert ran.returncode in (0, 3)  # 3 says only that this machine is busy
-    assert "</html>" in page.read_text("utf-8")

@@ -95,7 +95,7 @@ def test_a_terminal_that_hangs_up(start, scratch, tmp_path):
 def test_a_reader_that_leaves_early_loses_nothing_else(start, scratch, tmp_path):
     ours, theirs = os.pipe()
     os.close(ours)
-    run = start("--duration 1 --processes 1", stdout=theirs, stderr=theirs)
+    run = start("--duration 3 --processes 1", stdout=theirs, stderr=theirs)
     os.close(theirs)
     assert run.wait() == 0
     assert "Passed" in (tmp_path / "r.html").read_text()

@@ -19,6 +19,7 @@ from holecard_loadtest.run import command, node
 from holecard_loadtest.run.meter import Meter
 from holecard_loadtest.run.servers import Node, exceptions_in
 
+pytestmark = pytest.mark.usefixtures("long_enough")
 SHORT = "--processes 1 --tables 2 --seats 3 --warm-up 0 --think 0.005"
 
 

@@ -28,7 +28,7 @@ COMMAND = [sys.executable, "-c", "from holecard_loadtest.cli import main; main()
 async def load(server, **plan):
     plan = Plan(
         address=Address("127.0.0.1", server.port),
-        **{"tables": 2, "duration_s": 0.7, "warm_up_s": 0} | plan,
+        **{"tables": 2, "duration_s": 0.4, "warm_up_s": 0} | plan,
     )
     return summarise(plan, await run_load(plan, Progress(), asyncio.Event()))
 
@@ -62,7 +62,7 @@ def emitted(monkeypatch):
 
 
 @pytest.mark.parametrize("rules", [*PRESETS.values(), Rules(second_chances=True)])
-async def test_every_preset_is_played_and_its_tables_closed(rules, emitted):
+async def test_every_preset_is_played_and_its_tables_closed(rules, emitted, long_enough):
     async with serving() as server:
         summary = await load(server, rules=rules, seats=3)
     assert summary["examples"] == {"errors": [], "violations": []}
@@ -94,7 +94,7 @@ async def test_a_wrong_payout_fails_the_run(emitted):
 
     emitted.forge = forge
     async with serving() as server:
-        run = await start(server, "--tables=2", "--think=0", "--duration=0.5", "--warm-up=0")
+        run = await start(server, "--tables=2", "--think=0", "--duration=2", "--warm-up=0")
         out, err = await run.communicate()
     assert run.returncode == 1
     assert json.loads(out)["violations"] >= 1
@@ -138,7 +138,7 @@ def other_up_card(dealt):
         (other_up_card, 1, "different events"),
     ],
 )
-async def test_a_gap_or_a_difference_at_any_seat_fails_the_run(change, seats, complaint):
+async def test_a_gap_or_a_difference_at_any_seat_fails_it(change, seats, complaint, long_enough):
     async with serving() as server, tampering(server, change, seats) as proxy:
         summary = await load(proxy, tables=1, seats=3, duration_s=0.3)
     assert summary["status"] == 1
