@@ -1,6 +1,7 @@
 """What every store does for tournaments, and how a cluster keeps one together with its tables."""
 
 import asyncio
+from functools import partial
 
 import pytest
 
@@ -11,6 +12,7 @@ from holecard_server.storage.interface import (
     StoreError,
     TournamentWrites,
 )
+from holecard_server.storage.sqlite.store import MemoryStore
 from tests.cluster.ledger import query
 from tests.server.storage.samples import account, entry, new_table, step
 from tests.server.storage.test_every_store import settings, store  # noqa: F401
@@ -88,6 +90,42 @@ async def test_results_are_kept_for_a_time_and_up_to_a_number(store):
     await store.forget_results(0, 1)
     assert await store.list_results("ana", 0, 9) == [(b"d", 1)]
     assert await store.create_table(entry("e", code="A"), b"")
+
+
+async def test_on_sqlite_a_reading_is_one_statement_whose_work_does_not_grow_with_the_results():
+    """The file is locked against a second reader, so a commit may have to wait for this much."""
+    store = MemoryStore()
+    await store.open()
+    db = store._db
+
+    async def work_with(count):
+        # One in two is listed, and one in two is Ana's.
+        rows = [(f"T{n}", n, n % 2, ("ana", "ben")[n % 2]) for n in range(count)]
+        db.executemany("REPLACE INTO results VALUES (?, ?, ?, x'00', x'00')", [r[:3] for r in rows])
+        db.executemany(
+            "REPLACE INTO places VALUES (?, ?, ?, 1)", [(r[3], r[1], r[0]) for r in rows]
+        )
+        work = []
+        for read, *arguments in (
+            (store.results, "T7"),
+            (store.results, "NONE"),
+            (store.list_results, "cy", 0, 31),
+            *((store.list_results, who, skip, 31) for who in (None, "ana") for skip in (0, 1000)),
+        ):
+            statements, instructions = [], []
+            db.set_trace_callback(statements.append)
+            db.set_progress_handler(partial(instructions.append, None), 10)
+            await read(*arguments)
+            db.set_progress_handler(None, 0)
+            db.set_trace_callback(None)
+            assert len(statements) == 1
+            work.append(len(instructions))
+        return work
+
+    few = await work_with(2100)
+    assert await work_with(8400) == pytest.approx(few, abs=2)
+    assert max(few) < 1000  # a scan of even the smaller store takes more
+    await store.close()
 
 
 async def test_a_node_that_has_lost_a_tournament_can_write_nothing_for_it(node, database):
