@@ -93,6 +93,19 @@ async def test_a_ban_frees_a_seat_that_has_been_held_since_before_a_restart(worl
 
 
 @simulated
+async def test_after_a_restart_a_ban_by_address_leaves_a_held_seat_to_run_out(world):
+    ana, ben = await at_the_house_table(world)
+    await drop(world, ana)
+    await world.stop()
+    await world.start(hold_s=60)
+    await world.wait(5)
+    await admin(world, "ban", FAR, address=True)
+    assert (await hello(world, ana))["code"] == "banned"
+    assert seated(ben) == ["Ana", "Ben"]
+    await world.until(lambda: seated(ben) == ["Ben"])
+
+
+@simulated
 async def test_a_ban_frees_a_seat_that_was_still_being_saved(world):
     ana, ben = await at_the_house_table(world)
     await ana.leave()
