@@ -121,7 +121,7 @@ def _ring(table: Table, kind: Kind, number: int) -> None:
     elif kind == "empty":
         if not table.people() and not view.house:
             hosting.start_closing(table, "empty")
-    elif kind == "host":
+    elif kind in ("host", "stall"):
         seating.mind_host(table)
     elif seat:
         person = Person(seat.player.id, seat.player.name)

@@ -22,7 +22,7 @@ def obey(table: Table, person: Person, request: r.HostRequest, present: list[Per
         raise Refusal("table_closing", "The table is closing.")
     match request:
         case r.Pause(paused):
-            pause(table, paused)
+            table.pause(paused)
         case r.Kick(name):
             target = _other(table, person, name, present)
             table.emit(e.Kicked(*target))
@@ -41,19 +41,9 @@ def obey(table: Table, person: Person, request: r.HostRequest, present: list[Per
             start_closing(table, "host")
 
 
-def pause(table: Table, paused: bool) -> None:
-    if table.view.paused == paused:
-        return
-    clocks = [(seat.number, table.time_left_s(seat)) for seat in table.view.occupied()]
-    table.emit(e.Paused(paused))
-    for number, seconds in clocks:
-        if seconds is not None:
-            table.set_clocks([number], seconds)
-
-
 def start_closing(table: Table, reason: str) -> None:
     if not table.view.closing:
-        pause(table, False)
+        table.pause(False)
         table.emit(e.Closing(reason))
 
 

@@ -102,14 +102,18 @@ def tidy(table: Table) -> None:
 
 
 def mind_host(table: Table) -> None:
-    """A host gives way once they have left, or have left the table paused and gone quiet."""
+    """A host gives way once they have left, or have gone quiet when the table needs them."""
     view = table.view
     people = table.people()
     present = [seat for seat in people if seat.presence == "here"]
     host = next((seat for seat in people if seat.player.id == view.host), None)
     if host:
         overdue = host.presence == "away" and not table.clocks.left_s("host", host.number)
-        if not (overdue and view.paused and present):
+        if not (overdue and table.needs_host()):
+            return
+        if not present:
+            if table.waiting:  # they cannot host until they have a seat, which the round must free
+                table.pause(False)
             return
     elif view.house:
         return

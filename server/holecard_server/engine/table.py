@@ -42,13 +42,20 @@ class Table(Game):
     def ask(self, asked: e.Asked) -> None:
         self.emit(asked)
         self.clocks.start("decision", asked.seat, asked.seconds)
-        if self.view.settings.listed:
+        if self.view.settings.listed or not self.view.settings.decision_s:
             self.clocks.start("stall", asked.seat, STALL_S)
 
     def is_stalled(self) -> bool:
         """Someone has sat on a decision for so long that a newcomer might wait for ever."""
-        if not self.view.settings.listed:  # so no quick join can come
-            return False
+        return self.view.settings.listed and self._has_old_decision()  # or no quick join can come
+
+    def needs_host(self) -> bool:
+        """Play cannot go on until a host lifts the pause, or removes someone who does not move."""
+        view = self.view
+        untimed = view.phase == "playing" and not view.settings.decision_s
+        return view.paused or (untimed and self._has_old_decision())
+
+    def _has_old_decision(self) -> bool:
         deciding = (seat for seat in self.view.occupied() if seat.decision)
         return any(not self.clocks.left_s("stall", seat.number) for seat in deciding)
 
@@ -56,6 +63,15 @@ class Table(Game):
         self.emit(e.ClockSet(seats, seconds, grace))
         for seat in seats:
             self.clocks.start("decision", seat, seconds)
+
+    def pause(self, paused: bool) -> None:
+        if self.view.paused == paused:
+            return
+        clocks = [(seat.number, self.time_left_s(seat)) for seat in self.view.occupied()]
+        self.emit(e.Paused(paused))
+        for number, seconds in clocks:
+            if seconds is not None:
+                self.set_clocks([number], seconds)
 
     def refill(self) -> None:
         view = self.view

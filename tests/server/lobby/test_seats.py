@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from holecard_client import Stakes, TableSettings
-from tests.sim.scenes import ONE_LOSES, deal, outcome, over, seated
+from tests.sim.scenes import ONE_LOSES, TWO_LOSE, deal, outcome, over, seated
 from tests.sim.world import simulated
 
 
@@ -168,6 +168,37 @@ async def test_a_newcomer_to_a_table_whose_host_is_long_gone_becomes_host(world)
     await world.wait(100)
     ben = await world.player("Ben")
     assert (await ben.join(code)).host == ben.player_id
+
+
+@simulated
+async def test_a_pause_is_lifted_for_someone_who_waits_for_a_seat_with_the_host_gone(world):
+    world.stack_shoe(TWO_LOSE)
+    (ana,), ben = await seated(world, 1, seats=2), await world.player("Ben")
+    code = ana.view.code
+    await ana.set_bots(1)
+    await deal(world, [ana])
+    await ana.pause()
+    await ana.close()
+    await ben.join(code)
+    assert not ben.seat
+    await world.until(lambda: not ben.view.paused, within_s=30)
+    await world.until(lambda: ben.asked, within_s=65)  # the host's clock, and their grace
+
+
+@pytest.mark.parametrize("listed", [False, True])
+@simulated
+async def test_an_absent_host_is_replaced_when_someone_holds_up_a_table_with_no_clock(
+    world, listed
+):
+    world.stack_shoe("Ts Th Tc Td 7s 7h 7c 9d")
+    ana, ben, cy = await seated(world, 3, decision_s=0, listed=listed)
+    await deal(world, [ana, ben, cy])
+    await ana.move(ana.asked, "stand")
+    await ben.move(ben.asked, "stand")
+    await ana.close()
+    assert await world.until(lambda: ben.view.host == ben.player_id, within_s=62) > 55
+    await ben.kick("Cy")
+    assert ben.view.round == 2
 
 
 @pytest.mark.parametrize("restart", [False, True])

@@ -212,7 +212,7 @@ def _waits_for_anyone(table: Table) -> bool:
     elif not waits and left_s is not None:
         table.hold_left_s = left_s
         clocks.start("deserted", 0, None)
-    hosting.pause(table, waits)
+    table.pause(waits)
 
     # Graces run side by side, so that five who are missing do not cost five waits.
     for seat in table.view.occupied():
