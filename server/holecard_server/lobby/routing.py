@@ -130,6 +130,8 @@ class Router:
     def _send_in(self, arrival: Arrived, table: TableRef) -> None:
         if not (isinstance(arrival.request, r.Join) and arrival.request.watch):
             self._directory.expect_player(table.code)
+        elif account := arrival.connection.account:
+            arrival.entrant = table.code.startswith(f"{self._tournaments.followed_by(account.id)}-")
         arrival.code = table.code
         table.mailbox.post(arrival)
 

@@ -26,6 +26,7 @@ class Arrived(Struct):
     request: Request | None
     code: str = ""  # of the table that it is sent to
     passed_over: frozenset[str] = frozenset()  # tables that have turned this quick join away
+    entrant: bool = False  # of that table's tournament, so the limit on spectators is not for them
 
     @property
     def request_id(self) -> RequestId | None:

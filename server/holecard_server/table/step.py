@@ -274,7 +274,8 @@ def _let_in(table: Table, result: Result, arrived: Arrived) -> Reply:
         raise Refusal("table_closing", "That table has closed.")
     if isinstance(request, r.Join) and request.watch and not seated:
         seating.admit(table, person)
-        if not older and watching(table, result.outbox.people) >= table.limits.spectators:
+        exempt = older or arrived.entrant
+        if not exempt and watching(table, result.outbox.people) >= table.limits.spectators:
             raise over_limit("spectators", "That table has no room for more spectators.")
     else:
         seating.sit(table, person)

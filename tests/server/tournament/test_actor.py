@@ -279,6 +279,24 @@ async def test_others_may_watch_its_tables_but_never_find_a_seat_there(world):
     assert await code_of(ana.ask("enter", code=own["code"])) == "no_such_tournament"
 
 
+@simulated
+async def test_entrants_who_are_out_may_watch_the_final_past_the_limit_on_spectators(world):
+    await world.start(spectators=1)
+    entrants, code = await entered(world, 7, start=True, hands=1)
+    books = world.ledger.tournaments[code]
+    await world.until(lambda: books.stage == 2)
+    for entrant in entrants:
+        entrant.think_s = None
+    await world.until(lambda: entrants[0].tournament.get("tables") == 1)
+    ana, ben = await world.peer("Ana"), await world.peer("Ben")
+    await ben.ask("create_tournament")
+    out = [entrant for entrant in entrants if entrant.id in books.places]
+    answers = [
+        await code_of(each.ask("join", code=f"{code}-3", watch=True)) for each in (ana, *out, ben)
+    ]
+    assert answers == ["snapshot"] * 4 + ["spectators"]
+
+
 # Results
 
 
