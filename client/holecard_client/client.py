@@ -278,9 +278,12 @@ class Client:
         request = requests.ListTournamentTables(read_code(code), offset)
         return await self._ask(request, replies.TournamentTables)
 
-    async def tournaments(self, offset: int = 0) -> replies.Tournaments:
+    async def tournaments(
+        self, offset: int = 0, *, search: str = "", open_only: bool = False
+    ) -> replies.Tournaments:
         """A page of the listed tournaments that have not ended, the open ones first."""
-        return await self._ask(requests.ListTournaments(offset), replies.Tournaments)
+        request = requests.ListTournaments(offset, search, open_only)
+        return await self._ask(request, replies.Tournaments)
 
     async def results(self, *, mine: bool = False, offset: int = 0) -> replies.Results:
         """A page of finished tournaments: those that were listed, or those that you were in."""

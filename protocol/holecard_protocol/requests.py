@@ -219,6 +219,8 @@ class ListTournamentTables(TournamentRequest, frozen=True, tag="list_tournament_
 
 class ListTournaments(TournamentRequest, frozen=True, tag="list_tournaments"):
     offset: Offset = 0
+    search: Annotated[str, msgspec.Meta(max_length=64)] = ""
+    open_only: bool = False
 
 
 class ListResults(TournamentRequest, frozen=True, tag="list_results"):

@@ -1,10 +1,12 @@
 """The library in a tournament, in the fake world."""
 
 import asyncio
+import math
 
 import pytest
 
-from holecard_client import TournamentSettings, replies
+from holecard_client import TableSettings, TournamentSettings, replies
+from holecard_client.console.model.lobby import Lobby
 from tests.sim.scenes import refused
 from tests.sim.world import World, simulated
 
@@ -136,3 +138,28 @@ async def test_a_new_client_knows_its_tournament_and_a_look_at_another_changes_n
     assert [t.code for t in (await ana.tournaments()).tournaments] == [again.code]
     assert [t.code for t in (await ana.results(mine=True)).tournaments] == [first]
     assert (await ana.tournament_tables(again.code)).total == 0
+
+
+@simulated
+async def test_the_consoles_lobby_searches_and_pages_through_every_tournament(world):
+    await world.start()
+    for number in range(35):
+        host = await world.player(f"Host {number}")
+        await host.create_tournament(TournamentSettings(name=f"Cup No{number}", bots=1))
+    await host.start_tournament()
+    await (await world.player("Ben")).create(TableSettings(name="Cup table"))
+    ana = await world.player("Ana")
+    lobby = Lobby()
+
+    async def shown(text, down=0):
+        lobby.search(text)
+        lobby.move(down)
+        await lobby.refresh(ana, stale_s=math.inf)
+        return lobby.total, [row.settings.name.removeprefix("Cup ") for row in lobby.tables]
+
+    assert await shown("") == (4, ["No0", "No1", "No2", "table"])
+    assert await shown("no34 CUP") == await shown(host.tournament.code) == (1, ["No34"])
+    assert await shown("open no34") == (0, [])
+    assert (await shown("tournaments"))[0] == 35
+    assert (await shown("cup"))[0] == 36
+    assert await shown("cup", down=35) == (36, [*(f"No{n}" for n in range(27, 35)), "table"])

@@ -4,6 +4,7 @@ from collections import deque
 
 from holecard_protocol import replies
 from holecard_protocol import requests as r
+from holecard_protocol.text import name_key
 from holecard_server.context import Context
 from holecard_server.lobby.directory import Directory
 from holecard_server.lobby.messages import Started, ToLobby
@@ -25,6 +26,7 @@ class Registry:
         self.ended: deque[str] = deque(maxlen=1000)  # ids, of which a cluster's news may be stale
         self._still_in: dict[str, str] = {}  # a player's id to a code
         self._out: dict[str, str] = {}  # the same, for those who only follow it
+        self._words: dict[str, str] = {}  # by code: what a search looks through
 
     def start(self, saved: SavedTable) -> None:
         """Unless it is running, or has ended since it was read. Raises `Unreadable`."""
@@ -45,12 +47,14 @@ class Registry:
         code = entry.listing.code
         self._forget_entrants(code)
         self.entries[code] = entry
+        self._words[code] = name_key(f"{entry.listing.settings.name} {code}")
         self._still_in.update(dict.fromkeys(entry.still_in, code))
         self._out.update(dict.fromkeys(entry.out, code))
 
     def remove(self, code: str) -> None:
         self._forget_entrants(code)
         self.entries.pop(code, None)
+        self._words.pop(code, None)
 
     def _forget_entrants(self, code: str) -> None:
         if entry := self.entries.get(code):
@@ -101,6 +105,10 @@ class Registry:
     def page(self, request: r.ListTournaments) -> replies.Tournaments:
         listings = (entry.listing for entry in self.entries.values())
         shown = [listing for listing in listings if listing.settings.listed and listing.host]
+        if request.open_only:
+            shown = [listing for listing in shown if listing.phase == "open"]
+        for word in set(name_key(request.search).split()):
+            shown = [listing for listing in shown if word in self._words[listing.code]]
         shown.sort(key=lambda listing: listing.phase != "open")
         page = shown[request.offset : request.offset + r.PAGE_TABLES]
         return replies.Tournaments(page, len(shown), id=request.id)

@@ -17,6 +17,7 @@ from holecard_client.console.input.intents import (
 )
 from holecard_client.console.text.spans import shorten
 from holecard_protocol.options import unquoted
+from holecard_protocol.replies import Tournaments
 from holecard_protocol.requests import PAGE_TABLES
 from holecard_protocol.table import Listing
 from holecard_protocol.text import clean
@@ -50,7 +51,8 @@ class Lobby:
         self.filter = ""
         self.loaded: str | None = None  # the filter that `tables` answers
         self._loaded_offset = 0
-        self._tournaments: list[TournamentListing] = []
+        self._tournaments = Tournaments([], 0)
+        self._tournaments_for = ("", 0)  # the filter and the offset
         self._tournaments_at = -math.inf
 
     @property
@@ -91,23 +93,25 @@ class Lobby:
         words = fold(unquoted(text)).split()
         mode = next((_MODES[word] for word in words if word in _MODES), None)
         search = " ".join(word for word in words if word not in (*_MODES, "open"))[:64]
-        if time.monotonic() - self._tournaments_at >= stale_s:
-            self._tournaments = await _list_tournaments(client)
+        stale = time.monotonic() - self._tournaments_at >= stale_s
+        if stale or self._tournaments_for != (text, offset):
+            self._tournaments = await _list_tournaments(client, words, offset)
+            self._tournaments_for = (text, offset)
             self._tournaments_at = time.monotonic()
-        first = _matching(self._tournaments, words)
+        first = self._tournaments
         page = await client.tables(
             search,
             mode=mode,
             open_only="open" in words,
-            offset=max(offset - len(first), 0),
+            offset=max(offset - first.total, 0),
             limit=size,
         )
         if asked != (self.filter, self.offset, self.page_size):
             return
         chosen = self.chosen if (text, offset) == (self.loaded, self._loaded_offset) else None
-        found: list[Row] = [*first[offset:], *page.tables]
+        found: list[Row] = [*first.tournaments, *page.tables]
         self.tables = found[:size]
-        self.total = len(first) + page.total
+        self.total = first.total + page.total
         self.online = page.online
         self.loaded = text
         self._loaded_offset = offset
@@ -150,25 +154,18 @@ def is_full(table: Listing) -> bool:
     return table.full and not table.bots
 
 
-async def _list_tournaments(client: Client) -> list[TournamentListing]:
+async def _list_tournaments(client: Client, words: list[str], offset: int) -> Tournaments:
+    """Those that go above the tables, from `offset` on."""
+    search = " ".join(word for word in words if word not in (*_TOURNAMENTS, "open", "credits"))
     try:
-        return (await client.tournaments()).tournaments
+        page = await client.tournaments(offset, search=search[:64], open_only="open" in words)
     except Refused as refused:
         if refused.code != "unknown_type":  # a server from before tournaments
             raise
-        return []
-
-
-def _matching(tournaments: list[TournamentListing], words: list[str]) -> list[TournamentListing]:
-    if not words:
-        return tournaments[:_PINNED]
-    sought = [word for word in words if word not in (*_TOURNAMENTS, "open", "credits")]
-    return [
-        tournament
-        for tournament in tournaments
-        if tournament.phase == "open" or "open" not in words
-        if all(word in fold(f"{tournament.settings.name} {tournament.code}") for word in sought)
-    ]
+        return Tournaments([], 0)
+    if words:
+        return page
+    return Tournaments(page.tournaments[: max(_PINNED - offset, 0)], min(page.total, _PINNED))
 
 
 def _enter(table: Row, *, watch: bool) -> Command:
