@@ -115,6 +115,17 @@ class Tournaments:
             # Nobody is told unasked that they are out, until the stage ends.
             self._console.start(self.refresh(room, whole=True))
 
+    async def say(self, room: Room, text: str) -> None:
+        if room is not self.own:  # `say` names no tournament, and would go to your own
+            raise Refused("not_entered", "You can chat only in the tournament that you are in.")
+        try:
+            await self._client.say(text)
+        except Refused as refused:
+            if refused.code != "not_at_table" or is_running(room.tournament):
+                raise
+            room.chat_open = False
+            raise Refused(refused.code, room.why_no_chat) from None
+
     def hear_chat(self, note: Note) -> None:
         """A line that was said in your tournament's room."""
         room = self.own
@@ -123,7 +134,8 @@ class Tournaments:
         elif room:
             room.notes.append(note)
             if room.tournament.total <= _SMALL_FIELD or not self._client.view:
-                self._console.note(Note(note.text, note.style, f"{note.speaker} (waiting room)"))
+                where = "waiting room" if is_running(room.tournament) else "results"
+                self._console.note(Note(note.text, note.style, f"{note.speaker} ({where})"))
 
     def invite(self, invitation: replies.Invitation) -> None:
         host = clean(invitation.host)

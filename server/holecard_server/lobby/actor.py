@@ -24,6 +24,7 @@ from holecard_server.lobby.tables import Tables
 from holecard_server.lobby.tournaments.lookup import Lookup
 from holecard_server.lobby.tournaments.relay import Relay
 from holecard_server.lobby.tournaments.requests import TournamentRequests
+from holecard_server.lobby.tournaments.results_chat import ResultsChat
 from holecard_server.mailbox import Mailbox, Question
 from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, Summoned
 from holecard_server.net.connections import Connections
@@ -70,8 +71,9 @@ class Lobby:
         self._tournaments = self._tables.tournaments
         lookup = Lookup(context, peers)
         online = self._sign_in.online
-        self._requests = TournamentRequests(context, self._tables, peers, self._tasks, lookup)
-        self._relay = Relay(context, self._tables, online, names, peers, lookup, mailbox)
+        chat = ResultsChat(online, context.wall_clock)
+        self._requests = TournamentRequests(context, self._tables, peers, self._tasks, lookup, chat)
+        self._relay = Relay(context, self._tables, online, names, peers, lookup, chat, mailbox)
         for saved in saved_tables:
             self._tables.start(saved)
 

@@ -63,6 +63,12 @@ def person_of(connection: Connection) -> Person:
     return Person(connection.account.id, connection.account.name)
 
 
+def chat_line(person: Person, text: str, code: str) -> replies.Chat:
+    if not (said := clean(text)):
+        raise Refusal("bad_message", "There is nothing in that to say.")
+    return replies.Chat(person.name, said, tournament=code)
+
+
 class Director:
     """Runs a tournament's rules, with what is not saved: who is connected, and the clocks."""
 
@@ -234,7 +240,7 @@ class Director:
                 self._tournament.come_back(person)
                 self._take_back(result, sent.connection)
             case r.Say(text):
-                self._say(result, person, clean(text))
+                result.tell(self.followers.values(), chat_line(person, text, self.state.code))
         return replies.Ok()
 
     def _is_entrant(self, person: Person) -> bool:
@@ -261,12 +267,6 @@ class Director:
         if connection := self.followers.get(player_id):
             result.tell([connection], replies.Notice("removed", why))
         self._withdraw(result, Person(member.id, member.name))
-
-    def _say(self, result: Result, person: Person, text: str) -> None:
-        if not text:
-            raise Refusal("bad_message", "There is nothing in that to say.")
-        chat = replies.Chat(person.name, text, tournament=self.state.code)
-        result.tell(self.followers.values(), chat)
 
     # What is shown
 

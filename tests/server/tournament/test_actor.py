@@ -342,6 +342,27 @@ async def test_a_rematch_is_opened_once_and_invites_those_who_are_still_there(wo
     assert (await ana.ask("enter", code=ana.all("invitation")[0]["code"]))["total"] == 4
 
 
+@simulated
+async def test_entrants_chat_after_the_finish_until_they_move_on_or_half_an_hour_passes(world):
+    entrants, code = await entered(world, 5, start=True, hands=1)
+    ana, ben, cy, dee, eve = entrants
+    await eve.ask("withdraw")
+    await world.until(lambda: ana.tournament["phase"] == "finished")
+    await world.wait()
+    cy.think_s = None
+    await cy.ask("create")
+    await dee.ask("create_tournament")
+    ben.link.link.cut()
+    await world.wait(2)
+    assert await code_of(ben.ask("say", text=" again? ")) == "ok"
+    assert await code_of(eve.ask("say", text="me too")) == "not_at_table"
+    await world.wait()
+    line = {"type": "chat", "name": "P1", "text": "again?", "tournament": code}
+    assert [each.all("chat") for each in entrants] == [[line], [line], [], [], []]
+    world.skipped_s += 1800
+    assert await code_of(ana.ask("say", text="hello?")) == "not_at_table"
+
+
 # The operator
 
 

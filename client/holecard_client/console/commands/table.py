@@ -22,7 +22,9 @@ async def _say(controller: Controller, text: str) -> None:
         controller.catch_up()  # a table that has closed may still be on the screen
         if room.why_no_chat:
             raise mistake(room.why_no_chat)
-    await controller.client.say(text)
+        await controller.tournaments.say(room, text)
+    else:
+        await controller.client.say(text)
     if text.lower() in _MEANT_AS_COMMANDS:
         controller.display.tell(f"That went to the chat. The command is /{text.lower()}")
 

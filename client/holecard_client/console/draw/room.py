@@ -9,7 +9,6 @@ from holecard_client.console.model.tournament.room import Room, stage_of
 from holecard_client.console.text.ranking import progress
 from holecard_client.console.text.spans import Line, fit, left, length, shorten
 from holecard_client.console.text.words import counted, ordinal, rules_name, tournament_terms
-from holecard_client.following import is_running
 from holecard_protocol.replies import Tournament
 from holecard_protocol.tournament import Entrant, TournamentTable
 
@@ -24,7 +23,7 @@ def draw_room(room: Room, size: Size, inviting: str) -> list[Line]:
     width, height = size
     tournament = room.tournament
     top = [_title(room, width), *_opening(room, width, inviting)]
-    chat_rows = min(_CHAT_ROWS, height // 3) if is_running(tournament) else 2
+    chat_rows = min(_CHAT_ROWS, height // 3) if room.chat_open else 2
     space = max(height - len(top) - chat_rows - 2, 1)
     if room.at_tables:
         top += _tables(room, width, space)

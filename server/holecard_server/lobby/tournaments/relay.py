@@ -17,6 +17,7 @@ from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.tables import Tables
 from holecard_server.lobby.tournaments.lookup import Lookup, answer_from_store
+from holecard_server.lobby.tournaments.results_chat import ResultsChat
 from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection, Dropped
 from holecard_server.storage.entry import Entry, TournamentEntry
@@ -37,6 +38,7 @@ class Relay:
         names: Names,
         peers: Peers,
         lookup: Lookup,
+        chat: ResultsChat,
         lobby: Recipient[ToLobby],
     ) -> None:
         self._context = context
@@ -47,6 +49,7 @@ class Relay:
         self._names = names
         self._peers = peers
         self._lookup = lookup
+        self._chat = chat
         self._lobby = lobby
         self._asking: dict[str, _Owed] = {}  # by the code that the store is being asked about
         self._to_ask: dict[str, _Owed] = {}  # for those who came too late for that answer
@@ -79,9 +82,12 @@ class Relay:
         ):
             assert connection.account is not None
             self._names.sat_down(connection.account)
+            self._chat.leave(connection.account.id)
             if (before := registry.followed_by(connection.account.id)) != listing.code:
                 registry.post(before, Dropped(connection))
         if listing.ended_at is not None:
+            if listing.phase == "finished":
+                self._chat.open(listing.code, self._followers(entry))
             registry.remove(listing.code)
             return
         registry.put(entry)
@@ -134,9 +140,8 @@ class Relay:
     def started(self, code: str) -> None:
         """A tournament, or one of its tables, has begun to run here."""
         if tournament := self._registry.entries.get(code):
-            for player_id in tournament.still_in + tournament.out:
-                if player_id in self._online and self._registry.followed_by(player_id) == code:
-                    self._registry.post(code, m.Follows(self._online[player_id]))
+            for connection in self._connected(self._followers(tournament)):
+                self._registry.post(code, m.Follows(connection))
         elif table := self._directory.entries.get(code):
             self.table_changed(table, None)
 
@@ -184,7 +189,7 @@ class Relay:
             return
         if not ended:
             self._listed(entry)
-        players = [p for p in entry.still_in + entry.out if registry.followed_by(p) == code]
+        players = self._followers(entry)
         if ended:
             registry.remove(code)
         if ended or (old and old.listing.stage != entry.listing.stage):
@@ -223,6 +228,11 @@ class Relay:
             self._lobby.post(await self._context.journal.until_done(call))
 
         self._context.supervisor.start(ask())
+
+    def _followers(self, entry: TournamentEntry) -> list[str]:
+        """Its entrants, but for those who have gone on to another."""
+        code = entry.listing.code
+        return [p for p in entry.still_in + entry.out if self._registry.followed_by(p) == code]
 
     def _connected(self, players: Iterable[str]) -> list[Connection]:
         return [self._online[player_id] for player_id in players if player_id in self._online]

@@ -16,6 +16,7 @@ from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.store_tasks import StoreTasks
 from holecard_server.lobby.tables import Tables
 from holecard_server.lobby.tournaments.lookup import Lookup, answer_from_store
+from holecard_server.lobby.tournaments.results_chat import ResultsChat
 from holecard_server.net.connection import Sent, not_at_table
 from holecard_server.tournament import draw
 from holecard_server.tournament.messages import Reserve, Reserved
@@ -27,7 +28,13 @@ from holecard_server.tournament.step import person_of
 
 class TournamentRequests:
     def __init__(
-        self, context: Context, tables: Tables, peers: Peers, tasks: StoreTasks, lookup: Lookup
+        self,
+        context: Context,
+        tables: Tables,
+        peers: Peers,
+        tasks: StoreTasks,
+        lookup: Lookup,
+        chat: ResultsChat,
     ) -> None:
         self._context = context
         self._tables = tables
@@ -35,6 +42,7 @@ class TournamentRequests:
         self._peers = peers
         self._tasks = tasks
         self._lookup = lookup
+        self._chat = chat
 
     def serve(self, sent: Sent) -> None:
         """Also takes a `say` or `sit_out` from someone who is at no table."""
@@ -63,6 +71,8 @@ class TournamentRequests:
             self._send(sent, code)
         elif (code := self._registry.followed_by(player_id)) and request != r.SitOut(id=request.id):
             self._send(sent, code)
+        elif isinstance(request, r.Say):
+            self._chat.say(sent, request.text)
         else:
             raise not_at_table() if isinstance(request, r.TableRequest) else not_entered()
 

@@ -10,6 +10,7 @@ from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.model import pacer
 from holecard_client.console.text.spans import length
+from holecard_server.lobby.tournaments import results_chat
 from tests.support import stack_shoe
 
 
@@ -74,7 +75,7 @@ def fits_every_size(console):
         assert [length(line) for line in lines] == [size.width] * size.height
 
 
-async def test_two_friends_play_to_the_results_and_a_rematch(room):
+async def test_two_friends_play_to_the_results_and_a_rematch(room, monkeypatch):
     ana, ben = room
     await ben.enter("good luck")
     await ana.sees("Ben entered.", "Ben: good luck", "2 entrants", "/join")
@@ -91,7 +92,11 @@ async def test_two_friends_play_to_the_results_and_a_rematch(room):
     await ben.sees("Ana wins Friday. You came 2nd of 2.")
     fits_every_size(ana)
     code = ana.client.tournament.code
-    await ben.enter("gg", "The tournament is over")
+    await ben.enter("again?", "Ben: again?")
+    await ana.sees("Results", "Ben: again?")
+    with monkeypatch.context() as patch:
+        patch.setattr(results_chat._Room, "closes_at", 0)
+        await ben.enter("anyone?", "The tournament is over")
     await ben.enter("/last", "Hand 2", "+500")
     await ben.enter("/results", code, "Friday", "2nd")
     await ben.enter(f"/results {code.lower()}", "1st Ana", "2nd Ben (you)")

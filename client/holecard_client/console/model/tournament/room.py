@@ -32,6 +32,7 @@ class Room:
         self.page_size = 9
         self.last_table: Table | None = None  # the last one that you had a seat at
         self.invited = False  # to its rematch
+        self.chat_open = is_running(tournament)  # it outlasts the finish, until the server says no
         self.update(tournament)
 
     def update(self, tournament: Tournament) -> None:
@@ -62,7 +63,7 @@ class Room:
 
     @property
     def why_no_chat(self) -> str:
-        if not is_running(self.tournament):
+        if not self.chat_open:
             return "The tournament is over, and so is its chat."
         return "" if self.entered else "Only entrants can chat here."
 
