@@ -2,15 +2,14 @@
 
 import io
 import json
+import logging
 import re
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from holecard_protocol.options import OptionError
-from holecard_protocol.text import read_password
 
 MAX_FILE_BYTES = 1 << 20
 """The most that a file of rules, of settings or with a password may hold."""
@@ -31,24 +30,16 @@ _PIECE = re.compile(
 )
 
 
-def encoding_of(data: bytes) -> str:
-    """The name of a codec for `data`, among those that editors save in."""
-    import chardet  # slow to import, and only files from elsewhere need it
-
-    # chardet guesses the byte order of UTF-16 from its letters, and is wrong where digits abound.
-    unicode = json.detect_encoding(data)
-    found = chardet.detect(
-        data.rstrip(b"\x1a"),  # DOS's end mark would make it a binary file
-        max_bytes=len(data) + 1,
-        include_encodings=("ascii", unicode, "utf-8", "cp1252"),
-        compat_names=False,
-    )
-    return found["encoding"] or unicode
-
-
 def decode_text(data: bytes) -> str:
     """Text with plain newlines, from UTF-8, UTF-16 or Windows-1252, with or without a mark."""
-    return data.decode(encoding_of(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+    from bs4.dammit import UnicodeDammit  # slow to import, and only files from elsewhere need it
+
+    logging.getLogger("bs4.dammit").disabled = True  # it warns of an empty file
+    # It takes the first that fits, where a statistical detector misreads short files. Latin-1 fits
+    # any bytes, so it never turns to such a detector.
+    encodings = [json.detect_encoding(data), "cp1252", "latin-1"]
+    text = UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_small(file: BinaryIO) -> bytes:
@@ -57,15 +48,6 @@ def read_small(file: BinaryIO) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise OptionError("The file is longer than the limit of 1 MiB.")
     return data
-
-
-def read_secret(path: Path) -> str:
-    """The password or key on a file's first line. Raises `OSError` or `OptionError`."""
-    with path.open("rb") as file:
-        line = decode_text(read_small(file)).strip().partition("\n")[0]
-    if "\0" in line or "\ufffd" in line:
-        raise OptionError("The file is not plain text. Save it as UTF-8.")
-    return read_password(line)
 
 
 def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False) -> dict[str, Any]:

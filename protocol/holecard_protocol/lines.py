@@ -1,4 +1,4 @@
-"""Reads a file of JSON lines, such as deals or a hand history, in little memory at any size."""
+"""Reads deals, a hand history or a secret a line at a time, in little memory at any size."""
 
 import codecs
 import io
@@ -6,14 +6,17 @@ import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
-from holecard_protocol.files import encoding_of
+from holecard_protocol.files import decode_text, read_small
+from holecard_protocol.options import OptionError
+from holecard_protocol.text import read_password
 
 MAX_LINE_BYTES = 1 << 20
-"""The longest line, measured in UTF-8 and without its ending."""
+"""The longest line, without its ending. UTF-16 is measured as UTF-8."""
 
 _DECODER = json.JSONDecoder(parse_float=Decimal)
 _BLOCK_BYTES = 1 << 16
@@ -48,6 +51,16 @@ def json_lines(file: BinaryIO) -> Iterator[JsonLine]:
             yield _parse(number, text)
     if list_start:
         yield JsonLine(list_start, fault="The list that starts on this line has no end.")
+
+
+def read_secret(path: Path) -> str:
+    """The password or key on a file's first line. Raises `OSError` or `OptionError`."""
+    with path.open("rb") as file:
+        lines = _lines(io.BytesIO(read_small(file)))
+    line = next((line for line in lines if line and line.strip()), "")
+    if "\0" in line or "\ufffd" in line:
+        raise OptionError("The file is not plain text. Save it as UTF-8.")
+    return read_password(line)
 
 
 def _entries(lines: Iterator[str | None]) -> Iterator[tuple[int, str | None]]:
@@ -114,38 +127,34 @@ def _is_cut_off(line: str) -> bool:
 
 def _lines(file: BinaryIO) -> Iterator[str | None]:
     """Each line, or None as soon as one is known to be too long."""
-    pieces: list[str] = []
-    size = 0
-    for text in _texts(file):
-        for index, piece in enumerate(text.split("\n")):
+    line = bytearray()
+    for block in _blocks(file):
+        for index, piece in enumerate(block.split(b"\n")):
             if index:
-                if size <= MAX_LINE_BYTES:
-                    yield "".join(pieces)
-                pieces.clear()
-                size = 0
-            if size <= MAX_LINE_BYTES:
-                pieces.append(piece)
-                size += len(piece.encode())
-                if size > MAX_LINE_BYTES:
+                if len(line) <= MAX_LINE_BYTES:
+                    yield _text(line)
+                line.clear()
+            if len(line) <= MAX_LINE_BYTES:
+                line += piece
+                if len(line) > MAX_LINE_BYTES:
                     yield None
-    if size <= MAX_LINE_BYTES:
-        yield "".join(pieces)
+    if len(line) <= MAX_LINE_BYTES:
+        yield _text(line)
 
 
-def _texts(file: BinaryIO) -> Iterator[str]:
-    """The file's text, a block at a time, with plain newlines."""
+def _text(line: bytearray) -> str:
+    # The zeros that a crash leaves before a line would pass for UTF-16.
+    return line.decode() if line.isascii() else decode_text(bytes(line.lstrip(b"\0")))
+
+
+def _blocks(file: BinaryIO) -> Iterator[bytes]:
+    """The file as it arrives, with plain newlines. UTF-16 becomes UTF-8, to be cut into lines."""
     read = getattr(file, "read1", file.read)  # takes what a pipe has, and waits for no more
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    start = b""
-    encoding = "ascii"
-    decoder = codecs.getincrementaldecoder(encoding)()
-    while block := read(_BLOCK_BYTES):
-        # ASCII says nothing yet about the letters to come, so ask again once there are others.
-        if encoding == "ascii" and not (start and block.isascii()):
-            if not block.endswith(b"\n"):
-                block += file.readline(_BLOCK_BYTES)  # so that no letter is cut in two
-            encoding = encoding_of(start + block)
-            start = start or block[:4]  # only a file's start can show that it is UTF-16
-            decoder = codecs.getincrementaldecoder(encoding)("replace")
-        yield newlines.decode(decoder.decode(block))
-    yield newlines.decode(decoder.decode(b"", final=True), final=True)
+    block = file.read(4)
+    encoding = json.detect_encoding(block)
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    while block:
+        yield decoder.decode(block).encode(errors=errors)
+        block = read(_BLOCK_BYTES)
+    yield decoder.decode(b"", final=True).encode(errors=errors)

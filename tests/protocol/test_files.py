@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from holecard_protocol.files import MAX_FILE_BYTES, decode_text, read_secret, read_small, read_toml
+from holecard_protocol.files import MAX_FILE_BYTES, decode_text, read_small, read_toml
 from holecard_protocol.options import OptionError
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -19,11 +19,17 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
         "sésame\n",
         'name = "Ana’s €5 café"\n',
         "# note\n" * 40_000 + "name = Zoë\n",
+        "ÿ",
+        "café",
+        "# \x1b[31mZoë\x1b[0m\n",
+        "name = “CAFÉ”\n",  # É” alone is valid UTF-8
+        "BMW café\n",
     ],
-    ids=range(7),
+    ids=range(12),
 )
-def test_text_comes_back_from_any_encoding(text, encoding):
+def test_text_comes_back_from_any_encoding(text, encoding, caplog):
     assert decode_text(text.encode(encoding)) == text
+    assert not caplog.records
 
 
 VALID = '''
@@ -82,13 +88,3 @@ def test_a_file_past_the_limit_is_refused_and_not_cut():
     assert len(read_small(io.BytesIO(b"#" * MAX_FILE_BYTES))) == MAX_FILE_BYTES
     with pytest.raises(OptionError, match="1 MiB"):
         read_small(io.BytesIO(b"#" * (MAX_FILE_BYTES + 1)))
-
-
-def test_a_secret_is_a_files_first_line(tmp_path):
-    path = tmp_path / "password"
-    for password in ("open sesame", "BMW", "GIF89a", "sésame"):
-        path.write_bytes(f"{password} \r\nmore".encode())
-        assert read_secret(path) == password
-    path.write_bytes(bytes(40))
-    with pytest.raises(OptionError, match="UTF-8"):
-        read_secret(path)

@@ -5,7 +5,8 @@ import tracemalloc
 
 import pytest
 
-from holecard_protocol.lines import MAX_LINE_BYTES, json_lines
+from holecard_protocol.lines import MAX_LINE_BYTES, json_lines, read_secret
+from holecard_protocol.options import OptionError
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
@@ -99,7 +100,7 @@ def test_the_limit_is_exact(encoding):
 
 
 def test_a_huge_line_is_refused_at_once_and_never_held():
-    pieces = iter([b"{}\n", *[b"x" * 8192] * 2000, b"\n{}\n"])
+    pieces = iter([b"{ }\n", *[b"x" * 8192] * 2000, b"\n{}\n"])
     lines = json_lines(io.BufferedReader(Pipe(pieces)))
     assert next(lines).fields == {}
     tracemalloc.start()
@@ -117,3 +118,31 @@ def test_a_line_is_given_before_its_pipe_closes():
     with open(source, "rb") as reader, open(sink, "wb", 0) as writer:
         writer.write(b'{"name": "Ana"}\n')
         assert next(json_lines(reader)).fields == {"name": "Ana"}
+
+
+def test_a_secret_is_a_files_first_line(tmp_path):
+    path = tmp_path / "password"
+    for password in ("open sesame", "BMW", "GIF89a", "sésame"):
+        path.write_bytes(f"{password} \r\nmore".encode())
+        assert read_secret(path) == password
+    path.write_bytes(bytes(40))
+    with pytest.raises(OptionError, match="UTF-8"):
+        read_secret(path)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("password", ["ÿ", "café", "\x1b[1mé", "a “CAFÉ”", "1234"])
+def test_a_secret_in_any_encoding(tmp_path, password, encoding):
+    (tmp_path / "password").write_bytes(password.encode(encoding))
+    assert read_secret(tmp_path / "password") == password
+
+
+def test_a_stray_byte_after_utf16_costs_no_line():
+    first, stray = json_lines(io.BytesIO('{"a": "♠"}\r\n'.encode("utf-16") + b"\n"))
+    assert first.fields == {"a": "♠"} and stray.fault
+
+
+def test_utf8_may_be_added_to_a_file_in_windows_1252():
+    line = '{"name": "Zoë"}\n'
+    lines = json_lines(io.BytesIO(line.encode("cp1252") + line.encode()))
+    assert [line.fields for line in lines] == [{"name": "Zoë"}] * 2

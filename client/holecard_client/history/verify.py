@@ -16,7 +16,6 @@ from holecard_client.fairness.checks import Observation, Verdict, check_shoe
 from holecard_client.history.payouts import WrongRound, check_round
 from holecard_client.history.reader import HistoryFile, RecordedRound, read_history
 from holecard_client.history.writer import HandHistory
-from holecard_protocol.files import encoding_of
 from holecard_protocol.flags import FilePath, OpenFile, version_flag
 from holecard_protocol.text import clean
 
@@ -123,7 +122,7 @@ def _append(path: str, lines: bytes) -> str | None:
         return "it is not a plain file"
     try:
         with open(path, "rb") as file:
-            if encoding_of(file.read(1024)).startswith(("utf-16", "utf-32")):
+            if not json.detect_encoding(file.read(4)).startswith("utf-8"):
                 return "it is not in UTF-8"
             file.seek(-1, os.SEEK_END)
             ended = file.read(1) == b"\n"

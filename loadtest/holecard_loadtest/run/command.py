@@ -24,7 +24,6 @@ from holecard_loadtest.run.cleanup import STOP_SIGNALS
 from holecard_loadtest.run.machine import run_loop
 from holecard_loadtest.run.progress import Progress
 from holecard_loadtest.run.runner import run_load
-from holecard_protocol.files import read_secret
 from holecard_protocol.flags import (
     Count,
     Duration,
@@ -35,6 +34,7 @@ from holecard_protocol.flags import (
     rules_flags,
     version_flag,
 )
+from holecard_protocol.lines import read_secret
 from holecard_protocol.numerals import NumeralError, read_seconds
 from holecard_protocol.options import OptionError, nearest
 from holecard_protocol.paths import read_path

@@ -1,13 +1,12 @@
 """The files that hold a server's secrets: its certificate, its password and its operator's key."""
 
 import os
-import re
 import ssl
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from holecard_protocol.files import read_secret
+from holecard_protocol.lines import read_secret
 from holecard_protocol.options import OptionError
 from holecard_server.config.folders import create_private, data_folder
 from holecard_server.config.settings import Settings
@@ -54,7 +53,7 @@ def ensure_operator_key(path: Path) -> str:
 
 
 def read_operator_key(path: Path) -> str:
-    key = _own_key(path) or _first_line(path, "operator's key")
+    key = _first_line(path, "operator's key")
     check_private(path, "operator's key")
     return key
 
@@ -62,14 +61,6 @@ def read_operator_key(path: Path) -> str:
 def check_private(path: Path, what: str) -> None:
     if sys.platform != "win32" and path.stat().st_mode & _OPEN_TO_OTHERS:
         raise StartupError(f"Others can read or change the {what} {path}: run chmod 600 on it.")
-
-
-def _own_key(path: Path) -> str | None:
-    """A key as we write it, which spares a server the library that reads other people's files."""
-    with suppress(OSError), path.open("rb") as file:
-        if re.fullmatch(rb"[0-9a-f]{64}\n", data := file.read(100)):
-            return data.decode().strip()
-    return None
 
 
 def _first_line(path: Path, what: str) -> str:

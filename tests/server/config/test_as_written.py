@@ -111,7 +111,7 @@ import pathlib, sys
 from holecard_server.config import keys, sources
 assert sources.gather({}, pathlib.Path("holecard.toml"), {}, {}).hold_s == 600
 assert len(keys.ensure_operator_key(pathlib.Path("key"))) == 64
-assert "chardet" not in sys.modules"""
+assert "bs4" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
