@@ -1,6 +1,5 @@
 """Makes sense of the files that people write by hand, in whatever editor they have."""
 
-import io
 import json
 import logging
 import re
@@ -16,6 +15,9 @@ MAX_FILE_BYTES = 1 << 20
 
 _MAX_DEPTH = 8
 _TOO_DEEP = f"Its keys and brackets may nest at most {_MAX_DEPTH} deep."
+_FIRST_CHARS = 4096
+# tomllib's time grows with the square of the parts in a dotted key.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){64}""")
 _UNSEEN = "\ufeff\u200b\x1a"
 _GAP = rf"[^\S\n]|[{_UNSEEN}]"
 _PIECE = re.compile(
@@ -67,18 +69,44 @@ def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False
 
 
 def _parse(data: bytes, stands_alone: Callable[[str], bool]) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):  # proper TOML needs no help, and loads none
-        return tomllib.load(io.BytesIO(data), parse_float=str)
+    with suppress(ValueError):  # proper TOML needs no help, and loads none
+        return _loads(data.decode())
     text = decode_text(data)
-    if not _is_toml(text):
-        text = _PIECE.sub(lambda piece: _mend(piece, stands_alone), text)
+    with suppress(ValueError):
+        return _loads(text)
+    try:
+        return _loads_mended(text, stands_alone)
+    except tomllib.TOMLDecodeError as error:
+        reason = str(error).replace("Cannot overwrite a value", "A key is set twice")
+        raise OptionError(f"{reason}. Write one key = value on each line.") from None
+
+
+def _loads_mended(text: str, stands_alone: Callable[[str], bool]) -> dict[str, Any]:
+    """Mending is slow, so it takes ever more lines: a log or a word list fails on its first few."""
+    size = _FIRST_CHARS
+    while True:
+        head = text[: text.find("\n", size) + 1 or None]
+        try:
+            values = _loads(_PIECE.sub(lambda piece: _mend(piece, stands_alone), head))
+        except tomllib.TOMLDecodeError as error:
+            if head == text or not str(error).endswith("(at end of document)"):
+                raise
+        else:
+            if head == text:
+                return values
+        size = 4 * len(head)
+
+
+def _loads(text: str) -> dict[str, Any]:
+    """Raises `TOMLDecodeError` or `OptionError`."""
+    if _ENDLESS_KEY.search(text):
+        raise OptionError(_TOO_DEEP)
     try:
         return tomllib.loads(text, parse_float=str)
     except RecursionError:
         raise OptionError(_TOO_DEEP) from None
-    except tomllib.TOMLDecodeError as error:
-        reason = str(error).replace("Cannot overwrite a value", "A key is set twice")
-        raise OptionError(f"{reason}. Write one key = value on each line.") from None
+    except tomllib.TOMLDecodeError:
+        raise
     except ValueError:
         raise OptionError("A number in it has too many digits.") from None
 
@@ -111,7 +139,7 @@ def _quoted(text: str) -> str:
 
 def _is_toml(text: str) -> bool:
     try:
-        tomllib.loads(text)
-    except (ValueError, RecursionError):
+        _loads(text)
+    except ValueError:
         return False
     return True

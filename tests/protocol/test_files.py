@@ -78,7 +78,26 @@ def test_a_hostile_file_is_refused_in_one_pass(filler):
         read_toml(("? a = " + filler * 100_000 + "\nb" + filler * 100_000).encode())
 
 
-@pytest.mark.parametrize("text", ["a." * 20 + "a = 1", "a = " + "[" * 2000 + "]" * 2000], ids="12")
+@pytest.mark.parametrize("good_lines", [0, 1000])
+def test_junk_is_refused_where_it_starts_and_the_rest_is_not_mended(good_lines):
+    text = "".join(f"key{n} = a b\n" for n in range(good_lines)) + "some words\n" * 20_000
+    asked = []
+    with pytest.raises(OptionError, match=f"at line {good_lines + 1},"):
+        read_toml(text.encode(), asked.append)
+    assert len(asked) < 5000
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [("[", "]"), ('"""', '"""'), ("'''", "'''")], ids=["list", "text", "literal"]
+)
+def test_a_long_value_is_whole_in_a_file_that_is_mended(start, end):
+    text = f"a = {start}" + "1,\n" * 2000 + f"{end}\n"
+    assert read_toml(f"{text}b = c d".encode()) == read_toml(text.encode()) | {"b": "c d"}
+
+
+@pytest.mark.parametrize(
+    "text", ["a." * 20 + "a = 1", "a." * 100_000, "a = " + "[" * 2000 + "]" * 2000], ids="123"
+)
 def test_deep_nesting_is_refused(text):
     with pytest.raises(OptionError, match="at most 8 deep"):
         read_toml(text.encode())
