@@ -1,4 +1,4 @@
-"""Numbers, amounts of credits and lengths of time, as people write them.
+"""Numbers, amounts of credits, sizes and lengths of time, as people write them.
 
 Each reader raises `NumeralError`, whose text is a sentence that says why and what to write.
 """
@@ -35,6 +35,10 @@ _SCALES = {
 _AMOUNT = re.compile(
     rf"(?P<sign>[-+]?) ?(?:{_UNIT} ?)?(?P<digits>[-+]?[.,]?\d[\d.,' _]*?(?:e[-+]?\d+)?)"
     rf"(?:[.,]-)? ?(?P<scale>{'|'.join(_SCALES)})? ?{_UNIT}?\.?"
+)
+_SIZE = re.compile(
+    r"(?P<digits>.*\d) ?(?:(?P<prefix>[kmgt])(?P<binary>i)?|(?P<word>kilo|mega|giga|tera))?"
+    r"(?:b|bytes?)?(?:/s)?"
 )
 
 
@@ -85,6 +89,24 @@ def read_amount(text: str) -> int:
             f"{text.strip()} has a comma or point in an odd place. Write plain digits."
         )
     return whole
+
+
+def read_bytes(text: str) -> int:
+    """A size: `4096`, `64 kB`, `1.5MiB` or `1Gi`. A kB is 1,000 bytes, and a KiB 1,024."""
+    size = _SIZE.fullmatch(_plain(text)) if len(text) <= _MAX_CHARS else None
+    if not size:
+        if looks_like_amount(text):
+            return read_amount(text)
+        raise NumeralError(f"{text!r:.40} is not a size, such as 4096, 64kB or 1MiB.")
+    if not (prefix := size["prefix"] or size["word"]):
+        return read_amount(size["digits"])
+    if _POINT_OR_GAP.fullmatch(size["digits"]):
+        raise NumeralError(
+            f"{size['digits']} may have a decimal point, or be in the thousands. "
+            "Write plain digits, or fewer decimals."
+        )
+    unit = (1024 if size["binary"] else 1000) ** ("kmgt".index(prefix[0]) + 1)
+    return int(read_number(size["digits"]) * unit)
 
 
 def read_seconds(text: str) -> float:

@@ -9,7 +9,13 @@ from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
-from holecard_protocol.numerals import NumeralError, read_amount, read_number, read_seconds
+from holecard_protocol.numerals import (
+    NumeralError,
+    read_amount,
+    read_bytes,
+    read_number,
+    read_seconds,
+)
 
 QUOTES = "\"'“”„‘’«»「」＂"
 _YES = {"yes", "y", "on", "true", "1", "enabled", "allowed"}
@@ -47,6 +53,11 @@ class Option(msgspec.Struct, frozen=True):
         return self.key.endswith("_s") and not self.key.endswith("_per_s")
 
     @property
+    def is_size(self) -> bool:
+        """Whether it is a number of bytes, and so takes units."""
+        return "bytes" in self.key.split("_")
+
+    @property
     def values(self) -> tuple[Any, ...]:
         """Every value it takes, or none if they are too many to list."""
         if self.type is bool:
@@ -69,7 +80,7 @@ class Option(msgspec.Struct, frozen=True):
             return f"{', '.join(most)} or {last}"
         if self.type not in (int, float):
             return "text"
-        unit = " seconds" if self.is_duration else ""
+        unit = " seconds" if self.is_duration else " bytes" if self.is_size else ""
         if self.limits.le is not None:
             return f"{self.limits.ge:,} to {self.limits.le:,}{unit}"
         return f"a {'whole ' if self.type is int else ''}number from {self.limits.ge}{unit} up"
@@ -114,6 +125,8 @@ class Option(msgspec.Struct, frozen=True):
         try:
             if self.is_duration:
                 return read_seconds(word)
+            if self.is_size:
+                return read_bytes(word)
             if self.type is int and (self.limits.le or 1000) >= 1000:  # where 1.000 is in doubt
                 return read_amount(word)
             return float(read_number(word))

@@ -8,6 +8,7 @@ from holecard_protocol.numerals import (
     NumeralError,
     looks_like_amount,
     read_amount,
+    read_bytes,
     read_number,
     read_seconds,
 )
@@ -102,3 +103,16 @@ def test_a_length_of_time_in_every_spelling(seconds, texts):
 def test_what_is_no_length_of_time_is_refused(text):
     with pytest.raises(NumeralError, match="such as"):
         read_seconds(text)
+
+
+SIZES = {
+    4096: ["4096", "4,096", "4 096 B", "4096 bytes", "4KiB", "4 kib", "4Ki", "４ＫｉＢ", "4 KiB/s"],
+    64_000: ["64 kB", "64KB", "64k", "64 kilobytes", "64 thousand", "6.4e4"],
+    1_500_000: ["1.5MB", "1,5 MB", "1.5m", "1500 kB"],
+    2**30: ["1GiB", "1024 MiB", "1Gi"],
+}
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_size_in_every_spelling(size):
+    assert {text: read_bytes(text) for text in SIZES[size]} == dict.fromkeys(SIZES[size], size)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from holecard_protocol.flags import FilePath
-from holecard_protocol.options import OptionError
+from holecard_protocol.options import Option, OptionError
 from holecard_server.config.settings import SETTINGS, Settings
 from holecard_server.config.sources import gather
 
@@ -65,10 +65,14 @@ def settings_flags(**defaults: Any) -> Callable[[_Command], _Command]:
             decorated = click.option(
                 f"--{key.replace('_', '-')}",
                 is_flag=False,
-                metavar="TIME" if option.is_duration else _METAVARS[option.type],
+                metavar=_metavar(option),
                 help=option.description + (f"  [default: {default}]" if default else ""),
                 **bare,
             )(decorated)
         return config_flag(decorated)
 
     return decorate
+
+
+def _metavar(option: Option) -> str:
+    return "TIME" if option.is_duration else "SIZE" if option.is_size else _METAVARS[option.type]

@@ -34,6 +34,14 @@ def test_every_time_takes_units_from_every_source(read, key):
     assert [getattr(settings, key) for settings in ways] == [600] * 4
 
 
+@pytest.mark.parametrize("key", [key for key in SETTINGS if "bytes" in key])
+def test_every_size_takes_units_from_every_source(read, key):
+    size = SETTINGS[key].default
+    ways = [read(f"{key} = {size // 1024} KiB"), read(flags={key: f"{size:,} bytes"})]
+    ways += [read(**{f"HOLECARD_{key.upper()}": f"{size // 1024}Ki"})]
+    assert [getattr(settings, key) for settings in ways] == [size] * 3
+
+
 def test_a_house_table_takes_shorthand_units_and_amounts(read):
     words = "rules = vegas 2D\nH17 NDAS  # as downtown\nblackjack pays = 1.2\ndouble_on = 9,10,11\n"
     (table,) = read(
@@ -52,6 +60,10 @@ def test_a_house_table_takes_shorthand_units_and_amounts(read):
         (TABLE + "min_bet = 50%", "not a number"),
         ("bet_credits = 5.000", "may mean 5 or 5,000"),
         ("messages_per_s = 10s", "not a number"),
+        ("backlog_bytes = 64 kB", "from 65536 bytes up"),
+        ("backlog_bytes = 1.024 kB", "decimal point"),
+        ("ssh_bytes_per_s = 1 Mbit/s", "not a size"),
+        ("tables = 1kB", "not a number"),
         ("hold_s = 1:30", "hours or minutes"),
         (TABLE + "port = 2200", "port is a setting of the server.*Move it up"),
         (TABLE + "[house_tables.rules]\ntrusted = none", "trusted is a setting.*Move it up"),
