@@ -63,6 +63,29 @@ async def test_status_tables_and_players(admin, ana):
     assert (player["name"], player["table"]) == ("Ana", ana.view.code)
 
 
+async def test_quotes_around_a_name_a_code_or_an_address_are_optional(admin, server, ana):
+    async with Client(server.address, "Jo Ann"):
+        pass
+    assert await admin("mute", "“Jo", "Ann”") == "Jo Ann is muted."
+    assert "is unmuted" in await admin("unmute", "'Jo Ann'")
+    assert await admin("token", "«Jo Ann»")
+    assert await admin("ban", '"Jo Ann"') == "The name jo ann is banned."
+    assert "is unbanned" in await admin("unban", "Jo", "Ann")
+    assert "is banned" in await admin("ban", "--address", "“203.0.113.9”")
+    assert "is unbanned" in await admin("unban", "--address", "“203.0.113.9”")
+    assert await admin("bans") == "No bans."
+    assert "Nobody has" in await admin("mute", "Ana'", status=1)
+    assert "closes" in await admin("close", f"“{ana.view.code}”")
+
+
+async def test_a_name_with_its_own_quotes_comes_first(admin, server, ana):
+    async with Client(server.address, "“Ana”"):
+        pass
+    assert await admin("mute", "“Ana”") == "“Ana” is muted."
+    assert "“Ana” is not at a table" in await admin("kick", "“Ana”", status=1)
+    assert await admin("ban", "“Ana”") == "The name “ana” is banned."
+
+
 async def test_loopback_grants_nothing(admin, tmp_path):
     key = tmp_path / "other.key"
     key.write_text("a guess")
