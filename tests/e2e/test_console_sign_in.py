@@ -52,7 +52,9 @@ async def test_a_server_that_has_forgotten_the_token_is_offered_a_fresh_start():
     with dee:
         async with serving(port=server.port):
             await dee.sees("Enter starts afresh as Dee")
-            await dee.command("", "No tables yet", "online")
+            await dee.command("/watch", "Commands work once you are signed in")
+            await dee.until(lambda: dee.input_line.endswith("or a name:"))
+            await dee.command("", "No tables yet", "Dee at", "online")
             await dee.quit()
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 from holecard_client import Client, Refused
 from holecard_client.console.displays.stdio import Printer, ask
 from holecard_client.console.displays.terminal import Terminal
+from holecard_client.console.input.intents import is_command
 from holecard_client.console.local_files import LocalFiles
 from holecard_protocol.address import Address
 from holecard_protocol.errors import Refusal
@@ -46,7 +47,7 @@ async def choose_name(files: LocalFiles, *, can_ask: bool) -> str:
     usual = usual_name(files)
     while can_ask and not files.recall().name:
         try:
-            return player_name(await ask(f"What do the others call you? [{usual}]") or usual)
+            return player_name(await _ask_name(f"What do the others call you? [{usual}]") or usual)
         except Refusal as refusal:
             Printer().print(refusal.message)
     return usual
@@ -88,6 +89,13 @@ async def sign_in(
             return attached
 
 
+async def _ask_name(question: str, terminal: Terminal | None = None) -> str:
+    """A name or a token. Someone who types ahead means /watch as a command, and not as a name."""
+    while is_command(typed := await ask(question, terminal)):
+        Printer(terminal).print("Commands work once you are signed in. Ctrl-C quits.")
+    return typed
+
+
 def _saved_token(login: Login, files: LocalFiles) -> str | None:
     return files.token(login.known_as, login.name) if login.known_as else None
 
@@ -97,7 +105,7 @@ async def _reclaim(login: Login, files: LocalFiles, refused: Refused, *, can_ask
     question = f"{login.name} is taken here. Enter claims it as yours, or type another name:"
     if refused.code == "bad_token":
         login.token = None
-    elif can_ask and (typed := await ask(question)):
+    elif can_ask and (typed := await _ask_name(question)):
         login.name = typed
         login.token = _saved_token(login, files)
     else:
@@ -120,7 +128,7 @@ async def _ask_for_more(
         question = f"Enter starts afresh as {login.name}. Or type a fresh token, or a name:"
     else:
         question = _ANOTHER_NAME if refused.code == "name_taken" else "Another name:"
-    typed = await ask(question, terminal)
+    typed = await _ask_name(question, terminal)
     if len(typed) > NAME_CHARS and " " not in typed and refused.code != "bad_name":
         login.token = typed
     elif typed:
