@@ -29,6 +29,16 @@ _START_S = 120.0  # it may have thousands of tables to recover
 _STOP_S = 30.0
 # Below the ports that the system hands to clients, so no bot takes that of a killed server.
 _PORTS = range(10000, 32768)
+# These name the files and the address of the user's real server, which a run must leave alone.
+_NOT_INHERITED = (
+    "HOLECARD_CONFIG",
+    "HOLECARD_PASSWORD_FILE",
+    "HOLECARD_TLS_CERT",
+    "HOLECARD_TLS_KEY",
+    "HOLECARD_ADVERTISE",
+    "HOLECARD_SSH_HOST_KEY",
+    "HOLECARD_SSH_RECORDS",
+)
 _CHURN_RETENTION_S = {"EMPTY_TABLE_S": "5", "GUEST_NAME_S": "5", "HISTORY_S": "5", "HOLD_S": "5"}
 
 
@@ -58,11 +68,10 @@ class Node:
         # A password, or a URL that holds one, must not show in the list of processes.
         self._environment = {
             **{f"HOLECARD_{name}": value for name, value in retention.items()},
-            **os.environ,
+            **{name: value for name, value in os.environ.items() if name not in _NOT_INHERITED},
             "HOLECARD_STORE": self._store,
             **({"HOLECARD_PASSWORD": plan.password} if plan.password else {}),
         }
-        self._environment.pop("HOLECARD_PASSWORD_FILE", None)
 
     async def start(self) -> None:
         flags = [f"{flag}={value}" for flag, value in self._flags.items() if value]

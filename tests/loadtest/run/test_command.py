@@ -33,7 +33,9 @@ def servers():
     return [p for p in psutil.Process().children() if node.__file__ in p.cmdline()]
 
 
-def test_a_plain_run_reports_and_leaves_nothing_behind(home, tmp_path):
+def test_a_plain_run_reports_and_leaves_nothing_behind(home, tmp_path, monkeypatch):
+    for name in ("CONFIG", "TLS_CERT", "TLS_KEY"):  # a real server's, and any would stop this one
+        monkeypatch.setenv(f"HOLECARD_{name}", str(tmp_path / "missing"))
     result = run(f"{SHORT} --duration 2 --report", tmp_path / "load.html")
     assert result.exit_code == 0, result.output
     assert "of ramp-up" in result.stdout
