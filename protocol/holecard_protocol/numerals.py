@@ -24,8 +24,8 @@ _POINT_OR_GAP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _UNIT = (
     r"(?:(?:us|ca|au|nz|hk|mx|[acrs])?¤|bucks|quid|yen|yuan|[円元块원]"
     r"|(?:credit|chip|coin|dollar|euro|pound|franc|peso|rupee)s?"
-    r"|usd|eur|gbp|chf|cad|aud|nzd|jpy|cny|rmb|inr|brl|mxn|pln|czk|sek|nok|dkk"
-    r"|(?:cr|kr|fr|rs|zł|zl|kč|руб|грн)\.?)"
+    r"|usd|eur|gbp|chf|cad|aud|nzd|jpy|cny|rmb|inr|brl|mxn|pln|czk|sek|nok|dkk|huf|rub|uah|zar"
+    r"|(?:cr|kr|fr|rs|zł|zl|kč|ft|lei|лв|р|руб(?:л[ья]|лей)?|грн)\.?)"
 )
 _SCALES = {
     **dict.fromkeys(("k", "к", "thousand", "grand", "千", "천"), 3),
@@ -34,7 +34,7 @@ _SCALES = {
 }
 _AMOUNT = re.compile(
     rf"(?P<sign>[-+]?) ?(?:{_UNIT} ?)?(?P<digits>[-+]?[.,]?\d[\d.,' _]*?(?:e[-+]?\d+)?)"
-    rf"(?:[.,]-)? ?(?P<scale>{'|'.join(_SCALES)})? ?{_UNIT}?\.?"
+    rf"(?:[.,](?:--?|[–—]))? ?(?P<scale>{'|'.join(_SCALES)})? ?{_UNIT}?\.?"
 )
 _SIZE = re.compile(
     r"(?P<digits>.*\d) ?(?:(?P<prefix>[kmgt])(?P<binary>i)?|(?P<word>kilo|mega|giga|tera))?"

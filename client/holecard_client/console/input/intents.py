@@ -11,9 +11,9 @@ from holecard_protocol.text import clean
 
 LETTERS = {"hit": "h", "stand": "s", "double": "d", "split": "p", "surrender": "r"}
 _SPELLINGS = {
-    "hit": ("hit me", "hit it", "hit me again", "hit again", "twist", "another card"),
+    "hit": ("hit me", "hitme", "hit it", "hit me again", "hit again", "twist", "another card"),
     "stand": ("stay", "stick", "stand pat", "stay pat", "stay put"),
-    "double": ("double down", "doubledown", "dd", "dbl", "double it", "double up"),
+    "double": ("double down", "doubledown", "dd", "dbl", "dbl down", "double it", "double up"),
     "split": ("sp", "spl", "split it", "split them", "split em", "split 'em"),
     "surrender": ("sur", "surr"),
 }
@@ -21,24 +21,31 @@ _MOVES = {word: move for move in LETTERS for word in (move, LETTERS[move], *_SPE
 # On your turn these may be a move, and may be chat.
 _NEAR_MOVES = {"card": "hit", "another": "hit", "one more": "hit", "draw": "hit"}
 _NEAR_MOVES |= {"hold": "stand", "pass": "stand", "fold": "surrender", "give up": "surrender"}
-_YES = ("y", "yes", "yeah", "yep", "yup", "take it")
-_NO = ("n", "no", "nope", "nah", "decline", "no thanks", "no insurance")
+_YES = ("y", "yes", "yeah", "yep", "yup", "take it", "take insurance")
+_NO = ("n", "no", "nope", "nah", "decline", "no insurance")
 _OFFERS = {"insurance": "insurance", "insure": "insurance", "even money": "even_money"}
 _SHARES = {
     **dict.fromkeys(("min", "minimum", "min bet"), "min"),
-    **dict.fromkeys(("all", "all in", "allin", "i'm all in", "max", "maximum", "max bet"), "all"),
+    **dict.fromkeys(("all", "all in", "allin", "go all in", "i'm all in", "im all in"), "all"),
+    **dict.fromkeys(("max", "maximum", "max bet"), "all"),
     **dict.fromkeys(("rebet", "same bet"), "usual"),
     "half": "half",
 }
-_POLITE = re.compile(r"(?:please |i |i'll |i will )?(.+?)(?:,? (?:please|pls|plz))?[.! ]*")
+_THANKS = r"(?:,? (?:please|pls|plz|thanks|thank you|thx))?"
+_POLITE = re.compile(
+    rf"(?:ok(?:ay)?,? )?(?:please |i |i'?ll |i will |let'?s )?(.+?){_THANKS}[.,! ]*"
+)
 # `bet 21!` is a bet, and `21!` a cheer.
 _BET = re.compile(
-    r"(?P<verb>(?:i |i['’]ll )?(?:bet|ｂｅｔ) ?[:=]? ?|b )?"
-    r"(?P<amount>.+?)(?:,? please)?(?(verb)!*)",
+    r"(?P<verb>(?:i |i['’]ll )?(?:bet|ｂｅｔ|wager) ?[:=]? ?|b )?"
+    rf"(?P<amount>.+?){_THANKS}(?(verb)!*)",
     re.IGNORECASE,
 )
-# No amount, and no chat either: `10²`, `25-50`, `2/3`, `2k5`, `1 mil`.
-_NUMBERS_ONLY = re.compile(r"(?=.*\d)(?:[\d.,' +*/$€£¢%²³½＋－−-]|(?<=\d)k|mil)+", re.IGNORECASE)
+# No amount, and no chat either: `10²`, `25-50`, `2/3`, `2k5`, `1 mil`, `1O0`, `2x`, `25\`.
+_NUMBERS_ONLY = re.compile(
+    r"""(?=.*\d)(?:[\d.,'·" +*/\\$€£¢%²³½＋－−-]|(?<=\d)(?:kk?|x|oo+|o\d)|x\d|mil)++""",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -197,9 +204,13 @@ def _answer(text: str, word: str, question: Question) -> Answer | Held | None:
 
 
 def _slip_for(word: str) -> str | None:
-    """The move of which `word` is a scramble (`hti`) or a stutter (`hh`, `hitt`)."""
-    scrambled = (move for move in LETTERS if sorted(word) == sorted(move))
-    return next(scrambled, None) or _MOVES.get(re.sub(r"(.)\1+", r"\1", word))
+    """The move of which `word` is a scramble (`hti`), a clipping (`stnd`) or a stutter (`hh`)."""
+    for move in LETTERS:
+        # Without another letter it may be a word or a name: `hi`, `Stan`, `spit`.
+        clipped = (move[:at] + move[at + 1 :] for at, char in enumerate(move) if char in "aeiour")
+        if sorted(word) == sorted(move) or word in clipped:
+            return move
+    return _MOVES.get(re.sub(r"(.)\1+", r"\1", word))
 
 
 def _bet_in(text: str) -> str | None:

@@ -33,13 +33,16 @@ def test_a_move_is_its_letter_or_its_word(text, action):
 
 
 @pytest.mark.parametrize(
-    "text", ["hm", "hi", "hit me up", "sh", "21", "yes", "no", "all", "i <3 u"]
+    "text",
+    ["hm", "hi", "Stan", "ok", "thanks", "hit me up", "sh", "21", "yes", "no", "all", "i <3 u"],
 )
 def test_anything_more_or_less_than_a_move_is_chat(text):
     assert read_line(text, TURN, 7) == Say(text)
 
 
-@pytest.mark.parametrize("text", ["hti", "stnad", "dobule", "hh", "hitt"])
+@pytest.mark.parametrize(
+    "text", ["hti", "stnad", "dobule", "hh", "hitt", "stnd", "doubl", "surender"]
+)
 def test_a_scramble_is_held(text):
     assert "Did you mean" in read_line(text, TURN, 7).reason
 
@@ -70,7 +73,12 @@ def test_say_makes_chat_of_a_move():
 
 
 @pytest.mark.parametrize(
-    ("text", "action"), [("y", "even_money"), ("even money", "even_money"), ("No", "decline")]
+    ("text", "action"),
+    [
+        ("y", "even_money"),
+        ("even money", "even_money"),
+        *((no, "decline") for no in ("No", "no thanks", "No, thank you.")),
+    ],
 )
 def test_an_offer_takes_yes_or_no(text, action):
     assert read_line(text, OFFER, 7) == Answer(OFFER.asked, action)
@@ -87,6 +95,16 @@ def test_the_ways_to_write_a_bet(text, amount):
 @pytest.mark.parametrize("text", ["5", "0", "-20", "12.5", "1,041", "1,00", "9" * 400])
 def test_a_bet_that_cannot_be_is_held_with_the_limits(text):
     assert read_line(text, betting(), 7) == Held("A bet is a whole number from 10 to 1,040.")
+
+
+@pytest.mark.parametrize("text", ["25 pls", "wager 25", "CHF 25.–", "25.--", "25 Ft", "25 рублей"])
+def test_a_bet_with_words_around_it(text):
+    assert read_line(text, betting(), 7).amount == 25
+
+
+@pytest.mark.parametrize("text", ["1O0", "1OO", "1kk", "2x", "x2", "25\\", "1·000", '"25"'])
+def test_a_slip_in_a_bet_is_held(text):
+    assert isinstance(read_line(text, betting(), 7), Held)
 
 
 def test_half_and_all_keep_within_the_tables_limits():
@@ -111,10 +129,10 @@ def test_a_pipe_can_tell_answers_from_chat_before_it_is_asked():
 
 ANY_MOVE = Question(Asked(0, 7, "turn", ("hit", "stand", "double", "split", "surrender")))
 SPELLINGS = {
-    "hit": "ｈ|Ｈｉｔ|hit me|Hit me!|hit.|twist|hit, please|I'll hit|hit-me",
-    "stand": "stay|STICK|stand pat|I’ll stay|i stand|ｓ|stay.",
-    "double": "double down|Double-Down|doubledown|dd|DD|dbl",
-    "split": "split 'em|sp|ｐ",
+    "hit": "ｈ|Ｈｉｔ|hit me|Hit me!|hit.|twist|hit, please|I'll hit|hit-me|hitme|ok, hit|h,",
+    "stand": "stay|STICK|stand pat|I’ll stay|i stand|ｓ|stay.|ill stand|stand, thanks",
+    "double": "double down|Double-Down|doubledown|dd|DD|dbl|dbl down",
+    "split": "split 'em|sp|ｐ|let's split",
     "surrender": "I surrender|surr",
 }
 
