@@ -9,7 +9,9 @@ from holecard_protocol.options import OptionError
 
 # Away from Windows, % is common inside names, so %NAME% counts only at the start.
 _ANYWHERE = "" if sys.platform == "win32" else "^"
-_VARIABLE = re.compile(rf"\$\$|\$([A-Za-z_]\w*)|\$\{{([^}}]*)\}}|{_ANYWHERE}%([A-Za-z_]\w*)%")
+_VARIABLE = re.compile(
+    rf"\$\$|\$([A-Za-z_]\w*)|\$\{{([^}}]*)\}}?|\$\(([^)]*)\)|{_ANYWHERE}%([A-Za-z_]\w*)%"
+)
 
 
 def read_path(
@@ -39,15 +41,19 @@ def read_path(
     def value(variable: re.Match[str]) -> str:
         if variable[0] == "$$":
             return "$"
-        name = variable[variable.lastindex or 0]
-        if not environment.get(name):
+        name, _, default = variable[variable.lastindex or 0].partition(":-")
+        if not (found := environment.get(name) or _VARIABLE.sub(value, default)):
             raise OptionError(
                 f"The variable {name} is not set, so {text} leads nowhere. For a plain $, write $$."
             )
-        return environment[name]
+        return found
 
-    unquoted = re.sub(r"""^(["'])(.*)\1$""", r"\2", text.strip())
-    return os.path.join(folder, os.path.expanduser(_VARIABLE.sub(value, unquoted)))
+    unquoted = re.sub(r"""^["'“‘„](.*)["'”’“]$""", r"\1", text.strip())
+    path = os.path.expanduser(_VARIABLE.sub(value, unquoted))
+    start, slash, _ = path.partition("/")
+    if slash and start.startswith(("~", "～")) and not os.path.isdir(os.path.join(folder, start)):
+        raise OptionError(f"{start:.40} is nobody's home folder. For your own, start with ~/.")
+    return os.path.join(folder, path)
 
 
 def is_url(text: str) -> bool:

@@ -59,7 +59,19 @@ def test_two_words_that_are_no_address(run, words):
 
 
 @pytest.mark.parametrize(
-    "path", ["~/x.db", "$HOME/x.db", "${HOME}/x.db", "%HOME%/x.db", '"~/x.db"', " ~/x.db\r"]
+    "path",
+    [
+        "~/x.db",
+        "$HOME/x.db",
+        "${HOME}/x.db",
+        "%HOME%/x.db",
+        '"~/x.db"',
+        " ~/x.db\r",
+        "“~/x.db”",
+        "$(HOME)/x.db",
+        "${HOME:-/tmp}/x.db",
+        "${NOWHERE:-$HOME}/x.db",
+    ],
 )
 def test_a_path_is_expanded(run, home, path):
     assert run(f"--path={path}") == f"{home}/x.db"
@@ -75,6 +87,17 @@ def test_an_unset_variable_is_named(run, monkeypatch):
     assert "NOWHERE is not set" in run("--path=$NOWHERE/x")
     assert "EMPTY is not set" in run("--path=$EMPTY/x")
     assert run("--path=$$NOWHERE") == "$NOWHERE"
+
+
+@pytest.mark.parametrize("path", ["$(pwd)/x", "${HOME/x", "~no-such-user/x", "～/x"])
+def test_a_path_that_cannot_be_expanded_is_not_taken_as_written(path):
+    with pytest.raises(OptionError, match=r"is not set|nobody's home"):
+        read_path(path)
+
+
+def test_a_folder_that_really_starts_with_a_tilde_is_used(tmp_path):
+    (tmp_path / "~old").mkdir()
+    assert read_path("~old/x.db", str(tmp_path)) == f"{tmp_path}/~old/x.db"
 
 
 def test_a_path_whose_backslashes_became_escapes_is_refused():
