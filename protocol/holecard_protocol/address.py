@@ -31,7 +31,9 @@ class Address(NamedTuple):
 
 def parse_address(text: str) -> Address:
     """Also takes the port as a word of its own, after the host. Raises `ValueError`."""
-    plain = unicodedata.normalize("NFKC", text).strip().strip("\"'“”‘’<>`")
+    plain = unicodedata.normalize("NFKC", text).strip().strip("\"'“”„‘’«»<>`\u200b")
+    if re.fullmatch(r"[1-9][0-9]{1,4}", plain):  # the system would take 2121 for 0.0.8.73
+        raise ValueError(f"{plain} is only a port. Put the host first, as in localhost:{plain}.")
     apart = _APART.fullmatch(plain)
     match = _ADDRESS.fullmatch(apart["host"] if apart else plain)
     ports = {int(found["port"]) for found in (match, apart) if found and found["port"]}

@@ -42,7 +42,8 @@ def test_each_kind_of_flag_reads_what_people_write(run):
 @pytest.mark.parametrize(
     "words",
     ["example.org 2200", "example.org: 2200", "example.org : 2200", "example.org port 2200",
-     "example.org, 2200", "example.org:2200 2200", "“Example.org：２２００”"],
+     "example.org, 2200", "example.org:2200 2200", "“Example.org：２２００”",
+     "«example.org:2200»"],
 )  # fmt: skip
 def test_a_port_may_be_a_word_of_its_own(run, words):
     assert run(*words.split()) == Address("example.org", 2200)
@@ -51,6 +52,10 @@ def test_a_port_may_be_a_word_of_its_own(run, words):
 def test_two_words_with_ipv6_or_tls():
     assert parse_address("::1 2200") == parse_address("[::1] 2200") == Address("::1", 2200)
     assert parse_address("tls://example.org 2200") == Address("example.org", 2200, True)
+
+
+def test_a_port_alone_is_not_taken_for_a_host(run):
+    assert "as in localhost:2200" in run("2200")
 
 
 @pytest.mark.parametrize("words", ["a:1 2", "a b", "a 1 2", "a 0", "a 70000", "a." * 150])
