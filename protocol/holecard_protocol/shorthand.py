@@ -151,7 +151,7 @@ def usual_spelling(key: str, value: object) -> object:
     """A rule's value as its option lists it: `1.5` is `3:2`. Any other comes back as it is."""
     word = ",".join(map(str, value)) if isinstance(value, list | tuple) else unquoted(value)
     if key == "double_on":
-        word = re.sub(r"[,;&]", " ", word)
+        word = re.sub(r"[,;&+.()\[\]]", " ", word)
     if key == "penetration" and word.endswith("%"):
         return word.removesuffix("%")
     with suppress(NumeralError):
@@ -186,7 +186,7 @@ def split_shorthand(text: str) -> Split:
         if is_rules and _is_unmistakable(run, run[-1] is words[-1], text):
             for term in run:
                 add_rules(rules, term.values)
-            kept.append(text[at : run[0].start].rstrip(" ,;/|+(["))
+            kept.append(text[at : run[0].start].rstrip(" ,;/|+([").removesuffix(" -"))
             at = run[-1].end + text.startswith((")", "]", ",", ";"), run[-1].end)
         elif is_rules:
             doubtful += [term.text for term in run]

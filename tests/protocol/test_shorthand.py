@@ -29,6 +29,7 @@ SIX_TO_FIVE = {"blackjack_pays": "6:5"}
         ({"decks": 2}, "2d|2 decks|2-deck|DD|double deck|decks=2D|decks=double|decks=2.0|decks:2"),
         ({"double_on": "9-11"}, "D9|double_on=9,10,11|double_on=9, 10, 11|double=9/10/11"),
         ({"double_on": "10-11"}, "D10|double_on=10,11|double_on=10 or 11"),
+        ({"double_on": "10-11"}, "double_on=10+11|double_on=[10, 11]"),
         ({"double_on": "any"}, "DA2|DOA|double_on=any two"),
         (PEEKS, "peek|peek=yes"),
         (dict.fromkeys(PEEKS, False), "ENHC|no peek|peek=no"),

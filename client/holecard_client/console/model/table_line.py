@@ -25,6 +25,7 @@ _PAIR = re.compile(
     rf"({_QUOTED}|\S+(?: (?:{_GOES_ON}){_END}(?! ?=),?)*)",
     re.IGNORECASE,
 )
+_LOOSE_PAIR = re.compile(rf"\b(({_SPACED_KEYS}|\w+)(?:: ?| )(\d\S*))", re.IGNORECASE)  # decks: 2
 _QUOTED_NAME = re.compile(rf"(?<!\S){_QUOTED}")
 
 
@@ -70,6 +71,9 @@ def _advice(
     for phrase, number, key in re.findall(r"\b((\d+) (hands|bots|chips|seats))\b", name.lower()):
         if key in own:
             meanings[phrase] = {key: number}
+    for phrase, key, number in _LOOSE_PAIR.findall(name):
+        if option := option_named(key, {**own, **RULE_KEYS}):
+            meanings[phrase] = {option.key: number}
     unset = {word: values for word, values in meanings.items() if not values.keys() & given.keys()}
     pairs = [f"{key}={value}".lower() for values in unset.values() for key, value in values.items()]
     if not pairs:

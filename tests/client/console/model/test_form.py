@@ -94,6 +94,7 @@ def test_what_cannot_be_played_is_named(line, complaint):
         ('"H17 Club" 2D RSA', "H17 Club", {"decks": 2, "resplit_aces": True}),
         ("Ana's and Ben's", "Ana's and Ben's", {}),
         ("Das Boot", "Das Boot", {}),
+        ("Ours - 2D", "Ours", {"decks": 2}),
         ('name="Late Night" max_hands=4', "Late Night", {"resplits": 2}),
         ("Ours double_on=9, 10, 11 decks=2", "Ours", {"double_on": "9-11", "decks": 2}),
         ("Ours blackjack pays = 1.2, peek=no", "Ours", {"blackjack_pays": "6:5"}),
@@ -108,7 +109,13 @@ def test_rules_on_one_line_as_players_write_them(line, name, rules):
 
 @pytest.mark.parametrize(
     ("line", "advice"),
-    [("Fri Vegas H17", "preset=vegas"), ("3D Club", "decks=3"), ("Fri free", "mode=free")],
+    [
+        ("Fri Vegas H17", "preset=vegas"),
+        ("3D Club", "decks=3"),
+        ("Fri free", "mode=free"),
+        ("Fri decks: 2", "decks=2"),
+        ("Fri min bet 25", "min_bet=25"),
+    ],
 )
 def test_a_word_that_stays_in_the_name_says_how_to_set_it(line, advice):
     assert f"add {advice} to /create" in form_at("name").fill(line)
