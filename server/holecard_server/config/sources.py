@@ -110,6 +110,7 @@ def _from_variables(environment: Mapping[str, str]) -> dict[str, _Written]:
 
 
 def _key(name: str) -> str:
+    name = name.removeprefix("export ").removeprefix("HOLECARD_")  # copied from a shell
     for key in _LISTS:
         if bare(name) in (bare(key), bare(key).removesuffix("s")):
             return key

@@ -77,6 +77,10 @@ def test_what_could_be_misread_is_refused_with_the_reason(read, text, says):
         read(text)
 
 
+def test_a_setting_may_be_named_as_its_variable_is(read):
+    assert read("HOLECARD_PORT=2200").port == read("export HOLECARD_PORT=2200").port == 2200
+
+
 def test_only_the_value_that_wins_is_checked(read):
     service = {"HOLECARD_PORT": "tcp://10.0.0.5:2121"}
     assert read("port = none at all", {"port": "2200"}, **service).port == 2200
