@@ -70,6 +70,13 @@ async def test_a_scripts_first_line_may_pick_from_the_lobby():
     assert "Seat 2: Dee" in said
 
 
+async def test_quotes_around_the_code_in_a_flag_are_optional():
+    async with serving() as server, Client(server.address, "Ana") as ana:
+        code = f"“{(await ana.create(TableSettings())).code}”"
+        _, said = await piped(b"", "connect", server.address, "--name", "Dee", "--table", code)
+    assert "Seat 2: Dee" in said
+
+
 def test_the_first_hand_waits_for_no_heavy_import():
     command = [sys.executable, "-X", "importtime", *HOLECARD[1:]]
     done = subprocess.run(command, input="", capture_output=True, text=True, timeout=60)

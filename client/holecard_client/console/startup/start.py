@@ -24,6 +24,7 @@ from holecard_client.console.startup.runner import DisplayMode, Runner
 from holecard_client.console.startup.sign_in import Login, choose_name, usual_name
 from holecard_client.console.startup.signals import Signals
 from holecard_protocol.address import Address, parse_address
+from holecard_protocol.options import unquoted
 from holecard_protocol.rules import Rules, changes
 from holecard_protocol.text import clean
 
@@ -108,7 +109,7 @@ def connect(
         )
         launch = Launch(f"at {where.host}", remote=True)
         enter = commands.watch if watch else commands.join
-        opening = (lambda controller: enter(controller, table)) if table else None
+        opening = (lambda controller: enter(controller, unquoted(table))) if table else None
         await Runner(login, launch, files, mode, signals).run(opening)
 
     run(console)
