@@ -17,7 +17,6 @@ from holecard_protocol.address import Address, parse_address
 from holecard_protocol.errors import Refusal
 from holecard_protocol.flags import Duration, FilePath, version_flag
 from holecard_protocol.framing import CLIENT_LINE_BYTES, SERVER_LINE_BYTES
-from holecard_protocol.options import QUOTES
 from holecard_protocol.replies import Error, Report
 from holecard_protocol.requests import LONGEST_BAN_S, Admin
 from holecard_protocol.text import clean, name_digest
@@ -30,16 +29,11 @@ from holecard_server.storage.choose import is_postgresql
 
 _WAIT_S = 60.0  # a backup may take a while
 _WIDEST = 60  # a longer cell pushes its own row along, and no other
-_NOT_FOUND = ("no_such_player", "no_such_table", "not_now", "bad_message")
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
 
 
 class _TooLong(click.UsageError):
     pass
-
-
-class _NotFound(click.ClickException):
-    """The server knows of no such name, code or address."""
 
 
 class _Target(NamedTuple):
@@ -170,7 +164,7 @@ def announce(target: _Target, text: tuple[str, ...]) -> None:
 @click.argument("code")
 def close(target: _Target, code: str) -> None:
     """Close the table with this CODE once its round is settled, or cancel that tournament."""
-    _tell_about(target, "close", code)
+    _tell(target, "close", code)
 
 
 @_command
@@ -178,7 +172,7 @@ def close(target: _Target, code: str) -> None:
 @_reason_flag
 def kick(target: _Target, name: str, reason: str) -> None:
     """Remove NAME from their table, whichever it is."""
-    _tell_about(target, "kick", name, reason=reason)
+    _tell(target, "kick", name, reason=reason)
 
 
 @_command
@@ -187,14 +181,14 @@ def kick(target: _Target, name: str, reason: str) -> None:
 @_reason_flag
 def mute(target: _Target, name: str, for_s: float | None, reason: str) -> None:
     """Stop NAME from chatting anywhere on the server."""
-    _tell_about(target, "mute", name, for_s=for_s, reason=reason)
+    _tell(target, "mute", name, for_s=for_s, reason=reason)
 
 
 @_command
 @_name_argument("name")
 def unmute(target: _Target, name: str) -> None:
     """Let NAME chat again."""
-    _tell_about(target, "unmute", name)
+    _tell(target, "unmute", name)
 
 
 @_command
@@ -205,14 +199,7 @@ def unmute(target: _Target, name: str) -> None:
 def ban(target: _Target, who: str, address: bool, for_s: float | None, reason: str) -> None:
     """Disconnect a name, or an address, free its seat and keep it out."""
     command = "ban_on_terms" if for_s or reason else "ban"
-    terms = {"address": address, "for_s": for_s, "reason": reason}
-    bare = _between_quotes(who)
-    report = _ask(target, command, bare if address else who, **terms)
-    # A name that nobody has is banned too, so only the answer shows whose the quotes were.
-    if bare != who and report.message.startswith("Nobody has the name"):
-        _ask(target, "unban", who)
-        report = _ask(target, command, bare, **terms)
-    click.echo(clean(report.message))
+    _tell(target, command, who, address=address, for_s=for_s, reason=reason)
 
 
 @_command
@@ -221,7 +208,7 @@ def ban(target: _Target, who: str, address: bool, for_s: float | None, reason: s
 def unban(target: _Target, who: str, address: bool) -> None:
     """Let a banned name or address in again."""
     try:
-        _tell_about(target, "unban", who, address=address)
+        _tell(target, "unban", who, address=address)
     except _TooLong:  # an older server stored names of any length, and NFKC made them longer
         _tell(target, "unban", name_digest(who), address=address)
 
@@ -230,7 +217,7 @@ def unban(target: _Target, who: str, address: bool) -> None:
 @_name_argument("name")
 def token(target: _Target, name: str) -> None:
     """Print a fresh token for NAME. The old one stops working."""
-    _tell_about(target, "token", name)
+    _tell(target, "token", name)
 
 
 @_command
@@ -307,8 +294,7 @@ def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Re
             "Nothing has changed."
         )
     if isinstance(reply, Error):
-        kind = _NotFound if reply.code in _NOT_FOUND else click.ClickException
-        raise kind(clean(reply.message))
+        raise click.ClickException(clean(reply.message))
     raise click.ClickException(
         f"{target.address} gave no answer. If it uses TLS, put tls:// first."
     )
@@ -316,21 +302,6 @@ def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Re
 
 def _tell(target: _Target, command: str, argument: str, **fields: Any) -> None:
     click.echo(clean(_ask(target, command, argument, **fields).message))
-
-
-def _tell_about(target: _Target, command: str, name: str, **fields: Any) -> None:
-    """Quotes are optional. Some names have their own, so a name is first tried as it was typed."""
-    try:
-        _tell(target, command, name, **fields)
-    except _NotFound:
-        if _between_quotes(name) == name:
-            raise
-        _tell(target, command, _between_quotes(name), **fields)
-
-
-def _between_quotes(name: str) -> str:
-    """Only a pair counts: a slip over Chris' must not fall on Chris."""
-    return name[1:-1] if len(name) > 2 and name[0] in QUOTES and name[-1] in QUOTES else name
 
 
 def _show_rows(target: _Target, command: str, as_json: bool) -> None:

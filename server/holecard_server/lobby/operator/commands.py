@@ -3,6 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from holecard_protocol.errors import Refusal
 from holecard_protocol.framing import SERVER_LINE_BYTES
 from holecard_protocol.replies import Report
@@ -87,6 +89,8 @@ class Operator:
         return report
 
     async def _do(self, request: Admin) -> str:
+        if request.command not in ("announce", "backup"):
+            request = replace(request, argument=await self._moderation.unquote(request.argument))
         argument = clean(request.argument)
         if not argument:
             raise Refusal("bad_message", f"`{request.command}` needs an argument.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from holecard_protocol.errors import Refusal
+from holecard_protocol.options import QUOTES
 from holecard_protocol.requests import Admin
 from holecard_protocol.text import REASON_CHARS, clean, name_digest, name_key, player_name
 from holecard_server.context import Context
@@ -74,6 +75,15 @@ class Moderation:
         if muted and (account := await self._store.account(ban.value, self._wall_clock())):
             await self._peers.order(Order("unmute", account.id, "The operator has unmuted you."))
         return f"The {what} {ban.value:.60} is un{done}."
+
+    async def unquote(self, target: str) -> str:
+        """Without a pair of quotes around it, unless they are part of a name that is known."""
+        if len(target) < 3 or target[0] not in QUOTES or target[-1] not in QUOTES:
+            return target
+        key = name_key(target)
+        barred = self._bans.get(Target("name", key)) or self._bans.get(Target("mute", key))
+        known = barred or await self._store.account(key, self._wall_clock())
+        return target if known else target[1:-1]
 
     async def _impose(self, kind: BanKind, value: str, request: Admin) -> Ban:
         until = request.for_s and self._wall_clock() + request.for_s
