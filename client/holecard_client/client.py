@@ -15,7 +15,8 @@ from holecard_protocol.apply import apply
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.events import Asked, Event
 from holecard_protocol.options import OptionError
-from holecard_protocol.rules import RulesLike, as_rules, changes
+from holecard_protocol.rule_names import RulesLike, as_rules
+from holecard_protocol.rules import changes
 from holecard_protocol.table import Player, Shoe, TableSettings
 from holecard_protocol.text import clean, read_code
 from holecard_protocol.tournament import TournamentSettings

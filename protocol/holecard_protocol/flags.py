@@ -13,15 +13,8 @@ from holecard_protocol.address import Address, parse_address
 from holecard_protocol.numerals import NumeralError, read_amount, read_number, read_seconds
 from holecard_protocol.options import OptionError
 from holecard_protocol.paths import is_url, read_path
-from holecard_protocol.rules import (
-    OPTIONS,
-    PRESETS,
-    Rules,
-    is_rule,
-    make_rules,
-    read_rules,
-    read_shorthand,
-)
+from holecard_protocol.rule_names import is_rule, read_rules, read_shorthand
+from holecard_protocol.rules import OPTIONS, PRESETS, Rules, make_rules
 
 CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 

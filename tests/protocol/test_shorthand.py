@@ -1,7 +1,8 @@
 import pytest
 
 from holecard_protocol.options import OptionError
-from holecard_protocol.rules import PRESETS, Rules, as_rules, changes, make_rules, read_shorthand
+from holecard_protocol.rule_names import as_rules, read_shorthand
+from holecard_protocol.rules import PRESETS, Rules, changes, make_rules
 from holecard_protocol.shorthand import split_shorthand
 
 H17 = {"dealer_hits_soft_17": True}

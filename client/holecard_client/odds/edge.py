@@ -20,7 +20,8 @@ from holecard_client.odds.shoe import (
     shoe_after,
     value_name,
 )
-from holecard_protocol.rules import Rules, RulesLike, as_rules
+from holecard_protocol.rule_names import RulesLike, as_rules
+from holecard_protocol.rules import Rules
 
 Row = tuple[str, int]
 """A row of the chart: `hard` or `soft` and a total, or `pair` and a value."""

@@ -11,7 +11,8 @@ from holecard_client.console.model.status import has_bet
 from holecard_client.console.text.words import card_names
 from holecard_protocol.credits import TENTHS, format_credits
 from holecard_protocol.options import OptionError
-from holecard_protocol.rules import as_rules, changes
+from holecard_protocol.rule_names import as_rules
+from holecard_protocol.rules import changes
 from holecard_protocol.table import TableSettings
 
 NO_CREDITS = "Second chances is for Free Play only: nobody should bet against a dealer who cheats."
