@@ -1,12 +1,15 @@
 """A door takes a second to start, so most tests share one, and each uses names of its own."""
 
+import fcntl
 import os
 import shutil
+import termios
 
 import pytest
 import pytest_asyncio
-from msgspec.structs import asdict, force_setattr
+from msgspec.structs import asdict, force_setattr, replace
 
+from tests.cluster.nodes import until
 from tests.e2e.ssh.openssh import new_key, serving_ssh
 
 
@@ -22,20 +25,28 @@ async def shared_server(tmp_path_factory):
         yield server
 
 
-@pytest.fixture
-def server(shared_server):
-    """Its `change` alters settings until the end of the test."""
+@pytest_asyncio.fixture(loop_scope="module")
+async def server(shared_server):
+    """Its `change` alters settings until the end of the test, and `change_door` only the door's."""
     settings = shared_server._limits
     before = asdict(settings)
 
-    def change(**changes):
+    async def change_door(**changes):
+        door = shared_server.ssh_door
+        pipe = door.process.stdin.get_extra_info("pipe")
+        for _ in range(2):  # the door reads the second line only once it has applied the first
+            door.set_limits(replace(settings, **changes))
+            await until(lambda: not any(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4))))
+
+    async def change(**changes):
         for name, value in changes.items():
             force_setattr(settings, name, value)
-        shared_server.ssh_door.set_limits(settings)
+        await change_door()
 
     shared_server.change = change
+    shared_server.change_door = change_door
     yield shared_server
-    change(**before)
+    await change(**before)
 
 
 @pytest.fixture

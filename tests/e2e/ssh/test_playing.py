@@ -157,7 +157,7 @@ async def test_a_ban_on_an_address_means_the_visitors_own(server, key):
 
 
 async def test_loopback_is_not_trusted_through_the_door(server):
-    server.change(names_per_hour=1)
+    await server.change(names_per_hour=1)
     source = ["-b", "127.0.9.3"]
     await signs_in_as(server, "Lea", flags=source)
     with visitor(server, "Leo", flags=source) as leo:
@@ -165,7 +165,7 @@ async def test_loopback_is_not_trusted_through_the_door(server):
 
 
 async def test_a_password_is_asked_for_each_time_and_nothing_is_stored_before_it(server, key):
-    server.change(password="open sesame", ssh_sign_in_tries=2)
+    await server.change(password="open sesame", ssh_sign_in_tries=2)
     records = set(server.folder.glob("*-visitors/*"))
     sent = ["-o", 'SetEnv=HOLECARD_PASSWORD="open sesame"']
     with visitor(server, "Max", key, flags=sent) as max_:
@@ -187,7 +187,7 @@ async def test_a_password_is_asked_for_each_time_and_nothing_is_stored_before_it
 
 
 async def test_a_code_goes_straight_to_its_table_and_a_wrong_one_is_a_guess(server, key):
-    server.change(guesses_per_minute=1)
+    await server.change(guesses_per_minute=1)
     source = ["-b", "127.0.9.4"]
     async with Client(server.address) as host:
         code = (await host.create(UNHURRIED)).code
@@ -205,13 +205,15 @@ async def test_a_code_goes_straight_to_its_table_and_a_wrong_one_is_a_guess(serv
 async def test_a_tournament_is_entered_by_its_code_and_played(server, key, other_key):
     with visitor(server, "Una", key) as una:
         await una.sees(LOBBY)
-        await una.command("/tournament Cup hands=1 listed=no", "/start")
+        await una.command("/tournament Cup hands=1 seconds=120 listed=no", "/start")
         code = code_on(una)
-        with visitor(server, "Vic", other_key, code=code) as vic:
-            await vic.sees("Cup", "Una")
+        with visitor(server, "Vic", other_key, code=code.lower()) as vic:
+            await vic.sees("Cup", "Waiting room", "Una", "Vic (you)")
             await una.sees("Vic")
             await una.command("/start", "Hand 1 of 1")
             await vic.sees("Hand 1 of 1")
+        with visitor(server, "Vic", other_key, code=f"{code}-1") as vic:  # its table's code
+            await vic.sees("The final", "Vic (you)")
         with visitor(server, "Vic", other_key) as vic:
             await vic.sees("Hand 1 of 1")
             await vic.command("/withdraw", "y Yes")
@@ -220,7 +222,7 @@ async def test_a_tournament_is_entered_by_its_code_and_played(server, key, other
 
 
 async def test_the_screen_follows_the_window_up_to_a_limit(server):
-    server.change(ssh_columns=120)
+    await server.change(ssh_columns=120)
     with visitor(server, "Oda") as oda:
         await oda.sees(LOBBY)
         for columns in range(81, 101):
@@ -232,7 +234,7 @@ async def test_the_screen_follows_the_window_up_to_a_limit(server):
 
 @pytest.mark.parametrize("marked", [True, False], ids=["marked", "unmarked"])
 async def test_a_huge_paste_is_cut_short_and_play_goes_on(server, marked):
-    server.change(ssh_bytes_per_s=10**7, ssh_paste_chars=100)
+    await server.change(ssh_bytes_per_s=10**7, ssh_paste_chars=100)
     text = "lorem ipsum " * 100_000
     with visitor(server, f"Pia{marked}") as pia:
         await pia.sees(LOBBY)

@@ -7,13 +7,14 @@ import tempfile
 
 import psutil
 import pytest
-from msgspec.structs import replace
 
 from tests.cluster.nodes import until
 from tests.e2e.process import free_port
 from tests.e2e.ssh.openssh import LOBBY, new_key, visitor, without_terminal
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
+# A time limit can run out before the step under test is reached. The next one is then tried.
+LONGER_EACH_TIME_S = (0.25, 1, 4, 16)
 
 
 def door_listens_on(server):
@@ -24,6 +25,12 @@ def door_listens_on(server):
 
 async def counted(server, limit):
     await until(lambda: server.meters.refusals[limit])
+
+
+async def arrives(terminal, text):
+    """Whether `text` was shown before ssh ended."""
+    await terminal.until(lambda: text.encode() in terminal.output or terminal.process.poll())
+    return text.encode() in terminal.output
 
 
 async def silent_connection(server, source):
@@ -91,8 +98,7 @@ async def test_no_agent_no_compression_and_one_channel(server, key):
 
 
 async def test_connections_from_one_address_are_counted_from_accept(server):
-    server.change(connections_per_address=2)
-    await without_terminal(server, "Gil")  # by its end, the door has the new limit
+    await server.change(connections_per_address=2)
     held = [await silent_connection(server, "127.0.8.1") for _ in range(2)]
     _, said = await without_terminal(server, "Gil", flags=["-b", "127.0.8.1"])
     assert "Your address has too many connections" in said
@@ -108,24 +114,31 @@ async def test_connections_from_one_address_are_counted_from_accept(server):
 
 async def test_connections_in_all_are_counted_from_accept(server):
     _, writer = await silent_connection(server, "127.0.8.3")
-    server.change(ssh_connections=1)
+    await server.change(ssh_connections=1)
     assert "The server is full" in (await without_terminal(server, "Hana"))[1]
     await counted(server, "ssh_connections")
     writer.close()
 
 
 async def test_an_address_may_connect_only_so_often(server):
-    server.change(ssh_connects_per_minute=1)
+    await server.change(ssh_connects_per_minute=1)
     source = ["-b", "127.0.8.4"]
     assert "add -t" in (await without_terminal(server, "Ian", flags=source))[1]
     assert "connects too often" in (await without_terminal(server, "Ian", flags=source))[1]
 
 
-async def test_the_time_to_sign_in_covers_silence_and_the_password(server):
-    server.change(ssh_sign_in_s=1.5, password="secret")
-    with visitor(server, "Jo") as jo:
-        await jo.sees("did not sign in within 1.5 s")
-    server.change(ssh_sign_in_s=0.1)
+async def test_the_time_to_sign_in_covers_the_password(server):
+    for seconds in LONGER_EACH_TIME_S:
+        await server.change(ssh_sign_in_s=seconds, password="secret")
+        with visitor(server, "Jo") as jo:
+            if await arrives(jo, "Password:"):
+                await jo.sees("did not sign in")
+                return
+    pytest.fail("The password was never asked for.")
+
+
+async def test_the_time_to_sign_in_covers_silence(server):
+    await server.change(ssh_sign_in_s=0.1)
     assert (await without_terminal(server, "Jo", flags=["-N"]))[0] == 255
     reader, writer = await silent_connection(server, "127.0.8.5")
     assert b"did not sign in" in await asyncio.wait_for(reader.read(), 30)
@@ -135,7 +148,7 @@ async def test_the_time_to_sign_in_covers_silence_and_the_password(server):
 async def test_only_so_many_keys_may_be_offered(server, key, tmp_path):
     with visitor(server, "Kay", key) as kay:
         await kay.sees(LOBBY)
-    server.change(ssh_key_tries=2)
+    await server.change(ssh_key_tries=2)
     others = [new_key(tmp_path / f"other{number}") for number in range(2)]
     status, said = await without_terminal(server, "Kay", *others, key)
     assert status == 255 and "too many keys" in said
@@ -148,7 +161,7 @@ async def test_keys_may_be_changed_but_not_without_end(server):
 
 
 async def test_an_idle_visitor_is_told_and_let_go(server):
-    server.change(ssh_idle_s=0.5)
+    await server.change(ssh_idle_s=0.5)
     with visitor(server, "Lou") as lou:
         assert await lou.exits() == 1 and "You typed nothing for 0.5 s" in lou.text
 
@@ -156,11 +169,15 @@ async def test_an_idle_visitor_is_told_and_let_go(server):
 async def test_a_visitor_whose_ssh_has_frozen_is_dropped(server):
     with visitor(server, "Mia") as mia:
         await mia.sees(LOBBY)
-        server.ssh_door.set_limits(replace(server.settings, silence_s=0.25))
-        with visitor(server, "Moe") as moe:
-            await moe.sees(LOBBY)
-            moe.process.send_signal(signal.SIGSTOP)
-            await until(lambda: "Moe" not in _online(server))
+        for seconds in LONGER_EACH_TIME_S:
+            await server.change_door(silence_s=seconds / 2)
+            with visitor(server, "Moe") as moe:
+                if await arrives(moe, LOBBY):
+                    moe.process.send_signal(signal.SIGSTOP)
+                    await until(lambda: not any("Moe" in name for name in _online(server)))
+                    break
+        else:
+            pytest.fail("The lobby was never shown.")
         await mia.command("/help", "Hit, stand, double")
 
 
@@ -172,9 +189,9 @@ def _online(server):
 async def test_a_visitor_who_stops_reading_is_dropped(server):
     import asyncssh  # OpenSSH takes a megabyte before it stops reading
 
-    server.ssh_door.set_limits(replace(server.settings, backlog_bytes=4096))
     with visitor(server, "Nat") as nat:
         await nat.sees(LOBBY)
+        await server.change_door(backlog_bytes=4096)
         async with asyncssh.connect(
             *("127.0.0.1", server.settings.ssh_port),
             username="Noa",
@@ -198,7 +215,7 @@ async def test_a_visitor_who_stops_reading_is_dropped(server):
 
 
 async def test_past_the_disk_for_all_records_a_visit_goes_unrecorded(server, key):
-    server.change(ssh_records_bytes=0)
+    await server.change(ssh_records_bytes=0)
     records = set(server.folder.glob("*-visitors/*"))
     with visitor(server, "Oli", key) as oli:
         await oli.sees("no room to keep your record")
