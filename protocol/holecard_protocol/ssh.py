@@ -12,6 +12,7 @@ import hmac
 import msgspec
 
 VOUCHER_S = 300  # leaves room for the clocks of a cluster's nodes to differ
+GOODBYES_S = 5.0  # once its input has ended, the door ends within this, whatever it is doing
 YES = b"y"
 NO = b"n"
 

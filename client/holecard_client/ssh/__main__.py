@@ -20,12 +20,11 @@ from holecard_client.ssh.net.host_key import BadHostKey, load_host_key
 from holecard_client.ssh.net.listener import Listener
 from holecard_client.ssh.odds import shared_advisor
 from holecard_client.ssh.records import Records
-from holecard_protocol.ssh import DoorLimits, Failed, Ready, Setup
+from holecard_protocol.ssh import GOODBYES_S, DoorLimits, Failed, Ready, Setup
 
 assert sys.platform != "win32"
 
 _UPKEEP_S = 600.0
-_GRACE_S = 2.0  # for goodbyes, after which the process ends whatever its loop is doing
 
 
 def main() -> None:
@@ -54,7 +53,7 @@ def main() -> None:
             context.limits = msgspec.json.decode(line, type=DoorLimits)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     loop.call_soon_threadsafe(stop.set)
-    thread.join(_GRACE_S)
+    thread.join(GOODBYES_S)
     os._exit(0)
 
 

@@ -22,7 +22,7 @@ from holecard_server.telemetry.logs import log
 
 _COMMAND = (sys.executable, "-P", "-X", "utf8", "-m", "holecard_client.ssh")
 _START_S = 60.0
-_STOP_S = 3.0
+_STOP_S = ssh.GOODBYES_S + 1
 _RESTART_S = (0.1, 10.0)  # the first wait, and the longest
 _STEADY_S = 30.0  # a door that lasted this long starts the waits again
 

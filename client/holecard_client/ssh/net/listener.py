@@ -19,9 +19,8 @@ from holecard_protocol.ssh import LimitMet
 _READ_BYTES = 8192  # small, so that one read never keeps the other visitors waiting
 _MOST_CPU = 0.05  # the share of a core that one visitor's input may take
 _CPU_BURST_S = 0.2
-_LINGER_S = 1.0  # closing on unread input resets the link, which can lose the reason
+_LINGER_S = 10.0  # closing on unread input resets the link, which can lose the reason
 _MOST_LINGERING = 64
-_STOP_S = 1.0
 _MSG_DISCONNECT = 1
 
 
@@ -42,13 +41,12 @@ class Listener:
             self._servers.append(await loop.create_server(lambda: _Socket(self), sock=listening))
 
     async def stop(self) -> None:
-        """Put every visitor's terminal back, and tell them why."""
+        """Put every visitor's terminal back, and tell them why. Returns when all have gone."""
         for server in self._servers:
             server.close()
         for connection in list(self.connections):
             connection.refuse(Refusal("unavailable", "The server has stopped."))
-        stop_at = time.monotonic() + _STOP_S
-        while self.connections and time.monotonic() < stop_at:
+        while self.connections:
             await asyncio.sleep(0.02)
 
 
