@@ -41,7 +41,7 @@ def main() -> None:
     except BadHostKey as error:
         report(Failed(str(error)))
         sys.exit(1)
-    _allow_open_files(4 * setup.limits.ssh_connections + 256)
+    _allow_open_files(setup.limits)
     loop = asyncio.new_event_loop()
     loop.set_exception_handler(_report_loop_error)
     stop = asyncio.Event()
@@ -51,6 +51,7 @@ def main() -> None:
         thread.start()
         for line in sys.stdin.buffer:
             context.limits = msgspec.json.decode(line, type=DoorLimits)
+            _allow_open_files(context.limits)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     loop.call_soon_threadsafe(stop.set)
     thread.join(GOODBYES_S)
@@ -89,7 +90,8 @@ def _report_loop_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) ->
         report_fault(error)
 
 
-def _allow_open_files(wanted: int) -> None:
+def _allow_open_files(limits: DoorLimits) -> None:
+    wanted = 4 * limits.ssh_connections + 256
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if hard != resource.RLIM_INFINITY:
         wanted = min(wanted, hard)

@@ -77,7 +77,7 @@ class Door:
                 pass_fds=[*setup.listeners, setup.channel],
                 start_new_session=True,  # out of reach of the terminal's Ctrl-C
             )
-            self._write(setup)
+            self._write(self._setup)  # its limits may have changed meanwhile
             first = await asyncio.wait_for(self._read(), _START_S)
         except OSError as error:
             first = ssh.Failed(f"Cannot start the ssh door: {error.strerror or 'it hung'}.")

@@ -1,6 +1,7 @@
 """What the door refuses, and each of its limits."""
 
 import asyncio
+import resource
 import signal
 import socket
 import tempfile
@@ -120,9 +121,19 @@ async def test_connections_in_all_are_counted_from_accept(server):
     writer.close()
 
 
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+async def test_a_higher_limit_on_connections_allows_more_open_files(server):
+    door = server.ssh_door.process.pid
+    _, hard = resource.prlimit(door, resource.RLIMIT_NOFILE)
+    resource.prlimit(door, resource.RLIMIT_NOFILE, (256, hard))
+    await server.change(ssh_connections=500)
+    assert resource.prlimit(door, resource.RLIMIT_NOFILE)[0] >= min(1000, hard)
+
+
 async def test_an_address_may_connect_only_so_often(server):
-    await server.change(ssh_connects_per_minute=1)
     source = ["-b", "127.0.8.4"]
+    await without_terminal(server, "Ian", flags=source)  # a new limit binds a known address too
+    await server.change(ssh_connects_per_minute=1)
     assert "add -t" in (await without_terminal(server, "Ian", flags=source))[1]
     assert "connects too often" in (await without_terminal(server, "Ian", flags=source))[1]
 

@@ -15,6 +15,7 @@ class Admission:
         self._open: Counter[bytes] = Counter()
         self._total = 0
         self._connects: dict[bytes, Budget] = {}
+        self._per_minute = 0  # the limit that those budgets were made for
 
     def admit(self, address: str, limits: DoorLimits) -> None:
         """Raises `Refusal`. Otherwise call `release` when the connection ends."""
@@ -24,6 +25,9 @@ class Admission:
         if self._open[origin] >= limits.connections_per_address:
             raise over_limit("connections_per_address", "Your address has too many connections.")
         per_minute = limits.ssh_connects_per_minute
+        if per_minute != self._per_minute:
+            self._per_minute = per_minute
+            self._connects.clear()
         if not self._connects.setdefault(origin, Budget(per_minute, per_minute / 60)).spend():
             raise over_limit(
                 "ssh_connects_per_minute", "Your address connects too often. Wait a minute."
