@@ -24,7 +24,7 @@ from holecard_protocol.ssh import LimitMet, Voucher
 from holecard_protocol.text import clean, name_key
 
 _INTERRUPTED = 130
-_GUEST = "You are a guest. With an ssh key (ssh-keygen), you would keep your name and seat."
+_GUEST = "You are a guest. An ssh key (ssh-keygen) would keep your name and seat."
 _NOT_KEPT = "The server has no room to keep your record of this visit."
 
 
@@ -69,7 +69,7 @@ class Visitor:
             status = _INTERRUPTED
         except Exception as error:
             report_fault(error)
-            printer.print("The console met a fault. Any seat is held for you.")
+            printer.print("The console met a fault. To come back, type your ssh line again.")
         finally:
             self._stopper = None
             if self._client:  # it is still open if the visit was cut off while signing in

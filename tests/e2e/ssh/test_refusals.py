@@ -54,6 +54,11 @@ async def test_without_a_terminal_it_says_to_add_one(server, key):
     assert status == 1 and "add -t" in said
 
 
+async def test_a_name_that_ssh_cannot_carry_is_explained(server):
+    status, said = await without_terminal(server, "Ana\N{SLIGHTLY SMILING FACE}")
+    assert status == 255 and "a plainer one" in said
+
+
 async def test_there_is_no_sftp(server, key):
     status, said = await without_terminal(server, "Cy", key, flags=["-s"], run=["sftp"])
     assert status == 255 and "subsystem request failed" in said
@@ -143,7 +148,7 @@ async def test_the_time_to_sign_in_covers_the_password(server):
         await server.change(ssh_sign_in_s=seconds, password="secret")
         with visitor(server, "Jo") as jo:
             if await arrives(jo, "Password:"):
-                await jo.sees("did not sign in")
+                await jo.sees("too long to sign in")
                 return
     pytest.fail("The password was never asked for.")
 
@@ -152,7 +157,7 @@ async def test_the_time_to_sign_in_covers_silence(server):
     await server.change(ssh_sign_in_s=0.1)
     assert (await without_terminal(server, "Jo", flags=["-N"]))[0] == 255
     reader, writer = await silent_connection(server, "127.0.8.5")
-    assert b"did not sign in" in await asyncio.wait_for(reader.read(), 30)
+    assert b"too long to sign in" in await asyncio.wait_for(reader.read(), 30)
     writer.close()
 
 
@@ -174,7 +179,7 @@ async def test_keys_may_be_changed_but_not_without_end(server):
 async def test_an_idle_visitor_is_told_and_let_go(server):
     await server.change(ssh_idle_s=0.5)
     with visitor(server, "Lou") as lou:
-        assert await lou.exits() == 1 and "You typed nothing for 0.5 s" in lou.text
+        assert await lou.exits() == 1 and "You typed nothing for too long" in lou.text
 
 
 async def test_a_visitor_whose_ssh_has_frozen_is_dropped(server):

@@ -22,6 +22,7 @@ from holecard_protocol.ssh import DoorLimits, KeyHoldsName, LimitMet, OtherKeyHo
 
 _NAME_CHARS = 100  # more than any name has
 _KEY_EXCHANGES_A_MINUTE = 10
+_BAD_NAME = "ssh cannot carry that name. Put a plainer one before the @."
 
 
 class Authenticator(asyncssh.SSHServer, ABC):
@@ -105,7 +106,10 @@ class ServerConnection(asyncssh.SSHServerConnection):
             raise asyncssh.PermissionDenied(f"You offered too many keys. {advice}")
         if pkttype == MSG_KEXINIT and not self._key_exchanges.spend():
             raise asyncssh.KeyExchangeFailed("Your ssh changes its keys too often.")
-        return super().process_packet(pkttype, pktid, packet)
+        try:
+            return super().process_packet(pkttype, pktid, packet)
+        except asyncssh.IllegalUserName:  # its own reason is not written for players
+            raise asyncssh.IllegalUserName(_BAD_NAME) from None
 
     async def send_userauth_success(self) -> None:
         if self._authenticator.method_succeeded():

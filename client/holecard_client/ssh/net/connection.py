@@ -99,17 +99,15 @@ class Connection(Authenticator):
     # The timer, which first waits for the sign-in and then watches for idleness
 
     def _too_slow(self) -> None:
-        seconds = self.limits.ssh_sign_in_s
-        self.refuse(over_limit("ssh_sign_in_s", f"You did not sign in within {seconds:g} s."))
+        self.refuse(over_limit("ssh_sign_in_s", "You took too long to sign in."))
 
     def _check_idle(self) -> None:
         self._timer.cancel()
         if self._ended or not self.session:
             return
-        idle_s = self.limits.ssh_idle_s
-        left_s = self.session.typed_at + idle_s - self._loop.time()
+        left_s = self.session.typed_at + self.limits.ssh_idle_s - self._loop.time()
         if left_s > 0:
             self._timer = self._loop.call_later(left_s, self._check_idle)
         else:
-            why = f"You typed nothing for {idle_s:g} s. Any seat is held for a while."
+            why = "You typed nothing for too long. To come back, type your ssh line again."
             self.refuse(over_limit("ssh_idle_s", why))
