@@ -11,6 +11,7 @@ from holecard_protocol.text import name_key
 from holecard_server.context import Context
 from holecard_server.lobby.lookalikes import Lookalikes
 from holecard_server.net.admission import Origin
+from holecard_server.net.bans import for_how_long
 from holecard_server.storage.interface import Account, Skeletons, ssh_key_hash
 
 _FILLED_AT_ONCE = 500
@@ -46,8 +47,13 @@ class Names:
             self.came_back(account)
             if not ssh_key or hello.temporary:  # a guest's key is not worth a token
                 return account, hello.token
+            if account.kind == "temporary":  # a guest who has made a key keeps the name like anyone
+                account.kind = "guest"
             await self._store.set_token(account.id, ssh_key_hash(ssh_key))
             return account, ""
+        if account and account.kind == "temporary" and ssh_key:
+            kept = for_how_long(self._context.limits.guest_name_s)
+            raise Refusal("name_taken", f"A guest keeps the name {name}{kept} after they go.")
         if account:
             raise Refusal("name_taken", f"The name {name} is taken on this server.")
         skeletons = self._skeletons_unless_reserved(name)
@@ -115,7 +121,7 @@ class Names:
         account = await self._store.account(name_key(name), self._context.wall_clock())
         if not account or account.kind == "temporary":  # a guest's key is in nobody's agent
             return False
-        proof = account.token_hash
+        proof = account.token_hash  # a key's hash is longer than a token's
         return len(proof) > len(hashed("")) and proof != ssh_key_hash(ssh_key)
 
     async def reissue(self, name: str) -> tuple[Account, str]:

@@ -44,6 +44,19 @@ async def test_a_key_holds_one_name_until_it_expires(world):
 
 
 @simulated
+async def test_a_guest_who_makes_a_key_takes_their_name_with_a_token_and_keeps_it(world):
+    await world.start()
+    (await world.peer("Ana", temporary=True)).link.close()
+    refusal = await visit(world, "Ana")
+    assert refusal["message"] == "A guest keeps the name Ana for 1 hour after they go."
+    _, token = await world.server._names.reissue("Ana")
+    ana = await world.peer("Ana", token=token, voucher=voucher(world))
+    assert ana.welcome["name"] == "Ana"
+    await world.server._names.save_renewals()
+    assert (await world.server._store.account("ana", 0)).kind == "guest"  # until she sits down
+
+
+@simulated
 async def test_a_key_that_asks_for_two_names_at_once_gets_one(world):
     await world.start()
     replies = await asyncio.gather(visit(world, "Ana"), visit(world, "Ben"))
