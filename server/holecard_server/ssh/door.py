@@ -16,7 +16,7 @@ from holecard_server.errors import StartupError
 from holecard_server.lobby.names import Names
 from holecard_server.net.listener import bind
 from holecard_server.ssh.channel import Accept, Channel
-from holecard_server.ssh.files import host_key_path, records_path
+from holecard_server.ssh.files import host_key_path, make_records_folder
 from holecard_server.storage.choose import is_postgresql
 from holecard_server.telemetry.logs import log
 
@@ -37,10 +37,10 @@ class Door:
         self.process: Process | None = None
         self._context = context
         self._closing = False
-        self._channel = Channel(names, accept, context.supervisor)
         settings = context.limits
         store = context.journal.store
-        records = records_path(settings, store)
+        records = make_records_folder(settings, store)
+        self._channel = Channel(names, accept, context.supervisor)
         self._setup = ssh.Setup(
             listeners=[listener.fileno() for listener in listeners],
             channel=self._channel.doors_end.fileno(),

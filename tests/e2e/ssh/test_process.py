@@ -122,3 +122,9 @@ async def test_a_bad_host_key_stops_the_server_with_a_sentence(tmp_path, key):
     with pytest.raises(StartupError, match="is not a private key"):
         async with serving_ssh(tmp_path, ssh_host_key=f"{key}.pub"):
             pass
+
+
+async def test_a_bad_folder_for_records_stops_the_server_with_a_sentence(tmp_path, key):
+    with pytest.raises(StartupError, match="--ssh-records names another"):
+        async with serving_ssh(tmp_path, ssh_records=str(key)):
+            pass
