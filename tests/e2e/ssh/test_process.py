@@ -61,7 +61,7 @@ async def test_holecard_host_shows_the_ssh_line_first(key):
     port = process.free_port()
     flags = ["--name", "Ana", "--host", "127.0.0.1", "--port", "0", "--ssh-port", str(port)]
     with console("host", *flags) as ana:
-        await ana.sees(LOBBY, "Host key: SHA256:")
+        await ana.sees(LOBBY, "Host key: SHA256:", "NAME@")
         assert ana.lines[2].strip() == f"ssh -p {port} 127.0.0.1"
         await ana.command("/create Ours", "PLACE YOUR BET")
         await ana.command("/invite", "Invite friends", "Host key: SHA256:")

@@ -112,7 +112,7 @@ def _invitation(invitation: Invitation | None, width: int) -> list[Line]:
     return [
         *paragraph(invitation.opening, width, "notice"),
         *([("strong", f"    {command}")] for command in commands[:_SHOWN_INVITATIONS]),
-        *(line for note in invitation.notes[:1] for line in paragraph(note, width, "dim")),
+        *(line for note in invitation.notes for line in paragraph(note, width, "dim")),
         rule(width, note=more),
     ]
 
