@@ -1,6 +1,7 @@
 """One visitor's ssh connection: its options, its one session, and its limits on time."""
 
 import asyncio
+import time
 
 import asyncssh
 
@@ -62,7 +63,7 @@ class Connection(Authenticator):
         else:
             self.ssh.disconnect(asyncssh.DISC_BY_APPLICATION, refusal.message)
 
-    def check_backlog(self, unsent_bytes: int) -> None:
+    def check_backlog(self, unsent_bytes: int = 0) -> None:
         """Drop a visitor who has stopped reading."""
         # asyncssh also holds packets back, without limit, while a client changes its keys.
         held_back = len(self.ssh._deferred_packets) > _DEFERRED_PACKETS
@@ -105,7 +106,7 @@ class Connection(Authenticator):
         self._timer.cancel()
         if self._ended or not self.session:
             return
-        left_s = self.session.typed_at + self.limits.ssh_idle_s - self._loop.time()
+        left_s = self.session.typed_at + self.limits.ssh_idle_s - time.monotonic()
         if left_s > 0:
             self._timer = self._loop.call_later(left_s, self._check_idle)
         else:

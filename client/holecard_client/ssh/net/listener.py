@@ -88,7 +88,7 @@ class _Socket(asyncio.BufferedProtocol):
             return
         began_s = time.thread_time()
         self._connection.ssh.data_received(bytes(self._listener.buffer[:nbytes]))
-        self._connection.check_backlog(0)
+        self._connection.check_backlog()  # of the replies to what was read
         wait_s = max(
             self._bytes.charge(nbytes),
             self._cpu_s.charge(time.thread_time() - began_s),

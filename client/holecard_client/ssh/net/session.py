@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Mapping
 from typing import Protocol
 
 import asyncssh
@@ -34,12 +35,11 @@ class Session(asyncssh.SSHServerSession[bytes]):
 
     def __init__(self, owner: Owner) -> None:
         self.visitor: Visitor | None = None
-        self.task: asyncio.Task[None] | None = None
+        self.typed_at = time.monotonic()
         self._owner = owner
+        self._task: asyncio.Task[None] | None = None  # the loop alone would not keep it alive
         self._terminal: RemoteTerminal | None = None
         self._limits_met: set[str] = set()
-        self._clock: Callable[[], float] = asyncio.get_running_loop().time
-        self.typed_at = self._clock()
 
     def connection_made(self, chan: asyncssh.SSHServerChannel[bytes]) -> None:
         self._channel = chan
@@ -75,10 +75,10 @@ class Session(asyncssh.SSHServerSession[bytes]):
             )
             self._terminal.resize(*channel.get_terminal_size()[:2])
             self.visitor = self._owner.new_visitor(self._terminal)
-            self.task = asyncio.create_task(self._run(self.visitor, code))
+            self._task = asyncio.create_task(self._run(self.visitor, code))
 
     def data_received(self, data: bytes, datatype: int | None) -> None:
-        self.typed_at = self._clock()
+        self.typed_at = time.monotonic()
         if self._terminal:
             self._terminal.receive(data)
 
