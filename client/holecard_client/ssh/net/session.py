@@ -39,6 +39,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
         self._owner = owner
         self._task: asyncio.Task[None] | None = None  # the loop alone would not keep it alive
         self._terminal: RemoteTerminal | None = None
+        self._unsent: list[bytes] = []
         self._limits_met: set[str] = set()
 
     def connection_made(self, chan: asyncssh.SSHServerChannel[bytes]) -> None:
@@ -93,7 +94,15 @@ class Session(asyncssh.SSHServerSession[bytes]):
         self._end(await visitor.run(code))
 
     def _send(self, data: bytes) -> None:
-        if not self._channel.is_closing():
+        """A turn of the loop makes one packet. A plain console writes a page line by line."""
+        if not self._unsent:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._unsent.append(data)
+
+    def _flush(self) -> None:
+        data = b"".join(self._unsent)
+        self._unsent.clear()
+        if data and not self._channel.is_closing():
             self._channel.write(data)
             self._owner.check_backlog(self._channel.get_write_buffer_size())
 
@@ -107,5 +116,6 @@ class Session(asyncssh.SSHServerSession[bytes]):
         self._end(1)
 
     def _end(self, status: int) -> None:
+        self._flush()
         self._channel.exit(status)
         self._owner.session_ended()
