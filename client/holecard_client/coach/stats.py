@@ -21,8 +21,8 @@ def totals(stats: Stats) -> Counter[str]:
     return sums
 
 
-def stats_lines(stats: Stats) -> list[str]:
-    """Each is narrow enough for 80 columns."""
+def stats_lines(stats: Stats, *, installed: bool = True) -> list[str]:
+    """Each is narrow enough for 80 columns. Only an `installed` console can have a bankroll."""
     sums = totals(stats)
     if not stats.weeks and not stats.stacks:
         return ["Nothing is on your record yet. Every hand that you play is added to it."]
@@ -36,7 +36,7 @@ def stats_lines(stats: Stats) -> list[str]:
     if stats.stacks:
         bankroll = f"Bankroll: {format_credits(stats.stacks[-1])} credits."
         lines += ["", f"{bankroll} Fresh starts: {sums['fresh_starts']:,}.", *plot(stats.stacks)]
-    else:
+    elif installed:
         lines.append("No bankroll yet: holecard --mode credits starts one.")
     return [*lines, "", *_weeks(stats)]
 

@@ -88,6 +88,7 @@ async def test_a_key_gets_its_record_back_and_nobody_else_does(server, key, othe
         with visitor(server, "Cam", identity) as terminal:
             await terminal.sees(LOBBY)
             await terminal.command("/stats", "Your record", record)
+            assert "holecard --" not in terminal.text  # a visitor has no such command
     door = psutil.Process(server.ssh_door.process.pid)
     (worker,) = door.children()
     assert worker.nice() > door.nice()
@@ -253,6 +254,8 @@ async def test_a_dumb_terminal_gets_the_plain_console(server, monkeypatch):
     stack_shoe(monkeypatch, "9s 8d 7h 9c")
     with visitor(server, "Quin", env={"TERM": "dumb"}) as quin:
         await quin.sees("The lobby")
+        await quin.command("/create", "preset:")
+        assert b"holecard --" not in quin.output
         await quin.command("/solo", "YOUR TURN: 16")
         await quin.quit()
         assert b"\x1b" not in quin.output

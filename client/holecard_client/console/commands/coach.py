@@ -59,7 +59,8 @@ async def _review(controller: Controller, _: str) -> None:
 async def _stats(controller: Controller, _: str) -> None:
     await controller.coach.catch_up()
     stats = await controller.coach.recorder.read(Record.stats)
-    controller.display.show(_page("Your record", stats_lines(stats)))
+    lines = stats_lines(stats, installed=not controller.launch.over_ssh)
+    controller.display.show(_page("Your record", lines))
 
 
 @command(

@@ -160,7 +160,8 @@ class Plain:
 
     def set_up(self, form: Form) -> None:
         self.tell(f"Type /{form.command}, a name, and any options: /{form.command} {form.example}")
-        self.tell(f"preset: {', '.join(PRESETS)}. Each rule in holecard --help is an option too.")
+        rule = "house rule" if self.controller.launch.over_ssh else "rule in holecard --help"
+        self.tell(f"preset: {', '.join(PRESETS)}. Each {rule} is an option too.")
         for key, option in list(form.options.items())[1:]:
             usual = str(form.value(key)).lower()
             self.tell(f"{option.names[-1]}: {option.takes}; default {usual}. {option.description}")
