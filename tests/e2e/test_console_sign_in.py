@@ -45,6 +45,17 @@ async def test_a_newer_console_takes_the_seat_and_the_older_one_stops():
                 assert "Dee signed in on another console" in older.text
 
 
+async def test_a_console_that_is_displaced_does_not_say_that_its_entrant_is_away():
+    async with serving() as server:
+        with console("connect", server.address, "--name", "Dee") as older:
+            await older.sees("Lobby")
+            await older.command("/tournament Friday", "Dee (you, host)")
+            token = LocalFiles(data_folder()).token(server.address, "Dee")
+            async with Client(server.address, "Dee", token=token):
+                assert await older.exits() == 1
+            assert "another console" in older.text and "without you" not in older.text
+
+
 async def test_a_server_that_has_forgotten_the_token_is_offered_a_fresh_start():
     async with serving() as server:
         dee = console("connect", server.address, "--name", "Dee")

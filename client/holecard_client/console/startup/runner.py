@@ -116,8 +116,9 @@ class Runner:
             await controller.coach.finish()
         if not saved and self._mode.keyboard:
             self._printer.print(f"To come back as {client.name}, set HOLECARD_TOKEN={client.token}")
-        if isinstance(why, Refused) and why.code == "displaced":
-            return Refused(why.code, f"{client.name} signed in on another console. This one stops.")
+        if _closed_for(client, "displaced"):
+            words = f"{client.name} signed in on another console. This one stops."
+            return Refused("displaced", words)
         return why
 
     def _attach(self, client: Client) -> _Attached:
@@ -173,7 +174,8 @@ class Runner:
         table = controller.table
         if table and table.view.tournament:  # its standings are the tournament's to give
             table = None
-        if absence := controller.tournaments.absence():
+        absence = controller.tournaments.absence()
+        if absence and not _closed_for(client, "displaced", "banned"):
             controller.parting_words.append(absence.strip())
         players, counted_seq = (_seated(table.view), table.view.seq) if table else ({}, 0)
         if leave and client.status.state == "online":
@@ -217,3 +219,8 @@ class Runner:
 
 def _seated(view: TableView) -> dict[str, Player]:
     return {seat.player.id: seat.player for seat in view.occupied()}
+
+
+def _closed_for(client: Client, *codes: str) -> bool:
+    why = client.status.error
+    return client.status.state == "closed" and isinstance(why, Refused) and why.code in codes
