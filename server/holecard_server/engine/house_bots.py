@@ -15,6 +15,11 @@ def name(number: int) -> str:
     return f"{_NAMES[number]} (bot)"
 
 
+def names() -> list[str]:
+    """A tournament uses more of them than a table can."""
+    return [name(number) for number in range(len(_NAMES))]
+
+
 def bet(view: TableView) -> int | None:
     return view.settings.stakes.min_bet if view.settings.stakes else None
 

@@ -7,15 +7,11 @@ Skeletons are stored, so a change to them needs a migration that empties the sto
 import functools
 import unicodedata
 
-from holecard_protocol.table import MAX_SEATS
 from holecard_protocol.text import visible
 from holecard_server.engine import house_bots
 from holecard_server.storage.interface import Skeletons
 
-_RESERVED = (
-    *("Dealer", "The dealer", "Server", "The server", "Holecard"),
-    *map(house_bots.name, range(MAX_SEATS)),
-)
+_RESERVED = ("Dealer", "The dealer", "Server", "The server", "Holecard", *house_bots.names())
 
 
 class Lookalikes:
@@ -28,7 +24,7 @@ class Lookalikes:
             for code, like in self._prototypes.items()
             if like == "l" and chr(code).isupper()
         }
-        self._reserved = {self.skeletons(name).folded for name in _RESERVED}
+        self._reserved = {_unspaced(self.skeletons(name)) for name in _RESERVED}
 
     def skeletons(self, name: str) -> Skeletons:
         """One cannot do for both: `Ian` passes for `lan`, which is `Lan`, but not for `Lan`."""
@@ -38,7 +34,7 @@ class Lookalikes:
 
     def is_reserved(self, skeletons: Skeletons) -> bool:
         """In a console, a star starts the lines of the table and of the server."""
-        return skeletons.folded in self._reserved or skeletons.folded.startswith("*")
+        return _unspaced(skeletons) in self._reserved or skeletons.folded.startswith("*")
 
     def _skeleton(self, text: str) -> str:
         # Before NFKD as well as after: it makes some characters into ones that look different.
@@ -49,6 +45,11 @@ class Lookalikes:
         """Where a reader expects a capital, `I` is an i. Elsewhere it is taken for an l."""
         capitals = len(word) if word.isupper() else 1
         return word[:capitals].translate(self._capital_i) + word[capitals:]
+
+
+def _unspaced(skeletons: Skeletons) -> str:
+    """A wide bracket looks like a space and a bracket."""
+    return skeletons.folded.replace(" ", "")
 
 
 @functools.cache

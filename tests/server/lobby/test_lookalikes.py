@@ -66,6 +66,7 @@ async def test_nobody_passes_for_the_house(world):
     for name in (
         *("Dealer", "DEALER", "deaIer", f"D{E}aler", "Dea1er", "The Dealer", "server", "Holecard"),
         *("Ace (bot)", f"{A}ce (BOT)", "Flo  (b0t)", "\u2217 Ana wins"),
+        *("Gus (bot)", "Quin (bot)", "Ivy (BOT)", "ivy (bot)", "Ace\uff08bot\uff09", "TheDealer"),
     ):
         with refused("name_taken"):
             await world.player(name)
