@@ -8,6 +8,8 @@ from proxyprotocol.detect import ProxyProtocolDetect
 from proxyprotocol.reader import ProxyProtocolReader
 from proxyprotocol.result import is_ipv4, is_ipv6
 
+from holecard_server.net.bans import parse_host
+
 _LINE_BYTES = 107  # the longest header of version 1. Version 2 states its length, in 16 bits.
 
 
@@ -21,7 +23,10 @@ async def read_header(link: socket) -> str | None:
         header = await ProxyProtocolReader(ProxyProtocolDetect()).read(_Unbuffered(link))
     except (ValueError, struct.error):
         raise BadHeader from None
-    return str(header.source[0]) if is_ipv4(header) or is_ipv6(header) else None
+    if is_ipv4(header) or is_ipv6(header):
+        # A proxy that takes both families on one socket writes 192.0.2.7 as ::ffff:c000:207.
+        return str(parse_host(str(header.source[0])))
+    return None
 
 
 class _Unbuffered:

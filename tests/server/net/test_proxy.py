@@ -43,6 +43,8 @@ V2_BODY_6 = socket.inet_pton(socket.AF_INET6, "2001:db8::7") + bytes(20)
 ADDRESSES = [
     (v1("192.0.2.7"), "192.0.2.7"),
     (v1("2001:db8::7"), "2001:db8::7"),
+    (v1("::ffff:192.0.2.7"), "192.0.2.7"),
+    (v1("fe80::7%eth0"), "fe80::7"),
     (v2(1, 0x11, V2_BODY), "192.0.2.7"),
     (v2(1, 0x21, V2_BODY_6), "2001:db8::7"),
     (v2(1, 0x11, V2_BODY + b"\xea\x01\x00" + bytes(256)), "192.0.2.7"),  # with a vendor's field
