@@ -1,5 +1,6 @@
 """What can be checked of the settings before a server starts, and so by `run --check` too."""
 
+import asyncio
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -71,7 +72,7 @@ async def check(settings: Settings, warn: Warn) -> None:
         check_sqlite()
         _check_writable(store.path, "store")
     if settings.ssh_port:
-        _check_host_key(host_key_path(settings, store))
+        await asyncio.to_thread(_check_host_key, host_key_path(settings, store))
     operator_key(settings, warn, _check_operator_key)
 
 
@@ -103,13 +104,20 @@ def _check_operator_key(path: Path) -> None:
 
 
 def _check_host_key(path: Path) -> None:
-    """Only the door can tell whether it is a key."""
     if not os.path.exists(path):
         _check_writable(path, "ssh host key")
-    elif not os.access(path, os.R_OK):
-        raise StartupError(f"This user cannot read the ssh host key {path}.")
-    else:
-        keys.check_private(path, "ssh host key")
+        return
+    keys.check_private(path, "ssh host key")
+    import asyncssh  # a heavy import, which is why this runs in a thread
+
+    try:
+        asyncssh.read_private_key(path)
+    except OSError as error:
+        raise StartupError(f"Cannot read the ssh host key {path}: {error.strerror}.") from None
+    except ValueError:
+        raise StartupError(
+            f"The ssh host key {path} is not a private key without a passphrase."
+        ) from None
 
 
 def _check_writable(path: Path, what: str) -> None:

@@ -10,6 +10,7 @@ import sys
 from contextlib import ExitStack
 from urllib.request import ProxyHandler, build_opener
 
+import asyncssh
 import pytest
 from click.testing import CliRunner
 
@@ -157,6 +158,19 @@ def test_check_finds_what_would_stop_the_server(flags, words, tmp_path, monkeypa
     (tmp_path / "text").chmod(0o644)
     ran = check(*flags.split())
     assert ran.exit_code and words in ran.output
+
+
+def test_check_reads_the_ssh_host_key(tmp_path):
+    key = asyncssh.generate_private_key("ssh-ed25519")
+    (file := tmp_path / "key").touch(0o600)
+    for data, words in (
+        (key.export_private_key(), "are valid"),
+        (key.export_private_key("pkcs8-pem", "sesame"), "not a private key"),
+        (key.export_public_key(), "not a private key"),
+        (b"", "not a private key"),
+    ):
+        file.write_bytes(data)
+        assert words in check("--ssh-port", 2222, "--ssh-host-key", file).output
 
 
 def test_check_opens_no_database_and_passes_on_warnings():
