@@ -32,7 +32,7 @@ from holecard_server.mailbox import Mailbox
 from holecard_server.net.bans import Bans
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
-from holecard_server.preflight import NO_TLS, check_together, choose_store, operator_key
+from holecard_server.preflight import NO_TLS, check, check_together, choose_store, operator_key
 from holecard_server.ssh import door as ssh_door
 from holecard_server.storage.choose import is_postgresql
 from holecard_server.storage.codec import Unreadable
@@ -117,17 +117,19 @@ class Server:
 
     # SIGHUP
 
-    def reload_settings(self, read: Callable[[], Settings]) -> None:
+    async def reload_settings(self, read: Callable[[], Settings]) -> None:
         """Take all that needs no restart. If anything is wrong, nothing changes."""
         try:
             fresh = read()
             fresh = replace(fresh, password=keys.read_password(fresh))
             check_together(fresh)
+            if need_restart := reload.needing_restart(self._limits, fresh):
+                await check(fresh, warn=lambda _: None)  # or the mistake would show only then
         except (OptionError, StartupError) as error:
             log.error("settings_kept", reason=str(error))
             return
-        changes = reload.update(self._limits, fresh)
-        if changes.made:  # a renewed certificate alone need not wake every table
+        changed = reload.update(self._limits, fresh)
+        if changed:  # a renewed certificate alone need not wake every table
             self._connections.limits_changed()
             self._lobby.post(LimitsChanged())
             self._lobby.post(OpenHouseTables())
@@ -135,9 +137,9 @@ class Server:
             self.ssh_door.set_limits(self._limits)
         for warning in fresh.warnings:
             log.warning("warning", message=warning)
-        if changes.need_restart:
-            log.warning("restart_needed", settings=changes.need_restart)
-        log.info("settings_reloaded", changed=changes.made)
+        if need_restart:
+            log.warning("restart_needed", settings=need_restart)
+        log.info("settings_reloaded", changed=changed)
 
     def reload_certificate(self) -> None:
         """For new connections. If the files are wrong, the old certificate stays."""

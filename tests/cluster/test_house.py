@@ -10,9 +10,8 @@ from tests.support import running
 QUICK = {"lease_s": 1.5}
 
 
-def reload(node, *tables):
-
-    node.reload_settings(lambda: replace(node.settings, house_tables=tables))
+async def reload(node, *tables):
+    await node.reload_settings(lambda: replace(node.settings, house_tables=tables))
 
 
 async def listed(player):
@@ -41,11 +40,11 @@ async def test_it_changes_once_no_node_lists_it_as_it_was(nodes, runs_it):
     if runs_it == "a node that lists it":
         listing.append(first)
     else:
-        reload(first)
+        await reload(first)
 
     for node in listing:
         assert await listed(ana) == [(code, 6)]
-        reload(node, strip(decks=2))
+        await reload(node, strip(decks=2))
     for node in listing:
         await until_listed(await nodes.player(node), [(code, 2)])
     await ana.join(code)

@@ -43,7 +43,7 @@ async def _serve(settings: Settings, reread: Callable[[], Settings]) -> bool:
         failure.add_done_callback(lambda _: happened.put_nowait("fault"))
         while (event := await happened.get()) == "reload":
             try:
-                server.reload_settings(reread)
+                await server.reload_settings(reread)
                 server.reload_certificate()
             except Exception as error:
                 logs.log_fault("reload_fault", error)

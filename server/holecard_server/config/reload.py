@@ -1,7 +1,5 @@
 """Which settings a running server can change, and changing them."""
 
-from typing import NamedTuple
-
 from msgspec.structs import force_setattr
 
 from holecard_server.config.settings import SETTINGS, Settings
@@ -12,22 +10,19 @@ NEED_RESTART = tuple(
 )
 
 
-class Changes(NamedTuple):
+def needing_restart(running: Settings, fresh: Settings) -> list[str]:
     """Names alone, since a value may be a secret."""
-
-    made: list[str]
-    need_restart: list[str]
+    return [key for key in _changed(running, fresh) if key in NEED_RESTART]
 
 
-def update(running: Settings, fresh: Settings) -> Changes:
+def update(running: Settings, fresh: Settings) -> list[str]:
     """Change `running` in place: all of a server reads that one object, at no cost to a move."""
-    changes = Changes([], [])
-    for key in Settings.__struct_fields__:
-        if key == "warnings" or getattr(running, key) == getattr(fresh, key):
-            continue
-        if key in NEED_RESTART:
-            changes.need_restart.append(key)
-        else:
-            force_setattr(running, key, getattr(fresh, key))
-            changes.made.append(key)
-    return changes
+    made = [key for key in _changed(running, fresh) if key not in NEED_RESTART]
+    for key in made:
+        force_setattr(running, key, getattr(fresh, key))
+    return made
+
+
+def _changed(running: Settings, fresh: Settings) -> list[str]:
+    keys = (key for key in Settings.__struct_fields__ if key != "warnings")
+    return [key for key in keys if getattr(running, key) != getattr(fresh, key)]

@@ -12,7 +12,7 @@ from tests.sim.world import simulated
 
 
 async def reload(world, **settings):
-    world.server.reload_settings(lambda: replace(world.settings, **settings))
+    await world.server.reload_settings(lambda: replace(world.settings, **settings))
     await world.wait()
 
 
@@ -51,7 +51,17 @@ async def test_what_needs_a_restart_is_named_each_time_and_the_rest_is_taken(wor
         await world.player("Ben")
 
 
-@pytest.mark.parametrize("wrong", [{"password_file": "missing"}, {"proxy_port": 2122}, None])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"password_file": "missing"},
+        {"proxy_port": 2122},
+        {"tls_cert": "missing"},
+        {"store": "mysql://db/game"},
+        {"operator_key": f"{__file__}/key"},
+        None,
+    ],
+)
 @simulated
 async def test_bad_settings_change_nothing(world, wrong):
     def read():
@@ -60,7 +70,7 @@ async def test_bad_settings_change_nothing(world, wrong):
         return replace(world.settings, connections=1, **wrong)
 
     await world.start()
-    world.server.reload_settings(read)
+    await world.server.reload_settings(read)
     assert logged(world, "settings_kept") and not logged(world, "settings_reloaded")
     await seated(world, 2)
 

@@ -18,7 +18,7 @@ def strip(decks=6, **settings):
 
 async def reload(world, *tables):
     world.settings = replace(world.settings, house_tables=tables)
-    world.server.reload_settings(lambda: world.settings)
+    await world.server.reload_settings(lambda: world.settings)
     await world.wait()
 
 
