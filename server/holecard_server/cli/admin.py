@@ -29,6 +29,7 @@ from holecard_server.storage.choose import is_postgresql
 
 _WAIT_S = 60.0  # a backup may take a while
 _WIDEST = 60  # a longer cell pushes its own row along, and no other
+_NO_CHECK_TIME = 0x200000  # OpenSSL's X509_V_FLAG_NO_CHECK_TIME
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
 
 
@@ -257,10 +258,20 @@ def _target(server: str | None, key: str | None, ca: str | None, config: Path | 
     tls = ssl.create_default_context(cafile=ca) if address.tls else None
     if tls and not server and not ca:
         # Its public name is not the one dialled here, so trust the very certificate that it serves.
-        tls = ssl.create_default_context(cafile=settings.tls_cert)
-        tls.check_hostname = False
-        tls.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+        tls = _trusting_only(settings.tls_cert)
     return _Target(address, keys.operator_key_path(key or settings.operator_key), tls)
+
+
+def _trusting_only(certificate: str) -> ssl.SSLContext:
+    """Even once it has expired, which is when the operator most needs to get in."""
+    try:
+        tls = ssl.create_default_context(cafile=certificate)
+    except OSError as error:
+        reason = "it holds none" if isinstance(error, ssl.SSLError) else error.strerror
+        raise ValueError(f"Cannot read the certificate in {certificate}: {reason}.") from None
+    tls.check_hostname = False
+    tls.verify_flags = ssl.VerifyFlags(ssl.VERIFY_X509_PARTIAL_CHAIN | _NO_CHECK_TIME)
+    return tls
 
 
 def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Report:
@@ -283,6 +294,9 @@ def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Re
             reply = wire.from_server(lines.readline(SERVER_LINE_BYTES + 1).removesuffix(b"\n"))
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", None) or error
+        pinned = target.tls and not target.tls.check_hostname
+        if pinned and isinstance(error, ssl.SSLCertVerificationError):
+            reason = "its certificate is not the one in tls_cert. If that is new, send it SIGHUP"
         raise click.ClickException(f"Cannot reach {target.address}: {reason}.") from None
     except Refusal:
         reply = None

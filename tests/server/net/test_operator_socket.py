@@ -3,8 +3,10 @@
 import asyncio
 import shutil
 import socket
+from datetime import datetime
 
 import pytest
+import trustme
 
 from holecard_server.config.keys import operator_key_path, read_operator_key
 from holecard_server.net import operator_socket
@@ -48,6 +50,19 @@ async def test_its_tls_is_verified_as_the_ports_is(tmp_path):
     async with serving(tls_cert=Certificate(tmp_path).path) as server:
         said = await admin("status", "--server", f"tls://{server.address}", status=1)
         assert "certificate verify failed" in said
+
+
+async def test_an_expired_certificate_does_not_keep_it_out_but_another_does(tmp_path):
+    file = tmp_path / "cert.pem"
+    expired = trustme.CA().issue_cert("cards.example", not_after=datetime(2001, 1, 1))
+    expired.private_key_and_cert_chain_pem.write_to_path(file)
+    async with serving(tls_cert=str(file)) as server:
+        (config := tmp_path / "toml").write_text(f'port = {server.port}\ntls_cert = "cert.pem"')
+        assert "connections" in await admin("status", "--config", config)
+        Certificate(tmp_path)
+        assert "send it SIGHUP" in await admin("status", "--config", config, status=1)
+        file.write_text("half written")
+        assert "cert.pem: it holds none" in await admin("status", "--config", config, status=2)
 
 
 async def test_wrong_keys_from_the_same_address_do_not_keep_it_out():
