@@ -132,7 +132,8 @@ from holecard_server.storage.sqlite.store import SqliteStore
 async def main():
     store = SqliteStore(sys.argv[1])
     await store.open()
-    accounts = [Account(os.urandom(8).hex(), "", f"n{n}", b"", "guest", 1) for n in range(3000)]
+    wide = "x" * 200  # so that few rows fill enough pages to need the file
+    accounts = [Account(os.urandom(8).hex(), wide, f"n{n}", b"", "guest", 1) for n in range(3000)]
     for account in accounts:
         await store.add_account(account, 0)
         account.expires_at = 5
