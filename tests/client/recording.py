@@ -22,6 +22,7 @@ from holecard_client.history.verify import verify
 from holecard_protocol.rules import PRESETS
 from holecard_server.cli.replay import replay_lines
 from holecard_server.server import Server
+from tests.support import until
 
 CREDITS = TableSettings(stakes=Stakes(min_bet=5))
 
@@ -34,12 +35,6 @@ def seed_everything(monkeypatch, seed=1):
     # A stalled machine must not make anyone late.
     monkeypatch.setattr("holecard_server.engine.shoe.ENTROPY_WAIT_S", 60)
     monkeypatch.setattr("holecard_server.engine.betting.REDEAL_S", 60)
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():
-            await asyncio.sleep(0.001)
 
 
 class Recording(Client):

@@ -1,27 +1,14 @@
 """Nodes and players for tests of a cluster."""
 
 import asyncio
-import inspect
 from contextlib import AsyncExitStack
 from functools import partial
 
-from click.testing import CliRunner
-
 from holecard_client import Client, Refused, TableSettings, replies
 from holecard_protocol.table import Stakes
-from holecard_server.cli import main
-from tests.support import running, serving
+from tests.support import running, serving, until
 
 UNHURRIED = TableSettings(stakes=Stakes(), decision_s=0)
-
-
-async def until(condition, wait_s=40):
-    async with asyncio.timeout(wait_s):
-        while True:
-            result = condition()
-            if result := await result if inspect.isawaitable(result) else result:
-                return result
-            await asyncio.sleep(0.02)
 
 
 async def until_running(nodes, counts):
@@ -29,12 +16,6 @@ async def until_running(nodes, counts):
         return await running(*nodes) == counts
 
     await until(running_so)
-
-
-async def admin(*args, status=0):
-    ran = await asyncio.to_thread(CliRunner().invoke, main, ["admin", *map(str, args)])
-    assert ran.exit_code == status, (ran.output, ran.exception)
-    return ran.output.strip()
 
 
 async def through_outages(call, *args):

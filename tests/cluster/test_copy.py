@@ -5,8 +5,8 @@ import pytest
 
 from holecard_client import Refused
 from tests.cluster.ledger import query
-from tests.cluster.nodes import admin
 from tests.server.storage.postgres import PASSWORD
+from tests.support import admin
 
 
 @pytest.fixture

@@ -14,9 +14,10 @@ from holecard_protocol.table import Stakes
 from holecard_server.storage.postgres.store import PostgresStore
 from tests.cluster import ledger
 from tests.cluster.ledger import query
-from tests.cluster.nodes import until, until_running
+from tests.cluster.nodes import until_running
 from tests.e2e.process import server_process
 from tests.server.storage.postgres import PASSWORD, free_port
+from tests.support import until
 
 _OWNERS = "SELECT id, node, epoch FROM holecard.tables ORDER BY id"
 

@@ -3,9 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.cluster.nodes import until
 from tests.server.table.test_house import strip
-from tests.support import running
+from tests.support import running, until
 
 QUICK = {"lease_s": 1.5}
 

@@ -9,7 +9,7 @@ from holecard_client import Refused, replies
 from holecard_protocol.requests import PAGE_PLAYERS
 from holecard_server.cluster import orders
 from tests.cluster.ledger import query
-from tests.cluster.nodes import admin, until
+from tests.support import admin, until
 
 
 @pytest.fixture

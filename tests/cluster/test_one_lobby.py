@@ -12,9 +12,8 @@ from holecard_protocol.rules import Rules
 from holecard_server.config.settings import HouseTable
 from holecard_server.errors import StartupError
 from tests.cluster.ledger import query
-from tests.cluster.nodes import admin, until
 from tests.server.storage.postgres import PASSWORD, free_port
-from tests.support import running
+from tests.support import admin, running, until
 
 
 @pytest.fixture

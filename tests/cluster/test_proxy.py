@@ -1,8 +1,8 @@
 """A cluster whose nodes are each behind haproxy."""
 
-from tests.cluster.nodes import until
 from tests.e2e.process import free_port
 from tests.haproxy import haproxy
+from tests.support import until
 
 
 async def test_redirects_and_hand_overs_lead_through_the_proxy(nodes, tmp_path):

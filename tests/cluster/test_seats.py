@@ -4,7 +4,7 @@ import asyncio
 
 from holecard_protocol import wire
 from holecard_protocol.requests import Hello, Join
-from tests.cluster.nodes import until
+from tests.support import until
 
 
 async def seats_of(node, name):

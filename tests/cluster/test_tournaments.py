@@ -12,8 +12,9 @@ from holecard_protocol import requests as r
 from holecard_protocol.tournament import TournamentSettings
 from tests.cluster import ledger
 from tests.cluster.ledger import query
-from tests.cluster.nodes import admin, until, until_running
+from tests.cluster.nodes import until_running
 from tests.cluster.test_faults import freeze_in_a_statement, process
+from tests.support import admin, until
 
 _NODES_IN_USE = "SELECT DISTINCT node FROM holecard.tables WHERE closed_at IS NULL"
 

@@ -9,8 +9,7 @@ import pytest
 from holecard_client import Client, TournamentSettings
 from holecard_protocol.shuffle import shuffled
 from tests.client.recording import assert_replays, deals_of, seed_everything, verified
-from tests.cluster.nodes import until
-from tests.support import serving
+from tests.support import serving, until
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NAMES = ["bot", "counter", "raw_bot"]

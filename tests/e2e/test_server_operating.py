@@ -17,9 +17,9 @@ from click.testing import CliRunner
 from holecard_client import Client, Refused
 from holecard_server.cli import main
 from holecard_server.telemetry.log_writer import WAITING_LINES
-from tests.cluster.nodes import admin, until
 from tests.e2e.process import free_port, logged, server_process
 from tests.server.net.sockets import Certificate
+from tests.support import admin, until
 
 
 @pytest.fixture(params=["uvloop", "asyncio"])

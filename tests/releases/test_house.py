@@ -11,7 +11,7 @@ from holecard_server.config.sources import gather
 from holecard_server.server import Server
 from holecard_server.table.house_tables import house_key
 from holecard_server.telemetry import logs
-from tests.cluster.nodes import until
+from tests.support import until
 
 RELEASES = [toml.parent for toml in Path(__file__).parents[1].glob("data/formats/*/server.toml")]
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)

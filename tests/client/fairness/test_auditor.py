@@ -13,15 +13,8 @@ from holecard_protocol.shuffle import digest, shuffled
 from holecard_protocol.table import Share
 from holecard_server.engine import shoe
 from holecard_server.engine.table import Table
-from tests.client.recording import (
-    CREDITS,
-    assert_replays,
-    recording,
-    seed_everything,
-    until,
-    verified,
-)
-from tests.support import serving, stack_shoe
+from tests.client.recording import CREDITS, assert_replays, recording, seed_everything, verified
+from tests.support import serving, stack_shoe, until
 
 OTHER = "ab" * 32
 RUNS_DRY = {"decks": 1, "penetration": 90}

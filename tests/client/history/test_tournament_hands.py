@@ -14,11 +14,10 @@ from tests.client.recording import (
     recording,
     run_verify,
     seed_everything,
-    until,
 )
 from tests.client.test_tournaments import entered
 from tests.sim.world import simulated
-from tests.support import serving
+from tests.support import serving, until
 
 
 async def test_hands_carry_the_button_and_hold_up_even_when_picked_up_midway(monkeypatch, tmp_path):

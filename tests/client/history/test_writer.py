@@ -15,10 +15,9 @@ from tests.client.recording import (
     recording,
     run_verify,
     seed_everything,
-    until,
     verified,
 )
-from tests.support import serving, stack_shoe
+from tests.support import serving, stack_shoe, until
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 import pytest_asyncio
 from msgspec.structs import asdict, force_setattr, replace
 
-from tests.cluster.nodes import until
 from tests.e2e.ssh.openssh import new_key, serving_ssh
+from tests.support import until
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,10 +10,9 @@ import psutil
 import pytest
 
 from holecard_client import Client, Refused, Rules, Stakes, TableSettings
-from tests.cluster.nodes import admin, until
 from tests.e2e.ssh.openssh import LOBBY, new_key, visitor, without_terminal
 from tests.e2e.terminal import CTRL_U, CTRL_Z, ENTER, ESC, answer, pasted, seated
-from tests.support import stack_shoe
+from tests.support import admin, stack_shoe, until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 UNHURRIED = TableSettings(stakes=Stakes(), decision_s=0, listed=False)

@@ -8,11 +8,10 @@ import trustme
 
 from holecard_client import Client, Stakes, TableSettings
 from holecard_server.errors import StartupError
-from tests.cluster.nodes import until
 from tests.e2e import process
 from tests.e2e.ssh.openssh import LOBBY, serving_ssh, ssh_command, visitor
 from tests.e2e.terminal import ENTER, Terminal, console
-from tests.support import serving, stack_shoe
+from tests.support import serving, stack_shoe, until
 
 
 def has_ended(each):

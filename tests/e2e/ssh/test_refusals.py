@@ -9,9 +9,9 @@ import tempfile
 import psutil
 import pytest
 
-from tests.cluster.nodes import until
 from tests.e2e.process import free_port
 from tests.e2e.ssh.openssh import LOBBY, new_key, visitor, without_terminal
+from tests.support import until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 # A time limit can run out before the step under test is reached. The next one is then tried.

@@ -13,8 +13,8 @@ import trustme
 import uvloop
 
 from holecard_protocol.wire import unpack
-from tests.cluster.nodes import until
 from tests.sim.peer import line
+from tests.support import until
 
 LOOPS = {"asyncio": asyncio.new_event_loop, "uvloop": uvloop.new_event_loop}
 WAIT_S = 20

@@ -8,7 +8,6 @@ import structlog
 
 from holecard_server.net.entrance import REFUSALS_AT_ONCE, Entrance
 from holecard_server.net.ports import SCRAPES_AT_ONCE
-from tests.cluster.nodes import until
 from tests.e2e.process import free_port
 from tests.server.net.sockets import (
     Certificate,
@@ -21,7 +20,7 @@ from tests.server.net.sockets import (
 )
 from tests.sim.peer import line
 from tests.sim.world import simulated
-from tests.support import serving
+from tests.support import serving, until
 
 HALF_A_CLIENT_HELLO = b"\x16\x03\x01\x02\x00\x01"
 

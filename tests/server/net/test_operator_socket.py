@@ -13,9 +13,8 @@ from holecard_server.net import operator_socket
 from holecard_server.net.entrance import OPERATORS_AT_ONCE
 from holecard_server.net.pool import Pool
 from holecard_server.supervisor import Supervisor
-from tests.cluster.nodes import admin
 from tests.server.net.sockets import Certificate, Link, counted, on_each_loop, until_counted
-from tests.support import serving
+from tests.support import admin, serving
 
 
 def private_link(server):

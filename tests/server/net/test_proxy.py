@@ -12,7 +12,6 @@ from holecard_server.errors import StartupError
 from holecard_server.lobby.messages import BansChanged
 from holecard_server.net import proxy
 from holecard_server.storage.interface import Ban
-from tests.cluster.nodes import until
 from tests.e2e.process import free_port
 from tests.haproxy import haproxy
 from tests.server.net.sockets import (
@@ -24,7 +23,7 @@ from tests.server.net.sockets import (
     until_counted,
 )
 from tests.sim.peer import line
-from tests.support import serving
+from tests.support import serving, until
 
 SIGNATURE = b"\r\n\r\n\0\r\nQUIT\n"
 

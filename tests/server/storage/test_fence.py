@@ -11,8 +11,8 @@ from holecard_server.storage.postgres import store as module
 from holecard_server.storage.postgres.store import PostgresStore
 from tests.cluster import ledger
 from tests.cluster.ledger import query
-from tests.cluster.nodes import until
 from tests.server.storage.samples import account, entry, new_table, step
+from tests.support import until
 
 _WAITING = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
 

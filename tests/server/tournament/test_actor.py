@@ -11,14 +11,14 @@ from holecard_protocol.events import Closed
 from holecard_protocol.tournament import TournamentSettings
 from holecard_server.table import step as table_step
 from holecard_server.tournament import rules
-from tests.cluster.nodes import Player, admin, until
+from tests.cluster.nodes import Player
 from tests.cluster.test_tournaments import ask, latest
 from tests.e2e.process import free_port
 from tests.sim.entrants import Entrant, entered
 from tests.sim.scenes import STRANGER
 from tests.sim.tournaments import check_ending
 from tests.sim.world import simulated
-from tests.support import serving
+from tests.support import admin, serving, until
 
 IDLE = {"think_s": None}
 

@@ -8,7 +8,7 @@ from prompt_toolkit.application import get_app_or_none
 
 from holecard_client.console.displays import fullscreen
 from holecard_client.ssh.terminal import RemoteTerminal
-from tests.cluster.nodes import until
+from tests.support import until
 
 LIMITS = SimpleNamespace(ssh_paste_chars=100, ssh_keys_per_s=100)
 

@@ -9,8 +9,7 @@ from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.draw.frame import Size
 from holecard_server.engine import betting
 from tests.client.console.tables import text_of
-from tests.client.recording import until
-from tests.support import serving, stack_shoe
+from tests.support import serving, stack_shoe, until
 
 SIXTEEN_AGAINST_TWENTY = "Ts Td 6h Kc"
 
