@@ -4,19 +4,20 @@ Here a card is only its value, from 1 for an Ace to 10, and the order of a hand 
 """
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from holecard_client.odds.shoe import VALUES, Shoe
+from holecard_client.odds.shoe import ACE, BEST_TOTAL, SOFT_POINTS, VALUES, Shoe
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-# No hand has 32 cards of a value, so its counts are the digits of one number.
-_DIGITS = 32 ** np.arange(10, dtype=np.int64)
+# A hand's key is one number, whose digits are its counts of each value.
+_BASE = BEST_TOTAL + 1  # more than the most Aces that a hand can hold
+_DIGITS = _BASE ** np.arange(len(VALUES), dtype=np.int64)
 
 
 class Hands:
@@ -26,11 +27,11 @@ class Hands:
         keys = np.array([_DIGITS[first - 1] if first else 0])
         points = np.array([first])
         for value in VALUES:
-            copies = np.arange(21 // value + 1)[:, None]
+            copies = np.arange(BEST_TOTAL // value + 1)[:, None]
             points = points + copies * value
-            keys = (keys + copies * _DIGITS[value - 1])[points <= 21]
-            points = points[points <= 21]
-        counts = keys // _DIGITS[:, None] % 32
+            keys = (keys + copies * _DIGITS[value - 1])[points <= BEST_TOTAL]
+            points = points[points <= BEST_TOTAL]
+        counts = keys // _DIGITS[:, None] % _BASE
         order = np.argsort(counts.sum(axis=0), kind="stable")
         keys = keys[order]
         points = points[order]
@@ -38,9 +39,9 @@ class Hands:
         self.counts: Ints = np.ascontiguousarray(counts[:, order])
         """By value, then by hand: how many such cards the hand holds."""
         self.size: Ints = self.counts.sum(axis=0)
-        self.soft: Mask = (self.counts[0] > 0) & (points <= 11)
-        self.total: Ints = points + 10 * self.soft
-        self.busts: Mask = points + np.array(VALUES)[:, None] > 21
+        self.soft: Mask = (self.counts[ACE - 1] > 0) & (points + SOFT_POINTS <= BEST_TOTAL)
+        self.total: Ints = points + SOFT_POINTS * self.soft
+        self.busts: Mask = points + np.array(VALUES)[:, None] > BEST_TOTAL
         """By value, then by hand: whether drawing that card is a bust."""
 
         self._keys = np.sort(keys)
@@ -54,7 +55,7 @@ class Hands:
 
     def find(self, cards: Iterable[int]) -> int:
         """The place of a hand in the arrays."""
-        key = sum(32 ** (value - 1) for value in cards)
+        key = sum(_BASE ** (value - 1) for value in cards)
         return int(self._by_key[self._keys.searchsorted(key)])
 
     def left_in(self, shoe: Shoe) -> Floats:
@@ -68,6 +69,11 @@ class Hands:
 def hands_with(first: int) -> Hands:
     """`Hands(first)`, made once."""
     return Hands(first)
+
+
+def counts_of(cards: Sequence[int]) -> Ints:
+    """One hand as a column of `Hands.counts`."""
+    return np.array([[cards.count(value)] for value in VALUES])
 
 
 def at_least_one(cards: Floats) -> Floats:

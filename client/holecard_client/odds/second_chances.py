@@ -5,11 +5,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from holecard_client.odds.dealer import draws, final_totals
-from holecard_client.odds.hands import Floats, at_least_one
-from holecard_client.odds.shoe import Shoe
+from holecard_client.odds.dealer import FINAL_TOTALS, STANDS_ON, draws, final_totals
+from holecard_client.odds.hands import Floats, at_least_one, counts_of
+from holecard_client.odds.shoe import BEST_TOTAL, TEN, VALUES, Shoe
 
-_MOST_DISCARDS = 5  # one each at 12, 13, 14, 15 and 16
+_CAN_BUST_FROM = BEST_TOTAL - TEN + 1
+_MOST_DISCARDS = STANDS_ON - _CAN_BUST_FROM  # one at each total that can bust
 
 
 def cheating_shift(shoe: Shoe, left: Floats, up: int, hits_soft_17: bool) -> Floats:
@@ -26,7 +27,9 @@ def cheating_shift(shoe: Shoe, left: Floats, up: int, hits_soft_17: bool) -> Flo
 
 @functools.lru_cache(maxsize=64)
 def _effects_of_removal(shoe: Shoe, up: int, hits_soft_17: bool) -> tuple[Floats, Floats]:
-    left = np.maximum(np.array(shoe)[:, None] - np.eye(10, 11, k=1), 0.0)
+    """The shift for `shoe` itself, and by value what taking out one card adds to it."""
+    removed = np.eye(len(VALUES), 1 + len(VALUES), k=1)  # no card, and then each value in turn
+    left = np.maximum(np.array(shoe)[:, None] - removed, 0.0)
     shifts = cheated_totals(left, up, hits_soft_17) - final_totals(left, up, hits_soft_17)
     return shifts[:, :1], shifts[:, 1:] - shifts[:, :1]
 
@@ -38,18 +41,18 @@ def cheated_totals(left: Floats, up: int, hits_soft_17: bool) -> Floats:
     many cards were thrown away, and not which.
     """
     discards = np.arange(_MOST_DISCARDS + 1)[:, None]
-    finals = np.zeros((5, len(discards), left.shape[1]))
+    finals = np.zeros((len(FINAL_TOTALS), len(discards), left.shape[1]))
     reached: dict[int, Floats] = defaultdict(lambda: np.zeros(finals.shape[1:]))
     reached[0][0] = 1
-    for number, (drawn, hard_total, onward, final) in enumerate(draws(up, hits_soft_17)):
-        stock = left - np.bincount(drawn or [0], minlength=11)[1:, None]
+    for number, (drawn, total, is_soft, onward, final) in enumerate(draws(up, hits_soft_17)):
+        stock = left - counts_of(drawn)
         in_shoe = at_least_one(stock.sum(axis=0) - discards)
         each_card = reached.pop(number) / in_shoe
-        if hard_total is not None and hard_total >= 12:
-            busting = stock[21 - hard_total :].sum(axis=0) - discards
+        if not is_soft and total >= _CAN_BUST_FROM:
+            busting = stock[BEST_TOTAL - total :].sum(axis=0) - discards
             each_card[1:] += (each_card * busting)[:-1] / in_shoe[1:]
-        for value, total in final:
-            finals[total - 17] += each_card * stock[value - 1]
+        for value, final_total in final:
+            finals[final_total - STANDS_ON] += each_card * stock[value - 1]
         for value, hand in onward:
             reached[hand] += each_card * stock[value - 1]
     totals: Floats = finals.sum(axis=1)

@@ -4,7 +4,7 @@ Here a card is only its value, from 1 for an Ace to 10.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from holecard_protocol.cards import POINTS, parse_card
 from holecard_protocol.rules import Rules
@@ -17,6 +17,10 @@ Seen = str | Iterable[str]
 ACE = 1
 TEN = 10
 VALUES = range(ACE, TEN + 1)
+SUITS = 4
+BEST_TOTAL = 21
+SOFT_POINTS = 10
+"""What an Ace adds to a total by counting 11."""
 
 _VALUE_OF_RANK = dict(zip("A23456789TJQK", (*VALUES, TEN, TEN, TEN), strict=True))
 _ROUND_POINTS = 41  # a hand of 20, a dealer's two cards, and one more card to hit
@@ -49,9 +53,18 @@ def value_name(value: int) -> str:
     return "A" if value == ACE else str(value)
 
 
+def total_of(values: Sequence[int]) -> tuple[int, bool]:
+    """The total of a hand, and whether it is soft."""
+    points = sum(values)
+    is_soft = ACE in values and points + SOFT_POINTS <= BEST_TOTAL
+    return points + SOFT_POINTS * is_soft, is_soft
+
+
 def fresh_shoe(rules: Rules) -> Shoe:
     """The shoe just after a shuffle."""
-    return (4 * rules.decks,) * 9 + ((12 if rules.spanish_21 else 16) * rules.decks,)
+    of_a_rank = SUITS * rules.decks
+    ten_ranks = "JQK" if rules.spanish_21 else "TJQK"
+    return tuple(of_a_rank * (len(ten_ranks) if value == TEN else 1) for value in VALUES)
 
 
 def without(shoe: Shoe, values: Iterable[int]) -> Shoe:
