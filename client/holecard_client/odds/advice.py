@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from holecard_client.odds.moves import Spot, dealt
+from holecard_client.odds.moves import EVEN_MONEY, LOSS, SURRENDER, Spot, dealt
 from holecard_client.odds.prizes import suit_premium
 from holecard_client.odds.shoe import (
     ACE,
+    BEST_TOTAL,
     Seen,
     Shoe,
     fresh_shoe,
@@ -67,7 +68,7 @@ def best_move(
     if len(cards) < 2:
         raise ValueError("A hand has at least two cards.")
     values = list(map(value_of, cards))
-    if sum(values) > 21:
+    if sum(values) > BEST_TOTAL:
         raise ValueError(f"{' '.join(cards):.60} is over 21, so there is no move to make.")
     up = value_of(up_card)
     in_order = (values[0], *sorted(values[1:])) if hands > 1 else tuple(sorted(values))
@@ -120,7 +121,7 @@ def _returns(
     if not actions:
         raise ValueError("There are no actions to choose from.")
     if rules.spanish_21 and len(cards) > 2 and set(actions) == {"stand", "surrender"}:
-        rescue = {"stand": 2 * spot.after_peek("stand"), "surrender": -1.0}
+        rescue = {"stand": 2 * spot.after_peek("stand"), "surrender": LOSS}
         return {move: rescue[move] for move in actions}
     for move in actions:
         if move not in _MOVES:
@@ -144,8 +145,8 @@ def _offer(spot: Spot, actions: tuple[str, ...]) -> dict[str, float]:
         raise ValueError("Only a blackjack is offered even_money.")
     decline = max(spot.before_peek(move, declined=True) for move in spot.legal())
     taken = {
-        "surrender": -0.5,
-        "even_money": 1.0,
+        "surrender": SURRENDER,
+        "even_money": EVEN_MONEY,
         "insurance": decline + spot.insurance,
     }
     return {action: taken.get(action, decline) for action in actions}

@@ -14,9 +14,12 @@ MARK = "*"
 """A cell that ends in this stands out."""
 
 _GUTTER = "  "
+# These are among the 256 colours of a terminal.
 # Black on a pale ground reads the same on a light terminal and a dark one.
 _GROUNDS = {"H": 253, "S": 222, "D": 114, "P": 117, "U": 217}
 _MARKED_GROUND = 160
+_BLACK = 16
+_WHITE = 231
 
 
 def echo(lines: Iterable[str]) -> None:
@@ -53,9 +56,9 @@ def _width(lines: list[str]) -> int:
 
 def _paint(cell: str) -> str:
     if MARK in cell:
-        return click.style(cell, fg=231, bg=_MARKED_GROUND, bold=True)
+        return click.style(cell, fg=_WHITE, bg=_MARKED_GROUND, bold=True)
     ground = _GROUNDS.get(cell.strip()[0])
-    return click.style(cell, fg=16, bg=ground) if ground else cell
+    return click.style(cell, fg=_BLACK, bg=ground) if ground else cell
 
 
 def legend() -> list[str]:

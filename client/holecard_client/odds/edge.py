@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from holecard_client.odds.moves import Spot
+from holecard_client.odds.moves import EVEN_MONEY, Spot
 from holecard_client.odds.shoe import (
     ACE,
+    BEST_TOTAL,
+    SUITS,
     TEN,
     VALUES,
     Seen,
@@ -18,6 +20,7 @@ from holecard_client.odds.shoe import (
     fresh_shoe,
     read_seen,
     shoe_after,
+    total_of,
     value_name,
 )
 from holecard_protocol.rule_names import RulesLike, as_rules
@@ -95,8 +98,8 @@ def column(rules: Rules, shoe: Shoe, up: int) -> Column:
             for move, value in returns.items():
                 cells[row_of(cards)][move] += chance * value
     if ("pair", TEN) in cells:  # the hard totals that no two different values make
-        cells["hard", 20] = {m: v for m, v in cells["pair", TEN].items() if m != "split"}
-    cells["hard", 21] = {"stand": 0.0}
+        cells["hard", TEN + TEN] = {m: v for m, v in cells["pair", TEN].items() if m != "split"}
+    cells["hard", BEST_TOTAL] = {"stand": 0.0}
     return Column(-100 * net, {row: _ranked(returns) for row, returns in cells.items()})
 
 
@@ -104,28 +107,28 @@ def row_of(cards: Sequence[int], *, as_pair: bool = True) -> Row:
     """Where the chart has a hand of these values. A pair may be looked up by its total."""
     if as_pair and len(cards) == 2 and cards[0] == cards[1]:
         return "pair", cards[0]
-    points = sum(cards)
-    return ("soft", points + 10) if ACE in cards and points <= 11 else ("hard", points)
+    total, is_soft = total_of(cards)
+    return "soft" if is_soft else "hard", total
 
 
 def _chance_of_deal(shoe: Shoe, cards: tuple[int, int], up: int) -> float:
     dealt = (up, *cards)
     ways = math.prod(math.perm(shoe[value - 1], dealt.count(value)) for value in set(dealt))
-    return (1 if cards[0] == cards[1] else 2) * ways / math.perm(sum(shoe), 3)
+    return (1 if cards[0] == cards[1] else 2) * ways / math.perm(sum(shoe), len(dealt))
 
 
 def _best_return(spot: Spot, returns: dict[str, float]) -> float:
     """What a deal returns with the best answer to each offer, and then the best move."""
     rules = spot.rules
     if spot.up == ACE and spot.is_natural and rules.even_money:
-        return max(*returns.values(), 1.0)
+        return max(*returns.values(), EVEN_MONEY)
     if spot.up == ACE and rules.insurance and spot.insurance > 0:
         insured = max(spot.before_peek(move, declined=True) for move in returns) + spot.insurance
         returns = returns | {"insurance": insured}
     best = max(returns.values())
-    if spot.cards == (TEN, TEN) and not rules.split_any_tens:
+    if spot.cards == (TEN, TEN) and not rules.split_any_tens:  # only some of them are pairs
         tens = fresh_shoe(rules)[TEN - 1]
-        same_rank = (4 * rules.decks - 1) / (tens - 1)
+        same_rank = (SUITS * rules.decks - 1) / (tens - 1)
         unsplit = max(value for move, value in returns.items() if move != "split")
         return unsplit + same_rank * (best - unsplit)
     return best

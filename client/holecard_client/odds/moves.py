@@ -1,13 +1,20 @@
 """The moves open to one hand, and what each returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from holecard_client.odds.dealer import BLACKJACK_HOLE
+from holecard_client.odds.hands import Floats
 from holecard_client.odds.play import Split, peeks, play
 from holecard_client.odds.prizes import NATURAL_PAYS
-from holecard_client.odds.shoe import ACE, TEN, Shoe, without
+from holecard_client.odds.shoe import ACE, TEN, VALUES, Shoe, without
 from holecard_client.odds.splits import most_hands, split_return
 from holecard_protocol.rules import Rules
+
+# Returns are in units of the original bet.
+LOSS = -1.0
+SURRENDER = -0.5
+EVEN_MONEY = 1.0
+_INSURANCE_STAKE = 0.5
+_INSURANCE_PAYS = 2
 
 
 def dealt(cards: Sequence[int], up: int, hands: int) -> list[int]:
@@ -58,38 +65,48 @@ class Spot:
         }
         return [move for move, is_allowed in allowed.items() if is_allowed]
 
+    def now(self, by_hand: Floats) -> float:
+        """This hand's figure in one of `play`'s arrays, once any peek has found no natural."""
+        return float(by_hand[self.place]) / self.goes_on
+
+    def after_a_card(self, by_hand: Floats, values: Iterable[int] = VALUES) -> float:
+        """As `now`, on average after the next card. A bust, or a card not in `values`, counts 0."""
+        hands = self.play.hands
+        left = without(self.shoe, dealt(self.cards, self.up, self.hands))
+        weighted = sum(
+            left[value - 1] * float(by_hand[hands.after[value - 1, self.place]])
+            for value in values
+            if not hands.busts[value - 1, self.place]
+        )
+        return weighted / sum(left) / self.goes_on
+
+    def chance_to_draw(self, value: int) -> float:
+        """The chance that the next card has this value, which must be no bust."""
+        return self.after_a_card(self.play.goes_on, [value])
+
     def after_peek(self, move: str) -> float:
         """What a move returns once any peek has shown that the dealer has no natural."""
         if not self.goes_on:
-            return -1.0  # every card that is left gives the dealer a natural
+            return LOSS  # every card that is left gives the dealer a natural
         if move == "surrender":
-            is_late = self.rules.surrender != "early" and not peeks(self.rules, self.up)
-            return -0.5 - 0.5 * self.dealer_natural * is_late
+            can_fail = self.rules.surrender != "early" and not peeks(self.rules, self.up)
+            fails = self.dealer_natural * can_fail
+            return (1 - fails) * SURRENDER + fails * LOSS
         if move == "split":
-            return (
-                split_return(
-                    self.rules,
-                    self.shoe,
-                    self.up,
-                    self.cards[0],
-                    self.hands,
-                    always_resplit=self._always_resplit,
-                )
-                / self.goes_on
+            returns = split_return(
+                self.rules,
+                self.shoe,
+                self.up,
+                self.cards[0],
+                self.hands,
+                always_resplit=self._always_resplit,
             )
+            return returns / self.goes_on
         if self.is_natural and move == "stand":
             wins = 1 if self.rules.spanish_21 else (1 - self.dealer_natural) / self.goes_on
             return NATURAL_PAYS[self.rules.blackjack_pays] * wins
-        returns = {"hit": self.play.hit, "stand": self.play.stand, "double": self.play.double}
-        return float(returns[move][self.place]) / self.goes_on
-
-    def chance_to_draw(self, value: int) -> float:
-        """The chance that the next card has this value, which is not one that a peek looks for."""
-        shoe = self.left
-        if not peeks(self.rules, self.up) or not shoe[value - 1]:
-            return shoe[value - 1] / sum(shoe)
-        holes = shoe[BLACKJACK_HOLE[self.up] - 1]
-        return shoe[value - 1] / sum(shoe) * (1 - holes / (sum(shoe) - 1)) / self.goes_on
+        by_move = {"hit": self.play.hit, "stand": self.play.stand, "double": self.play.double}
+        return self.now(by_move[move])
 
     def before_peek(self, move: str, *, declined: bool = False) -> float:
         """What a round returns from the deal, if this move is to be its first.
@@ -97,18 +114,14 @@ class Spot:
         `declined` says that any offer of early surrender has been turned down.
         """
         if move == "surrender" and self.rules.surrender == "early" and not declined:
-            return -0.5
+            return SURRENDER
         if self.is_natural:
             wins = 1 if self.rules.spanish_21 else 1 - self.dealer_natural
             return NATURAL_PAYS[self.rules.blackjack_pays] * wins
-        return self.goes_on * self.after_peek(move) - (1 - self.goes_on)
-
-    @property
-    def left(self) -> Shoe:
-        """The cards that the player has not seen."""
-        return without(self.shoe, dealt(self.cards, self.up, self.hands))
+        return self.goes_on * self.after_peek(move) + (1 - self.goes_on) * LOSS
 
     @property
     def insurance(self) -> float:
-        """What the side bet adds to the round: half a bet, at 2:1."""
-        return (3 * self.dealer_natural - 1) / 2
+        """What the side bet adds to the round."""
+        wins = self.dealer_natural
+        return _INSURANCE_STAKE * ((_INSURANCE_PAYS + 1) * wins - 1)

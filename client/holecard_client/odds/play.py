@@ -11,14 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holecard_client.odds.dealer import BLACKJACK_HOLE, final_totals_by_hand
+from holecard_client.odds.dealer import (
+    BLACKJACK_HOLE,
+    FINAL_TOTALS,
+    STANDS_ON,
+    final_totals_by_hand,
+)
 from holecard_client.odds.hands import Floats, Hands, Mask, at_least_one, hands_with
 from holecard_client.odds.prizes import prizes
 from holecard_client.odds.second_chances import cheating_shift
-from holecard_client.odds.shoe import ACE, TEN, Shoe, without
+from holecard_client.odds.shoe import ACE, BEST_TOTAL, TEN, VALUES, Shoe, without
 from holecard_protocol.rules import Rules
 
-_DOUBLING_TOTALS = {"any": (0, 20), "9-11": (9, 11), "10-11": (10, 11)}
+_DOUBLING_TOTALS = {"any": (0, BEST_TOTAL - 1), "9-11": (9, 11), "10-11": (10, 11)}
+_REFINEMENTS = 4  # of how often a split hand sets the dealer cheating
 
 
 class Split(NamedTuple):
@@ -31,6 +37,19 @@ class Split(NamedTuple):
     """How many hands the seat holds."""
 
 
+class Standing(NamedTuple):
+    """By hand: the chances if it takes no more cards. What they lack of `goes_on` is a push."""
+
+    dealer_busts: Floats
+    wins: Floats
+    loses: Floats
+
+    def returns(self, prize: Floats) -> Floats:
+        """For each unit staked. A win without a prize pays 1."""
+        returns: Floats = self.wins * np.maximum(prize, 1) - self.loses
+        return returns
+
+
 class Play(NamedTuple):
     """Each array has a place for each of `hands`. Returns are in units of the original bet."""
 
@@ -38,11 +57,12 @@ class Play(NamedTuple):
     may_hit: Mask
     may_double: Mask
     has_prize: Mask
-    finals: Floats
-    """By total from 17 to 21, then by hand: the chance that the dealer ends on it."""
     dealer_natural: Floats
     goes_on: Floats
     """The chance that no peek ends the round."""
+    busts: Floats
+    """The chance that the next card is a bust."""
+    standing: Standing
     stand: Floats
     hit: Floats
     double: Floats
@@ -67,19 +87,21 @@ def _play(rules: Rules, shoe: Shoe, up: int, split: Split | None) -> Play:
     if not rules.second_chances:
         return solver.solve(solver.finals)
     shift = cheating_shift(without(shoe, [up]), solver.left, up, rules.dealer_hits_soft_17)
-    provokes = solver.hands.total >= 17
+    provokes = solver.hands.total >= STANDS_ON
     if split is None:
         return solver.solve(solver.finals + shift * provokes)
     # One hand of 17 to 21 sets the dealer cheating against them all. How often another hand does
     # depends on how it is played, and that on how often the dealer cheats: go round to settle it.
     another_provokes = 0.5
-    for _ in range(4):
+    for _ in range(_REFINEMENTS):
         solved = solver.solve(solver.finals + shift * np.where(provokes, 1, another_provokes))
         another_provokes = 1 - (1 - solver.chance_to_end_on(provokes, solved)) ** (split.hands - 1)
     return solved
 
 
 class _Solver:
+    """Holds all that does not depend on the dealer's totals, since cheating changes those."""
+
     def __init__(self, rules: Rules, shoe: Shoe, up: int, split: Split | None) -> None:
         first = split.card if split else 0
         shoe = without(shoe, [up] + [first] * (split.others if split else 0))
@@ -87,21 +109,26 @@ class _Solver:
         self.hands = hands = hands_with(first)
         self.left = left = hands.left_in(shoe)
         self.finals = final_totals_by_hand(shoe, first, up, rules.dealer_hits_soft_17)
-        self.prize = prizes(rules, hands, split=bool(split), doubled=False)
-        self.doubled_prize = prizes(rules, hands, split=bool(split), doubled=True)
+        self.prize = prizes(rules, first, doubled=False)
+        self.doubled_prize = prizes(rules, first, doubled=True)
+        self.has_prize = self.prize > 0
 
         in_shoe = at_least_one(left.sum(axis=0))
-        is_hole = np.arange(1, 11)[:, None] == BLACKJACK_HOLE.get(up)
+        is_hole = np.array(VALUES)[:, None] == BLACKJACK_HOLE.get(up, 0)
         holes = (left * is_hole).sum(axis=0)
         self.natural = holes / in_shoe
         self.goes_on = 1 - self.natural * peeks(rules, up)
-        goes_on_after = 1 - (holes - is_hole) / at_least_one(in_shoe - 1) * peeks(rules, up)
-        self.bust = (left / in_shoe * hands.busts * goes_on_after).sum(axis=0)
-        self.draw = left / in_shoe * ~hands.busts
+        # These two are by the value of the next card, and then by hand.
+        next_card = left / in_shoe
+        goes_on_after = (
+            1 - (holes - is_hole) / at_least_one(in_shoe - 1) if peeks(rules, up) else 1.0
+        )
+        self.busts = (next_card * hands.busts * goes_on_after).sum(axis=0)
+        self.draw = next_card * ~hands.busts
 
         split_ace = rules.split_aces if first == ACE else "hit_or_double"
         low, high = _DOUBLING_TOTALS[rules.double_on]
-        self.may_hit = (hands.total < 21) & (self.prize == 0) & (split_ace != "one_card")
+        self.may_hit = (hands.total < BEST_TOTAL) & ~self.has_prize & (split_ace != "one_card")
         self.may_double = (
             (hands.size >= 2 if rules.spanish_21 else hands.size == 2)
             & (low <= hands.total)
@@ -112,46 +139,48 @@ class _Solver:
     def solve(self, finals: Floats) -> Play:
         """Work back from the longest hands, given the chances of the dealer's final totals."""
         hands = self.hands
-        stand = self._settle(finals, self.prize)
-        doubled = 2 * self._settle(finals, self.doubled_prize)
+        standing = self._standing(finals)
+        stand = standing.returns(self.prize)
+        doubled = 2 * standing.returns(self.doubled_prize)
         if self.rules.spanish_21:
             doubled = np.maximum(doubled, -self.goes_on)  # the rescue
-        double = (self.draw * doubled[hands.after]).sum(axis=0) - 2 * self.bust
+        double = (self.draw * doubled[hands.after]).sum(axis=0) - 2 * self.busts
         best = np.where(self.may_double, np.maximum(stand, double), stand)
         hit = np.empty_like(best)
         for some in reversed(hands.by_size):
             drawn = self.draw[:, some] * best[hands.after[:, some]]
-            hit[some] = drawn.sum(axis=0) - self.bust[some]
+            hit[some] = drawn.sum(axis=0) - self.busts[some]
             np.maximum(best[some], hit[some], out=best[some], where=self.may_hit[some])
         return Play(
-            hands,
-            self.may_hit,
-            self.may_double,
-            self.prize > 0,
-            finals,
-            self.natural,
-            self.goes_on,
-            stand,
-            hit,
-            double,
-            best,
+            hands=hands,
+            may_hit=self.may_hit,
+            may_double=self.may_double,
+            has_prize=self.has_prize,
+            dealer_natural=self.natural,
+            goes_on=self.goes_on,
+            busts=self.busts,
+            standing=standing,
+            stand=stand,
+            hit=hit,
+            double=double,
+            best=best,
         )
 
-    def _settle(self, finals: Floats, prize: Floats) -> Floats:
-        """What each hand returns for each unit staked, if it takes no more cards."""
-        against = np.sign(self.hands.total - np.arange(17, 22)[:, None])
+    def _standing(self, finals: Floats) -> Standing:
+        total = self.hands.total
         dealer_busts = 1 - finals.sum(axis=0)
-        plain = dealer_busts + (finals * against).sum(axis=0) - self.natural * against[-1]
-        without_natural = np.where(prize > 0, prize * (1 - self.natural), plain)
-        unseen_natural = self.natural - (1 - self.goes_on)
-        against_natural = np.where((prize > 0) & self.rules.spanish_21, prize, -1)
-        returns: Floats = without_natural + unseen_natural * against_natural
-        return returns
+        wins = dealer_busts + (finals * (FINAL_TOTALS[:, None] < total)).sum(axis=0)
+        pushes = (finals * (FINAL_TOTALS[:, None] == total)).sum(axis=0)
+        pushes -= self.natural * (total == BEST_TOTAL)  # a natural beats any other 21
+        # A prize loses only to a natural, and in Spanish 21 not even to that.
+        wins_prize = self.goes_on if self.rules.spanish_21 else 1 - self.natural
+        wins = np.where(self.has_prize, wins_prize, wins)
+        return Standing(dealer_busts, wins, self.goes_on - wins - pushes * ~self.has_prize)
 
     def chance_to_end_on(self, endings: Mask, solved: Play) -> float:
         """How often a split hand ends as one of `endings`, and is left to the dealer's total."""
         hands = self.hands
-        stands = endings & (self.prize == 0)
+        stands = endings & ~self.has_prize
         rescued = self.rules.spanish_21 & (2 * solved.stand < -self.goes_on)
         doubles = self.may_double & (solved.double == solved.best)
         hits = (self.may_hit & (solved.hit == solved.best)) | (hands.size == 1)

@@ -16,7 +16,7 @@ from holecard_protocol.rules import Rules
 # Resplits are slow to value, so they are skipped where splitting trails keeping the pair by more
 # than this many bets: further than the loss of two more cards from a deck can make up.
 _CLOSE_CALL = 0.05
-_DECK = 48
+_DECK = 48  # the cards in the smallest fresh shoe, one Spanish deck
 
 
 def most_hands(rules: Rules, card: int) -> int:
@@ -40,7 +40,8 @@ def split_return(
         chance = math.perm(rest[card - 1], matched) / math.perm(sum(rest), matched)
         one = play(rules, shoe, up, Split(card, hands + matched, held))
         left = without(rest, [card] * matched)
-        returns = sum(left[v - 1] * float(one.best[one.hands.after[v - 1, 0]]) for v in seconds)
+        by_second = one.best[one.hands.after[:, 0]].tolist()  # hand 0 is the split card alone
+        returns: float = sum(left[second - 1] * by_second[second - 1] for second in seconds)
         return chance * returns / sum(left)
 
     def deal(waiting: int, matched: int, missed: int, spare: int) -> float:
