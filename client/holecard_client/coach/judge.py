@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from holecard_client.coach.decisions import Decision, Hint, Judgment, Seen
 from holecard_client.coach.reasons import reason
-from holecard_client.odds import Advice, best_move
-from holecard_client.odds.advice import spot_of
+from holecard_client.odds import Advice
+from holecard_client.odds.advice import advise, spot_of
 from holecard_client.odds.edge import Row, column, row_of
 from holecard_client.odds.shoe import fresh_shoe, shoe_after
 from holecard_protocol.cards import POINTS
@@ -91,14 +91,8 @@ def _row(decision: Decision) -> Row:
 
 
 def _advice(decision: Decision, gone: list[str]) -> Advice:
-    return best_move(
-        decision.rules,
-        decision.cards,
-        decision.up,
-        decision.actions,
-        hands=decision.hands,
-        seen=gone,
-    )
+    rules = decision.rules
+    return advise(rules, decision.cards, decision.up, decision.actions, decision.hands, gone)
 
 
 def _advice_for_shoe(decision: Decision) -> tuple[list[str], Advice]:

@@ -61,10 +61,22 @@ def best_move(
     rules = as_rules(rules)
     if isinstance(cards, str) or isinstance(actions, str):
         raise ValueError("Give the cards and the actions as lists, such as ['As', '7d'].")
+    listed = None if actions is None else tuple(actions)
+    exact = list(map(read_card, cards))
+    return advise(rules, exact, read_card(up_card), listed, hands, read_seen(seen))
+
+
+def advise(
+    rules: Rules,
+    cards: Sequence[str],
+    up_card: str,
+    actions: tuple[str, ...] | None,
+    hands: int,
+    gone: Sequence[str],
+) -> Advice:
+    """`best_move` for cards that are exact already, as those from a table are."""
     if not isinstance(hands, int) or not 1 <= hands <= _MOST_HANDS:
         raise ValueError(f"A seat holds 1 to {_MOST_HANDS} hands, and not {hands!r}.")
-    cards = list(map(read_card, cards))
-    up_card = read_card(up_card)
     if len(cards) < 2:
         raise ValueError("A hand has at least two cards.")
     values = list(map(value_of, cards))
@@ -72,10 +84,8 @@ def best_move(
         raise ValueError(f"{' '.join(cards):.60} is over 21, so there is no move to make.")
     up = value_of(up_card)
     in_order = (values[0], *sorted(values[1:])) if hands > 1 else tuple(sorted(values))
-    listed = None if actions is None else tuple(actions)
-    gone = read_seen(seen)
     shoe = shoe_after(rules, gone, dealt(in_order, up, hands)) if gone else None
-    returns = dict(_returns(rules, shoe, in_order, up, listed, hands))
+    returns = dict(_returns(rules, shoe, in_order, up, actions, hands))
 
     # Only these two rules look past the values of the cards.
     if actions is None and cards[0][0] != cards[1][0] and not rules.split_any_tens:
