@@ -11,9 +11,10 @@ from holecard_client.coach.judge import cell_name, chart_moves
 from holecard_client.coach.record import Cell
 from holecard_client.odds import best_move, house_edge
 from holecard_client.odds.chart import MARK
+from holecard_client.odds.dealer import STANDS_ON
 from holecard_client.odds.edge import UP_CARDS, row_of
 from holecard_client.odds.play import peeks
-from holecard_client.odds.shoe import value_of
+from holecard_client.odds.shoe import ACE, BEST_TOTAL, value_of
 from holecard_protocol.cards import DECK, SUITS, Card, count
 from holecard_protocol.rules import Rules
 
@@ -75,7 +76,7 @@ class Drill:
         marked: dict[str, dict[str, str]] = defaultdict(dict)
         for kind, rows in house_edge(self._rules).chart.items():
             for name, letters in rows.items():
-                row = (kind, 1 if name == "A" else int(name))
+                row = (kind, ACE if name == "A" else int(name))
                 marked[kind][name] = " ".join(
                     cell + MARK * (cell_name(row, up) in weak)
                     for up, cell in zip(UP_CARDS, letters.split(), strict=True)
@@ -111,7 +112,7 @@ def _deals(rules: Rules) -> dict[str, list[str]]:
     for first, second, up in itertools.product(ranks, repeat=3):
         values = [value_of(first), value_of(second)]
         row = row_of(values, as_pair=first == second or rules.split_any_tens)
-        if row != ("soft", 21):
+        if row != ("soft", BEST_TOTAL):
             deals[cell_name(row, value_of(up))].append(first + second + up)
     return deals
 
@@ -121,6 +122,6 @@ def _stake(rules: Rules, deals: list[str]) -> float:
     *cards, up = (rank + SUITS[0] for rank in deals[0])
     returns = best_move(rules, cards, up).returns
     best, second, *_ = sorted(returns.values(), reverse=True)
-    as_the_dealer = returns["hit" if count(cards)[0] < 17 else "stand"]
+    as_the_dealer = returns["hit" if count(cards)[0] < STANDS_ON else "stand"]
     weight = _ANY_HAND * (2 if best - second < _CLOSE_CALL else 1) + best - as_the_dealer
     return min(weight, _MOST_WEIGHT) * math.sqrt(len(deals))

@@ -3,6 +3,7 @@
 from holecard_client.coach.decisions import Decision, total_name, value_name
 from holecard_client.odds import Advice
 from holecard_client.odds.chances import Chances, chances
+from holecard_client.odds.dealer import STANDS_ON
 from holecard_client.odds.moves import Spot
 from holecard_protocol.cards import total
 
@@ -42,10 +43,7 @@ def reason(decision: Decision, spot: Spot, advice: Advice, other: str) -> str:
         )
     odds = chances(spot)
     if best == "double":
-        return (
-            f"With one more card you win {_percent(odds.wins_with_one_card)} of the time and "
-            f"lose {_percent(odds.loses_with_one_card)}, so bet more."
-        )
+        return _why_double(decision, odds)
     if best == "stand":
         return _why_stand(decision, odds, other)
     return _why_not_double(odds) if other == "double" else _why_hit(decision, odds)
@@ -53,7 +51,7 @@ def reason(decision: Decision, spot: Spot, advice: Advice, other: str) -> str:
 
 def _why_stand(decision: Decision, odds: Chances, other: str) -> str:
     hand = total_name(decision.cards)
-    if total(decision.cards) < 17:
+    if total(decision.cards) < STANDS_ON:
         if odds.dealer_busts >= _WEAK_DEALER:
             return f"{_dealer_busts(decision, odds)}, so let them take the risk."
         return (
@@ -64,7 +62,11 @@ def _why_stand(decision: Decision, odds: Chances, other: str) -> str:
     if odds.busts:
         return f"{standing}, and another card busts you {_percent(odds.busts)} of the time."
     after = "After a double" if other == "double" else "With one more card"
-    return f"{standing}. {after} it wins {_percent(odds.wins_with_one_card)}."
+    # A card can win more often and still be worse, by turning pushes into losses.
+    return (
+        f"{standing} and loses {_percent(odds.loses_standing)}. {after} it wins "
+        f"{_percent(odds.wins_with_one_card)} and loses {_percent(odds.loses_with_one_card)}."
+    )
 
 
 def _why_hit(decision: Decision, odds: Chances) -> str:
@@ -82,8 +84,16 @@ def _why_hit(decision: Decision, odds: Chances) -> str:
     )
 
 
+def _why_double(decision: Decision, odds: Chances) -> str:
+    wins = f"With one more card you win {_percent(odds.wins_with_one_card)} of the time"
+    is_ahead = _reads_higher(odds.wins_with_one_card, odds.loses_with_one_card)
+    if decision.rules.spanish_21 and not is_ahead:
+        return f"{wins}, and after a bad card you can rescue half of the doubled bet."
+    return f"{wins} and lose {_percent(odds.loses_with_one_card)}, so bet more."
+
+
 def _why_not_double(odds: Chances) -> str:
-    if odds.loses_with_one_card >= odds.wins_with_one_card:
+    if _reads_higher(odds.loses_with_one_card, odds.wins_with_one_card):
         return (
             f"With one more card you lose {_percent(odds.loses_with_one_card)} of the time "
             f"and win {_percent(odds.wins_with_one_card)}, so keep the bet small."
@@ -106,6 +116,11 @@ def _dealer_busts(decision: Decision, odds: Chances) -> str:
 
 def _percent(chance: float) -> str:
     return f"{abs(chance):.0%}"  # a rounding error must not show as -0%
+
+
+def _reads_higher(chance: float, other: float) -> bool:
+    """As `_percent` shows them: 48% against 48% makes no case."""
+    return round(100 * chance) > round(100 * other)
 
 
 def _returns(advice: Advice, move: str, beside: str) -> str:
