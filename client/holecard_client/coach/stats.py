@@ -35,10 +35,12 @@ def stats_lines(stats: Stats, *, installed: bool = True) -> list[str]:
         lines.append(f"Accuracy: {accuracy(decisions, sums['mistakes'])}, with {right}.")
     if stats.stacks:
         bankroll = f"Bankroll: {format_credits(stats.stacks[-1])} credits."
-        lines += ["", f"{bankroll} Fresh starts: {sums['fresh_starts']:,}.", *plot(stats.stacks)]
+        lines += ["", f"{bankroll} Fresh starts: {sums['fresh_starts']:,}."]
+        if len(stats.stacks) > 1:  # the first is from before any round
+            lines += plot(stats.stacks)
     elif installed:
         lines.append("No bankroll yet: holecard --mode credits starts one.")
-    return [*lines, "", *_weeks(stats)]
+    return [*lines, "", *_weeks(stats)] if stats.weeks else lines
 
 
 def plot(stacks: Sequence[int]) -> list[str]:

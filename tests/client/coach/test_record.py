@@ -119,6 +119,11 @@ def test_any_bankroll_is_plotted_within_the_screen(stacks):
     assert ("*" in rows[0]) == (len(set(stacks)) > 1)
 
 
+def test_a_bankroll_has_no_plot_before_its_first_round(record):
+    record.add(Tally(stacks=[10_000]))
+    assert stats_lines(record.stats())[-1] == "Bankroll: 1,000 credits. Fresh starts: 0."
+
+
 def test_a_plot_shows_a_peak_of_one_round():
     top = plot([0] * 5000 + [990] + [0] * 5000)[0]
     assert top.split() == ["99", "|", "*"]
