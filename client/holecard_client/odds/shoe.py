@@ -3,6 +3,7 @@
 Here a card is only its value, from 1 for an Ace to 10.
 """
 
+import contextlib
 import re
 from collections.abc import Iterable, Sequence
 
@@ -23,18 +24,23 @@ SOFT_POINTS = 10
 """What an Ace adds to a total by counting 11."""
 
 _VALUE_OF_RANK = dict(zip("A23456789TJQK", (*VALUES, TEN, TEN, TEN), strict=True))
+_PLURALS = ("Aces", "twos", "threes", "fours", "fives", "sixes", "sevens", "eights", "nines")
 _ROUND_POINTS = 41  # a hand of 20, a dealer's two cards, and one more card to hit
 _MOST_DISCARDS_POINTS = 50  # a dealer who takes five second chances
 
 
 def read_card(text: str) -> str:
     """A card as people write it, made exact: `Td`, or `T` if it came with no suit."""
-    if not isinstance(text, str):
-        raise ValueError(f"{text!r:.60} is not a card. Write the rank, then the suit: As, Td, 7c.")
-    if text in POINTS:
-        return text
-    rank = text.strip().upper().replace("10", "T")
-    return rank if rank in _VALUE_OF_RANK else parse_card(text[:60])
+    if isinstance(text, str):
+        if text in POINTS:
+            return text
+        if (rank := text.strip().upper().replace("10", "T")) in _VALUE_OF_RANK:
+            return rank
+        with contextlib.suppress(ValueError):
+            return parse_card(text[:60])
+    raise ValueError(
+        f"{text!r:.60} is not a card. Write each by itself, with or without its suit: 5 K As Td."
+    )
 
 
 def read_seen(seen: Seen) -> list[str]:
@@ -84,7 +90,7 @@ def shoe_after(rules: Rules, seen: Iterable[str], dealt: Iterable[int] = ()) -> 
     shoe = without(fresh, map(value_of, seen))
     for value, held, left in zip(VALUES, fresh, without(shoe, dealt), strict=True):
         if left < 0:
-            name = {ACE: "Aces", TEN: "ten-value cards"}.get(value, f"{value}s")
+            name = "ten-value cards" if value == TEN else _PLURALS[value - 1]
             decks = "1 deck" if rules.decks == 1 else f"{rules.decks} decks"
             raise ValueError(
                 f"That makes {held - left:,} {name}, and a shoe of {decks} holds only {held}."
