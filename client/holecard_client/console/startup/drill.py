@@ -222,7 +222,8 @@ def _drill_count(quiz: _Quiz, rules: Rules, questions: int, pace_s: float) -> No
             decks = max(round(2 * len(shoe) / len(DECK)), 1) / 2
             true = math.trunc(running / decks)
             answer = _ask_count(quiz, f"Decks left: {decks:g}. True count?")
-            quiz.mark(answer == true, f"{signed(running)} over {decks:g} is {signed(true)}.")
+            divided = f"{signed(running)} divided by {decks:g}"
+            quiz.mark(answer == true, f"{divided}, rounded toward zero, is {signed(true)}.")
     quiz.say()
     quiz.say(quiz.score())
 

@@ -59,6 +59,7 @@ def test_the_counting_drill_keeps_its_pace_and_corrects_you(monkeypatch):
     text = drill("--count", "--pace", "1.5s", "--questions", "1", typed="many\n99\n99\n").stdout
     assert waits == [1.5] * len(CARD.findall(text))
     assert "Type a whole number" in text
+    assert "rounded toward zero, is" in text
     assert "You got 0 of 2 right" in text
 
 
