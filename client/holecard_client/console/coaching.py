@@ -141,7 +141,11 @@ class Coach:
             table.correction = None
         brief = table.correction is not None
         try:
-            text = advice.hint_sentence(await self.advisor.hint(decision), brief=brief)
+            hint = await self.advisor.hint(decision)
+            # Nor may the first hint hide a notice about the game, such as why it is Free Play.
+            if unasked and table.hint is None:
+                brief = brief or any(note.style == "notice" for note in table.notes)
+            text = advice.hint_sentence(hint, brief=brief)
         except NoAnswer:
             text = "There is no hint for this hand."
         if table is self._console.table and table.question == question:

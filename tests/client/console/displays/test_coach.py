@@ -131,6 +131,14 @@ async def test_one_console_holds_the_bankroll_and_both_add_to_the_record(solo, m
         await third.enter("/stats", "Hands: 2.", "0 of 2 decisions")
 
 
+async def test_the_first_hint_does_not_hide_why_a_console_has_free_play(solo, monkeypatch):
+    stack_shoe(monkeypatch, "Ts Th 6d Kc")
+    async with solo() as first:
+        await first.enter("/learn", "one screen")
+        async with solo() as second:
+            await second.sees("Hint: HIT. ? says why.", "Another console")
+
+
 async def test_a_damaged_bankroll_falls_back_on_the_record(solo, monkeypatch, tmp_path):
     stack_shoe(monkeypatch, "As 6h Kd Tc")
     async with solo() as ana:
