@@ -124,8 +124,9 @@ def _returns(
     is_offer = actions is not None and "decline" in actions
     if not spot.goes_on and not is_offer:
         raise ValueError("Every card that is left gives the dealer blackjack, so nobody plays.")
+    legal = spot.legal()
     if actions is None:
-        return {move: spot.after_peek(move) for move in spot.legal()}
+        return {move: spot.after_peek(move) for move in legal}
     if is_offer:
         return _offer(spot, actions)
     if not actions:
@@ -136,7 +137,7 @@ def _returns(
     for move in actions:
         if move not in _MOVES:
             raise ValueError(f"{move!r:.60} is not a move. The moves are {', '.join(_MOVES)}.")
-        if move not in spot.legal():
+        if move not in legal:
             raise ValueError(f"These rules do not let this hand {move}.")
     return {move: spot.after_peek(move) for move in actions}
 

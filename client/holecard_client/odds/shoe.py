@@ -4,6 +4,7 @@ Here a card is only its value, from 1 for an Ace to 10.
 """
 
 import contextlib
+import functools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -66,6 +67,7 @@ def total_of(values: Sequence[int]) -> tuple[int, bool]:
     return points + SOFT_POINTS * is_soft, is_soft
 
 
+@functools.lru_cache(maxsize=128)
 def fresh_shoe(rules: Rules) -> Shoe:
     """The shoe just after a shuffle."""
     of_a_rank = SUITS * rules.decks
