@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
-from wcwidth import wcswidth
 
 from holecard_protocol import wire
 from holecard_protocol.address import Address, parse_address
@@ -331,6 +330,8 @@ def _show_rows(target: _Target, command: str, as_json: bool) -> None:
 
 
 def _print_columns(rows: list[dict[str, Any]]) -> None:
+    from wcwidth import wcswidth  # its tables would cost every server 2 MB
+
     cells = [[key.upper() for key in rows[0]], *([_cell(v) for v in row.values()] for row in rows)]
     widths = [min(max(map(wcswidth, column)), _WIDEST) for column in zip(*cells, strict=True)]
     for line in cells:
