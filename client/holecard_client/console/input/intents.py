@@ -159,6 +159,8 @@ def read_line(
         return Held("That was begun before you were asked. Type it again.") if text else Nothing()
     if intent:
         return intent
+    if question and word in ("y", "n"):
+        return Held(f"Nothing is on offer. To chat, type /say {text}")
     if word in _MOVES or word in ("y", "n"):
         return Held(f"{idle} To chat, type /say {text}")
     # On your own turn, a bare 21 or "all" is talk about the hand.

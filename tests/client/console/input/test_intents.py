@@ -237,3 +237,8 @@ def test_a_result_or_an_unclear_amount_is_never_a_bet(text):
     assert isinstance(read_line(text, betting(), 7), Held)
     assert isinstance(read_line(f"bet {text}", betting(), 7), Held)
     assert read_line(text, None, None, no_bets="Bets are not open.") == Say(text)
+
+
+@pytest.mark.parametrize("question", [TURN, READY, betting()])
+def test_yes_with_no_offer_is_held_without_denying_that_it_is_your_turn(question):
+    assert read_line("y", question, 7) == Held("Nothing is on offer. To chat, type /say y")
