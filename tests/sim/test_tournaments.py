@@ -5,6 +5,8 @@ import itertools
 
 import pytest
 
+from holecard_protocol import events
+from holecard_server.engine.game import Game
 from holecard_server.engine.tournament import ranking
 from holecard_server.tournament import draw, saving
 from holecard_server.tournament.state import State
@@ -17,6 +19,20 @@ from tests.sim.world import World, simulated
 @pytest.mark.parametrize("seed", range(2 * len(FIELDS)))
 def test_seed(seed):
     assert len(TournamentSimulation(seed).run().books.places) == FIELDS[seed % len(FIELDS)]
+
+
+@pytest.fixture
+def emitted(monkeypatch):
+    """The kinds of event that any table has made."""
+    kinds = set()
+    emit = Game.emit
+
+    def spy(game, event):
+        kinds.add(type(event))
+        emit(game, event)
+
+    monkeypatch.setattr(Game, "emit", spy)
+    return kinds
 
 
 async def crashed_at(world, commit, moment):
@@ -42,11 +58,13 @@ async def crashed_at(world, commit, moment):
 
 
 @pytest.mark.parametrize("moment", COMMIT_MOMENTS)
-def test_a_crash_at_every_commit(moment):
+def test_a_crash_at_every_commit(moment, emitted):
+    """Everyone comes straight back, so no table may stop waiting for anyone."""
     for commit in itertools.count():
         world = World(seed=3)
         if not world.run(crashed_at(world, commit, moment)):
             break
+        assert events.Dealt in emitted and events.SatOut not in emitted, commit
     assert commit > 15
 
 
@@ -113,6 +131,19 @@ def test_an_entry_racing_the_start():
 
     worlds = {lead_s: World() for lead_s in (-0.006, -0.002, -0.0005, 0, 0.0005, 0.003)}
     assert {world.run(race(world, lead_s)) for lead_s, world in worlds.items()} == {True, False}
+
+
+@pytest.mark.parametrize("lead_s", [-0.004, -0.002, 0, 0.002, 0.004])
+@simulated
+async def test_a_seat_taken_elsewhere_just_as_it_starts_costs_no_hand(world, emitted, lead_s):
+    entrants, code = await entered(world, 3, style={"bets": "least"}, hands=1)
+    world.disk.delay_s = (0.002, 0.002)
+    await asyncio.gather(
+        ask_at(0.01 + lead_s, entrants[1], "create", key="other", settings={"stakes": {}}),
+        ask_at(0.01, entrants[0], "start_tournament"),
+    )
+    await check_ending(world, entrants, code)
+    assert events.Dealt in emitted and events.SatOut not in emitted
 
 
 @pytest.mark.parametrize("late_s", [-0.02, -0.012, -0.008, -0.004, 0, 0.004, 0.008, 0.02])

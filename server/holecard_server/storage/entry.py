@@ -63,13 +63,16 @@ def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entr
         paused=view.paused,
     )
     progress = _progress(view, view.tournament) if view.tournament else None
+    seated = [p.id for p in people if not (progress and p.id in progress.out_of_chips)]
+    if progress and progress.standing.finished:
+        seated = []  # a crash can leave it open beside the next stage, where its winners belong
     return Entry(
         id=view.id,
         key=state.key,
         creator=state.creator,
         house=view.house,
         closing=bool(view.closing),
-        seated=[p.id for p in people if not (progress and p.id in progress.out_of_chips)],
+        seated=seated,
         listing=listing,
         stalled=stalled,
         progress=progress,

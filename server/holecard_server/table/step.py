@@ -149,7 +149,8 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
         _unseat(table, result, message.player_id, Left("kicked", message.why))
     elif isinstance(message, GiveUpSeat):
         connection = result.outbox.connection_of(message.player_id)
-        if connection is None or connection.closed:  # else they have come back here since
+        gone = connection is None or connection.closed  # else they have come back here since
+        if gone and not table.view.tournament:  # whose seat outranks any other
             _unseat(table, result, message.player_id, Left("left", FAREWELLS["left"]))
     elif isinstance(message, Withdraw):
         tournament.withdraw(table, message.person)
