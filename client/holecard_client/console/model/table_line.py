@@ -26,7 +26,12 @@ _PAIR = re.compile(
     rf"({_QUOTED}|\S+(?: (?:{_GOES_ON}){_END}(?! ?=),?)*)",
     re.IGNORECASE,
 )
-_LOOSE_PAIR = re.compile(rf"\b(({_SPACED_KEYS}|\w+)(?:: ?| )(\d\S*))", re.IGNORECASE)  # decks: 2
+# `6 hands` or `decks: 2`, at every word, since only some words are keys.
+_LOOSE_PAIR = re.compile(
+    r"\b(?=(?P<phrase>(?P<count>\d+) (?P<counted>hands|bots|chips|seats)\b"
+    rf"|(?P<key>{_SPACED_KEYS}|\w+)(?:: ?| )(?P<value>\d\S*)))",
+    re.IGNORECASE,
+)
 _QUOTED_NAME = re.compile(rf"(?<!\S){_QUOTED}")
 
 
@@ -69,12 +74,12 @@ def _advice(
             meanings[word] = {"preset": fold(word)}
         elif fold(word) == "free" and "mode" in own:
             meanings[word] = {"mode": "free"}
-    for phrase, number, key in re.findall(r"\b((\d+) (hands|bots|chips|seats))\b", name.lower()):
-        if key in own:
-            meanings[phrase] = {key: number}
-    for phrase, key, number in _LOOSE_PAIR.findall(name):
-        if option := option_named(key, {**own, **RULE_KEYS}):
-            meanings[phrase] = {option.key: number}
+    used_to = 0  # from the left, so that `6 hands 3 bots` is not also read as `hands 3`
+    for pair in _LOOSE_PAIR.finditer(name):
+        option = option_named(pair["key"] or pair["counted"], {**own, **RULE_KEYS})
+        if option and pair.start() >= used_to:
+            meanings[pair["phrase"]] = {option.key: pair["value"] or pair["count"]}
+            used_to = pair.end("phrase")
     unset = {word: values for word, values in meanings.items() if not values.keys() & given.keys()}
     pairs = [f"{key}={value}".lower() for values in unset.values() for key, value in values.items()]
     if not pairs:

@@ -49,6 +49,7 @@ def test_a_mistake_is_named(line, cause):
     assert cause in str(error.value)
 
 
-def test_a_count_that_stays_in_the_name_is_pointed_out():
-    advice = TournamentForm("", Rules(), None).fill("Friday 6 hands 3 Bots")
+@pytest.mark.parametrize("line", ["Friday 6 hands 3 Bots", "Friday hands 6 bots 3"])
+def test_a_count_that_stays_in_the_name_is_pointed_out(line):
+    advice = TournamentForm("", Rules(), None).fill(line)
     assert advice.endswith("add hands=6 bots=3 to /tournament.")
