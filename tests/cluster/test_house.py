@@ -6,8 +6,6 @@ from msgspec.structs import replace
 from tests.server.table.test_house import strip
 from tests.support import running, until
 
-QUICK = {"lease_s": 1.5}
-
 
 async def reload(node, *tables):
     await node.reload_settings(lambda: replace(node.settings, house_tables=tables))
@@ -26,8 +24,8 @@ async def until_listed(player, tables):
 
 @pytest.mark.parametrize("runs_it", ["a node that lists it", "a node that does not"])
 async def test_it_changes_once_no_node_lists_it_as_it_was(nodes, runs_it):
-    first = await nodes.start(house_tables=(strip(),), **QUICK)
-    listing = [await nodes.start(house_tables=(strip(),), **QUICK)]
+    first = await nodes.start(house_tables=(strip(),))
+    listing = [await nodes.start(house_tables=(strip(),))]
     ana = await nodes.player(listing[0], "Ana")
     ((code, _),) = await listed(ana)
     await ana.join(code)
@@ -54,9 +52,9 @@ async def test_it_changes_once_no_node_lists_it_as_it_was(nodes, runs_it):
 
 
 async def test_it_keeps_its_code_through_a_rolling_restart(nodes):
-    old = [await nodes.start(house_tables=(strip(),), **QUICK) for _ in range(2)]
+    old = [await nodes.start(house_tables=(strip(),)) for _ in range(2)]
     ((code, _),) = await listed(await nodes.player(old[0]))
     for node in old:
         await node.stop()
-        new = await nodes.start(house_tables=(strip(decks=2),), **QUICK)
+        new = await nodes.start(house_tables=(strip(decks=2),))
     await until_listed(await nodes.player(new), [(code, 2)])
