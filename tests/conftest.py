@@ -17,15 +17,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_configure():
-    """A shell's background job ignores Ctrl-C, and so would each process that a test starts."""
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
 def pytest_collection_finish():
     """Thousands of collected tests would otherwise be scanned again and again."""
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def signals_reach_children():
+    """A background job or nohup ignores signals, and so would each process that a test starts.
+
+    A handler that does nothing serves as well, and is not inherited.
+    """
+    for number in signal.Signals:
+        stops = number.name in {"SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGTSTP"}
+        if stops and signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

@@ -40,9 +40,9 @@ def scratch(tmp_path, monkeypatch):
 def start(tmp_path, scratch):
     started = []
 
-    def start(flags, **streams):
+    def start(flags, under=(), **streams):
         words = f"run --tables 2 --seats 1 --think 0.01 --warm-up 0 {flags}".split()
-        command = [COMMAND, *words, "--report", tmp_path / "r.html"]
+        command = [*under, COMMAND, *words, "--report", tmp_path / "r.html"]
         started.append(psutil.Popen(command, start_new_session=True, **streams))
         return started[-1]
 
@@ -90,6 +90,14 @@ def test_a_terminal_that_hangs_up(start, scratch, tmp_path):
     assert all(map(is_gone, children))
     assert not any(scratch.iterdir())
     assert "Stopped" in (tmp_path / "r.html").read_text()
+
+
+def test_a_run_under_nohup_goes_on_after_a_hang_up(start, tmp_path):
+    run = start("--duration 3 --processes 1", under=["nohup"], stdout=subprocess.DEVNULL)
+    server_with_bots(run)
+    os.killpg(run.pid, signal.SIGHUP)
+    assert run.wait() == 0
+    assert "Passed" in (tmp_path / "r.html").read_text()
 
 
 def test_a_reader_that_leaves_early_loses_nothing_else(start, scratch, tmp_path):
