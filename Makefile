@@ -7,7 +7,7 @@ play: .venv/.play  ## Deal a hand
 
 # Tests start hundreds of processes, and Python may be set never to keep what it compiles.
 test: .venv/.dev  ## Run the tests
-	$(BIN)/python -m compileall -q client loadtest protocol server start
+	$(BIN)/python -m compileall -q client common loadtest protocol server start
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.dev  ## Check style, types and the direction of imports
@@ -18,7 +18,7 @@ lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/lint-imports
 
 # Between them, these use every dependency.
-SMOKE ?= tests/protocol/test_files.py tests/protocol/test_numerals.py tests/protocol/test_wire.py \
+SMOKE ?= tests/common/test_files.py tests/common/test_numerals.py tests/protocol/test_wire.py \
 	tests/releases tests/server/lobby/test_lookalikes.py tests/server/lobby/test_operator.py \
 	tests/server/net/test_proxy.py tests/e2e/test_server_process.py tests/e2e/ssh/test_process.py
 

@@ -14,7 +14,7 @@ from typing import Any, TextIO
 import click
 import psutil
 
-from holecard_protocol.flags import Count, Duration, FilePath, OpenFile
+from holecard_common.flags import Count, Duration, FilePath, OpenFile
 
 Result = dict[str, Any]
 Pair = tuple[Result, Result]

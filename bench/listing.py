@@ -15,12 +15,12 @@ import click
 from compare import python_in, show_row
 
 from holecard_client import Client, HolecardError, TableSettings, replies
+from holecard_common.flags import Count, Duration, FilePath
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.run.cleanup import Scratch
 from holecard_loadtest.run.machine import pin, run_loop, split_cores
 from holecard_loadtest.run.servers import LOOPBACK, Node
 from holecard_protocol import requests
-from holecard_protocol.flags import Count, Duration, FilePath
 from holecard_protocol.wire import encode, from_server
 
 PLAYING_TABLES = 50

@@ -18,8 +18,8 @@ import click
 import psutil
 
 from holecard_client import Client, Stakes, TableSettings, TableView
+from holecard_common.flags import Count, Duration
 from holecard_protocol.cards import total
-from holecard_protocol.flags import Count, Duration
 
 SEATS = 6
 PATIENCE_S = 60

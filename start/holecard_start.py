@@ -20,7 +20,7 @@ def loadtest() -> None:
 
 def _start(module: str) -> None:
     try:
-        from holecard_protocol import output
+        from holecard_common import output
 
         cli = import_module(module)
     except KeyboardInterrupt:

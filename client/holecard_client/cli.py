@@ -5,9 +5,9 @@ import importlib
 import click
 from click.core import ParameterSource
 
-from holecard_client.console.startup.flags import console_flags
-from holecard_protocol.address import Address
-from holecard_protocol.flags import (
+from holecard_client.commands.flags import console_flags
+from holecard_common.address import Address
+from holecard_common.flags import (
     CONTEXT,
     FilePath,
     RulesCommand,
@@ -19,12 +19,12 @@ from holecard_protocol.rules import Rules
 
 # Loaded when asked for, so that numpy and the like never delay the first hand.
 _LAZY = {
-    "drill": "holecard_client.console.startup.drill",
-    "host": "holecard_client.console.startup.hosting",
-    "odds": "holecard_client.odds.command",
-    "review": "holecard_client.console.startup.progress",
-    "stats": "holecard_client.console.startup.progress",
-    "verify": "holecard_client.history.verify",
+    "drill": "holecard_client.commands.drill",
+    "host": "holecard_client.commands.host",
+    "odds": "holecard_client.commands.odds",
+    "review": "holecard_client.commands.progress",
+    "stats": "holecard_client.commands.progress",
+    "verify": "holecard_client.commands.verify",
 }
 
 

@@ -9,8 +9,8 @@ from holecard_client.entropy import Entropy
 from holecard_client.errors import HolecardError, ProtocolError, Refused
 from holecard_client.following import follow, is_running, is_still_in
 from holecard_client.session import Message, Session, Status
+from holecard_common.address import Address, parse_address
 from holecard_protocol import events, replies, requests
-from holecard_protocol.address import Address, parse_address
 from holecard_protocol.apply import apply
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.events import Asked, Event

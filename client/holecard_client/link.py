@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Untrusted
-from holecard_protocol.address import Address
+from holecard_common.address import Address
 from holecard_protocol.errors import Refusal
 from holecard_protocol.events import Event
 from holecard_protocol.framing import SERVER_LINE_BYTES

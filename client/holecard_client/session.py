@@ -14,7 +14,7 @@ import msgspec
 
 from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Refused, Untrusted
 from holecard_client.link import DIAL_S, Link, NewLink, dial
-from holecard_protocol.address import Address, parse_address
+from holecard_common.address import Address, parse_address
 from holecard_protocol.events import Event
 from holecard_protocol.framing import CLIENT_LINE_BYTES
 from holecard_protocol.replies import Error, Redirect, Reply, Snapshot, Welcome

@@ -2,9 +2,9 @@
 
 import click
 
+from holecard_common.flags import CONTEXT, version_flag
 from holecard_loadtest.edge.command import simulate
 from holecard_loadtest.run.command import run
-from holecard_protocol.flags import CONTEXT, version_flag
 
 
 @click.group(context_settings=CONTEXT, commands=[run, simulate])

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass, field
 
-from holecard_protocol.address import Address
+from holecard_common.address import Address
 from holecard_protocol.rules import Rules
 
 FAULTS = ("kill", "drop", "slow", "garbage", "freeze")

@@ -1,3 +1,3 @@
 """What both ends share: cards, house rules, messages, framing and the shuffle."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
-from holecard_protocol.numerals import (
+from holecard_common.numerals import (
     NumeralError,
     read_amount,
     read_bytes,

@@ -27,7 +27,7 @@ class Hello(Request, frozen=True, tag="hello"):
     password: str | None = None
     table: str | None = None  # resume at this code, or with "" nowhere; else wherever held
     temporary: bool = False  # free this name soon after its last use
-    voucher: str | None = None  # from the server's own ssh door; see `holecard_protocol.ssh`
+    voucher: str | None = None  # from the server's own ssh door; see `holecard_common.ssh`
 
 
 class Ping(Request, frozen=True, tag="ping"):

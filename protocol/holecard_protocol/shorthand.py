@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from holecard_protocol.numerals import NumeralError, read_number
+from holecard_common.numerals import NumeralError, read_number
 from holecard_protocol.options import OptionError, bare, unquoted
 
 _Values = dict[str, Any]

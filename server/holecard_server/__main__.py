@@ -1,6 +1,6 @@
 """`python -m holecard_server`."""
 
-from holecard_protocol import output
+from holecard_common import output
 from holecard_server.cli import main
 
 with output.guarded():

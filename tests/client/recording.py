@@ -18,7 +18,7 @@ from holecard_client import (
     TableSettings,
     session,
 )
-from holecard_client.history.verify import verify
+from holecard_client.commands.verify import verify
 from holecard_protocol.rules import PRESETS
 from holecard_server.cli.replay import replay_lines
 from holecard_server.server import Server

@@ -8,7 +8,7 @@ import pytest
     ("command", "module"),
     [
         ("console", "holecard_client"),
-        ("console", "holecard_client.history.verify"),
+        ("console", "holecard_client.commands.verify"),
         ("server", "holecard_server"),
         ("loadtest", "holecard_loadtest"),
     ],

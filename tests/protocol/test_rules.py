@@ -2,7 +2,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from holecard_protocol.flags import RulesCommand, rules_flags
+from holecard_common.flags import RulesCommand, rules_flags
 from holecard_protocol.rules import OPTIONS, changes
 
 

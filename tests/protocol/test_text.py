@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holecard_protocol.address import Address, parse_address
+from holecard_common.address import Address, parse_address
 from holecard_protocol.credits import format_credits
 from holecard_protocol.errors import Refusal
 from holecard_protocol.text import clean, name_key, player_name

@@ -11,8 +11,8 @@ import msgspec
 
 from holecard_client.fairness.checks import UNSEEN, Observation
 from holecard_client.history.writer import FORMAT
+from holecard_common.lines import json_lines
 from holecard_protocol.cards import parse_card
-from holecard_protocol.lines import json_lines
 from holecard_protocol.options import fold
 from holecard_protocol.rules import OPTIONS
 from holecard_protocol.table import MAX_SEATS

@@ -1,4 +1,4 @@
-"""The door's process. `holecard_protocol.ssh` describes how a server runs it."""
+"""The door's process. `holecard_common.ssh` describes how a server runs it."""
 
 import asyncio
 import contextlib
@@ -20,7 +20,7 @@ from holecard_client.ssh.net.host_key import BadHostKey, load_host_key
 from holecard_client.ssh.net.listener import Listener
 from holecard_client.ssh.odds import shared_advisor
 from holecard_client.ssh.records import Records
-from holecard_protocol.ssh import GOODBYES_S, DoorLimits, Failed, Ready, Setup
+from holecard_common.ssh import GOODBYES_S, DoorLimits, Failed, Ready, Setup
 
 assert sys.platform != "win32"
 

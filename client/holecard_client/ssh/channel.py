@@ -10,7 +10,7 @@ import traceback
 import msgspec
 
 from holecard_client.ssh.budget import Budget
-from holecard_protocol import ssh
+from holecard_common import ssh
 
 _ANSWER_S = 10.0
 _AT_ONCE = 32  # few enough that the channel's buffer always has room

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from holecard_client.coach.advisor import Advisor
 from holecard_client.ssh.channel import Channel
 from holecard_client.ssh.records import Records
-from holecard_protocol.ssh import DoorLimits, Setup
+from holecard_common.ssh import DoorLimits, Setup
 
 
 @dataclass

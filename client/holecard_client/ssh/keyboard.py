@@ -11,7 +11,7 @@ from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
 
 from holecard_client.ssh.budget import Budget
-from holecard_protocol.ssh import DoorLimits
+from holecard_common.ssh import DoorLimits
 
 _SLICE_CHARS = 64  # longer than any key's escape sequence
 _KEYS_A_TURN = 32  # then other visitors get theirs

@@ -14,7 +14,7 @@ from pathlib import Path
 from holecard_client.coach.record import Record
 from holecard_client.console.local_files import KnownServer, LocalFiles
 from holecard_client.ssh.channel import report
-from holecard_protocol.ssh import DoorLimits, Fault
+from holecard_common.ssh import DoorLimits, Fault
 
 _FOLDER_NAME = re.compile("[0-9a-f]{64}")
 _BLOCK_BYTES = 4096  # the least that a file or a folder takes

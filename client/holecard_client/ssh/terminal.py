@@ -13,7 +13,7 @@ from prompt_toolkit.utils import is_dumb_terminal
 from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.startup.runner import DisplayMode
 from holecard_client.ssh.keyboard import Keyboard
-from holecard_protocol.ssh import DoorLimits
+from holecard_common.ssh import DoorLimits
 
 LANGUAGE_VARIABLES = (b"LC_ALL", b"LC_CTYPE", b"LANG")  # the first that is set decides
 _USUAL_SIZE = Size(24, 80)  # for a terminal that does not know its own

@@ -20,7 +20,7 @@ from holecard_client.ssh.odds import VisitorAdvisor
 from holecard_client.ssh.records import VisitorFiles
 from holecard_client.ssh.terminal import RemoteTerminal
 from holecard_client.ssh.visitor_client import OWN_SERVER, VisitorClient
-from holecard_protocol.ssh import LimitMet, Voucher
+from holecard_common.ssh import LimitMet, Voucher
 from holecard_protocol.text import clean, name_key
 
 _INTERRUPTED = 130

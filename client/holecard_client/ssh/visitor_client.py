@@ -16,9 +16,9 @@ from holecard_client.link import Link
 from holecard_client.session import Session, Status
 from holecard_client.ssh.channel import report
 from holecard_client.ssh.context import Context
-from holecard_protocol.address import Address
+from holecard_common.address import Address
+from holecard_common.ssh import Fault, Voucher
 from holecard_protocol.requests import Hello, Request
-from holecard_protocol.ssh import Fault, Voucher
 from holecard_protocol.text import NAME_CHARS
 
 OWN_SERVER = Address("door", 0)  # reached over the private channel, not by this name

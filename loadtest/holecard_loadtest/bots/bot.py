@@ -13,13 +13,13 @@ from collections.abc import Callable
 from holecard_client import Disconnected, HolecardError, Message, ProtocolError, Refused, Status
 from holecard_client.entropy import Entropy
 from holecard_client.session import Session
+from holecard_common.address import Address
 from holecard_loadtest.bots.link import MOVE_ID, SeatLink
 from holecard_loadtest.bots.state import TableState
 from holecard_loadtest.bots.strategy import choose_bet, choose_move
 from holecard_loadtest.checks import Violation
 from holecard_loadtest.checks.resuming import check_resume
 from holecard_protocol import replies, requests
-from holecard_protocol.address import Address
 from holecard_protocol.events import Event
 from holecard_protocol.text import clean
 from holecard_protocol.view import Seat, TableView

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 
 from holecard_client import Message
+from holecard_common.address import Address
 from holecard_loadtest.bots.bot import Bot
 from holecard_loadtest.bots.shared import Shared
 from holecard_loadtest.bots.state import TableState
 from holecard_protocol import replies
-from holecard_protocol.address import Address
 from holecard_protocol.view import TableView
 
 

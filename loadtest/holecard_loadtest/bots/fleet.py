@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from holecard_client import HolecardError
+from holecard_common.address import Address
 from holecard_loadtest.bots.bot import Bot
 from holecard_loadtest.bots.crowd import Crowd
 from holecard_loadtest.bots.pace import watch_lag
@@ -17,7 +18,6 @@ from holecard_loadtest.bots.shared import Shared
 from holecard_loadtest.bots.table import BotTable
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.tally import Tally
-from holecard_protocol.address import Address
 
 PATIENCE_S = 30.0  # for one table to open, to finish a round, or to close
 _AT_ONCE = 50  # tables that open or close together

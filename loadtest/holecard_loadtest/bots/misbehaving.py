@@ -11,10 +11,10 @@ from typing import cast
 
 import msgpack
 
+from holecard_common.address import Address
 from holecard_loadtest.checks import Violation, require
 from holecard_loadtest.plan import Plan
 from holecard_protocol import replies, requests
-from holecard_protocol.address import Address
 from holecard_protocol.framing import CLIENT_LINE_BYTES, frame
 from holecard_protocol.wire import encode, from_server
 

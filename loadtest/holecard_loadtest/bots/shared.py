@@ -5,10 +5,10 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
+from holecard_common.address import Address
 from holecard_loadtest.bots.pace import Metronome, Pace, Thinking
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.tally import Tally
-from holecard_protocol.address import Address
 
 
 class Shared:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from holecard_client import HolecardError, ProtocolError, Refused
+from holecard_common.address import Address
 from holecard_loadtest.bots.bot import Bot
 from holecard_loadtest.bots.entrant import Entrant
 from holecard_loadtest.bots.fleet import PATIENCE_S, Fleet
@@ -21,7 +22,6 @@ from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.tally import Outcome, Stage, Tally
 from holecard_protocol import events as e
 from holecard_protocol import replies, requests
-from holecard_protocol.address import Address
 from holecard_protocol.rules import changes
 from holecard_protocol.table import MAX_SEATS
 from holecard_protocol.text import clean

@@ -8,11 +8,11 @@ import sys
 import click
 import msgspec
 
+from holecard_client.commands.odds import rules_in_words
 from holecard_client.odds import Odds, house_edge
-from holecard_client.odds.command import rules_in_words
+from holecard_common.flags import CONTEXT, Count, RulesCommand, rules_flags, version_flag
 from holecard_loadtest.edge.simulation import Nets, WorkerDied, play_batches
 from holecard_loadtest.processes import usable_cores
-from holecard_protocol.flags import CONTEXT, Count, RulesCommand, rules_flags, version_flag
 from holecard_protocol.rules import Rules
 
 _INTERRUPTED = 130

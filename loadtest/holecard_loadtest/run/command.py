@@ -14,6 +14,19 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from holecard_common.flags import (
+    Count,
+    Duration,
+    FilePath,
+    Number,
+    RulesCommand,
+    address_argument,
+    rules_flags,
+    version_flag,
+)
+from holecard_common.lines import read_secret
+from holecard_common.numerals import NumeralError, read_seconds
+from holecard_common.paths import read_path
 from holecard_loadtest.plan import FAULTS, CannotRun, Plan
 from holecard_loadtest.processes import usable_cores
 from holecard_loadtest.results import report, text
@@ -24,20 +37,7 @@ from holecard_loadtest.run.cleanup import STOP_SIGNALS
 from holecard_loadtest.run.machine import run_loop
 from holecard_loadtest.run.progress import Progress
 from holecard_loadtest.run.runner import run_load
-from holecard_protocol.flags import (
-    Count,
-    Duration,
-    FilePath,
-    Number,
-    RulesCommand,
-    address_argument,
-    rules_flags,
-    version_flag,
-)
-from holecard_protocol.lines import read_secret
-from holecard_protocol.numerals import NumeralError, read_seconds
 from holecard_protocol.options import OptionError, nearest
-from holecard_protocol.paths import read_path
 from holecard_protocol.table import MAX_SEATS
 
 _THINK_S = 0.2

@@ -6,6 +6,7 @@ import os
 import random
 import time
 
+from holecard_common.address import Address
 from holecard_loadtest.bots import misbehaving
 from holecard_loadtest.bots.fleet import Fleet
 from holecard_loadtest.checks import Violation
@@ -13,7 +14,6 @@ from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.results.record import Record
 from holecard_loadtest.run.servers import Node
 from holecard_loadtest.run.workers import Workers
-from holecard_protocol.address import Address
 from holecard_server.config.settings import Settings
 
 _RETURN_S = 180.0  # for every bot to be seated again

@@ -17,10 +17,10 @@ import psutil
 
 from holecard_client import Disconnected
 from holecard_client.link import dial
+from holecard_common.address import Address
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.run.cleanup import Scratch
 from holecard_loadtest.run.machine import Gauge, pin
-from holecard_protocol.address import Address
 from holecard_protocol.text import clean
 
 LOOPBACK = "127.0.0.1"

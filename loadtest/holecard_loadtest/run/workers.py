@@ -10,13 +10,13 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from holecard_common.address import Address
 from holecard_loadtest.bots.fleet import Fleet, TableFleet
 from holecard_loadtest.bots.tournament import TournamentFleet
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.processes import ignoring
 from holecard_loadtest.run.cleanup import STOP_SIGNALS
 from holecard_loadtest.run.machine import run_loop
-from holecard_protocol.address import Address
 
 if sys.platform == "win32":
     from multiprocessing.connection import PipeConnection as Connection

@@ -4,7 +4,7 @@ import asyncio
 
 import click
 
-from holecard_protocol.flags import CONTEXT, version_flag
+from holecard_common.flags import CONTEXT, version_flag
 from holecard_server import preflight
 from holecard_server.cli.admin import admin
 from holecard_server.cli.replay import replay_command

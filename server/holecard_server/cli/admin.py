@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import click
 
+from holecard_common.address import Address, parse_address
+from holecard_common.flags import Duration, FilePath, version_flag
 from holecard_protocol import wire
-from holecard_protocol.address import Address, parse_address
 from holecard_protocol.errors import Refusal
-from holecard_protocol.flags import Duration, FilePath, version_flag
 from holecard_protocol.framing import CLIENT_LINE_BYTES, SERVER_LINE_BYTES
 from holecard_protocol.replies import Error, Report
 from holecard_protocol.requests import LONGEST_BAN_S, Admin

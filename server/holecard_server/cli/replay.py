@@ -6,8 +6,8 @@ from typing import Any, BinaryIO
 import click
 import msgspec
 
-from holecard_protocol.flags import OpenFile, RulesCommand, rules_flags, version_flag
-from holecard_protocol.lines import json_lines
+from holecard_common.flags import OpenFile, RulesCommand, rules_flags, version_flag
+from holecard_common.lines import json_lines
 from holecard_protocol.rules import Rules
 from holecard_protocol.text import clean
 from holecard_server.engine.replay import BadDeal, replay

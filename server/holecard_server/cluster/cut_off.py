@@ -7,8 +7,8 @@ import asyncio
 import ssl
 from contextlib import closing
 
+from holecard_common.address import parse_address
 from holecard_protocol import wire
-from holecard_protocol.address import parse_address
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Error
 from holecard_protocol.requests import Hello

@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Callable
 
-from holecard_protocol.address import Address, parse_address
+from holecard_common.address import Address, parse_address
 from holecard_server.cluster import house_tables
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from holecard_protocol.flags import FilePath
+from holecard_common.flags import FilePath
 from holecard_protocol.options import Option, OptionError
 from holecard_server.config.settings import SETTINGS, Settings
 from holecard_server.config.sources import gather

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from holecard_protocol.lines import read_secret
+from holecard_common.lines import read_secret
 from holecard_protocol.options import OptionError
 from holecard_server.config.folders import create_private, data_folder
 from holecard_server.config.settings import Settings

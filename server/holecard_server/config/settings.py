@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from holecard_protocol.address import DEFAULT_PORT
+from holecard_common.address import DEFAULT_PORT
 from holecard_protocol.options import about, options_of
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import MAX_CREDITS, TableSettings

@@ -8,12 +8,12 @@ from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from holecard_common.files import read_small, read_toml
+from holecard_common.paths import is_url, read_path
+from holecard_common.table_options import TABLE_OPTIONS
 from holecard_protocol.errors import Refusal
-from holecard_protocol.files import read_small, read_toml
 from holecard_protocol.options import OptionError, bare, find_option, option_named, unquoted
-from holecard_protocol.paths import is_url, read_path
 from holecard_protocol.rule_names import is_rule
-from holecard_protocol.table_options import TABLE_OPTIONS
 from holecard_protocol.text import read_password
 from holecard_server.config.settings import SETTINGS, Settings
 from holecard_server.config.tables import check_table, read_house_tables

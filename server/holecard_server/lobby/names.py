@@ -4,9 +4,9 @@ import hashlib
 import hmac
 from collections.abc import Callable, Iterable
 
+from holecard_common.ssh import Voucher, read_voucher
 from holecard_protocol.errors import Refusal
 from holecard_protocol.requests import Hello
-from holecard_protocol.ssh import Voucher, read_voucher
 from holecard_protocol.text import name_key
 from holecard_server.context import Context
 from holecard_server.lobby.lookalikes import Lookalikes

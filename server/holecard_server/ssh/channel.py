@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import msgspec
 
-from holecard_protocol import ssh
+from holecard_common import ssh
 from holecard_server.lobby.names import Names
 from holecard_server.storage.interface import StoreError
 from holecard_server.supervisor import Supervisor

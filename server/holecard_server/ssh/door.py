@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from holecard_protocol import ssh
+from holecard_common import ssh
 from holecard_server.config.settings import Settings
 from holecard_server.context import Context
 from holecard_server.errors import StartupError

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from holecard_client.odds import best_move, command, house_edge
+from holecard_client.commands import odds as command
+from holecard_client.odds import best_move, house_edge
 from holecard_protocol.cards import POINTS
 from holecard_protocol.rules import PRESETS, make_rules
 from tests.client.odds import by_hand

@@ -1,12 +1,12 @@
 import re
 from datetime import UTC, datetime
 
+from holecard_common.address import Address
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.record import Record
 from holecard_loadtest.results.report import render
 from holecard_loadtest.results.summary import summarise
 from holecard_protocol import __version__
-from holecard_protocol.address import Address
 from tests.loadtest.records import point, recorded
 
 

@@ -12,12 +12,12 @@ import pytest
 from msgspec.structs import replace
 
 from holecard_client import PRESETS, Client, Rules, events
+from holecard_common.address import Address
 from holecard_loadtest.bots import crowd, tournament
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.summary import summarise
 from holecard_loadtest.run.progress import Progress
 from holecard_loadtest.run.runner import run_load
-from holecard_protocol.address import Address
 from holecard_protocol.wire import encode, from_server
 from holecard_server.engine.game import Game
 from tests.support import running, serving

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from holecard_protocol.ssh import VOUCHER_S, Voucher
+from holecard_common.ssh import VOUCHER_S, Voucher
 from holecard_server.storage.interface import Ban
 from tests.sim.scenes import STRANGER
 from tests.sim.world import simulated

@@ -11,7 +11,7 @@ from holecard_client.console.input.intents import Command, may_answer
 from holecard_client.console.model.form import Form
 from holecard_client.console.model.status import leaving_warning
 from holecard_client.console.model.table import Table
-from holecard_protocol.numerals import NumeralError, read_amount
+from holecard_common.numerals import NumeralError, read_amount
 from holecard_protocol.options import QUOTES, OptionError, unquoted
 from holecard_protocol.text import clean, name_key
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from holecard_protocol import output
+from holecard_common import output
 
 if TYPE_CHECKING:  # prompt_toolkit is slow to load, and a pipe needs none of it
     from prompt_toolkit.input import Input

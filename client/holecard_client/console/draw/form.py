@@ -3,8 +3,8 @@
 from holecard_client.console.draw.frame import CURSOR, Size, paragraph, rows, rule, title_bar
 from holecard_client.console.model.form import Form, value_name
 from holecard_client.console.text.spans import Line, Span, columns, head, left, length, safe, tail
+from holecard_common.table_options import TABLE_OPTIONS
 from holecard_protocol.rules import OPTIONS
-from holecard_protocol.table_options import TABLE_OPTIONS
 
 _LABEL_COLUMNS = 25
 _DESCRIPTION_ROWS = 3

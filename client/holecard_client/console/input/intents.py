@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 
 from holecard_client.console.text.words import either
+from holecard_common.numerals import NumeralError, looks_like_amount, read_amount
 from holecard_protocol.events import Asked
-from holecard_protocol.numerals import NumeralError, looks_like_amount, read_amount
 from holecard_protocol.text import clean
 
 LETTERS = {"hit": "h", "stand": "s", "double": "d", "split": "p", "surrender": "r"}

@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 import msgspec
 
 from holecard_client.console.model.table_line import read_table_line
-from holecard_protocol.numerals import looks_like_amount
+from holecard_common.numerals import looks_like_amount
+from holecard_common.table_options import STAKES_OPTIONS, TABLE_OPTIONS, make_settings
 from holecard_protocol.options import Option, OptionError, about
 from holecard_protocol.rules import OPTIONS, PRESETS, Rules, make_rules
 from holecard_protocol.table import TableSettings
-from holecard_protocol.table_options import STAKES_OPTIONS, TABLE_OPTIONS, make_settings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
 
 _PRESET = Option(

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from holecard_common.table_options import TABLE_OPTIONS
 from holecard_protocol.options import QUOTES, Option, find_option, fold, option_named, unquoted
 from holecard_protocol.rule_names import is_rule, read_rules
 from holecard_protocol.rules import PRESETS, RULE_KEYS
 from holecard_protocol.shorthand import add_rules, split_shorthand, terms
-from holecard_protocol.table_options import TABLE_OPTIONS
 from holecard_protocol.text import clean
 
 _KEYS = TABLE_OPTIONS | RULE_KEYS

@@ -6,7 +6,7 @@ import socket
 import psutil
 
 from holecard_client.console.model.invitation import Invitation
-from holecard_protocol.address import Address
+from holecard_common.address import Address
 
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import click
 
 from holecard_client import Refused
-from holecard_protocol.address import Address
+from holecard_common.address import Address
 from holecard_protocol.errors import Refusal
 from holecard_server.config.flags import settings_flags
 from holecard_server.config.settings import Settings

@@ -10,7 +10,7 @@ from holecard_client.console.displays.stdio import Printer, ask
 from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.input.intents import is_command
 from holecard_client.console.local_files import LocalFiles
-from holecard_protocol.address import Address
+from holecard_common.address import Address
 from holecard_protocol.errors import Refusal
 from holecard_protocol.text import NAME_CHARS, player_name
 

@@ -4,8 +4,8 @@ import ipaddress
 from collections import Counter
 
 from holecard_client.ssh.budget import Budget
+from holecard_common.ssh import DoorLimits
 from holecard_protocol.errors import over_limit
-from holecard_protocol.ssh import DoorLimits
 
 
 class Admission:

@@ -17,8 +17,8 @@ from asyncssh.packet import SSHPacket
 
 from holecard_client.ssh.budget import Budget
 from holecard_client.ssh.channel import Channel, report
+from holecard_common.ssh import DoorLimits, KeyHoldsName, LimitMet, OtherKeyHolds, Question
 from holecard_protocol.errors import Refusal
-from holecard_protocol.ssh import DoorLimits, KeyHoldsName, LimitMet, OtherKeyHolds, Question
 
 _NAME_CHARS = 100  # more than any name has
 _KEY_EXCHANGES_A_MINUTE = 10

@@ -11,8 +11,8 @@ from holecard_client.ssh.net.auth import Authenticator, ServerConnection
 from holecard_client.ssh.net.session import Session
 from holecard_client.ssh.terminal import LANGUAGE_VARIABLES, RemoteTerminal
 from holecard_client.ssh.visitor import Visitor
+from holecard_common.ssh import LimitMet
 from holecard_protocol.errors import Refusal, over_limit
-from holecard_protocol.ssh import LimitMet
 
 _WINDOW_BYTES = 65536
 _PACKET_BYTES = 8192

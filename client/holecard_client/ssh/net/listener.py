@@ -13,8 +13,8 @@ from holecard_client.ssh.channel import report
 from holecard_client.ssh.context import Context
 from holecard_client.ssh.net.admission import Admission
 from holecard_client.ssh.net.connection import Connection
+from holecard_common.ssh import LimitMet
 from holecard_protocol.errors import Refusal
-from holecard_protocol.ssh import LimitMet
 
 _READ_BYTES = 8192  # small, so that one read never keeps the other visitors waiting
 _MOST_CPU = 0.05  # the share of a core that one visitor's input may take

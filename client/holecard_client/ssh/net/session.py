@@ -11,7 +11,7 @@ import asyncssh
 from holecard_client.ssh.channel import report
 from holecard_client.ssh.terminal import RemoteTerminal
 from holecard_client.ssh.visitor import Visitor
-from holecard_protocol.ssh import DoorLimits, LimitMet
+from holecard_common.ssh import DoorLimits, LimitMet
 
 _CODE = re.compile("[A-Za-z0-9]{1,12}(?:-[0-9]{1,5})?")
 _NO_TERMINAL = "Holecard needs a terminal: add -t to your ssh command."

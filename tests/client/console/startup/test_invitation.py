@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from holecard_client.console.startup.hosting import host
+from holecard_client.commands.host import host
 from holecard_client.console.startup.invitation import invitations, invite
-from holecard_protocol.address import Address
+from holecard_common.address import Address
 
 INTERFACES = {
     "lo": ["127.0.0.1", "::1"],

@@ -2,10 +2,10 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from holecard_protocol.address import Address, parse_address
-from holecard_protocol.flags import Count, Duration, FilePath, Number, OpenFile, address_argument
+from holecard_common.address import Address, parse_address
+from holecard_common.flags import Count, Duration, FilePath, Number, OpenFile, address_argument
+from holecard_common.paths import read_path
 from holecard_protocol.options import OptionError
-from holecard_protocol.paths import read_path
 
 
 @pytest.fixture

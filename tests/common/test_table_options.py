@@ -1,9 +1,9 @@
 import msgspec
 import pytest
 
+from holecard_common.table_options import TABLE_OPTIONS, make_settings
 from holecard_protocol.options import OptionError, read_options
 from holecard_protocol.table import Stakes, TableSettings
-from holecard_protocol.table_options import TABLE_OPTIONS, make_settings
 
 
 def settings(**typed):

@@ -4,7 +4,8 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from holecard_client.odds import Odds, command, house_edge
+from holecard_client.commands import odds as command
+from holecard_client.odds import Odds, house_edge
 from holecard_protocol.rules import PRESETS, make_rules
 
 

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
-from holecard_protocol.files import decode_text, read_small
+from holecard_common.files import decode_text, read_small
 from holecard_protocol.options import OptionError
 from holecard_protocol.text import read_password
 

@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from holecard_protocol.lines import MAX_LINE_BYTES, json_lines, read_secret
+from holecard_common.lines import MAX_LINE_BYTES, json_lines, read_secret
 from holecard_protocol.options import OptionError
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]

@@ -5,17 +5,17 @@ import os
 import click
 from msgspec.structs import replace
 
+from holecard_client.commands.flags import console_flags
 from holecard_client.console.controller import Launch
 from holecard_client.console.displays.stdio import Printer
 from holecard_client.console.local_files import LocalFiles
 from holecard_client.console.startup import start
-from holecard_client.console.startup.flags import console_flags
 from holecard_client.console.startup.invitation import invite
 from holecard_client.console.startup.launcher import Settings, hosted_server, settings_flags
 from holecard_client.console.startup.runner import Runner, choose_display_mode
 from holecard_client.console.startup.sign_in import Login, choose_name
 from holecard_client.console.startup.signals import Signals
-from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_common.flags import CONTEXT, RulesCommand, rules_flags, version_flag
 from holecard_protocol.rules import Rules
 
 STORE_FILE = "host.db"

@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from holecard_client import PRESETS, best_move, house_edge
-from holecard_client.console.startup import progress
+from holecard_client.commands import progress
 from tests.client.coach import bots
 
-RELEASED = Path(__file__).parents[3] / "data" / "hands.jsonl"
+RELEASED = Path(__file__).parents[2] / "data" / "hands.jsonl"
 RETURNS = best_move({}, ["Ts", "3d"], "6h").returns
 COST = RETURNS["stand"] - RETURNS["hit"]
 

@@ -18,6 +18,7 @@ from holecard_client.coach.drill import Drill, shoe_cards
 from holecard_client.coach.judge import judge
 from holecard_client.coach.record import STICKS_AFTER, Record, Tally
 from holecard_client.coach.review import accuracy
+from holecard_client.commands.odds import rules_in_words
 from holecard_client.console.displays.renderer import write_spans
 from holecard_client.console.displays.stdio import Printer
 from holecard_client.console.draw.cards import CARD_ROWS, big_cards
@@ -27,10 +28,7 @@ from holecard_client.console.startup.runner import DisplayMode, choose_display_m
 from holecard_client.console.text.spans import Line, wrap
 from holecard_client.console.text.words import card_name, card_names, counted
 from holecard_client.odds import chart
-from holecard_client.odds.command import rules_in_words
-from holecard_protocol.cards import DECK, Card
-from holecard_protocol.events import Asked
-from holecard_protocol.flags import (
+from holecard_common.flags import (
     CONTEXT,
     Count,
     Duration,
@@ -38,6 +36,8 @@ from holecard_protocol.flags import (
     rules_flags,
     version_flag,
 )
+from holecard_protocol.cards import DECK, Card
+from holecard_protocol.events import Asked
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import Action
 

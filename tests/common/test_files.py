@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from holecard_protocol.files import MAX_FILE_BYTES, decode_text, read_small, read_toml
+from holecard_common.files import MAX_FILE_BYTES, decode_text, read_small, read_toml
 from holecard_protocol.options import OptionError
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]

@@ -4,7 +4,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from holecard_client.console.startup import drill as module
+from holecard_client.commands import drill as module
 
 CARD = re.compile("([2-9AJQK]|10)[♠♥♦♣]")
 

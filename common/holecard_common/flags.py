@@ -8,11 +8,11 @@ from typing import Any, BinaryIO
 
 import click
 
+from holecard_common.address import Address, parse_address
+from holecard_common.numerals import NumeralError, read_amount, read_number, read_seconds
+from holecard_common.paths import is_url, read_path
 from holecard_protocol import __version__
-from holecard_protocol.address import Address, parse_address
-from holecard_protocol.numerals import NumeralError, read_amount, read_number, read_seconds
 from holecard_protocol.options import OptionError
-from holecard_protocol.paths import is_url, read_path
 from holecard_protocol.rule_names import is_rule, read_rules, read_shorthand
 from holecard_protocol.rules import OPTIONS, PRESETS, Rules, make_rules
 
@@ -136,7 +136,7 @@ def rules_flags(command: Callable[..., Any]) -> Callable[..., Any]:
 def _named_rules(preset: str | None, file: BinaryIO | None, pairs: tuple[str, ...]) -> Rules:
     values = {} if preset is None else read_rules({"preset": preset})
     if file:
-        from holecard_protocol.files import read_small, read_toml  # off the way to the first hand
+        from holecard_common.files import read_small, read_toml  # off the way to the first hand
 
         try:
             values |= read_rules(read_toml(read_small(file), is_rule))

@@ -15,8 +15,8 @@ from holecard_client.coach.review import Review
 from holecard_client.coach.stats import stats_lines
 from holecard_client.console.local_files import data_folder
 from holecard_client.odds import house_edge
-from holecard_protocol.flags import CONTEXT, FilePath, version_flag
-from holecard_protocol.lines import json_lines
+from holecard_common.flags import CONTEXT, FilePath, version_flag
+from holecard_common.lines import json_lines
 from holecard_protocol.text import clean
 
 _FAULTS_SHOWN = 100

@@ -9,7 +9,7 @@ import msgspec
 from holecard_client.odds.chart import WIDTH, chart_lines, echo, legend
 from holecard_client.odds.edge import NO_SUCH_HAND, Odds, house_edge
 from holecard_client.odds.shoe import read_seen
-from holecard_protocol.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_common.flags import CONTEXT, RulesCommand, rules_flags, version_flag
 from holecard_protocol.rules import PRESETS, Rules
 
 

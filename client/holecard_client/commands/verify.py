@@ -16,7 +16,7 @@ from holecard_client.fairness.checks import Observation, Verdict, check_shoe
 from holecard_client.history.payouts import WrongRound, check_round
 from holecard_client.history.reader import HistoryFile, RecordedRound, read_history
 from holecard_client.history.writer import HandHistory
-from holecard_protocol.flags import FilePath, OpenFile, version_flag
+from holecard_common.flags import FilePath, OpenFile, version_flag
 from holecard_protocol.text import clean
 
 _STATUSES = ("verified", "consistent", "unrevealed", "FAILED")

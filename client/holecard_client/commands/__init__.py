@@ -1,0 +1,1 @@
+"""One module for each of `holecard`'s commands: flags in, sentences out."""
