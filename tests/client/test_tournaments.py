@@ -6,7 +6,7 @@ import math
 import pytest
 
 from holecard_client import TableSettings, TournamentSettings, replies
-from holecard_client.console.model.lobby import Lobby
+from holecard_client.console.lobby.model import Lobby
 from tests.sim.scenes import refused
 from tests.sim.world import World, simulated
 

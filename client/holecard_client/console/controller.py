@@ -8,22 +8,22 @@ from typing import Protocol
 
 from holecard_client import Client, HolecardError, Message, Status, TableView, events, replies
 from holecard_client.coach.advisor import Advisor
-from holecard_client.console.coaching import Coach
+from holecard_client.console.coach.coaching import Coach
 from holecard_client.console.input.intents import Answer
+from holecard_client.console.lobby.form import Form
+from holecard_client.console.lobby.invitation import Invitation
+from holecard_client.console.lobby.model import Lobby
 from holecard_client.console.local_files import LocalFiles
-from holecard_client.console.model.bankroll import Bankroll
-from holecard_client.console.model.clocks import Clocks
-from holecard_client.console.model.deal_hold import DealHold
-from holecard_client.console.model.form import Form
-from holecard_client.console.model.invitation import Invitation
-from holecard_client.console.model.lobby import Lobby
-from holecard_client.console.model.narration import Note, narrate
-from holecard_client.console.model.pacer import Pacer
-from holecard_client.console.model.status import hand_left_behind, has_bet, result_on_return
-from holecard_client.console.model.table import Table
-from holecard_client.console.model.tournament.room import Room
 from holecard_client.console.pages import Page, round_lines, standings_page
-from holecard_client.console.tournaments import Followed, Tournaments
+from holecard_client.console.solo.bankroll import Bankroll
+from holecard_client.console.solo.deal_hold import DealHold
+from holecard_client.console.table.clocks import Clocks
+from holecard_client.console.table.model import Table
+from holecard_client.console.table.narration import Note, narrate
+from holecard_client.console.table.pacer import Pacer
+from holecard_client.console.table.status import hand_left_behind, has_bet, result_on_return
+from holecard_client.console.tournament.following import Followed, Tournaments
+from holecard_client.console.tournament.room import Room
 from holecard_client.fairness.checks import Verdict
 from holecard_protocol.rules import Rules
 from holecard_protocol.text import clean

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from holecard_client.console.draw.frame import paragraph
-from holecard_client.console.draw.seats import net_span, seat_table
-from holecard_client.console.draw.table import note_lines
-from holecard_client.console.model.form import value_name
-from holecard_client.console.model.narration import Note, dealer_result, seat_result
-from holecard_client.console.model.status import NAME_COLUMNS
+from holecard_client.console.lobby.form import value_name
+from holecard_client.console.table.draw import note_lines
+from holecard_client.console.table.draw_seats import net_span, seat_table
+from holecard_client.console.table.narration import Note, dealer_result, seat_result
+from holecard_client.console.table.status import NAME_COLUMNS
 from holecard_client.console.text.spans import Line, left, right, shorten, wrap
 from holecard_client.console.text.words import (
     CHEAT_WARNING,

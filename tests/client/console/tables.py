@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from holecard_client.console.model.clocks import Clocks
-from holecard_client.console.model.table import Table
+from holecard_client.console.table.clocks import Clocks
+from holecard_client.console.table.model import Table
 from holecard_client.console.text.spans import unstyled
 from holecard_protocol import events as e
 from holecard_protocol.replies import Snapshot

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from holecard_client.console.input.key_timing import KeyTiming
-from holecard_client.console.model.clocks import Clocks
-from holecard_client.console.model.pacer import Pacer
+from holecard_client.console.table.clocks import Clocks
+from holecard_client.console.table.pacer import Pacer
 from holecard_protocol import events as e
 from holecard_protocol.replies import Notice
 from holecard_protocol.table import DEALER_CARD_S

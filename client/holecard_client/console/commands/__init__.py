@@ -1,6 +1,6 @@
 """The slash commands. Help and completion are made from their declarations.
 
-To add one, write a function in the module for its scope, and give it a row in docs/playing.md:
+To add one, write a function in its feature's `commands.py`, and give it a row in the manual:
 
     @command("shoe", "table", "How many cards are left.")
     async def _shoe(controller: Controller, _: str) -> None:
@@ -11,16 +11,18 @@ To add one, write a function in the module for its scope, and give it a row in d
 work in every display. To refuse, `raise mistake("A sentence.")`.
 """
 
-from holecard_client.console.commands import coach, host, table  # noqa: F401  (they declare theirs)
-from holecard_client.console.commands.anywhere import quit_question
-from holecard_client.console.commands.catalogue import (
+import holecard_client.console.coach.commands
+import holecard_client.console.table.commands
+import holecard_client.console.table.host_commands  # noqa: F401  (they declare theirs)
+from holecard_client.console.catalogue import (
     completions,
     declared,
     run,
     suggestion,
 )
-from holecard_client.console.commands.lobby import create, join, watch
-from holecard_client.console.commands.solo import NO_CREDITS, play_for_credits, play_free
+from holecard_client.console.commands.anywhere import quit_question
+from holecard_client.console.lobby.commands import create, join, watch
+from holecard_client.console.solo.commands import NO_CREDITS, play_for_credits, play_free
 
 __all__ = [
     "NO_CREDITS",

@@ -1,9 +1,9 @@
 """Commands that work on every screen."""
 
-from holecard_client.console.commands.catalogue import HEADINGS, command, declared, mistake
+from holecard_client.console.catalogue import HEADINGS, command, declared, mistake
 from holecard_client.console.controller import Controller
-from holecard_client.console.model.status import leaving_warning
 from holecard_client.console.pages import Page, Term, rules_page
+from holecard_client.console.table.status import leaving_warning
 
 
 @command("rules", "anywhere", "This table's rules, and their house edge.")

@@ -5,19 +5,18 @@ import math
 from collections.abc import Awaitable, Callable
 
 from holecard_client.console import commands
+from holecard_client.console.coach.advice import edge_sentence
 from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out, intent_of
 from holecard_client.console.displays.stdio import PipedLines, Printer, keyboard, why_unreadable
-from holecard_client.console.draw.lobby import emptiness, page_note, seated, table_title
+from holecard_client.console.draw.frame import Choice
 from holecard_client.console.input.intents import Answer, Command, Intent, fold, may_answer
-from holecard_client.console.model.advice import edge_sentence
-from holecard_client.console.model.form import Form
-from holecard_client.console.model.narration import Note, is_broke, opening_notes
-from holecard_client.console.model.status import Choice, choices, headline
-from holecard_client.console.model.table import Table
-from holecard_client.console.model.tournament.room import Room
+from holecard_client.console.lobby.draw import emptiness, page_note, seated, table_title
+from holecard_client.console.lobby.form import Form
 from holecard_client.console.pages import Page
-from holecard_client.console.text import ranking
+from holecard_client.console.table.model import Table
+from holecard_client.console.table.narration import Note, is_broke, opening_notes
+from holecard_client.console.table.status import choices, headline
 from holecard_client.console.text.spans import unstyled
 from holecard_client.console.text.words import (
     CHEAT_WARNING,
@@ -28,7 +27,9 @@ from holecard_client.console.text.words import (
     settings_sentence,
     total_name,
 )
-from holecard_client.console.tournament_pages import tournament_page
+from holecard_client.console.tournament import ranking
+from holecard_client.console.tournament.pages import tournament_page
+from holecard_client.console.tournament.room import Room
 from holecard_client.following import is_running
 from holecard_protocol.credits import format_credits
 from holecard_protocol.rules import PRESETS, Rules

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from holecard_client import HolecardError
 from holecard_client.console import commands
+from holecard_client.console.coach.advice import Edges
 from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.input.intents import Answer, Command, Held, Intent, Nothing, Say, fold
-from holecard_client.console.model.advice import Edges
-from holecard_client.console.model.form import Form
-from holecard_client.console.model.lobby import is_search
-from holecard_client.console.model.narration import Note
+from holecard_client.console.lobby.form import Form
+from holecard_client.console.lobby.model import is_search
 from holecard_client.console.pages import Page, chat_page
+from holecard_client.console.table.narration import Note
 from holecard_client.console.text.spans import Line
 
 _ENTERING = ("join", "watch", "quick", "solo", "create", "tournament", "rematch")

@@ -2,8 +2,8 @@
 
 from holecard_client.console import commands
 from holecard_client.console.displays.screen import Screen
-from holecard_client.console.draw.form import draw_form
 from holecard_client.console.draw.frame import (
+    Choice,
     Size,
     choice_line,
     input_line,
@@ -11,15 +11,16 @@ from holecard_client.console.draw.frame import (
     rule,
     title_bar,
 )
-from holecard_client.console.draw.lobby import draw_lobby, list_rows, lobby_prompt
-from holecard_client.console.draw.room import draw_room, room_prompt
-from holecard_client.console.draw.table import draw_small_table, draw_table, table_prompt
 from holecard_client.console.input.intents import Answer, Command, Held, Intent, Say
-from holecard_client.console.model.form import Form
-from holecard_client.console.model.status import Choice, awaited
+from holecard_client.console.lobby.draw import draw_lobby, list_rows, lobby_prompt
+from holecard_client.console.lobby.draw_form import draw_form
+from holecard_client.console.lobby.form import Form
 from holecard_client.console.pages import Page
+from holecard_client.console.table.draw import draw_small_table, draw_table, table_prompt
+from holecard_client.console.table.status import awaited
 from holecard_client.console.text.spans import Line, fit, length, spread, wrap
 from holecard_client.console.text.words import counted
+from holecard_client.console.tournament.draw_room import draw_room, room_prompt
 from holecard_protocol.options import OptionError
 
 _MESSAGE_ROWS = 3

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from holecard_client.console.model.status import Choice
 from holecard_client.console.text.spans import Line, fit, length, safe, spread, tail, wrap
+
+Choice = tuple[str, str]
+"""What to type, and what it does."""
 
 CURSOR = ("cursor", "")
 

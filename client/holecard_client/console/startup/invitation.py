@@ -5,7 +5,7 @@ import socket
 
 import psutil
 
-from holecard_client.console.model.invitation import Invitation
+from holecard_client.console.lobby.invitation import Invitation
 from holecard_common.address import Address
 
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")

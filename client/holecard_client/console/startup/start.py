@@ -19,7 +19,7 @@ from holecard_client.console.local_files import (
     Remembered,
     data_folder,
 )
-from holecard_client.console.model.bankroll import Bankroll
+from holecard_client.console.solo.bankroll import Bankroll
 from holecard_client.console.startup.runner import DisplayMode, Runner
 from holecard_client.console.startup.sign_in import Login, choose_name, usual_name
 from holecard_client.console.startup.signals import Signals

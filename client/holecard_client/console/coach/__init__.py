@@ -1,0 +1,1 @@
+"""The coach at the table: hints, corrections, the count and your record."""

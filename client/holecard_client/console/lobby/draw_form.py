@@ -1,0 +1,97 @@
+"""The screen that sets up a table."""
+
+from holecard_client.console.draw.frame import CURSOR, Size, paragraph, rows, rule, title_bar
+from holecard_client.console.lobby.form import Form, value_name
+from holecard_client.console.text.spans import Line, Span, columns, head, left, length, safe, tail
+from holecard_common.table_options import TABLE_OPTIONS
+from holecard_protocol.rules import OPTIONS
+
+_LABEL_COLUMNS = 25
+_DESCRIPTION_ROWS = 3
+_SHARED_ROWS = (("name", "seats", "listed"), ("min_bet", "max_bet"), ("starting_credits", "rebuys"))
+_NAME_COLUMNS = 22
+
+
+def draw_form(form: Form, size: Size, verdict: Span) -> list[Line]:
+    """`verdict` is the edge of the rules as they stand, or what is wrong with the form."""
+    width, height = size
+    described = 0 if height < 12 else _DESCRIPTION_ROWS
+    room = max(height - described - 3, 1)
+    groups = [(key,) for key in form.keys] if width < 80 else _groups(form.keys)
+    lines = [_fields(form, group, width) for group in groups]
+    at = next(row for row, group in enumerate(groups) if form.key in group)
+    if height >= 12:
+        split = next(row for row, group in enumerate(groups) if group[0] in OPTIONS)
+        lines.insert(split, rule(width, "House options", "+ differs from Classic"))
+        at += at >= split
+    start = max(0, min(at - room + 2, len(lines) - room, at))
+    below = len(lines) - start - room
+    option = form.fields[form.key]
+    title: Line = [("strong", "HOLECARD"), ("", f"   Create a {form.thing}")]
+    return [
+        title_bar(title, "Enter creates it as shown", width),
+        *rows(lines[start:], room),
+        rule(width, option.label, f"{below} more below" if below > 0 else ""),
+        *rows(paragraph(option.description, width), described),
+        [("", "  "), verdict],
+    ]
+
+
+def _groups(keys: list[str]) -> list[tuple[str, ...]]:
+    groups = [tuple(key for key in group if key in keys) for group in _SHARED_ROWS]
+    shared = {key: group for group in groups for key in group}
+    return list(dict.fromkeys(shared.get(key, (key,)) for key in keys))
+
+
+def _fields(form: Form, group: tuple[str, ...], width: int) -> Line:
+    line: Line = []
+    for key in group:
+        option = form.fields[key]
+        chosen = key == form.key
+        changed = key in OPTIONS and form.value(key) != option.default
+        label = option.label + " +" * changed
+        label_columns = min(_LABEL_COLUMNS, width // 2) if not line else len(label) + 1
+        line += [
+            ("strong", "> " if chosen else "  "),
+            ("you" if chosen else "strong" if changed else "", left(label, label_columns)),
+        ]
+        line += [*_control(form, key, width - length(line)), ("", " ")]
+    return line
+
+
+def _control(form: Form, key: str, room: int) -> Line:
+    value = form.value(key)
+    choices = form.choices(key)
+    chosen = key == form.key
+    style = "chosen" if chosen else ""
+    cursor = [CURSOR] if chosen else []
+    if form.fields[key].type is bool:
+        return [(style, "["), *cursor, (style, "x]" if value else " ]")]
+    if not choices:
+        box = min(_NAME_COLUMNS if key == "name" else 13, room - 3)
+        text = safe("" if value is None else str(value))
+        if key != "name" and text.isdecimal():
+            text = f"{int(text):,}"
+        text = tail(text, box - 1) if chosen else head(text, box)
+        usual = "100 x minimum"[:box] if form.fields[key].default is None and not text else ""
+        rest = " " * (box - columns(text + usual))
+        return [(style, f"[{text}"), *cursor, (style or "dim", usual), (style, f"{rest}]")]
+    stepper = [(style, "< "), *cursor, (style, f"{value_name(key, value)} >")]
+    if key == "preset":
+        return [*stepper, ("dim", "  " + " ".join(name for name in choices if name != value))]
+    buttons: Line = []
+    for choice in choices:
+        name = value_name(key, choice)
+        if choice == value:
+            buttons += [(style or "strong", "("), *cursor, (style or "strong", f"*) {name}")]
+        else:
+            buttons.append(("", f"( ) {name}"))
+        buttons.append(("", "  "))
+    if len(choices) <= 5 and length(buttons) - 2 <= room:
+        return buttons
+    ends = (
+        f"  {form.fields[key].takes}"
+        if form.fields[key].type is int and key not in TABLE_OPTIONS
+        else ""
+    )
+    return [*stepper, ("dim", ends)]

@@ -1,0 +1,1 @@
+"""Playing by yourself: the bankroll, and a dealer who waits for you."""

@@ -1,0 +1,1 @@
+"""Tournaments: the form, the room before, between and after tables, and the ranking."""

@@ -1,0 +1,91 @@
+"""Things to read about tournaments: entrants and places, tables, and past results."""
+
+import time
+from collections.abc import Sequence
+
+from holecard_client.console.pages import Page, Term
+from holecard_client.console.text.spans import Line, left
+from holecard_client.console.text.words import counted, ordinal, tournament_terms
+from holecard_client.console.tournament.draw_room import entrant_label
+from holecard_client.console.tournament.ranking import (
+    cut_name,
+    is_ranked,
+    progress,
+    ranking_sentence,
+)
+from holecard_client.console.tournament.room import result, stage_of
+from holecard_protocol.replies import Results, Tournament
+from holecard_protocol.text import clean
+from holecard_protocol.tournament import Entrant, TournamentListing, TournamentTable
+
+_LAST_DATE_S = 2**32
+
+
+def tournament_page(
+    tournament: Tournament, entrants: Sequence[Entrant], tables: Sequence[TournamentTable]
+) -> Page:
+    """`entrants` and `tables` may be only the first of them."""
+    body: list[str | Term | Line] = []
+    title = f"{clean(tournament.settings.name)} ({clean(tournament.code)})"
+    if tournament.phase == "open":
+        title += f": {counted(tournament.total, 'entrant')}"
+        body += [tournament_terms(tournament.settings)]
+    elif tournament.phase == "playing":
+        title += f": {stage_of(tournament).lower()}{'' if tournament.tables else ' is next'}"
+    else:
+        title += ": results"
+        body += [result(tournament)]
+    if tables:
+        body += [f"{counted(tournament.tables, 'table')}, where {cut_name(tables[0])}."]
+        body += [(f"Table {table.number}", _standing(table)) for table in tables]
+    listed = [entrant for entrant in entrants if entrant.place or not tables]
+    body += [_entrant(entrant, tournament) for entrant in listed]
+    if len(tables) < tournament.tables if tables else len(entrants) < tournament.total:
+        body += ["/standings has them all."]
+    return Page(title, body)
+
+
+def results_page(mine: Results, listed: Results) -> Page:
+    yours = {tournament.code for tournament in mine.tournaments}
+    others = [tournament for tournament in listed.tournaments if tournament.code not in yours]
+    if not yours and not others:
+        return Page("Results", ["No tournament has finished here yet. /tournament opens one."])
+    body: list[str | Line] = ["/results CODE has every place in one of them."]
+    if mine.more or listed.more:
+        body += ["/results 2 has the page before this one, and so on."]
+    for heading, tournaments in (("Yours", mine.tournaments), ("Others", others)):
+        if tournaments:
+            columns = _cells(
+                "Ended", "Code", heading, "Winner", "Players", "You" * (heading == "Yours")
+            )
+            body += ["", [("dim", columns)], *map(_past, tournaments)]
+    return Page("Results", body)
+
+
+def _standing(table: TournamentTable) -> str:
+    names = ", ".join(clean(rank.name) for rank in table.ranking)
+    return f"{progress(table)}. {ranking_sentence(table) if is_ranked(table) else f'{names}.'}"
+
+
+def _entrant(entrant: Entrant, tournament: Tournament) -> Line:
+    label = entrant_label(entrant, tournament)
+    place = ordinal(entrant.place) if entrant.place else ""
+    if tournament.phase == "playing" and not place:
+        place = "out" if entrant.out else "in"
+    style = "you" if label.startswith(" (you") else ""
+    return [("dim", f"  {place:>7} " if place else "  "), (style, entrant.name), ("dim", label)]
+
+
+def _past(tournament: TournamentListing) -> Line:
+    ended_s = tournament.ended_at or 0
+    day = time.strftime("%d %b", time.localtime(ended_s)) if 0 < ended_s < _LAST_DATE_S else ""
+    place = ordinal(tournament.place) if tournament.place else ""
+    name = tournament.settings.name
+    text = _cells(
+        day, tournament.code, name, tournament.winner or "", f"{tournament.total:,}", place
+    )
+    return [("win" if tournament.place == 1 else "", text)]
+
+
+def _cells(day: str, code: str, name: str, winner: str, players: str, place: str) -> str:
+    return f"  {day:<7} {left(code, 7)} {left(name, 26)} {left(winner, 17)} {players:>7} {place:>7}"

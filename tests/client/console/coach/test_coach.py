@@ -1,0 +1,245 @@
+"""The coach and the solo game, on a full screen."""
+
+import contextlib
+import io
+import json
+
+import pytest
+
+from holecard_client import PRESETS, Client, HandHistory, Rules, Stakes, TableSettings
+from holecard_client.coach.advisor import Advisor
+from holecard_client.coach.histories import judge_line
+from holecard_client.console import commands
+from holecard_client.console.controller import Controller, Launch
+from holecard_client.console.displays.screen import Screen
+from holecard_client.console.input import key_timing
+from holecard_client.console.local_files import LocalFiles
+from holecard_client.console.solo.bankroll import Bankroll
+from holecard_client.console.startup import launcher
+from holecard_client.console.table import pacer
+from holecard_protocol.tournament import TournamentSettings
+from tests.client.coach.workers import worker_in_a_thread
+from tests.client.console.conftest import Console
+from tests.support import stack_shoe
+
+THIRTEEN_AGAINST_6 = "Ts 6h 3d Tc 2s 9d "
+
+
+class Solo(Console):
+    def __init__(self, client, launch, files):
+        self.client = client
+        self.controller = Controller(client, launch, files, paced=True)
+        self.controller.display = self.screen = Screen(self.controller)
+        self.hands = io.StringIO()
+        HandHistory(client, self.hands).counted = self.controller.coach.counted
+
+    def reviewed(self):
+        lines = map(json.loads, self.hands.getvalue().splitlines())
+        return [move for line in lines for hand in judge_line(line) for _, move in hand.moves]
+
+
+@pytest.fixture
+def solo(tmp_path, monkeypatch):
+    """A run of the game. It ends as a crash would: nothing is said to the server."""
+    monkeypatch.setattr(key_timing, "SETTLE_S", 0)
+    monkeypatch.setattr(pacer, "DEALER_CARD_S", 0.001)
+
+    @contextlib.asynccontextmanager
+    async def solo(play=commands.play_for_credits, rules=PRESETS["classic"], name="Ana", folder=""):
+        files = LocalFiles(tmp_path / folder)
+        store = launcher.BankrollStore()
+        launch = Launch(
+            "here", bankroll=Bankroll(files, store), advisor=Advisor(worker_in_a_thread)
+        )
+        async with launcher.private_server(store) as address:
+            console = Solo(Client(address, name), launch, files)
+            try:
+                await console.client.connect()
+                await play(console.controller, rules)
+                console.controller.tell_warnings()
+                await console.sees("YOUR TURN" if play is commands.play_free else "Solo")
+                yield console
+            finally:
+                launch.bankroll.let_go()
+                await console.controller.stop_work()
+                await console.client.close()
+                await console.controller.coach.finish()
+                await launch.advisor.close()
+
+    return solo
+
+
+async def test_the_bankroll_lasts_to_the_tenth_under_any_rules_and_name(solo, monkeypatch):
+    stack_shoe(monkeypatch, "As 6h Kd Tc")
+    async with solo() as ana:
+        await ana.sees("PLACE YOUR BET", "bankroll of 1,000 credits")
+        await ana.enter("15", "YOU WON 22.5")
+    async with solo(rules=PRESETS["vegas"], name="Bea") as bea:
+        await bea.sees("PLACE YOUR BET", "1,022.5")
+        await bea.enter("/stats", "Hands: 1. Won 1", "Blackjacks: 1", "Bankroll: 1,022.5")
+
+
+async def test_an_unfinished_hand_is_carried_on_under_its_own_rules(solo, monkeypatch):
+    stack_shoe(monkeypatch, "8s Th 8d 9c 3s 7d Kh")
+    async with solo(rules=Rules(decks=2)) as ana:
+        await ana.enter("100", "YOUR TURN: 16")
+        await ana.enter("p", "hand 1 of 2: 11")
+        await ana.enter("/free", "Finish this hand first")
+    async with solo(commands.play_free) as ana:
+        await ana.sees("Free Play")
+    async with solo(rules=PRESETS["vegas"], name="Bea") as bea:
+        await bea.sees("hand 1 of 2: 11", "under its own rules", "800 credits")
+        assert bea.client.view.rules == Rules(decks=2)
+        await bea.enter("s", "hand 2 of 2: 15")
+        await bea.enter("h", "You lost 200 on that hand", "bankroll of 800", "PLACE YOUR BET")
+        assert bea.client.view.rules == PRESETS["vegas"]
+
+
+async def test_leaving_the_table_stands_the_hand_and_the_bankroll_pays(solo, monkeypatch):
+    stack_shoe(monkeypatch, "Ts Th 6d Kc")
+    async with solo() as ana:
+        await ana.enter("100", "YOUR TURN: 16")
+        await ana.client.leave()
+        await ana.enter("/credits", "bankroll of 900")
+        assert json.loads(ana.hands.getvalue().splitlines()[2])["seats"][0]["absent"] == [0]
+        assert ana.reviewed() == []
+        await ana.enter("/review", "No decision of yours")
+
+
+async def test_going_broke_offers_a_fresh_start_and_counts_it(solo, monkeypatch):
+    stack_shoe(monkeypatch, "Ts Th 6d Kc")
+    async with solo() as ana:
+        await ana.enter("all", "YOUR TURN: 16")
+        await ana.enter("s", "YOU LOST 1,000", "fresh start")
+    async with solo() as ana:
+        await ana.sees("fresh start")
+        await ana.enter("/rebuy", "Enter Bet 10")
+        await ana.enter("/stats", "Bankroll: 1,000 credits. Fresh starts: 1.")
+
+
+async def test_one_console_holds_the_bankroll_and_both_add_to_the_record(solo, monkeypatch):
+    stack_shoe(monkeypatch, "Ts Th 6d Kc")
+    async with solo() as first, solo() as second:
+        await second.sees("YOUR TURN", "Another console is playing with your bankroll")
+        await second.enter("s", "YOU LOST")
+        await first.enter("50", "YOUR TURN")
+        await first.enter("s", "YOU LOST 50")
+        await first.enter("/free", "Free Play", "YOUR TURN")
+        await second.enter("/credits", "bankroll of 950")
+        await first.enter("/credits", "Another console")
+    async with solo() as third:
+        await third.enter("/stats", "Hands: 2.", "0 of 2 decisions")
+
+
+async def test_the_first_hint_does_not_hide_why_a_console_has_free_play(solo, monkeypatch):
+    stack_shoe(monkeypatch, "Ts Th 6d Kc")
+    async with solo() as first:
+        await first.enter("/learn", "one screen")
+        async with solo() as second:
+            await second.sees("Hint: HIT. ? says why.", "Another console")
+
+
+async def test_a_damaged_bankroll_falls_back_on_the_record(solo, monkeypatch, tmp_path):
+    stack_shoe(monkeypatch, "As 6h Kd Tc")
+    async with solo() as ana:
+        await ana.enter("100", "YOU WON 150")
+    (tmp_path / "bankroll.json").write_text("{")
+    async with solo() as ana:
+        await ana.sees("bankroll.json was damaged", "1,150")
+    (tmp_path / "bankroll.json").write_text('{"version": 1, "tenths": 705, "hand": "AAAA"}')
+    async with solo() as ana:
+        await ana.sees("could not be read", "70.5")
+
+
+async def test_a_folder_that_cannot_be_written_costs_a_warning(solo, monkeypatch, tmp_path):
+    stack_shoe(monkeypatch, "As 6h Kd Tc")
+    (tmp_path / "file").touch()
+    async with solo(folder="file/data") as ana:
+        await ana.sees("Nothing is saved")
+        await ana.enter("100", "YOU WON 150")
+        await ana.enter("/free", "Free Play")
+        await ana.enter("/credits", "bankroll of 1,150")
+
+
+async def test_with_learn_a_mistake_gets_a_line_and_the_setting_lasts(solo, monkeypatch):
+    stack_shoe(monkeypatch, THIRTEEN_AGAINST_6)
+    async with solo(commands.play_free) as ana:
+        await ana.enter("h", "YOUR TURN: 15")
+        await ana.enter("/review", "0 of 1 decision right", "13 against 6")
+        assert "Coach:" not in str(ana.controller.table.notes)
+        await ana.enter("/learn", "Blackjack in one screen")
+    async with solo(commands.play_free) as ana:
+        await ana.sees("Hint: STAND. A dealer showing 6 busts 42% of the time")
+        await ana.enter("h", "better to stand with 13 against 6. That cost you 0.08 bets.")
+        await ana.sees("Hint: STAND. ? says why.")
+        await ana.enter("?", "Hint: STAND. A dealer")
+        await ana.enter("h", "Coach: better to stand with 15 against 6.", "YOU LOST")
+        assert ana.text.index("Round 1: dealer") < ana.text.index("Coach:")
+
+
+async def test_a_move_that_is_best_for_the_shoe_is_no_mistake_while_counting(solo, monkeypatch):
+    stack_shoe(monkeypatch, "2s 2h 3d 3c 4s 5d 6h 4h 5s 6d " + "Ts Th 6s Kc 9s " * 2)
+    async with solo(rules=Rules(decks=2)) as ana:
+        await ana.enter("10", "YOUR TURN: 5")
+        for total in (9, 14, 20):
+            await ana.enter("h", f"YOUR TURN: {total}")
+        await ana.enter("s", "YOU PUSHED")
+        await ana.enter("/count", "Running count +10, true +5.5 (1.8 decks). Your edge")
+        await ana.enter("10", "YOUR TURN: 16", "Running count +9,")
+        await ana.enter("?", "STAND in this shoe, though the chart says hit")
+        await ana.enter("s", "YOU LOST 10", "Running count +8,")
+        await ana.controller.coach.catch_up()
+        assert ana.controller.coach.review.counts["mistakes"] == 1  # hitting 14 against a 2
+        assert [move.is_mistake for move in ana.reviewed()] == [False, False, True, False, False]
+        await ana.enter("/count off", "-- Chat")
+
+
+async def test_the_count_starts_again_with_the_shoe_and_spanish_has_none(solo, monkeypatch):
+    stack_shoe(monkeypatch, "Ks Kh Qd Kc")
+    async with solo(rules=Rules(decks=1, penetration=0)) as ana:
+        await ana.enter("/count", "Running count 0")
+        await ana.enter("10", "Running count -3")
+        await ana.enter("s", "YOU PUSHED", "Running count 0, true 0.0 (1.0 decks)")
+    async with solo(rules=PRESETS["spanish"]) as ana:
+        await ana.enter("/count", "Hi-Lo does not fit Spanish 21")
+
+
+async def test_at_a_shared_table_only_your_own_moves_are_judged(sign_in, monkeypatch):
+    stack_shoe(monkeypatch, "Ts 9s 6h 3d 4d Tc Kd 9d")
+    ana, ben = await sign_in("Ana"), await sign_in("Ben")
+    view = await ana.client.create(TableSettings(stakes=Stakes(), decision_s=0))
+    await ana.enter("/count", "not offered at shared tables")
+    await ana.enter("/credits", "is for the solo game")
+    await ben.client.join(view.code)
+    await ben.sees("PLACE YOUR BET")
+    await ana.enter("/learn", "Blackjack in one screen")
+    await ben.enter("10", "Your bet of 10")
+    await ana.enter("10", "YOUR TURN: 13")
+    await ana.enter("h", "Coach: better to stand")
+    await ben.sees("YOUR TURN: 13")
+    assert "Coach" not in ben.text
+    await ben.client.leave()
+    await ana.enter("/review", "0 of 1 decision right", "Result")
+    await ben.enter("/review", "No decision of yours")
+
+
+async def test_solo_takes_rules_in_shorthand(sign_in, monkeypatch):
+    stack_shoe(monkeypatch, THIRTEEN_AGAINST_6)
+    ana = await sign_in("Ana")
+    await ana.enter("/solo H18", "not as 'H18'")
+    await ana.enter("/solo 2D, H17 6:5", "Blackjack pays 6:5")
+    assert ana.client.view.rules == Rules(decks=2, dealer_hits_soft_17=True, blackjack_pays="6:5")
+
+
+async def test_the_coach_is_silent_at_a_tournament(sign_in, monkeypatch):
+    stack_shoe(monkeypatch, "Ts Td 6h 3d 3c Tc")
+    ana = await sign_in("Ana")
+    await ana.enter("/learn", "Blackjack in one screen")
+    await ana.client.create_tournament(TournamentSettings(bots=1))
+    await ana.client.start_tournament()
+    await ana.sees("Enter Bet")
+    await ana.enter("25", "YOUR TURN: 13")
+    await ana.enter("/hint", "silent in a tournament")
+    await ana.enter("h")
+    await ana.enter("/review", "No decision of yours")
+    assert ana.controller.table.hint is None
