@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from holecard_common.lines import read_secret
+from holecard_common.saving import whole_file
 from holecard_protocol.options import OptionError
-from holecard_server.config.folders import create_private, data_folder
+from holecard_server.config.folders import data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 
@@ -45,8 +46,8 @@ def operator_key_path(setting: str) -> Path:
 
 def ensure_operator_key(path: Path) -> str:
     try:
-        with suppress(FileExistsError):
-            create_private(path, os.urandom(32).hex().encode() + b"\n")
+        with suppress(FileExistsError), whole_file(path) as draft:
+            draft.write_text(os.urandom(32).hex() + "\n")
     except OSError as error:
         raise StartupError(f"Cannot write the operator's key {path}: {error.strerror}.") from None
     return read_operator_key(path)
