@@ -1,6 +1,5 @@
 """A table's facts and checkpoints as the bytes that a store keeps, and the way back."""
 
-import zlib
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
@@ -10,29 +9,17 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.events import EVENTS, Event
 from holecard_protocol.wire import by_tag, encode, unpack
 from holecard_server.engine.state import SECRETS, Secret, State
+from holecard_server.storage.checksum import FORMAT
+from holecard_server.storage.checksum import Unreadable as Unreadable
+from holecard_server.storage.checksum import seal as seal
+from holecard_server.storage.checksum import unseal as unseal
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import SavedTable
 
-FORMAT = b"\x01"  # a later format is told apart here, row by row, and converted as it is read
-TOURNAMENT = b"T"  # in its place, on a tournament's checkpoint and entry
+TOURNAMENT = b"T"  # in place of `FORMAT`, on a tournament's checkpoint and entry
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 _FACTS: dict[str, type[Event] | type[Secret]] = {**by_tag(EVENTS), **by_tag(SECRETS)}
-
-
-class Unreadable(Exception):
-    """Saved bytes that are damaged, or in a newer format."""
-
-
-def seal(lines: bytes, mark: bytes = FORMAT) -> bytes:
-    """The checksum catches damage inside a value, where a database does not look."""
-    return mark + zlib.crc32(lines).to_bytes(4) + lines
-
-
-def unseal(sealed: bytes, mark: bytes = FORMAT) -> bytes:
-    if not isinstance(sealed, bytes) or seal(sealed[5:], mark) != sealed:
-        raise Unreadable
-    return sealed[5:]
 
 
 def is_tournament(sealed: bytes) -> bool:

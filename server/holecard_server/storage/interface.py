@@ -3,12 +3,14 @@
 import functools
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
 
+from holecard_server.errors import StartupError
+from holecard_server.storage.checksum import Unreadable, seal, unseal
 from holecard_server.storage.entry import Entry, TournamentEntry
 
 
@@ -16,10 +18,39 @@ class StoreError(Exception):
     """The store cannot be used just now. The same call may be made again."""
 
 
+def damaged(store: object, part: str = "") -> StartupError:
+    where = f", in {part}" if part else ""
+    return StartupError(f"The store {store} is damaged{where}: restore a backup, or move it away.")
+
+
 class KeptShoe(NamedTuple):
     number: int
     retired_at: float
     body: bytes
+
+
+class Kept(NamedTuple):
+    """Named bytes on a shelf. A feature that needs no SQL of its own keeps its things as these.
+
+    They are checksummed, backed up and copied, and a new shelf needs no migration.
+    """
+
+    shelf: str
+    name: str
+    body: bytes | None  # None deletes it
+    until: float | None = None  # when the sweep deletes it
+
+    def sealed(self) -> "Kept":
+        if self.body is None:
+            return self
+        return self._replace(body=seal(self.body, at=self._place()))
+
+    def unsealed(self) -> bytes:
+        """Raises `Unreadable`."""
+        return unseal(self.body or b"", at=self._place())
+
+    def _place(self) -> str:
+        return f"{self.shelf} {self.name} {self.until and float(self.until)}"
 
 
 class NewTable(NamedTuple):
@@ -234,11 +265,40 @@ class Store(ABC):
     @abstractmethod
     async def set_ban(self, ban: Ban, banned: bool) -> None: ...
 
+    # Shelves
+
+    @abstractmethod
+    async def keep(self, things: Sequence[Kept], *, replace: bool = True) -> None:
+        """All or none. Without `replace`, a name that is there already keeps what it has."""
+
+    @abstractmethod
+    async def shelf(self, shelf: str, first: str, last: str, most: int) -> list[Kept]:
+        """Those named from `first` to `last`, in order. They are still sealed."""
+
+    async def kept(self, shelf: str, name: str) -> bytes | None:
+        """Raises `Unreadable`."""
+        found = await self.shelf(shelf, name, name, 1)
+        return found[0].unsealed() if found else None
+
+    async def kept_once(self, name: str, make: Callable[[], bytes]) -> bytes:
+        """One of the server's own secrets, which the first node to ask makes for all of them.
+
+        Raises `StartupError`, with the name in its sentence.
+        """
+        try:
+            while (body := await self.kept("server", name)) is None:
+                await self.keep([Kept("server", name, make())], replace=False)
+        except StoreError as error:
+            raise StartupError(f"Cannot keep the {name} in the store {self}: {error}.") from None
+        except Unreadable:
+            raise damaged(self, f"the {name}") from None
+        return body
+
     # Upkeep
 
     @abstractmethod
     async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
-        """Delete expired names and bans, old shoes, and steps that checkpoints have made needless.
+        """Delete all that has expired, old shoes, and steps that checkpoints have made needless.
 
         A banned name that an ssh key holds is kept, so that the key stays banned.
         """

@@ -10,6 +10,7 @@ from holecard_server.server import choose_store
 from holecard_server.storage.interface import (
     Ban,
     Home,
+    Kept,
     KeptShoe,
     Skeletons,
     Step,
@@ -44,6 +45,20 @@ async def test_a_table_is_found_by_its_code_and_loads_its_steps_in_order(store):
     assert store.surely_holds("a", table.epoch)
     assert await store.find_table("A") == Home("a", "A")
     assert (await store.find_table("B' OR ''='"), await store.load("b")) == (None, None)
+
+
+async def test_a_secret_is_made_once_whoever_asks_first(store):
+    made = await asyncio.gather(*(store.kept_once("key", bytes([n]).title) for n in range(4)))
+    assert set(made) == {await store.kept_once("key", pytest.fail)}
+
+
+async def test_a_shelf_is_read_in_order_and_its_things_are_replaced_deleted_and_swept(store):
+    await store.keep([Kept("s", name, b"old", 50 if name == "d" else None) for name in "edcba"])
+    await store.keep([Kept("s", "b", b""), Kept("s", "c", None), Kept("other", "c", b"x")])
+    found = await store.shelf("s", "b", "z", 2)
+    assert [(thing.name, thing.unsealed()) for thing in found] == [("b", b""), ("d", b"old")]
+    await store.sweep(50, 1, 1)
+    assert [await store.kept("s", name) for name in "acd"] == [b"old", None, None]
 
 
 async def test_a_key_makes_one_table_and_a_code_names_one(store):

@@ -116,6 +116,13 @@ MIGRATIONS = [
     CREATE TRIGGER older_node BEFORE INSERT ON holecard.nodes FOR EACH ROW WHEN (NEW.format < 2)
     EXECUTE FUNCTION holecard.refuse_older_node();
     """,
+    """
+    CREATE TABLE holecard.kept (
+        shelf text, name text COLLATE "C", body bytea NOT NULL, until float8,
+        PRIMARY KEY (shelf, name)
+    );
+    CREATE INDEX ON holecard.kept (until);
+    """,
 ]
 FORMAT = len(MIGRATIONS)
 

@@ -15,6 +15,7 @@ from holecard_server.storage.interface import (
     Account,
     Ban,
     Home,
+    Kept,
     SavedTable,
     Skeletons,
     Step,
@@ -93,6 +94,17 @@ _LOAD = """
               WHERE j.table_id = t.id COLLATE "C" ORDER BY j.step)
     FROM holecard.tables t WHERE id = ANY($1) AND node = $2 AND closed_at IS NULL
 """
+_KEEP = """
+    WITH things AS (
+        SELECT * FROM unnest($1::text[], $2::text[], $3::bytea[], $4::float8[])
+            AS t (shelf, name, body, until)
+    ), deleted AS (
+        DELETE FROM holecard.kept k USING things t
+        WHERE t.body IS NULL AND (k.shelf, k.name) = (t.shelf, t.name)
+    )
+    INSERT INTO holecard.kept SELECT * FROM things WHERE body IS NOT NULL
+    ON CONFLICT (shelf, name) DO UPDATE SET body = excluded.body, until = excluded.until WHERE $5
+"""
 _SWEEP = """
     WITH names AS (
         DELETE FROM holecard.accounts a
@@ -101,6 +113,7 @@ _SWEEP = """
         )
     ),
     bans AS (DELETE FROM holecard.bans WHERE until <= $1),
+    kept AS (DELETE FROM holecard.kept WHERE until <= $1),
     shoes AS (
         DELETE FROM holecard.shoes
         WHERE retired_at <= $2 OR id <= (SELECT max(id) FROM holecard.shoes) - $3
@@ -345,6 +358,20 @@ class PostgresStore(Store):
         else:
             remove = "DELETE FROM holecard.bans WHERE kind = $1 AND value = $2"
             await self._queries.fetch(remove, *ban.target)
+
+    # Shelves
+
+    async def keep(self, things: Sequence[Kept], *, replace: bool = True) -> None:
+        if rows := {thing[:2]: thing.sealed() for thing in things}.values():
+            await self._queries.fetch(_KEEP, *zip(*rows, strict=True), replace)
+
+    async def shelf(self, shelf: str, first: str, last: str, most: int) -> list[Kept]:
+        rows = await self._queries.fetch(
+            "SELECT * FROM holecard.kept WHERE shelf = $1 AND name BETWEEN $2 AND $3"
+            " ORDER BY name LIMIT $4",
+            *(shelf, first, last, most),
+        )
+        return [Kept(*row) for row in rows]
 
     # Upkeep
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from holecard_server.config.folders import create_private
 from holecard_server.errors import StartupError
+from holecard_server.storage.interface import damaged as damaged
 
 APPLICATION_ID = int.from_bytes(b"HOLE")
 _OLDEST_SQLITE = (3, 33)
@@ -59,6 +60,13 @@ MIGRATIONS = [
     CREATE INDEX places_by_code ON places (code);
     CREATE TRIGGER places_go_with_results AFTER DELETE ON results
     BEGIN DELETE FROM places WHERE code = old.code; END;
+    """,
+    """
+    CREATE TABLE kept (
+        shelf TEXT NOT NULL, name TEXT NOT NULL, body BLOB NOT NULL, until REAL,
+        PRIMARY KEY (shelf, name)
+    );
+    CREATE INDEX kept_by_end ON kept (until);
     """,
 ]
 
@@ -116,10 +124,6 @@ def migrate(db: sqlite3.Connection) -> None:
             f"BEGIN; {MIGRATIONS[version]}; PRAGMA application_id = {APPLICATION_ID};"
             f"PRAGMA user_version = {version + 1}; COMMIT"
         )
-
-
-def damaged(path: object) -> StartupError:
-    return StartupError(f"The store {path} is damaged: restore a backup, or move it away.")
 
 
 def _connect(name: str, *, uri: bool = False) -> sqlite3.Connection:

@@ -20,6 +20,7 @@ from holecard_server.storage.interface import (
     Account,
     Ban,
     Home,
+    Kept,
     SavedTable,
     Skeletons,
     Step,
@@ -308,6 +309,26 @@ class SqliteStore(Store):
         else:
             self._db.execute("DELETE FROM bans WHERE kind = ? AND value = ?", ban.target)
 
+    # Shelves
+
+    @_off_loop
+    def keep(self, things: Sequence[Kept], *, replace: bool = True) -> None:
+        with self._transaction():
+            self._keep(things, replace=replace)
+
+    def _keep(self, things: Sequence[Kept], *, replace: bool = True) -> None:
+        insert = f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO kept VALUES (?, ?, ?, ?)"
+        for thing in things:
+            if thing.body is None:
+                self._db.execute("DELETE FROM kept WHERE shelf = ? AND name = ?", thing[:2])
+            else:
+                self._db.execute(insert, thing.sealed())
+
+    @_off_loop
+    def shelf(self, shelf: str, first: str, last: str, most: int) -> list[Kept]:
+        query = "SELECT * FROM kept WHERE shelf = ? AND name BETWEEN ? AND ? ORDER BY name LIMIT ?"
+        return [Kept(*row) for row in self._db.execute(query, (shelf, first, last, most))]
+
     # Upkeep
 
     async def sweep(self, now: float, history_s: float, history_shoes: int) -> None:
@@ -328,6 +349,7 @@ class SqliteStore(Store):
     def _forget(self, now: float, history_s: float, history_shoes: int) -> None:
         with self._transaction():
             self._db.execute("DELETE FROM bans WHERE until <= ?", (now,))
+            self._db.execute("DELETE FROM kept WHERE until <= ?", (now,))
             self._db.execute(
                 "DELETE FROM accounts WHERE expires_at <= ?"
                 " AND id NOT IN (SELECT player FROM entrants) AND NOT (length(token_hash) > 32"
