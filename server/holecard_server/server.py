@@ -15,23 +15,24 @@ from msgspec.structs import replace
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError
 from holecard_protocol.replies import Notice
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Mailbox
+from holecard_server.actor.supervisor import Supervisor
 from holecard_server.config import keys, reload
 from holecard_server.config.settings import Settings
-from holecard_server.context import Context
 from holecard_server.engine.table import RandomBytes
 from holecard_server.errors import StartupError
 from holecard_server.lobby.actor import Lobby
 from holecard_server.lobby.lookalikes import Lookalikes
 from holecard_server.lobby.messages import OpenHouseTables, StopTables, ToLobby
 from holecard_server.lobby.names import Names
-from holecard_server.lobby.operator.commands import Operator
-from holecard_server.lobby.operator.status import Status
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.upkeep import keep_up
-from holecard_server.mailbox import Mailbox
 from holecard_server.net.bans import Bans
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
+from holecard_server.operator.commands import Operator
+from holecard_server.operator.status import Status
 from holecard_server.preflight import NO_TLS, check, check_together, choose_store, operator_key
 from holecard_server.ssh import door as ssh_door
 from holecard_server.storage.choose import is_postgresql
@@ -40,7 +41,6 @@ from holecard_server.storage.interface import SavedTable, Store, StoreError
 from holecard_server.storage.journal import Journal
 from holecard_server.storage.pacing import Pacing, Sleep
 from holecard_server.storage.sqlite.file import damaged
-from holecard_server.supervisor import Supervisor
 from holecard_server.table.messages import LimitsChanged
 from holecard_server.telemetry.logs import log
 from holecard_server.telemetry.meters import Meters

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable
 from time import monotonic
 
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.cluster import orders
 from holecard_server.cluster.roster import Roster
 from holecard_server.lobby.messages import BansChanged, TablesChanged, ToLobby
-from holecard_server.mailbox import Recipient
 from holecard_server.storage.entry import TournamentEntry
 from holecard_server.storage.interface import StoreError
 from holecard_server.storage.postgres.membership import NEWS_KEPT_S, TableRow

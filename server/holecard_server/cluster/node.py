@@ -10,6 +10,8 @@ import msgspec
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.cluster import house_tables, orders
 from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
@@ -18,14 +20,12 @@ from holecard_server.cluster.reports import NODES_SHOWN, Reports, status_of
 from holecard_server.cluster.roster import Roster
 from holecard_server.cluster.sign_ins import SignIns
 from holecard_server.config.settings import HouseTable
-from holecard_server.context import Context
 from holecard_server.errors import StartupError
 from holecard_server.lobby.messages import Adopted, OpenHouseTables, Order, ToLobby
-from holecard_server.lobby.operator.status import Status
 from holecard_server.lobby.peers import Page, Peers, Row
-from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 from holecard_server.net.connections import Connections
+from holecard_server.operator.status import Status
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import Home, StoreError, Target
 from holecard_server.storage.postgres.schema import FORMAT

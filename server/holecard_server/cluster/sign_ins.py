@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from time import monotonic
 from typing import TypeVar
 
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.cluster import orders
 from holecard_server.lobby.messages import SatElsewhere
-from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import DISPLACED, Connection
 from holecard_server.storage.postgres.membership import Membership
 

@@ -12,22 +12,19 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Left, Notice, Reply, RetiredShoe
 from holecard_protocol.table import Shoe
 from holecard_protocol.text import read_code
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Mailbox, Question
+from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.lobby import messages as m
+from holecard_server.lobby.following import Relay
 from holecard_server.lobby.names import Names
-from holecard_server.lobby.operator.commands import Operator
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.routing import Router
+from holecard_server.lobby.running import Tables
 from holecard_server.lobby.sign_in import SignIn
-from holecard_server.lobby.store_tasks import StoreTasks
-from holecard_server.lobby.tables import Tables
-from holecard_server.lobby.tournaments.lookup import Lookup
-from holecard_server.lobby.tournaments.relay import Relay
-from holecard_server.lobby.tournaments.requests import TournamentRequests
-from holecard_server.lobby.tournaments.results_chat import ResultsChat
-from holecard_server.mailbox import Mailbox, Question
 from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, Summoned
 from holecard_server.net.connections import Connections
+from holecard_server.operator.commands import Operator
 from holecard_server.storage import codec
 from holecard_server.storage.interface import SavedTable, StoreError
 from holecard_server.table.messages import (
@@ -40,7 +37,10 @@ from holecard_server.table.messages import (
     SatDown,
 )
 from holecard_server.telemetry.logs import log, log_fault
+from holecard_server.tournament.lookup import Lookup
 from holecard_server.tournament.messages import FromTournament, Reserve
+from holecard_server.tournament.requests import TournamentRequests
+from holecard_server.tournament.results_chat import ResultsChat
 
 
 class Lobby:

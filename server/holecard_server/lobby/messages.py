@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from holecard_protocol.requests import Hello, RequestId
-from holecard_server.mailbox import Question
+from holecard_server.actor.mailbox import Question
 from holecard_server.net.connection import Connection, Dropped, Sent, Summoned
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import Account, Ban, Home, SavedTable, Target

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.config.settings import HouseTable
 from holecard_server.lobby.messages import BansChanged, Order, ToLobby
-from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import Home, Store, Target

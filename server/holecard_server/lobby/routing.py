@@ -5,19 +5,18 @@ from functools import partial
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.replies import Left
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Recipient
+from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.config.settings import HouseTable
-from holecard_server.context import Context
 from holecard_server.engine.state import State
-from holecard_server.lobby import opening
 from holecard_server.lobby.messages import Found, OpenHouseTables, ToLobby
 from holecard_server.lobby.peers import Peers
-from holecard_server.lobby.store_tasks import StoreTasks
-from holecard_server.lobby.tables import Tables
-from holecard_server.mailbox import Recipient
+from holecard_server.lobby.running import Tables
 from holecard_server.net.connection import Connection
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import Home
-from holecard_server.table import house_tables
+from holecard_server.table import house_tables, opening
 from holecard_server.table.messages import Arrived, Close, Edit, TableRef
 from holecard_server.table.step import FAREWELLS
 

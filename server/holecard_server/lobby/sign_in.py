@@ -7,11 +7,11 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Welcome
 from holecard_protocol.requests import VERSION, Hello
 from holecard_protocol.text import name_key, player_name, read_code, read_password
+from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.lobby.messages import BansChanged, SignedIn
 from holecard_server.lobby.names import Names, matches
 from holecard_server.lobby.peers import Peers
-from holecard_server.lobby.store_tasks import StoreTasks
-from holecard_server.lobby.tables import Tables
+from holecard_server.lobby.running import Tables
 from holecard_server.net.admission import Admission
 from holecard_server.net.connection import DISPLACED, Connection
 from holecard_server.table.messages import Arrived

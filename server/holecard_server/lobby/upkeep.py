@@ -2,10 +2,10 @@
 
 import asyncio
 
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.lobby.messages import RenewNames, ToLobby
 from holecard_server.lobby.names import Names
-from holecard_server.mailbox import Recipient
 from holecard_server.storage.interface import StoreError
 from holecard_server.telemetry.logs import log
 

@@ -15,8 +15,8 @@ from holecard_protocol import wire
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.framing import SERVER_LINE_BYTES
 from holecard_protocol.replies import Pong, Reply
-from holecard_server.mailbox import Recipient
 from holecard_server.net.admission import Admission, Origin
+from holecard_server.net.contracts import Recipient
 from holecard_server.net.lookups import LOOKUPS, cost_of
 from holecard_server.net.rates import ChatRate, MessageRate
 from holecard_server.net.states import WAITING, State, Trigger, after

@@ -7,10 +7,10 @@ from typing import TypeVar
 from holecard_protocol.replies import Notice
 from holecard_protocol.wire import encode
 from holecard_server.config.settings import Settings
-from holecard_server.mailbox import Recipient
 from holecard_server.net.admission import Admission
 from holecard_server.net.bans import Bans
 from holecard_server.net.connection import Connection, Dropped, Sent, Summoned
+from holecard_server.net.contracts import Recipient
 from holecard_server.telemetry.meters import Meters
 
 _FORGET_EVERY = 10  # sweeps

@@ -18,9 +18,9 @@ from holecard_server.net import operator_socket
 from holecard_server.net.admission import server_full
 from holecard_server.net.connection import LINGER_S, Connection
 from holecard_server.net.connections import Connections
+from holecard_server.net.contracts import Supervisor
 from holecard_server.net.operator_socket import OperatorConnection
 from holecard_server.net.pool import Pool
-from holecard_server.supervisor import Supervisor
 from holecard_server.telemetry.logs import warn_rarely
 from holecard_server.telemetry.meters import Meters
 

@@ -13,7 +13,7 @@ from contextlib import suppress
 from socket import socket
 
 from holecard_server.errors import cannot_listen
-from holecard_server.supervisor import Supervisor
+from holecard_server.net.contracts import Supervisor
 from holecard_server.telemetry.logs import log_fault, warn_rarely
 
 Take = Callable[[socket, str], None]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from socket import socket
 from typing import Any, NamedTuple
 
-from holecard_server.supervisor import Supervisor
+from holecard_server.net.contracts import Supervisor
 
 
 class _Place(NamedTuple):

@@ -7,10 +7,10 @@ from typing import Any
 
 from holecard_server.net import operator_socket
 from holecard_server.net.connections import Connections
+from holecard_server.net.contracts import Supervisor
 from holecard_server.net.entrance import Entrance
 from holecard_server.net.listener import Acceptor, Listener, bind
 from holecard_server.net.pool import Pool
-from holecard_server.supervisor import Supervisor
 from holecard_server.telemetry.meters import Meters
 
 SCRAPES_AT_ONCE = 16

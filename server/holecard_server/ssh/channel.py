@@ -9,9 +9,9 @@ from contextlib import suppress
 import msgspec
 
 from holecard_common import ssh
+from holecard_server.actor.supervisor import Supervisor
 from holecard_server.lobby.names import Names
 from holecard_server.storage.interface import StoreError
-from holecard_server.supervisor import Supervisor
 
 _QUESTION_BYTES = 4096
 _CANNOT_SAY = b"?"

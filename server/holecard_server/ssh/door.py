@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from holecard_common import ssh
+from holecard_server.actor.context import Context
 from holecard_server.config.settings import Settings
-from holecard_server.context import Context
 from holecard_server.errors import StartupError
 from holecard_server.lobby.names import Names
 from holecard_server.net.listener import bind

@@ -7,7 +7,6 @@ from time import perf_counter
 from typing import TypeVar
 
 from holecard_protocol.replies import Notice
-from holecard_server.mailbox import Mailbox
 from holecard_server.storage.interface import Step, Store, StoreError
 from holecard_server.storage.pacing import Pacing
 from holecard_server.telemetry.logs import log
@@ -26,11 +25,12 @@ class Journal:
         self, store: Store, pacing: Pacing, meters: Meters, announce: Callable[[Notice], None]
     ) -> None:
         self.store = store
-        self._pacing = pacing
+        self.pacing = pacing
         self._meters = meters
         self._announce = announce
         self._loop = asyncio.get_running_loop()
-        self._mailbox: Mailbox[tuple[Step, asyncio.Future[bool]]] = Mailbox()
+        self._waiting: list[tuple[Step, asyncio.Future[bool]]] = []
+        self._wanted = asyncio.Event()
         self.available = asyncio.Event()
         self.available.set()
         self._failing = 0  # calls that are being tried again
@@ -43,19 +43,22 @@ class Journal:
     def save(self, step: Step) -> asyncio.Future[bool]:
         """True once it is saved, or False if the table now belongs to another node.
 
-        A table waits for each answer, so the mailbox holds at most one step for each.
+        A table waits for each answer, so at most one step of each is waiting.
         """
         saved: asyncio.Future[bool] = self._loop.create_future()
-        self._mailbox.post((step, saved))
+        self._waiting.append((step, saved))
+        self._wanted.set()
         return saved
 
     async def run(self) -> None:
         while True:
-            await self._mailbox.wait()
-            await self._pacing.wait()
-            batch = self._mailbox.take()
+            await self._wanted.wait()
+            await self.pacing.wait()
+            batch = self._waiting
+            self._waiting = []
+            self._wanted.clear()
             steps = [step for step, _ in batch]
-            self._pacing.committing([step.table_id for step in steps])
+            self.pacing.committing([step.table_id for step in steps])
             began = perf_counter()
             stalled_at = self.now_s() + _STALL_S
             lost = await self.until_done(partial(self.store.commit, steps))

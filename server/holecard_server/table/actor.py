@@ -9,10 +9,11 @@ import math
 from time import perf_counter
 
 from holecard_protocol import requests as r
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Mailbox, Recipient
+from holecard_server.actor.outbox import People
 from holecard_server.engine import flow
 from holecard_server.engine.table import Table
-from holecard_server.mailbox import Mailbox, Recipient
 from holecard_server.net.connection import Connection, Sent, not_at_table
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, entry_for
@@ -28,7 +29,6 @@ from holecard_server.table.messages import (
     Tick,
     ToTable,
 )
-from holecard_server.table.outbox import People
 from holecard_server.table.step import Result
 from holecard_server.telemetry.logs import log, log_fault
 

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from holecard_protocol.requests import Request, RequestId
+from holecard_server.actor.mailbox import Mailbox
 from holecard_server.config.settings import HouseTable
 from holecard_server.engine.table import Person
-from holecard_server.mailbox import Mailbox
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import SavedTable

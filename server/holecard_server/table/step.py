@@ -7,6 +7,7 @@ from holecard_protocol.replies import Chat, Left, Notice, Ok, Reply, Snapshot, S
 from holecard_protocol.table import Shoe
 from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
+from holecard_server.actor.outbox import Outbox, People
 from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.table import Person, Table
 from holecard_server.engine.tournament import flow as tournament
@@ -27,7 +28,6 @@ from holecard_server.table.messages import (
     ToTable,
     Withdraw,
 )
-from holecard_server.table.outbox import Outbox, People
 
 FAREWELLS = {
     "left": "You have left the table.",

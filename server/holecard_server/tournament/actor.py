@@ -14,8 +14,8 @@ from contextlib import suppress
 from functools import partial
 
 from holecard_protocol.wire import encode
-from holecard_server.context import Context
-from holecard_server.mailbox import Mailbox, Recipient
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Mailbox, Recipient
 from holecard_server.net.connection import Dropped, Sent
 from holecard_server.storage import codec
 from holecard_server.storage.entry import TournamentEntry, entry_for

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from holecard_server.actor.mailbox import Mailbox
 from holecard_server.engine.table import Person
-from holecard_server.mailbox import Mailbox
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Progress, TournamentEntry
 from holecard_server.table.messages import Close, Eject, Stop, Tick

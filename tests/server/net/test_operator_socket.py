@@ -8,11 +8,11 @@ from datetime import datetime
 import pytest
 import trustme
 
+from holecard_server.actor.supervisor import Supervisor
 from holecard_server.config.keys import operator_key_path, read_operator_key
 from holecard_server.net import operator_socket
 from holecard_server.net.entrance import OPERATORS_AT_ONCE
 from holecard_server.net.pool import Pool
-from holecard_server.supervisor import Supervisor
 from tests.server.net.sockets import Certificate, Link, counted, on_each_loop, until_counted
 from tests.support import admin, serving
 

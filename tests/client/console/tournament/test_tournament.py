@@ -10,7 +10,7 @@ from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.table import pacer
 from holecard_client.console.text.spans import length
-from holecard_server.lobby.tournaments import results_chat
+from holecard_server.tournament import results_chat
 from tests.support import stack_shoe
 
 

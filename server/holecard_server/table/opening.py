@@ -13,8 +13,8 @@ from holecard_protocol.rules import Rules, make_rules
 from holecard_protocol.table import Stakes, TableSettings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
 from holecard_protocol.view import new_view
+from holecard_server.actor.context import Context
 from holecard_server.config.tables import check_table
-from holecard_server.context import Context
 from holecard_server.engine.state import State
 from holecard_server.engine.table import RandomBytes
 from holecard_server.lobby.peers import Peers

@@ -9,11 +9,11 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.options import QUOTES
 from holecard_protocol.requests import Admin
 from holecard_protocol.text import REASON_CHARS, clean, name_digest, name_key, player_name
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
 from holecard_server.lobby.messages import Order
-from holecard_server.lobby.operator.status import Status
 from holecard_server.lobby.peers import Peers
 from holecard_server.net.bans import Bans, for_how_long, parse_network, with_reason
+from holecard_server.operator.status import Status
 from holecard_server.storage.interface import Account, Ban, BanKind, Target
 
 _WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")

@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 
 from holecard_protocol.requests import PAGE_PLAYERS, Admin
-from holecard_server.lobby.operator.status import Status
 from holecard_server.lobby.peers import Page, Peers, Row
 from holecard_server.net.bans import Bans
+from holecard_server.operator.status import Status
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import Ban
 

@@ -4,7 +4,8 @@ from contextlib import suppress
 from functools import partial
 
 from holecard_protocol.errors import Refusal
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.lobby.directory import Directory
 from holecard_server.lobby.messages import (
     OpenHouseTables,
@@ -15,8 +16,6 @@ from holecard_server.lobby.messages import (
     ToLobby,
 )
 from holecard_server.lobby.peers import Peers
-from holecard_server.lobby.tournament_registry import Registry
-from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 from holecard_server.storage.codec import Unreadable, is_tournament
 from holecard_server.storage.interface import SavedTable, StoreError
@@ -33,6 +32,7 @@ from holecard_server.table.messages import (
 )
 from holecard_server.telemetry.logs import log
 from holecard_server.tournament.messages import TableLost
+from holecard_server.tournament.registry import Registry
 
 
 class Tables:

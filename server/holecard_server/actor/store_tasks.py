@@ -6,9 +6,9 @@ from contextlib import nullcontext
 
 from holecard_protocol.replies import Reply
 from holecard_protocol.requests import RequestId
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.lobby.messages import Failed, ToLobby
-from holecard_server.mailbox import Recipient
 from holecard_server.net.connection import Connection
 
 _AT_ONCE = 16  # so that a crowd signing in does not keep commits waiting behind it

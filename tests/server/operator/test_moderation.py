@@ -289,7 +289,7 @@ async def test_an_answer_that_cannot_fit_a_line_is_an_error_that_does(world):
 @pytest.mark.parametrize("command", ["players", "tables"])
 @simulated
 async def test_a_page_is_made_of_its_own_rows_alone(world, command):
-    world.patch.setattr("holecard_server.lobby.operator.lists.PAGE_PLAYERS", 2)
+    world.patch.setattr("holecard_server.operator.lists.PAGE_PLAYERS", 2)
     await world.start(operator_key="")
     for n in range(5):
         await (await world.peer(f"p{n}")).ask("create")

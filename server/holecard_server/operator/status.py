@@ -1,10 +1,10 @@
 """How one server is doing, for `admin status`, the metrics and the other nodes."""
 
 from holecard_protocol import __version__
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.lobby.messages import Census, FindPlayer, TakeCensus, ToLobby
 from holecard_server.lobby.peers import Page, Row
-from holecard_server.mailbox import Recipient
 from holecard_server.net.connections import Connections
 
 

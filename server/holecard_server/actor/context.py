@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from holecard_server.actor.supervisor import Supervisor
 from holecard_server.config.settings import Settings
 from holecard_server.engine.table import RandomBytes
 from holecard_server.storage.journal import Journal
-from holecard_server.supervisor import Supervisor
 from holecard_server.telemetry.meters import Meters
 
 

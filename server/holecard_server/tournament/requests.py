@@ -8,19 +8,19 @@ from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.text import read_code
 from holecard_protocol.tournament import TournamentSettings
+from holecard_server.actor.context import Context
+from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.config.tables import check_table
-from holecard_server.context import Context
-from holecard_server.lobby import opening
 from holecard_server.lobby.messages import TournamentFound
 from holecard_server.lobby.peers import Peers
-from holecard_server.lobby.store_tasks import StoreTasks
-from holecard_server.lobby.tables import Tables
-from holecard_server.lobby.tournaments.lookup import Lookup, answer_from_store
-from holecard_server.lobby.tournaments.results_chat import ResultsChat
+from holecard_server.lobby.running import Tables
 from holecard_server.net.connection import Sent, not_at_table
+from holecard_server.table import opening
 from holecard_server.tournament import draw
+from holecard_server.tournament.lookup import Lookup, answer_from_store
 from holecard_server.tournament.messages import Reserve, Reserved
 from holecard_server.tournament.reports import Reading
+from holecard_server.tournament.results_chat import ResultsChat
 from holecard_server.tournament.rules import has_ended, in_another, not_entered
 from holecard_server.tournament.state import State
 from holecard_server.tournament.step import person_of

@@ -11,15 +11,15 @@ from holecard_protocol.replies import Report
 from holecard_protocol.requests import Admin
 from holecard_protocol.text import clean, read_code
 from holecard_protocol.wire import encode
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
 from holecard_server.lobby.messages import Order
 from holecard_server.lobby.names import Names, matches
-from holecard_server.lobby.operator.lists import Lists
-from holecard_server.lobby.operator.moderation import Moderation
-from holecard_server.lobby.operator.status import Status
 from holecard_server.lobby.peers import Peers
 from holecard_server.net.bans import Bans
 from holecard_server.net.connection import Connection
+from holecard_server.operator.lists import Lists
+from holecard_server.operator.moderation import Moderation
+from holecard_server.operator.status import Status
 from holecard_server.storage.interface import StoreError
 from holecard_server.telemetry.logs import log
 

@@ -11,19 +11,19 @@ from functools import partial
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Invitation
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.lobby.messages import TablesLoaded, ToLobby, TournamentFound
 from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
-from holecard_server.lobby.tables import Tables
-from holecard_server.lobby.tournaments.lookup import Lookup, answer_from_store
-from holecard_server.lobby.tournaments.results_chat import ResultsChat
-from holecard_server.mailbox import Recipient
+from holecard_server.lobby.running import Tables
 from holecard_server.net.connection import Connection, Dropped
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.table.messages import Close, Withdraw
 from holecard_server.tournament import messages as m
 from holecard_server.tournament.actor import waiting_in
+from holecard_server.tournament.lookup import Lookup, answer_from_store
+from holecard_server.tournament.results_chat import ResultsChat
 
 _Owed = dict[Connection, bool]
 """Who is owed word of a tournament, and whether each is to be sent to its node."""

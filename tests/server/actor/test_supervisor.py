@@ -5,7 +5,7 @@ import asyncio
 import pytest
 import structlog
 
-from holecard_server.supervisor import Supervisor
+from holecard_server.actor.supervisor import Supervisor
 
 
 async def raises():

@@ -2,19 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Self, TypeVar
+
+from holecard_server.net.contracts import Recipient as Recipient
 
 _M = TypeVar("_M")
-_M_contra = TypeVar("_M_contra", contravariant=True)
 _A = TypeVar("_A")
-
-
-class Recipient(Protocol[_M_contra]):
-    """A mailbox as a sender sees it. The sender need not know what else it takes."""
-
-    def post(self, message: _M_contra) -> bool: ...
-
-    def when_drained(self, resume: Callable[[], None]) -> None: ...
 
 
 class Mailbox(Generic[_M]):

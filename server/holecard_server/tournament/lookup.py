@@ -9,13 +9,13 @@ from holecard_protocol import replies
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal
 from holecard_protocol.tournament import TournamentListing, TournamentTable
-from holecard_server.context import Context
-from holecard_server.lobby import opening
+from holecard_server.actor.context import Context
 from holecard_server.lobby.messages import TablesLoaded, TournamentFound
 from holecard_server.lobby.peers import Peers
 from holecard_server.net.connection import Sent
 from holecard_server.storage import codec
 from holecard_server.storage.interface import Home
+from holecard_server.table import opening
 from holecard_server.tournament import reports, saving
 from holecard_server.tournament.messages import RunTables
 from holecard_server.tournament.saving import Results

@@ -5,10 +5,10 @@ from collections import deque
 from holecard_protocol import replies
 from holecard_protocol import requests as r
 from holecard_protocol.text import name_key
-from holecard_server.context import Context
+from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Recipient
 from holecard_server.lobby.directory import Directory
 from holecard_server.lobby.messages import Started, ToLobby
-from holecard_server.mailbox import Recipient
 from holecard_server.storage.entry import TournamentEntry
 from holecard_server.storage.interface import SavedTable
 from holecard_server.tournament.actor import start_tournament
