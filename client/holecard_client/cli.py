@@ -7,13 +7,11 @@ from click.core import ParameterSource
 
 from holecard_client.commands.flags import console_flags
 from holecard_common.address import Address
+from holecard_common.commands import Group
 from holecard_common.flags import (
-    CONTEXT,
     FilePath,
-    RulesCommand,
     address_argument,
     rules_flags,
-    version_flag,
 )
 from holecard_protocol.rules import Rules
 
@@ -28,7 +26,7 @@ _LAZY = {
 }
 
 
-class _Holecard(RulesCommand, click.Group):
+class _Holecard(Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -50,7 +48,6 @@ class _Holecard(RulesCommand, click.Group):
     cls=_Holecard,
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
-    context_settings=CONTEXT,
 )
 @click.option(
     "--mode",
@@ -59,7 +56,6 @@ class _Holecard(RulesCommand, click.Group):
 )
 @console_flags
 @rules_flags
-@version_flag
 def main(rules: Rules, mode: str | None, name: str | None, plain: bool, ascii_cards: bool) -> None:
     """Blackjack in the terminal. With no command, it deals you a hand at once."""
     context = click.get_current_context()
@@ -78,7 +74,7 @@ def main(rules: Rules, mode: str | None, name: str | None, plain: bool, ascii_ca
     start.solo(named, mode, name, runner.choose_display_mode(plain, ascii_cards))
 
 
-@main.command(context_settings=CONTEXT)
+@main.command()
 @address_argument
 @click.option("--table", metavar="CODE", help="Go straight to this table.")
 @click.option("--watch", is_flag=True, help="Watch that table, and take no seat.")
@@ -89,7 +85,6 @@ def main(rules: Rules, mode: str | None, name: str | None, plain: bool, ascii_ca
     help="Trust the certificates that this authority signed.",
 )
 @console_flags
-@version_flag
 def connect(
     address: Address | None,
     table: str | None,

@@ -1,4 +1,4 @@
-"""What the three command lines share: the version, the kinds of value, and naming rules."""
+"""What the three command lines share: the kinds of value, and naming rules."""
 
 import functools
 import math
@@ -11,14 +11,9 @@ import click
 from holecard_common.address import Address, parse_address
 from holecard_common.numerals import NumeralError, read_amount, read_number, read_seconds
 from holecard_common.paths import is_url, read_path
-from holecard_protocol import __version__
 from holecard_protocol.options import OptionError
 from holecard_protocol.rule_names import is_rule, read_rules, read_shorthand
-from holecard_protocol.rules import OPTIONS, PRESETS, Rules, make_rules
-
-CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-
-version_flag = click.version_option(__version__, "--version", message="holecard %(version)s")
+from holecard_protocol.rules import PRESETS, Rules, make_rules
 
 
 class _AsWritten:
@@ -92,20 +87,6 @@ def address_argument(command: Callable[..., Any]) -> Callable[..., Any]:
             raise click.UsageError(str(error)) from None
 
     return click.argument("address", nargs=-1, metavar="[ADDRESS [PORT]]", callback=read)(command)
-
-
-class RulesCommand(click.Command):
-    """A command whose `--help` ends with the house options. Pass it as `cls`."""
-
-    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Rules, for --rule and --rules"):
-            formatter.write_dl(
-                [
-                    (key, f"{o.description} [{o.takes}; default: {str(o.default).lower()}]")
-                    for key, o in OPTIONS.items()
-                ]
-            )
-        super().format_epilog(ctx, formatter)
 
 
 def rules_flags(command: Callable[..., Any]) -> Callable[..., Any]:

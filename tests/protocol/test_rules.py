@@ -2,11 +2,12 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from holecard_common.flags import RulesCommand, rules_flags
+from holecard_common.commands import Command
+from holecard_common.flags import rules_flags
 from holecard_protocol.rules import OPTIONS, changes
 
 
-@click.command(cls=RulesCommand)
+@click.command(cls=Command)
 @rules_flags
 def show(rules):
     click.echo(changes(rules))
@@ -93,4 +94,4 @@ def test_a_wrong_rule_is_named_and_exits_2(run, args, file, says):
 
 
 def test_help_lists_every_option(run):
-    assert all(key in run("--help").output for key in OPTIONS)
+    assert all(key in run("--help-all").output for key in OPTIONS)

@@ -28,13 +28,11 @@ from holecard_client.console.startup.runner import DisplayMode, choose_display_m
 from holecard_client.console.text.spans import Line, wrap
 from holecard_client.console.text.words import card_name, card_names, counted
 from holecard_client.odds import chart
+from holecard_common.commands import Command
 from holecard_common.flags import (
-    CONTEXT,
     Count,
     Duration,
-    RulesCommand,
     rules_flags,
-    version_flag,
 )
 from holecard_protocol.cards import DECK, Card
 from holecard_protocol.events import Asked
@@ -47,7 +45,7 @@ _READING_S = 4.0
 _STOP_WORDS = ("q", "quit", "/quit", "exit", "/exit")
 
 
-@click.command(cls=RulesCommand, context_settings=CONTEXT)
+@click.command(cls=Command)
 @rules_flags
 @click.option(
     "--questions", type=Count(1), default=20, metavar="N", help="How many to ask. Default: 20."
@@ -61,7 +59,6 @@ _STOP_WORDS = ("q", "quit", "/quit", "exit", "/exit")
 )
 @click.option("--plain", is_flag=True, help="Write cards, and draw none. Automatic on a pipe.")
 @click.option("--ascii", "ascii_cards", is_flag=True, help="Write cards as Ks 10h.")
-@version_flag
 def drill(
     rules: Rules, questions: int, counting: bool, pace: float | None, plain: bool, ascii_cards: bool
 ) -> None:

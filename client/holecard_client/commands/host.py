@@ -15,7 +15,8 @@ from holecard_client.console.startup.launcher import Settings, hosted_server, se
 from holecard_client.console.startup.runner import Runner, choose_display_mode
 from holecard_client.console.startup.sign_in import Login, choose_name
 from holecard_client.console.startup.signals import Signals
-from holecard_common.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_common.commands import Command
+from holecard_common.flags import rules_flags
 from holecard_protocol.rules import Rules
 
 STORE_FILE = "host.db"
@@ -23,14 +24,17 @@ SSH_PORT = 2222
 _IN_MEMORY = "This game is not saved, and ends when you quit. --store FILE would keep it."
 
 
-@click.command(cls=RulesCommand, context_settings=CONTEXT)
+@click.command(
+    cls=Command,
+    usual="--ssh --name --preset --rule --rules --port --ssh-port --password-file --store "
+    "--config --plain --ascii",
+)
 @click.option(
     "--ssh", is_flag=True, help=f"Let friends play with plain ssh too, on port {SSH_PORT}."
 )
 @console_flags
 @rules_flags
 @settings_flags(host="0.0.0.0", operator_key="none")
-@version_flag
 def host(
     settings: Settings, rules: Rules, ssh: bool, name: str | None, plain: bool, ascii_cards: bool
 ) -> None:

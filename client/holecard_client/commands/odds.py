@@ -9,11 +9,12 @@ import msgspec
 from holecard_client.odds.chart import WIDTH, chart_lines, echo, legend
 from holecard_client.odds.edge import NO_SUCH_HAND, Odds, house_edge
 from holecard_client.odds.shoe import read_seen
-from holecard_common.flags import CONTEXT, RulesCommand, rules_flags, version_flag
+from holecard_common.commands import Command
+from holecard_common.flags import rules_flags
 from holecard_protocol.rules import PRESETS, Rules
 
 
-@click.command(cls=RulesCommand, context_settings=CONTEXT)
+@click.command(cls=Command)
 @rules_flags
 @click.option(
     "--seen",
@@ -22,7 +23,6 @@ from holecard_protocol.rules import PRESETS, Rules
     help='Cards that have left the shoe, such as "5 5 K A". Suits are optional.',
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@version_flag
 def odds(rules: Rules, seen: tuple[str, ...], as_json: bool) -> None:
     """Show the house edge of some rules, and the best first move for every hand."""
     try:

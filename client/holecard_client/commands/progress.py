@@ -15,7 +15,8 @@ from holecard_client.coach.review import Review
 from holecard_client.coach.stats import stats_lines
 from holecard_client.console.local_files import data_folder
 from holecard_client.odds import house_edge
-from holecard_common.flags import CONTEXT, FilePath, version_flag
+from holecard_common.commands import Command
+from holecard_common.flags import FilePath
 from holecard_common.lines import json_lines
 from holecard_protocol.text import clean
 
@@ -30,10 +31,9 @@ class _Mistake(msgspec.Struct, gc=False):
     cost: float
 
 
-@click.command(context_settings=CONTEXT)
+@click.command(cls=Command)
 @click.argument("files", nargs=-1, metavar="[FILE]...", type=FilePath(exists=True, allow_dash=True))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@version_flag
 def review(files: tuple[str, ...], as_json: bool) -> None:
     """Judge your decisions in hand histories: accuracy, the dearest mistakes, luck and play.
 
@@ -63,8 +63,7 @@ def review(files: tuple[str, ...], as_json: bool) -> None:
     raise SystemExit(2 if reader.counts["damaged"] else 0)
 
 
-@click.command(context_settings=CONTEXT)
-@version_flag
+@click.command(cls=Command)
 def stats() -> None:
     """Show your record: hands, results, your bankroll, and accuracy by week."""
     record = Record(data_folder(), lambda warning: click.echo(clean(warning), err=True))

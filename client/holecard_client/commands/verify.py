@@ -16,7 +16,8 @@ from holecard_client.fairness.checks import Observation, Verdict, check_shoe
 from holecard_client.history.payouts import WrongRound, check_round
 from holecard_client.history.reader import HistoryFile, RecordedRound, read_history
 from holecard_client.history.writer import HandHistory
-from holecard_common.flags import FilePath, OpenFile, version_flag
+from holecard_common.commands import Command
+from holecard_common.flags import FilePath, OpenFile
 from holecard_protocol.text import clean
 
 _STATUSES = ("verified", "consistent", "unrevealed", "FAILED")
@@ -28,7 +29,7 @@ class _CannotCheck(click.ClickException):
     exit_code = 2  # 1 means that a shoe failed, or a round was paid wrong
 
 
-@click.command("verify")
+@click.command("verify", cls=Command)
 @click.argument("file", type=OpenFile("rb"))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option(
@@ -44,7 +45,6 @@ class _CannotCheck(click.ClickException):
     metavar="FILE",
     help="With --fetch, trust the certificates that this authority signed.",
 )
-@version_flag
 def verify(file: BinaryIO, as_json: bool, address: str | None, ca: str | None) -> None:
     """Check a hand history's shuffles and payouts.
 

@@ -10,7 +10,8 @@ import msgspec
 
 from holecard_client.commands.odds import rules_in_words
 from holecard_client.odds import Odds, house_edge
-from holecard_common.flags import CONTEXT, Count, RulesCommand, rules_flags, version_flag
+from holecard_common.commands import Command
+from holecard_common.flags import Count, rules_flags
 from holecard_loadtest.edge.simulation import Nets, WorkerDied, play_batches
 from holecard_loadtest.processes import usable_cores
 from holecard_protocol.rules import Rules
@@ -18,7 +19,7 @@ from holecard_protocol.rules import Rules
 _INTERRUPTED = 130
 
 
-@click.command(cls=RulesCommand, context_settings=CONTEXT)
+@click.command(cls=Command)
 @click.option(
     "--rounds",
     type=Count(1, 10**12),
@@ -38,7 +39,6 @@ _INTERRUPTED = 130
 )
 @rules_flags
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@version_flag
 def simulate(
     rules: Rules, rounds: int, seed: int | None, processes: int | None, as_json: bool
 ) -> None:

@@ -14,15 +14,14 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from holecard_common.commands import Command
 from holecard_common.flags import (
     Count,
     Duration,
     FilePath,
     Number,
-    RulesCommand,
     address_argument,
     rules_flags,
-    version_flag,
 )
 from holecard_common.lines import read_secret
 from holecard_common.numerals import NumeralError, read_seconds
@@ -77,7 +76,12 @@ def _flag(
     )
 
 
-@click.command(cls=RulesCommand, short_help="Play checked rounds against a server, and time them.")
+@click.command(
+    cls=Command,
+    short_help="Play checked rounds against a server, and time them.",
+    usual="--tables --seats --duration --rate --crowd --tournament --find-capacity --faults "
+    "--max-p99-ms --json --report --preset",
+)
 @address_argument
 @_flag("--tables", _COUNT, "N", "Tables of bots.", 10)
 @_flag("--seats", Count(1, MAX_SEATS), "N", "Bots at each.", MAX_SEATS)
@@ -104,7 +108,6 @@ def _flag(
 @_flag("--faults", str, "KIND[=N],...", f"Do these to its own server: {', '.join(FAULTS)}.")
 @click.option("--server-python", default=sys.executable, hidden=True)  # for bench/compare.py
 @rules_flags
-@version_flag
 def run(find_capacity: bool, as_json: bool, page: Path | None, **flags: Any) -> None:
     """Seat bots at the server at ADDRESS, or at one that this starts. They play real rounds,
     and check every card and credit.

@@ -4,7 +4,7 @@ import asyncio
 
 import click
 
-from holecard_common.flags import CONTEXT, version_flag
+from holecard_common.commands import Group
 from holecard_server import preflight
 from holecard_server.cli.admin import admin
 from holecard_server.cli.replay import replay_command
@@ -14,18 +14,19 @@ from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 
 
-@click.group(context_settings=CONTEXT, commands=[replay_command, admin])
-@version_flag
+@click.group(cls=Group, commands=[replay_command, admin])
 def main() -> None:
     """The Holecard blackjack server."""
 
 
-@main.command()
+@main.command(
+    usual="--check --config --host --port --store --tls-cert --tls-key --password-file "
+    "--ssh-port --metrics-port --advertise"
+)
 @click.option(
     "--check", is_flag=True, help="Check the settings and exit. It is safe beside a live server."
 )
 @settings_flags()
-@version_flag
 def run(settings: Settings, check: bool) -> None:
     """Serve tables until SIGINT or SIGTERM. SIGHUP reads the settings again.
 

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import click
 
 from holecard_common.address import Address, parse_address
-from holecard_common.flags import Duration, FilePath, version_flag
+from holecard_common.commands import Group
+from holecard_common.flags import Duration, FilePath
 from holecard_protocol import wire
 from holecard_protocol.errors import Refusal
 from holecard_protocol.framing import CLIENT_LINE_BYTES, SERVER_LINE_BYTES
@@ -42,8 +43,7 @@ class _Target(NamedTuple):
     tls: ssl.SSLContext | None
 
 
-@click.group()
-@version_flag
+@click.group(cls=Group)
 def admin() -> None:
     """Look into a running server, and manage it. It needs the operator's key."""
 
@@ -62,7 +62,6 @@ def _command(function: Callable[..., None]) -> click.Command:
         "--ca", type=FilePath(), metavar="FILE", help="Trust this private certificate authority."
     )
     @config_flag
-    @version_flag
     def run(
         server: str | None,
         operator_key: str | None,
@@ -230,7 +229,6 @@ def backup(target: _Target, file: str) -> None:
 @admin.command()
 @click.argument("source", type=FilePath(), metavar="FROM")
 @click.argument("target", metavar="TO")
-@version_flag
 def copy(source: str, target: str) -> None:
     """Copy a stopped server's SQLite file into an empty PostgreSQL database.
 

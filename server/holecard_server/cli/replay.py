@@ -6,7 +6,8 @@ from typing import Any, BinaryIO
 import click
 import msgspec
 
-from holecard_common.flags import OpenFile, RulesCommand, rules_flags, version_flag
+from holecard_common.commands import Command
+from holecard_common.flags import OpenFile, rules_flags
 from holecard_common.lines import json_lines
 from holecard_protocol.rules import Rules
 from holecard_protocol.text import clean
@@ -15,11 +16,10 @@ from holecard_server.engine.replay import BadDeal, replay
 _JSON = msgspec.json.Encoder(decimal_format="number")  # a float would round a large net
 
 
-@click.command("replay", cls=RulesCommand)
+@click.command("replay", cls=Command)
 @click.argument("file", type=OpenFile("rb"))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each deal.")
 @rules_flags
-@version_flag
 def replay_command(file: BinaryIO, as_json: bool, rules: Rules) -> None:
     """Play the deals in FILE, one JSON object a line, through the tables' engine.
 
