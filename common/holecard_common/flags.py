@@ -89,8 +89,14 @@ def address_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     return click.argument("address", nargs=-1, metavar="[ADDRESS [PORT]]", callback=read)(command)
 
 
-def rules_flags(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds `--preset`, `--rules` and `--rule`, and passes the command their `rules`."""
+def rules_flags(
+    command: Callable[..., Any],
+    settle: Callable[[dict[str, Any], str], Rules] = lambda values, _: make_rules(values),
+) -> Callable[..., Any]:
+    """Adds `--preset`, `--rules` and `--rule`, and passes the command their `rules`.
+
+    `settle` makes those from the values that were named, and the words that named them.
+    """
 
     @click.option("--preset", metavar="NAME", help=f"Start from: {', '.join(PRESETS)}.")
     @click.option("--rules", "toml", type=OpenFile("rb"), metavar="FILE", help="Rules in TOML.")
@@ -106,7 +112,7 @@ def rules_flags(command: Callable[..., Any]) -> Callable[..., Any]:
         *args: Any, preset: str | None, toml: BinaryIO | None, pairs: tuple[str, ...], **rest: Any
     ) -> Any:
         try:
-            rules = _named_rules(preset, toml, pairs)
+            rules = settle(*_named_rules(preset, toml, pairs))
         except OptionError as error:
             raise click.UsageError(str(error)) from None
         return command(*args, rules=rules, **rest)
@@ -114,17 +120,21 @@ def rules_flags(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_rules
 
 
-def _named_rules(preset: str | None, file: BinaryIO | None, pairs: tuple[str, ...]) -> Rules:
+def _named_rules(
+    preset: str | None, file: BinaryIO | None, pairs: tuple[str, ...]
+) -> tuple[dict[str, Any], str]:
+    in_file: dict[str, Any] = {}
     values = {} if preset is None else read_rules({"preset": preset})
     if file:
         from holecard_common.files import read_small, read_toml  # off the way to the first hand
 
         try:
-            values |= read_rules(read_toml(read_small(file), is_rule))
+            in_file = read_toml(read_small(file), is_rule)
+            values |= read_rules(in_file)
         except OptionError as error:
             raise OptionError(f"{file.name}: {error}") from None
         except OSError as error:
             raise OptionError(f"{file.name}: {error.strerror}.") from None
     for words in pairs:
         values |= read_shorthand(words)
-    return make_rules(values)
+    return values, " ".join([*in_file, *pairs])

@@ -18,7 +18,7 @@ from holecard_client.coach.drill import Drill, shoe_cards
 from holecard_client.coach.judge import judge
 from holecard_client.coach.record import STICKS_AFTER, Record, Tally
 from holecard_client.coach.review import accuracy
-from holecard_client.commands.odds import rules_in_words
+from holecard_client.commands.rules import advised_rules, rules_in_words
 from holecard_client.console.displays.renderer import write_spans
 from holecard_client.console.displays.stdio import Printer
 from holecard_client.console.draw.cards import CARD_ROWS, big_cards
@@ -32,7 +32,6 @@ from holecard_common.commands import Command
 from holecard_common.flags import (
     Count,
     Duration,
-    rules_flags,
 )
 from holecard_protocol.cards import DECK, Card
 from holecard_protocol.events import Asked
@@ -46,7 +45,7 @@ _STOP_WORDS = ("q", "quit", "/quit", "exit", "/exit")
 
 
 @click.command(cls=Command)
-@rules_flags
+@advised_rules
 @click.option(
     "--questions", type=Count(1), default=20, metavar="N", help="How many to ask. Default: 20."
 )
@@ -157,7 +156,7 @@ def _labelled(label: str, cards: Sequence[Card | None]) -> list[Line]:
 
 
 def _drill_chart(quiz: _Quiz, rules: Rules, questions: int, record: Record) -> None:
-    quiz.say(f"{rules_in_words(rules)}. Type a move, then Enter. q stops.")
+    quiz.say(f"{rules_in_words(rules)} Type a move, then Enter. q stops.")
     hands = Drill(rules, record.cells(rules), random.Random())
     with contextlib.suppress(EOFError, KeyboardInterrupt):
         for number in range(1, questions + 1):
@@ -172,8 +171,8 @@ def _drill_chart(quiz: _Quiz, rules: Rules, questions: int, record: Record) -> N
             better = f"{better_to(judgment.best)}, by {bets(judgment.cost)}."
             quiz.mark(not judgment.is_mistake, f"{better} {judgment.reason}")
         quiz.leave_time_to_read()
-    # With the legend above it, the chart, the score and the shell's prompt fit in 24 rows.
-    chart.echo(["", chart.legend()[0], *chart.chart_lines(hands.chart())])
+    # The chart, the score and the shell's prompt fit in 24 rows.
+    chart.echo(["", *chart.chart_lines(hands.chart())])
     if weak := len(hands.weak):
         marked = f"{chart.MARK} marks {counted(weak, 'weak cell')}"
         quiz.say(f"{quiz.score()} {marked}: {STICKS_AFTER} right in a row clears one.")

@@ -6,16 +6,16 @@ import textwrap
 import click
 import msgspec
 
-from holecard_client.odds.chart import WIDTH, chart_lines, echo, legend
+from holecard_client.commands.rules import advised_rules, rules_in_words
+from holecard_client.odds.chart import WIDTH, chart_lines, echo
 from holecard_client.odds.edge import NO_SUCH_HAND, Odds, house_edge
 from holecard_client.odds.shoe import read_seen
 from holecard_common.commands import Command
-from holecard_common.flags import rules_flags
-from holecard_protocol.rules import PRESETS, Rules
+from holecard_protocol.rules import Rules
 
 
 @click.command(cls=Command)
-@rules_flags
+@advised_rules
 @click.option(
     "--seen",
     multiple=True,
@@ -39,31 +39,17 @@ def odds(rules: Rules, seen: tuple[str, ...], as_json: bool) -> None:
         }
         click.echo(json.dumps(report))
         return
-    lines = [*_headline(rules, found, len(gone)), "", *chart_lines(found.chart), "", *legend()]
-    if any(NO_SUCH_HAND in row for rows in found.chart.values() for row in rows.values()):
-        lines.append(f"A {NO_SUCH_HAND} is a hand that the cards left cannot make.")
-    echo(lines)
-
-
-def rules_in_words(rules: Rules) -> str:
-    """The nearest preset and what differs from it, as `--rule` would take it."""
-    values = msgspec.structs.asdict(rules)
-    differences = {
-        name: [key for key, value in values.items() if value != getattr(preset, key)]
-        for name, preset in PRESETS.items()
-    }
-    name = min(differences, key=lambda name: len(differences[name]))
-    changed = ", ".join(f"{key}={str(values[key]).lower()}" for key in differences[name])
-    return f"{name.capitalize()} rules" + (f", with {changed}" if changed else "")
+    echo([*_headline(rules, found, len(gone)), *chart_lines(found.chart)])
 
 
 def _headline(rules: Rules, found: Odds, seen: int) -> list[str]:
     edge = found.edge_percent
     figure = f"{edge:.2f}% (estimate)" if found.estimate else f"{edge:.3f}%"
-    meaning = f"you {'lose' if edge > 0 else 'win'} {abs(edge) * 10:.1f} of every 1,000 you bet"
-    shoe = f"and {seen} card{'s' * (seen > 1)} gone" if seen else "from a fresh shoe"
+    meaning = f"{'loses' if edge > 0 else 'wins'} {abs(edge) * 10:.1f} of every 1,000 you bet"
+    game = rules_in_words(rules) + f" {seen} card{'s' * (seen > 1)} gone." * bool(seen)
+    if any(NO_SUCH_HAND in row for rows in found.chart.values() for row in rows.values()):
+        game += f" A {NO_SUCH_HAND} is a hand that the rest cannot make."
     return [
-        *textwrap.wrap(rules_in_words(rules), WIDTH),
-        click.style(f"House edge: {figure}", bold=True),
-        f"With the best play {shoe}, {meaning}.",
+        *textwrap.wrap(game, WIDTH),
+        click.style(f"House edge: {figure}.", bold=True) + f" The best play {meaning}.",
     ]

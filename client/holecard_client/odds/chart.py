@@ -29,17 +29,33 @@ def echo(lines: Iterable[str]) -> None:
 
 
 def chart_lines(chart: Mapping[str, dict[str, str]]) -> list[str]:
-    """Hard totals, with soft totals and pairs beside them if there is room, or else below."""
+    """Hard totals and the legend, with soft totals and pairs beside them if there is room.
+
+    Side by side they take about 20 rows, which leaves a small terminal room for a heading.
+    """
     hard, soft, pair = (_block(kind, rows) for kind, rows in chart.items())
-    rest = [*soft, "", *pair]
-    blank = " " * _width(hard)
-    beside = [a + _GUTTER + b for a, b in itertools.zip_longest(hard, rest, fillvalue=blank)]
-    lines = beside if _width(beside) <= WIDTH else [*hard, "", *rest]
+    left = [*hard, "", *_legend()]
+    right = [*soft, *pair]
+    width = _width(left)
+    beside = [
+        a + " " * (width - _width([a])) + _GUTTER + b
+        for a, b in itertools.zip_longest(left, right, fillvalue="")
+    ]
+    lines = beside if _width(beside) <= WIDTH else [*hard, *right, *_legend()]
     return [line.rstrip() for line in lines]
 
 
+def _labelled(kind: str, rows: dict[str, str]) -> dict[str, str]:
+    """Pairs as `8-8`. The highest totals, which are all played alike, become one row: `18+`."""
+    if kind == "pair":
+        return {f"{name}-{name}": row for name, row in rows.items()}
+    *_, (row, alike) = ((r, list(names)) for r, names in itertools.groupby(rows, rows.__getitem__))
+    lower = {name: row for name, row in rows.items() if name not in alike}
+    return lower | {alike[0] + "+" * (len(alike) > 1): row}
+
+
 def _block(kind: str, rows: dict[str, str]) -> list[str]:
-    cells = {f"{n}-{n}" if kind == "pair" else n: row.split() for n, row in rows.items()}
+    cells = {name: row.split() for name, row in _labelled(kind, rows).items()}
     widths = [max(2, *map(len, column)) for column in zip(*cells.values(), strict=True)]
 
     def padded(texts: Iterable[str]) -> list[str]:
@@ -61,11 +77,11 @@ def _paint(cell: str) -> str:
     return click.style(cell, fg=_BLACK, bg=ground) if ground else cell
 
 
-def legend() -> list[str]:
-    """What the letters of a chart mean."""
-    keys = "  ".join(f"{_paint(f' {letter.upper()} ')} {move}" for move, letter in LETTERS.items())
+def _legend() -> list[str]:
+    """No wider than the hard totals, under which it stands."""
+    *keys, last = (_paint(f" {letter.upper()} ") + move for move, letter in LETTERS.items())
     return [
-        keys,
-        "Your first two cards are down the side, and the dealer's up card along the top.",
-        "Small letters are what to do if the first move is not allowed.",
+        " ".join(keys),
+        f"{last}  Dh double, else hit",
+        " Rows: your hand. Columns: dealer.",
     ]

@@ -8,7 +8,7 @@ import sys
 import click
 import msgspec
 
-from holecard_client.commands.odds import rules_in_words
+from holecard_client.commands.rules import rules_in_words
 from holecard_client.odds import Odds, house_edge
 from holecard_common.commands import Command
 from holecard_common.flags import Count, rules_flags

@@ -22,14 +22,20 @@ def test_json_has_the_edge_the_chart_and_the_rules():
     assert make_rules(report["rules"]) == PRESETS["european"]
 
 
-def test_the_text_names_the_rules_and_shows_every_row():
-    text = run("--preset", "european", "--rule", "surrender=early").stdout
-    assert text.startswith("European rules, with surrender=early\nHouse edge: ")
-    assert "estimate" not in text
-    words = " ".join(text.split())
-    chart = house_edge(make_rules({"preset": "european", "surrender": "early"})).chart
-    assert all(f"{name} {row}" in words for rows in chart.values() for name, row in rows.items())
+@pytest.mark.parametrize(
+    "words", [*PRESETS, "vegas H17", "european ES", "vegas 1D H17 6:5 D10 NDAS RSA ES"]
+)
+def test_the_text_shows_every_row_and_fits_a_small_terminal_with_its_prompt(words):
+    text = run("--rule", words).stdout
     assert max(map(len, text.splitlines())) <= 80
+    assert len(text.splitlines()) <= (24 if "RSA" in words else 23)  # so many rules take 3 lines
+    shown = " ".join(text.split())
+    for kind, rows in house_edge(words).chart.items():
+        for name, row in rows.items():
+            if kind == "pair":
+                assert f"{name}-{name} {row}" in shown
+            elif f" {name} {row}" not in shown:
+                assert any(f"{lower}+ {row}" in shown for lower in range(17, int(name) + 1))
 
 
 def test_a_chart_of_long_cells_is_stacked_to_fit(monkeypatch):
@@ -37,9 +43,9 @@ def test_a_chart_of_long_cells_is_stacked_to_fit(monkeypatch):
     wide = {kind: dict.fromkeys(rows, "Uph " * 10) for kind, rows in chart.items()}
     monkeypatch.setattr(command, "house_edge", lambda _: Odds(-1.5, False, wide))
     text = run().stdout
-    assert text.split().count("Uph") == 360
+    assert text.split().count("Uph") == 120
     assert max(map(len, text.splitlines())) <= 80
-    assert "you win 15.0 of every 1,000" in text
+    assert "wins 15.0 of every 1,000" in text
 
 
 def test_an_estimate_says_so():

@@ -138,9 +138,9 @@ def test_the_command_takes_seen_cards():
         return CliRunner().invoke(command.odds, ["--rule", "decks=1", *flags])
 
     edge = house_edge(ONE_DECK, seen="5 5 K A").edge_percent
-    assert (
-        f"House edge: {edge:.3f}%\nWith the best play and 4 cards gone" in run("5 5", "K A").stdout
-    )
+    shown = " ".join(run("5 5", "K A").stdout.split())
+    assert "4 cards gone." in shown
+    assert f"House edge: {edge:.3f}%" in shown
     refused = run("A A A A A")
     assert refused.exit_code == 2
     assert "5 Aces" in refused.stderr

@@ -85,7 +85,8 @@ def test_one_round_has_no_standard_error():
 
 def test_the_text_compares_with_the_calculator():
     text = run("--rounds", 1200, "--seed", 3).stdout
-    assert text.startswith("Classic rules, with decks=1\nRounds:          1,200, from seed 3\n")
+    assert text.startswith("Rules: 1 deck, dealer stands on soft 17")
+    assert "\nRounds:          1,200, from seed 3\n" in text
     assert "standard errors away" in text
     assert "penetration=0" in text
 
