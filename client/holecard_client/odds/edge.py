@@ -22,6 +22,7 @@ from holecard_client.odds.shoe import (
     shoe_after,
     total_of,
     value_name,
+    ways,
 )
 from holecard_protocol.rule_names import RulesLike, as_rules
 from holecard_protocol.rules import Rules
@@ -90,7 +91,7 @@ def column(rules: Rules, shoe: Shoe, up: int) -> Column:
     net = 0.0
     cells: dict[Row, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for cards in itertools.combinations_with_replacement(VALUES, 2):
-        if chance := _chance_of_deal(shoe, cards, up):
+        if chance := chance_of_deal(shoe, cards, up):
             # Published analysers resplit whenever they may, and the edge follows them.
             spot = Spot(rules, shoe, cards, up, always_resplit=True)
             returns = {move: spot.before_peek(move) for move in spot.legal()}
@@ -111,10 +112,11 @@ def row_of(cards: Sequence[int], *, as_pair: bool = True) -> Row:
     return "soft" if is_soft else "hard", total
 
 
-def _chance_of_deal(shoe: Shoe, cards: tuple[int, int], up: int) -> float:
+def chance_of_deal(shoe: Shoe, cards: tuple[int, int], up: int) -> float:
+    """Of these two cards, in either order, and this up card."""
     dealt = (up, *cards)
-    ways = math.prod(math.perm(shoe[value - 1], dealt.count(value)) for value in set(dealt))
-    return (1 if cards[0] == cards[1] else 2) * ways / math.perm(sum(shoe), len(dealt))
+    orders = math.prod(ways(shoe[value - 1], dealt.count(value)) for value in set(dealt))
+    return (1 if cards[0] == cards[1] else 2) * orders / ways(sum(shoe), len(dealt))
 
 
 def _best_return(spot: Spot, returns: dict[str, float]) -> float:

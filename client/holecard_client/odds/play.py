@@ -62,6 +62,8 @@ class Play(NamedTuple):
     """The chance that no peek ends the round."""
     busts: Floats
     """The chance that the next card is a bust."""
+    draw: Floats
+    """By value, then by hand: the chance that the next card is that one, and no bust."""
     standing: Standing
     stand: Floats
     hit: Floats
@@ -159,6 +161,7 @@ class _Solver:
             dealer_natural=self.natural,
             goes_on=self.goes_on,
             busts=self.busts,
+            draw=self.draw,
             standing=standing,
             stand=stand,
             hit=hit,

@@ -5,14 +5,15 @@ Here a card is only its value, from 1 for an Ace to 10.
 
 import contextlib
 import functools
+import math
 import re
 from collections.abc import Iterable, Sequence
 
 from holecard_protocol.cards import POINTS, parse_card
 from holecard_protocol.rules import Rules
 
-Shoe = tuple[int, ...]
-"""How many cards of each value are left, Aces first."""
+Shoe = tuple[float, ...]
+"""How many cards of each value are left, Aces first. The average shoe for a count has fractions."""
 Seen = str | Iterable[str]
 """Cards that have left the shoe: `"5 5 K A"`, or a list such as `["5", "Kh"]`."""
 
@@ -81,6 +82,11 @@ def without(shoe: Shoe, values: Iterable[int]) -> Shoe:
     for value in values:
         left[value - 1] -= 1
     return tuple(left)
+
+
+def ways(cards: float, drawn: int) -> float:
+    """In how many orders some of these cards can be drawn. `math.perm` takes no fractions."""
+    return math.prod(max(cards - gone, 0) for gone in range(drawn))
 
 
 def shoe_after(rules: Rules, seen: Iterable[str], dealt: Iterable[int] = ()) -> Shoe:

@@ -6,11 +6,13 @@ cards matched the pair, and how many did not. "Did not match" is "any card" less
 leaves only shoes that lack so many cards of the pair's value.
 """
 
+import functools
 import math
 from collections.abc import Callable
 
-from holecard_client.odds.play import Split, play
-from holecard_client.odds.shoe import ACE, VALUES, Shoe, without
+from holecard_client.odds.hands import Floats
+from holecard_client.odds.play import Play, Split, play
+from holecard_client.odds.shoe import ACE, Shoe, ways, without
 from holecard_protocol.rules import Rules
 
 # Resplits are slow to value, so they are skipped where splitting trails keeping the pair by more
@@ -31,17 +33,54 @@ def split_return(
 
     Without `always_resplit`, the seat stops resplitting where that returns more.
     """
-    rest = without(shoe, [up] + [card] * (hands + 1))
+    resplitting = functools.partial(split_and_resplit, rules, shoe, up, card, hands)
+    once = resplitting(0)
+    spare = most_hands(rules, card) - hands - 1
+    if spare <= 0:
+        return once
+    kept = play(rules, shoe, up, Split(card, hands, hands + 1))
+    close_call = _CLOSE_CALL * max(1, _DECK / sum(shoe))  # each card counts for more in less
+    if once < kept.best[kept.hands.find([card, card])] - close_call:
+        return once
+    if always_resplit:
+        return resplitting(spare)
+    return max(resplitting(resplits) for resplits in range(spare + 1))
 
-    def value(matched: int, held: int, seconds: range) -> float:
-        """One hand's return over some second cards, times the chance of `matched` matches."""
-        if matched > rest[card - 1] or matched == sum(rest):
+
+def split_and_resplit(
+    rules: Rules,
+    shoe: Shoe,
+    up: int,
+    card: int,
+    hands: int,
+    resplits: int,
+    *,
+    returns_of: Callable[[Play], Floats] = lambda solved: solved.best,
+    matching: float | None = None,
+) -> float:
+    """The return of a split, for a seat that resplits whenever it can, up to `resplits` times.
+
+    `matching` is how many cards of the shoe could be split again, if not all of that value.
+    """
+    rest = without(shoe, [up] + [card] * (hands + 1))
+    matching = rest[card - 1] if matching is None else matching
+
+    def value(matched: int, held: int, *, unmatched: bool) -> float:
+        """One hand's return over all second cards or the `unmatched`, given `matched` matches.
+
+        It is multiplied by the chance of those matches.
+        """
+        if matched > matching or matched == sum(rest):
             return 0.0
-        chance = math.perm(rest[card - 1], matched) / math.perm(sum(rest), matched)
+        chance = ways(matching, matched) / ways(sum(rest), matched)
         one = play(rules, shoe, up, Split(card, hands + matched, held))
         left = without(rest, [card] * matched)
-        by_second = one.best[one.hands.after[:, 0]].tolist()  # hand 0 is the split card alone
-        returns: float = sum(left[second - 1] * by_second[second - 1] for second in seconds)
+        by_second = returns_of(one)[
+            one.hands.after[:, 0]
+        ].tolist()  # hand 0 is the split card alone
+        returns: float = sum(cards * each for cards, each in zip(left, by_second, strict=True))
+        if unmatched:
+            returns -= (matching - matched) * by_second[card - 1]
         return chance * returns / sum(left)
 
     def deal(waiting: int, matched: int, missed: int, spare: int) -> float:
@@ -53,25 +92,15 @@ def split_return(
         held = hands + 1 + matched
 
         def any_second(matched: int) -> float:
-            return value(matched, held, VALUES)
+            return value(matched, held, unmatched=False)
 
         def other_second(matched: int) -> float:
-            return any_second(matched) - value(matched, held, range(card, card + 1))
+            return value(matched, held, unmatched=True)
 
         returns = waiting * _given(any_second, matched, missed) if waiting else 0.0
         return returns + (missed * _given(other_second, matched, missed - 1) if missed else 0.0)
 
-    once = deal(2, 0, 0, spare=0)
-    spare = most_hands(rules, card) - hands - 1
-    if spare <= 0:
-        return once
-    kept = play(rules, shoe, up, Split(card, hands, hands + 1))
-    close_call = _CLOSE_CALL * max(1, _DECK / sum(shoe))  # each card counts for more in less
-    if once < kept.best[kept.hands.find([card, card])] - close_call:
-        return once
-    if always_resplit:
-        return deal(2, 0, 0, spare)
-    return max(deal(2, 0, 0, resplits) for resplits in range(spare + 1))
+    return deal(2, 0, 0, resplits)
 
 
 def _given(value: Callable[[int], float], matched: int, missed: int) -> float:
