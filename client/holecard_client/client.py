@@ -10,12 +10,12 @@ from holecard_client.errors import HolecardError, ProtocolError, Refused
 from holecard_client.following import follow, is_running, is_still_in
 from holecard_client.session import Message, Session, Status
 from holecard_common.address import Address, parse_address
+from holecard_common.rule_names import RulesLike, as_rules
 from holecard_protocol import events, replies, requests
 from holecard_protocol.apply import apply
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.events import Asked, Event
 from holecard_protocol.options import OptionError
-from holecard_protocol.rule_names import RulesLike, as_rules
 from holecard_protocol.rules import changes
 from holecard_protocol.table import Player, Shoe, TableSettings
 from holecard_protocol.text import clean, read_code

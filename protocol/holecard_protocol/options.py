@@ -1,25 +1,14 @@
-"""Options that are declared once, as annotated fields, and read as people type them."""
+"""Options that are declared once, as annotated fields, and checked."""
 
 import difflib
-import functools
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
-from holecard_common.numerals import (
-    NumeralError,
-    read_amount,
-    read_bytes,
-    read_number,
-    read_seconds,
-)
-
 QUOTES = "\"'“”„‘’«»「」＂"
-_YES = {"yes", "y", "on", "true", "1", "enabled", "allowed"}
-_NO = {"no", "n", "off", "false", "none", "0", "disabled"}
 
 
 class OptionError(ValueError):
@@ -94,48 +83,15 @@ class Option(msgspec.Struct, frozen=True):
         try:
             checked = msgspec.convert(value, self.type)
         except msgspec.ValidationError:
-            raise self._refuse(value) from None
+            raise self.refusal(value) from None
         low = self.limits.ge
         high = self.limits.le
         if low is not None and not low <= checked <= (2**53 if high is None else high):
-            raise self._refuse(value)
+            raise self.refusal(value)
         return checked
 
-    def read(self, value: object) -> Any:
-        """Take a value as a person typed it."""
-        if self.type is str:
-            if not isinstance(value, str):  # 1_000 or true: what was typed is lost by now
-                raise OptionError(f"{self.key} takes text: put its value in quotes.")
-            return value
-        word = unquoted(value)
-        if self.type is bool and (switch := read_switch(word)) is not None:
-            return switch
-        if get_origin(self.type) is Literal:
-            for choice in self.values:
-                if (
-                    bare(str(choice)) == bare(word).removesuffix(".")
-                    or {str(choice), fold(word)} <= _NO
-                ):
-                    return choice
-        elif self.type in (int, float):
-            value = 0 if fold(word) in _NO else self._number(word, value)
-        return self.check(value)
-
-    def _number(self, word: str, value: object) -> float:
-        try:
-            if self.is_duration:
-                return read_seconds(word)
-            if self.is_size:
-                return read_bytes(word)
-            if self.type is int and (self.limits.le or 1000) >= 1000:  # where 1.000 is in doubt
-                return read_amount(word)
-            return float(read_number(word))
-        except NumeralError as error:
-            if not any(map(str.isdecimal, word)):
-                raise self._refuse(value) from None
-            raise OptionError(f"{self.key} cannot be {word!r:.60}: {error}") from None
-
-    def _refuse(self, value: object) -> OptionError:
+    def refusal(self, value: object) -> OptionError:
+        """The error that says what it takes instead of `value`."""
         if isinstance(value, float) and value.is_integer():
             value = int(value)
         words = ["true", "false"] if self.type is bool else [str(v) for v in self.values]
@@ -164,23 +120,6 @@ def fold(word: str) -> str:
     return re.sub(r"[\s_\-‐-―]+", "_", unicodedata.normalize("NFKC", word).strip().lower())
 
 
-def unquoted(value: object) -> str:
-    """A value as text, without the spaces and quotes around it."""
-    return str(value).strip().strip(f"{QUOTES} ")
-
-
-def read_switch(value: object) -> bool | None:
-    """Yes or no, in any of their spellings. None if it is neither."""
-    word = fold(unquoted(value)).removesuffix(".")
-    return word in _YES if word in _YES | _NO else None
-
-
-@functools.lru_cache(maxsize=256)  # each key that is read is held against every option's
-def bare(word: str) -> str:
-    """What the spellings of a key or a choice have in common: `6 to 5` is `6:5`."""
-    return re.sub(r"_?(?:to|[:/])_?(?=\d)", "_", fold(word)).replace("_", "")
-
-
 def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that suggests the known word most like `word`, if any is."""
     known = list(known)
@@ -189,34 +128,3 @@ def nearest(word: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(word, known, n=1, cutoff=cutoff)
     close = close or [other for other in known if len(word) > 2 and word in other]
     return f" Did you mean {close[0]}?" if close else ""
-
-
-def find_option(
-    key: str, options: Mapping[str, Option], what: str, also: Iterable[str] = ()
-) -> Option:
-    """The option that a person means by `key`.
-
-    For errors, `what` is the word for an option, and `also` has further keys to suggest.
-    """
-    if option := option_named(key, options):
-        return option
-    raise OptionError(f"There is no {what} called {key!r:.60}.{nearest(key, [*options, *also])}")
-
-
-def option_named(key: str, options: Mapping[str, Option]) -> Option | None:
-    wanted = bare(key)
-    found = (option for option in options.values() if wanted in map(bare, option.names))
-    return options.get(key) or next(found, None)
-
-
-def read_options(
-    typed: Mapping[str, object], options: Mapping[str, Option], what: str, also: Iterable[str] = ()
-) -> dict[str, Any]:
-    """Keys and values as a person typed them, made exact. See `find_option` for the rest."""
-    exact: dict[str, Any] = {}
-    for key, value in typed.items():
-        option = find_option(key, options, what, also)
-        if option.key in exact:
-            raise OptionError(f"{option.key} is set twice.")
-        exact[option.key] = option.read(value)
-    return exact

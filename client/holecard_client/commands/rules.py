@@ -9,7 +9,8 @@ from typing import Any
 
 from holecard_client.console.local_files import LocalFiles, data_folder
 from holecard_common.flags import rules_flags
-from holecard_protocol.options import OptionError, bare
+from holecard_common.typed_options import bare
+from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules, make_rules, preset_name
 
 _SOFT_17 = "dealer_hits_soft_17"

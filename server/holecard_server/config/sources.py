@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from holecard_common.files import read_small, read_toml
 from holecard_common.paths import is_url, read_path
+from holecard_common.rule_names import is_rule
 from holecard_common.table_options import TABLE_OPTIONS
+from holecard_common.typed_options import bare, find_option, option_named, read_value, unquoted
 from holecard_protocol.errors import Refusal
-from holecard_protocol.options import OptionError, bare, find_option, option_named, unquoted
-from holecard_protocol.rule_names import is_rule
+from holecard_protocol.options import OptionError
 from holecard_protocol.text import read_password
 from holecard_server.config.settings import SETTINGS, Settings
 from holecard_server.config.tables import check_table, read_house_tables
@@ -128,7 +129,7 @@ def _read(
         return _networks(key, written.value)
     if key == "house_tables":
         return read_house_tables(written.value)
-    value = SETTINGS[key].read(written.value)
+    value = read_value(SETTINGS[key], written.value)
     if key == "password":
         return _password(value)
     if not isinstance(value, str):

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from holecard_common.rule_names import is_rule, read_rules
 from holecard_common.table_options import TABLE_OPTIONS, make_settings
+from holecard_common.typed_options import find_option, option_named, read_options
 from holecard_protocol.errors import Refusal, over_limit
-from holecard_protocol.options import OptionError, find_option, fold, option_named, read_options
-from holecard_protocol.rule_names import is_rule, read_rules
+from holecard_protocol.options import OptionError, fold
 from holecard_protocol.rules import RULE_KEYS, Rules, make_rules
 from holecard_protocol.table import Stakes, TableSettings
 from holecard_protocol.text import TABLE_NAME_CHARS, clean

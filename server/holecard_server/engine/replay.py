@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 import msgspec
 
+from holecard_common.rule_names import as_rules
 from holecard_protocol import events as e
 from holecard_protocol.cards import POINTS, Card, parse_card
 from holecard_protocol.credits import TENTHS, as_credits
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError, fold
-from holecard_protocol.rule_names import as_rules
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import MAX_SEATS, Player, TableSettings
 from holecard_protocol.view import Seat, TableView, new_view

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from holecard_client import Client, Refused
+from holecard_common.rule_names import as_rules
 from holecard_protocol.options import OptionError
-from holecard_protocol.rule_names import as_rules
 from holecard_server.cli import main
 from holecard_server.config.settings import SETTINGS
 from holecard_server.config.sources import gather

@@ -7,6 +7,7 @@ import msgspec
 from holecard_client.console.lobby.table_line import read_table_line
 from holecard_common.numerals import looks_like_amount
 from holecard_common.table_options import STAKES_OPTIONS, TABLE_OPTIONS, make_settings
+from holecard_common.typed_options import read_value
 from holecard_protocol.options import Option, OptionError, about
 from holecard_protocol.rules import OPTIONS, PRESETS, Rules, make_rules
 from holecard_protocol.table import TableSettings
@@ -116,7 +117,7 @@ class Form:
     def read(self) -> dict[str, Any]:
         """The options that are shown, apart from the rules. Raises `OptionError`."""
         shown = [key for key in self.keys if key in self.options and key != "name"]
-        values = {key: self.options[key].read(self.values[key] or 0) for key in shown}
+        values = {key: read_value(self.options[key], self.values[key] or 0) for key in shown}
         return values | {"name": clean(self.values["name"])}
 
     def settings(self) -> TableSettings:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from holecard_common.rule_names import is_rule, read_rules
+from holecard_common.shorthand import add_rules, split_shorthand, terms
 from holecard_common.table_options import TABLE_OPTIONS
-from holecard_protocol.options import QUOTES, Option, find_option, fold, option_named, unquoted
-from holecard_protocol.rule_names import is_rule, read_rules
+from holecard_common.typed_options import find_option, option_named, read_value, unquoted
+from holecard_protocol.options import QUOTES, Option, fold
 from holecard_protocol.rules import PRESETS, RULE_KEYS
-from holecard_protocol.shorthand import add_rules, split_shorthand, terms
 from holecard_protocol.text import clean
 
 _KEYS = TABLE_OPTIONS | RULE_KEYS
@@ -54,7 +55,7 @@ def read_table_line(
             add_rules(rules, read_rules({key: value}))
         else:
             option = find_option(key, {**own, **RULE_KEYS}, "option")
-            add_rules(options, {option.key: option.read(unquoted(value))})
+            add_rules(options, {option.key: read_value(option, unquoted(value))})
     rest = _PAIR.sub(" ", text)
     quoted = [words[1:-1] for words in _QUOTED_NAME.findall(rest)]  # a name, whatever it holds
     words, shorthand, doubtful = split_shorthand(_QUOTED_NAME.sub("\0", rest))

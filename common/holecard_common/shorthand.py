@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from holecard_common.numerals import NumeralError, read_number
-from holecard_protocol.options import OptionError, bare, unquoted
+from holecard_common.typed_options import bare, unquoted
+from holecard_protocol.options import OptionError
 
 _Values = dict[str, Any]
 _COUNTS = {"single": 1, "one": 1, "double": 2, "two": 2, "four": 4, "six": 6, "eight": 8}

@@ -1,9 +1,9 @@
 import pytest
 
+from holecard_common.rule_names import as_rules, read_shorthand
+from holecard_common.shorthand import split_shorthand
 from holecard_protocol.options import OptionError
-from holecard_protocol.rule_names import as_rules, read_shorthand
 from holecard_protocol.rules import PRESETS, Rules, changes, make_rules
-from holecard_protocol.shorthand import split_shorthand
 
 H17 = {"dealer_hits_soft_17": True}
 PEEKS = {"peek_on_ace": True, "peek_on_ten": True}
