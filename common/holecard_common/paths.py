@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from holecard_protocol.options import OptionError
 
@@ -14,29 +14,13 @@ _VARIABLE = re.compile(
 )
 
 
-def read_path(
-    text: str,
-    folder: str = "",
-    environment: Mapping[str, str] = os.environ,
-    warn: Callable[[str], object] = lambda _: None,
-) -> str:
-    """`text` with `~` and variables expanded, and relative to `folder`. Raises `OptionError`.
-
-    A file that lies at the path as it is written is taken instead, so that it is never lost.
-    """
+def read_path(text: str, folder: str = "", environment: Mapping[str, str] = os.environ) -> str:
+    """`text` with `~` and variables expanded, and relative to `folder`. Raises `OptionError`."""
     if re.search(r"[\0-\x1f]", text.strip()):
         raise OptionError(
             f"The path {text!r:.80} holds a control character. In TOML, put a path that has "
             "backslashes in single quotes."
         )
-    literal = os.path.join(folder, os.path.expanduser(text))
-    if os.path.lexists(literal):
-        if _VARIABLE.search(text):
-            warn(
-                f"{literal} exists under that very name, so it is used and {text} is not "
-                "expanded. Move it to where you meant it to be."
-            )
-        return literal
 
     def value(variable: re.Match[str]) -> str:
         if variable[0] == "$$":
@@ -51,7 +35,7 @@ def read_path(
     unquoted = re.sub(r"""^["'“‘„](.*)["'”’“]$""", r"\1", text.strip())
     path = os.path.expanduser(_VARIABLE.sub(value, unquoted))
     start, slash, _ = path.partition("/")
-    if slash and start.startswith(("~", "～")) and not os.path.isdir(os.path.join(folder, start)):
+    if slash and start.startswith(("~", "～")):
         raise OptionError(f"{start:.40} is nobody's home folder. For your own, start with ~/.")
     return os.path.join(folder, path)
 

@@ -100,9 +100,14 @@ def test_a_path_that_cannot_be_expanded_is_not_taken_as_written(path):
         read_path(path)
 
 
-def test_a_folder_that_really_starts_with_a_tilde_is_used(tmp_path):
+def test_what_is_on_the_disk_never_changes_how_a_path_is_read(tmp_path):
+    (tmp_path / "$A").mkdir()
     (tmp_path / "~old").mkdir()
-    assert read_path("~old/x.db", str(tmp_path)) == f"{tmp_path}/~old/x.db"
+    assert read_path("$A", str(tmp_path), {"A": "b"}) == f"{tmp_path}/b"
+    assert read_path("$$A", str(tmp_path), {"A": "b"}) == f"{tmp_path}/$A"
+    assert read_path("./~old/x.db", str(tmp_path)) == f"{tmp_path}/./~old/x.db"
+    with pytest.raises(OptionError, match="nobody's home"):
+        read_path("~old/x.db", str(tmp_path))
 
 
 def test_a_path_whose_backslashes_became_escapes_is_refused():

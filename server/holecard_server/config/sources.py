@@ -4,7 +4,7 @@ The later source wins, and only the value that wins is read and checked.
 """
 
 import ipaddress
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -61,7 +61,7 @@ def gather(
         if only is not None and key not in only:
             continue
         try:
-            values[key] = _read(key, each, environment, warnings.append)
+            values[key] = _read(key, each, environment)
         except OptionError as error:
             raise OptionError(f"{each.place}{error}{_hint(each)}") from None
     is_open = not values.get("password") and not values.get("password_file")
@@ -122,9 +122,7 @@ def _key(name: str) -> str:
     return find_option(name, SETTINGS, "setting", also=_LISTS).key
 
 
-def _read(
-    key: str, written: _Written, environment: Mapping[str, str], warn: Callable[[str], None]
-) -> object:
+def _read(key: str, written: _Written, environment: Mapping[str, str]) -> object:
     if key in _NETWORKS:
         return _networks(key, written.value)
     if key == "house_tables":
@@ -137,7 +135,7 @@ def _read(
     word = unquoted(value)
     if key not in _PATHS or word.lower() in _NOT_PATHS or is_url(word):
         return word
-    return read_path(value, written.folder, environment, warn)
+    return read_path(value, written.folder, environment)
 
 
 def _password(typed: str) -> str:

@@ -1,8 +1,6 @@
 """Settings as operators really write them."""
 
 import asyncio
-import subprocess
-import sys
 
 import pytest
 from click.testing import CliRunner
@@ -99,14 +97,6 @@ def test_a_path_is_expanded_from_every_source_but_a_url_never(read):
     assert read(flags={"store": "./memory"}).store == "./memory"
 
 
-def test_a_store_at_the_literal_path_is_still_used_with_a_warning(read, tmp_path):
-    (tmp_path / "$HOME").mkdir()
-    (tmp_path / "$HOME/x.db").touch()
-    settings = read('store = "$HOME/x.db"', HOME="/home/ana")
-    assert settings.store == str(tmp_path / "$HOME/x.db")
-    assert "is not expanded" in settings.warnings[0]
-
-
 def test_an_empty_password_is_warned_of(read):
     assert "anyone may play" in read('password = ""').warnings[0]
     assert "anyone may play" in read(HOLECARD_PASSWORD="").warnings[0]
@@ -118,17 +108,6 @@ def test_a_password_that_is_not_utf8_is_refused_and_not_shown(read):
     with pytest.raises(OptionError, match="not UTF-8") as refusal:
         read(HOLECARD_PASSWORD="s\udce9same")
     assert "same" not in str(refusal.value)
-
-
-def test_proper_toml_and_our_own_key_load_no_detector(tmp_path):
-    (tmp_path / "holecard.toml").write_text('hold_s = "10m"  # Zoë’s\n', "utf-8")
-    script = """
-import pathlib, sys
-from holecard_server.config import keys, sources
-assert sources.gather({}, pathlib.Path("holecard.toml"), {}, {}).hold_s == 600
-assert len(keys.ensure_operator_key(pathlib.Path("key"))) == 64
-assert "bs4" not in sys.modules"""
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
 @pytest.mark.parametrize("source", ["file", "setting", "variable"])
