@@ -34,7 +34,7 @@ manual: .venv/.play  ## Write the manual's tables of options again
 picture: .venv/.dev  ## Draw the README's picture from the real console
 	$(BIN)/python -m scripts.picture docs/table.svg
 
-# Benchmarks, outside CI. See docs/load-testing.md.
+# Benchmarks, outside CI. See docs/internals/performance.md.
 .PHONY: bench bench-coach bench-listing bench-ssh
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
@@ -49,7 +49,7 @@ bench-listing: .venv/.play  ## Time players while others list 5,000 tables
 bench-ssh: .venv/.play  ## Time 100 visitors who play over ssh
 	$(BIN)/python bench/ssh.py $(BENCH)
 
-# Long runs, outside CI. See docs/load-testing.md and docs/testing.md.
+# Long runs, outside CI. See docs/internals/testing.md.
 SOAKS := soak-kills soak-churn soak-return soak-cluster soak-tournament-load \
 	soak-cluster-tournament soak-sim soak-tournaments
 LOAD := $(BIN)/holecard-loadtest run

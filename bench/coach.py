@@ -1,4 +1,4 @@
-"""Measures the coach against its targets. See "Speed" in docs/solo.md.
+"""Measures the coach against its targets. See docs/internals/performance.md.
 
 Run it from the top of a clone: python -m bench.coach [PART...]. It needs a POSIX terminal.
 """

@@ -1,4 +1,4 @@
-"""A bot that speaks the protocol itself, with only a socket and msgpack. See docs/protocol.md.
+"""A bot that uses only a socket and msgpack. See docs/reference/protocol.md.
 
 Usage: raw_bot.py ADDRESS ROUNDS, where ADDRESS is HOST:PORT, without TLS.
 """

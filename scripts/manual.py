@@ -1,9 +1,11 @@
-"""`make manual`: writes the manual's tables of options again, from where they are declared."""
+"""`make manual`: writes the manual's tables again, from where they are declared."""
 
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from holecard_client.console.catalogue import HEADINGS
+from holecard_client.console.commands import declared
 from holecard_protocol.options import Option
 from holecard_protocol.rules import OPTIONS, PRESETS, changes
 from holecard_server.config.settings import SETTINGS
@@ -28,7 +30,17 @@ def _settings(kind: str) -> str:
     return _table("Key | Default | Meaning", (row(o) for o in SETTINGS.values() if o.label == kind))
 
 
+def _commands() -> str:
+    rows = (
+        (heading, ", ".join(sorted(f"`{c.usage}`" for c in declared() if c.scope == scope)))
+        for scope, heading in HEADINGS.items()
+    )
+    return _table("Where | Commands", rows)
+
+
 def _block(name: str) -> str:
+    if name == "commands":
+        return _commands()
     if name == "rules":
         rows = ((f"`{o.key}`", o.takes, _value(o.default), o.description) for o in OPTIONS.values())
         return _table("Key | Takes | Classic | Meaning", rows)
@@ -46,6 +58,6 @@ def refreshed(page: str) -> str:
 
 
 if __name__ == "__main__":
-    for path in DOCS.glob("*.md"):
+    for path in DOCS.rglob("*.md"):
         if (new := refreshed(old := path.read_text("utf-8"))) != old:
             path.write_text(new, "utf-8")

@@ -11,7 +11,7 @@ from holecard_server.preflight import check_together
 from scripts.manual import refreshed
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -36,16 +36,16 @@ def test_a_page_is_current_and_its_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme] == []
 
 
 def test_the_replay_example_gives_the_result_shown():
-    deal, result = blocks("rules.md", "json")
+    *_, deal, result = blocks("reference/histories.md", "json")
     ran = CliRunner().invoke(main, ["replay", "-", "--json"], input=deal)
     assert json.loads(ran.output) == json.loads(result)
 
 
-@pytest.mark.parametrize("page", ["server.md", "operating.md"])
+@pytest.mark.parametrize("page", ["reference/server.md", "guide/operating.md"])
 def test_the_config_examples_are_read(page, tmp_path):
     found = []
     for example in blocks(page, "toml"):

@@ -1,4 +1,4 @@
-"""Holecard's client library. What this module exports is public; see docs/bots.md."""
+"""Holecard's client library. What this module exports is public; see docs/reference/library.md."""
 
 import importlib
 from typing import TYPE_CHECKING

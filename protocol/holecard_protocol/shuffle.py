@@ -1,4 +1,4 @@
-"""The order of a shoe, from the server's seed and the players' entropy. See docs/shuffle.md."""
+"""The order of a shoe, from its seed and the players' entropy. See docs/internals/shuffle.md."""
 
 import hashlib
 import struct

@@ -32,8 +32,9 @@ from holecard_protocol.view import TableView, new_view
 from tests.support import serving
 
 ROOT = Path(__file__).parents[2]
-BOTS = (ROOT / "docs" / "bots.md").read_text(encoding="utf-8")
-PROTOCOL = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
+PAGES = ("guide/bots.md", "reference/library.md", "reference/odds.md")
+BOTS = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in PAGES)
+PROTOCOL = (ROOT / "docs/reference/protocol.md").read_text(encoding="utf-8")
 
 # These may grow. Nothing in them may go or change.
 EXPORTS = """Advice Auditor Client Disconnected Entrant Hand HandHistory HolecardError Listing
@@ -171,7 +172,7 @@ def test_a_bet_has_no_best_answer():
         best_answer(*table_asking("bet", "bet", [], "6d"))
 
 
-# docs/protocol.md
+# docs/reference/protocol.md
 
 
 def rows(heading):
@@ -224,7 +225,8 @@ def test_the_protocol_page_has_every_type_field_and_default(heading, kinds):
 
 
 def test_the_protocol_page_has_every_error_code():
-    assert rows("Errors").keys() == set(get_args(Code))
+    section = PROTOCOL.split("\n## Errors\n")[1]
+    assert set(re.findall(r"`(\w+)`", section)) - {"message", "limit"} == set(get_args(Code))
 
 
 def test_the_protocol_page_has_every_fixed_word():

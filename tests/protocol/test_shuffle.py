@@ -22,7 +22,7 @@ ENTROPY = {0: "11" * 32, 3: "ab" * 32}
 
 
 def by_the_manual(decks, spanish, seed, entropy_by_seat, refills):
-    """A shoe's order as docs/shuffle.md describes it, sharing no code with the product."""
+    """A shoe's order as docs/internals/shuffle.md gives it, sharing no code with the product."""
     ranks = "A23456789JQK" if spanish else "A23456789TJQK"
     unshuffled = [rank + suit for _ in range(decks) for suit in "shdc" for rank in ranks]
     order = []
@@ -53,7 +53,7 @@ def by_the_product(decks, spanish, seed, entropy_by_seat, refills):
 
 @pytest.mark.parametrize("order", [by_the_product, by_the_manual])
 def test_the_manuals_vectors(order):
-    manual = (ROOT / "docs" / "shuffle.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/internals/shuffle.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| (\d) \| (yes|no) \| (.+) \| (.+) \| (\d+) \| `(.+)` \|$", manual, re.M)
     assert len(rows) == 7
     for decks, spanish, seats, refills, position, cards in rows:

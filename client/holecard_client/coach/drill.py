@@ -1,4 +1,4 @@
-"""Chooses the hands of a drill. See docs/solo.md."""
+"""Chooses the hands of a drill. See docs/guide/solo.md."""
 
 import itertools
 import math

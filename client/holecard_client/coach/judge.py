@@ -1,4 +1,4 @@
-"""Prices a move against the best one for the exact cards. See docs/solo.md."""
+"""Prices a move against the best one for the exact cards. See docs/guide/solo.md."""
 
 from msgspec.structs import replace
 

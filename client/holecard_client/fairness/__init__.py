@@ -1,1 +1,1 @@
-"""Checks that each shoe was dealt as the server committed to. See docs/shuffle.md."""
+"""Checks that each shoe was dealt as the server committed to. See docs/internals/shuffle.md."""

@@ -1,4 +1,4 @@
-"""What a player saw of a shoe, and the one function that checks it. See docs/shuffle.md."""
+"""What a player saw of a shoe, and the one function that checks it."""
 
 import itertools
 from collections import Counter

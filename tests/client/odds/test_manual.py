@@ -1,7 +1,7 @@
 import doctest
 from pathlib import Path
 
-PAGE = Path(__file__).parents[3] / "docs" / "odds.md"
+PAGE = Path(__file__).parents[3] / "docs/reference/odds.md"
 
 
 def test_the_manuals_examples_give_what_they_show():

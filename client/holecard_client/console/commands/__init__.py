@@ -1,6 +1,6 @@
 """The slash commands. Help and completion are made from their declarations.
 
-To add one, write a function in its feature's `commands.py`, and give it a row in the manual:
+To add one, write a function in its feature's `commands.py`, and run `make manual`:
 
     @command("shoe", "table", "How many cards are left.")
     async def _shoe(controller: Controller, _: str) -> None:

@@ -189,5 +189,5 @@ async def test_every_screen_fills_any_size_exactly(monkeypatch, pair):
 
 
 def test_the_manual_names_every_command(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "playing.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs/reference/console.md").read_text(encoding="utf-8")
     assert [slash.usage for slash in declared() if f"`{slash.usage}`" not in manual] == []
