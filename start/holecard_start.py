@@ -1,6 +1,7 @@
 """Starts the three commands. It stands outside their packages, to run before those imports do."""
 
 import gc
+import sys
 from importlib import import_module
 
 
@@ -11,14 +12,19 @@ def console() -> None:
 
 
 def server() -> None:
-    _start("holecard_server.cli")
+    if sys.platform != "win32" and sys.argv[1:2] == ["run"]:
+        import signal
+
+        # SIGHUP would kill it. Now one waits until the server is ready to take it as a reload.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    _start("holecard_server.cli", "holecard-server")
 
 
 def loadtest() -> None:
     _start("holecard_loadtest.cli")
 
 
-def _start(module: str) -> None:
+def _start(module: str, name: str | None = None) -> None:
     try:
         from holecard_common import output
 
@@ -26,4 +32,4 @@ def _start(module: str) -> None:
     except KeyboardInterrupt:
         raise SystemExit(130) from None
     with output.guarded():
-        cli.main()
+        cli.main(prog_name=name)

@@ -11,6 +11,7 @@ from holecard_common.commands import Group
 from holecard_common.flags import (
     FilePath,
     address_argument,
+    fingerprint_flag,
     rules_flags,
 )
 from holecard_protocol.rules import Rules
@@ -84,31 +85,32 @@ def main(rules: Rules, mode: str | None, name: str | None, plain: bool, ascii_ca
     metavar="FILE",
     help="Trust the certificates that this authority signed.",
 )
+@fingerprint_flag
 @console_flags
 def connect(
     address: Address | None,
     table: str | None,
     watch: bool,
     ca: str | None,
+    fingerprint: str | None,
     name: str | None,
     plain: bool,
     ascii_cards: bool,
 ) -> None:
     """Play on a server.
 
-    ADDRESS is host, host:port or [::1]:port, with tls:// first if the server uses TLS. The port
-    may also follow as a word of its own. Without an address, you choose among the servers that you
-    have played on.
+    ADDRESS is as the invitation gives it, or host, host:port or [::1]:port. Without one, you choose
+    among the servers that you have played on. A link to another machine is encrypted. With tls://
+    first, an authority must have signed its certificate.
 
-    A server's password is asked for, or read from HOLECARD_PASSWORD.
+    If the server asks for a password, HOLECARD_PASSWORD gives it, or else you are asked.
     """
     if watch and not table:
         raise click.UsageError("--watch needs --table CODE. In the lobby, w watches a table.")
-    if ca and address and not address.tls:
-        raise click.UsageError(f"--ca is for a server with TLS: write tls://{address}")
     from holecard_client.console.startup import runner, start
 
-    start.connect(address, name, table, watch, ca, runner.choose_display_mode(plain, ascii_cards))
+    mode = runner.choose_display_mode(plain, ascii_cards)
+    start.connect(address, name, table, watch, ca, fingerprint, mode)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from holecard_client.following import follow, is_running, is_still_in
 from holecard_client.session import Message, Session, Status
 from holecard_common.address import Address, parse_address
 from holecard_common.rule_names import RulesLike, as_rules
+from holecard_common.tls import read_fingerprint
 from holecard_protocol import events, replies, requests
 from holecard_protocol.apply import apply
 from holecard_protocol.credits import TENTHS
@@ -42,6 +43,7 @@ class Client:
         token: str | None = None,
         password: str | None = None,
         ca: str | os.PathLike[str] | None = None,
+        fingerprint: str | None = None,
         reconnect_s: float = 600,
         temporary: bool = False,
     ) -> None:
@@ -66,6 +68,7 @@ class Client:
             self._received,
             ca=None if ca is None else os.fspath(ca),
             reconnect_s=reconnect_s,
+            fingerprint=fingerprint and read_fingerprint(fingerprint),
         )
 
     async def connect(self) -> None:
@@ -100,6 +103,11 @@ class Client:
     def status(self) -> Status:
         """Whether the client is `online`, `reconnecting` or `closed`, and why."""
         return self._session.status
+
+    @property
+    def new_fingerprint(self) -> str:
+        """The certificate's, if no authority signed it and it was trusted on first use, or ""."""
+        return self._session.trust.first_seen
 
     @property
     def seat(self) -> Seat | None:

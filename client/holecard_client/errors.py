@@ -19,7 +19,7 @@ class Disconnected(HolecardError):
 
 
 class Untrusted(Disconnected):
-    """The server's certificate is not trusted, or it named a server without TLS."""
+    """The server's certificate is not trusted or has changed, or it named a server without TLS."""
 
 
 class ProtocolError(Disconnected):

@@ -1,14 +1,14 @@
 """One connection to a server: its lines, and the heartbeat that notices a silent one."""
 
 import asyncio
-import functools
 import os
 import socket
 import ssl
 from collections.abc import Callable
 from typing import Any, cast
 
-from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Untrusted
+from holecard_client.errors import Disconnected, HolecardError, ProtocolError
+from holecard_client.trust import Trust
 from holecard_common.address import Address
 from holecard_protocol.errors import Refusal
 from holecard_protocol.events import Event
@@ -113,47 +113,27 @@ def _decode(line: bytes) -> Event | Reply | None:
 
 async def dial(
     address: Address,
-    ca: str | None,
+    trust: Trust,
     deliver: Callable[[Event | Reply], None],
     source: str | None = None,
     new_link: NewLink = Link,
 ) -> Link:
-    context = _trusting(ca) if address.tls else None
     loop = asyncio.get_running_loop()
     options: dict[str, Any] = {"local_addr": (source, 0)} if source else {}
     if isinstance(loop, asyncio.BaseEventLoop):  # uvloop does not take this
         options["happy_eyeballs_delay"] = _NEXT_ADDRESS_S
-    try:
+
+    async def open_link(context: ssl.SSLContext | None) -> Link:
         async with asyncio.timeout(DIAL_S):
             _, link = await loop.create_connection(
                 lambda: new_link(deliver), address.host, address.port, ssl=context, **options
             )
-    except ssl.SSLCertVerificationError as error:
-        raise Untrusted(
-            f"The certificate of {address} is not trusted: {error.verify_message.rstrip('.')}. "
-            f"{_remedy(error.verify_code, ca)}"
-        ) from None
+        return link
+
+    try:
+        return await trust.connect(address, open_link)
     except (OSError, UnicodeError) as error:
         raise Disconnected(f"Cannot reach {address}: {_why(error, address)}.") from None
-    return link
-
-
-def _remedy(verify_code: int, ca: str | None) -> str:
-    """What to do about one of OpenSSL's X509_V_ERR numbers."""
-    if verify_code == 92:
-        return (
-            "From Python 3.13, a CA must say what its key is for. Ask the operator to make it "
-            "again, with keyUsage=critical,keyCertSign."
-        )
-    if 78 <= verify_code <= 94:  # the other checks of VERIFY_X509_STRICT
-        return "From Python 3.13, it must follow RFC 5280 strictly. Ask the operator for a new one."
-    if verify_code in (9, 10):
-        return "Check this machine's clock. If that is right, ask the operator to renew it."
-    if verify_code in (62, 64):
-        return "Connect by the name that it was made for, which the operator can tell you."
-    if ca:
-        return f"Ask its operator whether {ca} is still the right file for --ca."
-    return "If its operator made it, ask for their CA file and give it with --ca."
 
 
 def _why(error: Exception, address: Address) -> str:
@@ -161,18 +141,12 @@ def _why(error: Exception, address: Address) -> str:
         return "no machine has that name"
     if isinstance(error, TimeoutError):
         return "it does not answer"
-    if address.tls and isinstance(error, ssl.SSLError | ConnectionResetError):
-        return "it does not seem to use TLS"
+    if isinstance(error, ssl.SSLError):
+        older = ". If it runs Holecard 1, upgrade it, or put tcp:// first to play unencrypted"
+        return "it does not seem to use TLS" + ("" if address.tls else older)
+    if isinstance(error, ConnectionResetError):
+        return "it hung up before the link was encrypted"
     number = getattr(error, "errno", None)
     if isinstance(error, ConnectionRefusedError) or not number:
         return "no server is listening there"
     return os.strerror(number).lower()
-
-
-@functools.lru_cache(maxsize=4)
-def _trusting(ca: str | None) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=ca)
-    except OSError as error:
-        reason = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
-        raise Untrusted(f"Cannot use the CA file {ca}: {reason}.") from None

@@ -14,11 +14,12 @@ import msgspec
 
 from holecard_client.errors import Disconnected, HolecardError, ProtocolError, Refused, Untrusted
 from holecard_client.link import DIAL_S, Link, NewLink, dial
+from holecard_client.trust import Trust
 from holecard_common.address import Address, parse_address
 from holecard_protocol.events import Event
 from holecard_protocol.framing import CLIENT_LINE_BYTES
-from holecard_protocol.replies import Error, Redirect, Reply, Snapshot, Welcome
-from holecard_protocol.requests import Hello, Request, Say
+from holecard_protocol.replies import Error, Pong, Redirect, Reply, Snapshot, Welcome
+from holecard_protocol.requests import Hello, Ping, Request, Say
 from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
 
@@ -55,20 +56,22 @@ class Session:
         *,
         ca: str | None,
         reconnect_s: float,
+        fingerprint: str | None = None,
     ) -> None:
         self.address = address
+        self.trust = Trust(address, ca, fingerprint)
         self.status = Status("closed")
         self.source: str | None = None  # the local address to dial from
         self.new_link: NewLink = Link
         self._first = address
         self._hello = hello
         self._deliver = deliver
-        self._ca = ca
         self._reconnect_s = reconnect_s
         self._nodes: list[Address] = []
         self._hops = 0  # redirects since the last snapshot or failure
         self._link: Link | None = None
         self._welcomed: asyncio.Future[None] | None = None
+        self._held_back: dict[str, Hello] = {}  # by the error that asks for it
         self._task: asyncio.Task[None] | None = None
         self._ids = itertools.count(1)
         self._pending: dict[int | str, tuple[Request, asyncio.Future[Reply]]] = {}
@@ -119,7 +122,7 @@ class Session:
             self._link.end(why)
 
     async def _dial(self, address: Address) -> Link:
-        return await dial(address, self._ca, self._received, self.source, self.new_link)
+        return await dial(address, self.trust, self._received, self.source, self.new_link)
 
     async def _sign_in(self, address: Address) -> Link:
         self.address = address
@@ -131,7 +134,7 @@ class Session:
             raise Disconnected(f"Cannot reach {address}: it does not answer.") from None
         welcomed = self._welcomed = asyncio.get_running_loop().create_future()
         try:
-            link.send(self._hello())
+            link.send(self._greeting(link))
             await asyncio.wait(
                 [welcomed, link.ended], timeout=wait_s, return_when="FIRST_COMPLETED"
             )
@@ -141,9 +144,25 @@ class Session:
         if welcomed.done():
             return link
         why = link.ended.result()
-        if type(why) is Disconnected and not address.tls:
+        if isinstance(why, Refused) and why.code == "tls_required" and not self.trust.encrypts:
+            self.trust.encrypts = True
+            return await self._sign_in(address)
+        if type(why) is Disconnected and not _is_encrypted(link):
             raise Disconnected(f"{address} gave no welcome. If it uses TLS, put tls:// first.")
         raise why
+
+    def _greeting(self, link: Link) -> Request:
+        """The first thing to send. Each secret is held back until the server has asked for it."""
+        hello = self._hello()
+        password = hello.password or self._first.passphrase
+        with_password = msgspec.structs.replace(hello, password=password)
+        self._held_back = {"bad_password": with_password} if password else {}
+        hello = msgspec.structs.replace(hello, password=None)
+        if hello.token and not self._task and not _is_encrypted(link):
+            # A port on loopback may lead to another machine, which then answers `tls_required`.
+            self._held_back["hello_first"] = hello
+            return Ping()
+        return hello
 
     async def _keep_connected(self, link: Link) -> None:
         clock = asyncio.get_running_loop().time
@@ -188,6 +207,8 @@ class Session:
             node = self._node(message.address)
             refusal = Untrusted(f"The server named {message.address!r:.80}, which is not safe.")
             self.drop(_Redirected(node) if node else refusal)
+        elif self._welcomed and (hello := self._held_back.pop(_asks_for(message), None)):
+            self.send(hello)
         elif isinstance(message, Error) and (message.closing or self._welcomed):
             self.drop(_refused(message))
         elif isinstance(message, Welcome):
@@ -257,6 +278,16 @@ def _check_text(hello: Hello) -> None:
     for what, text in (("name", hello.name), ("token", hello.token), ("password", hello.password)):
         if text and re.search(r"[\ud800-\udfff]", text):
             raise Refused("bad_message", f"The {what} cannot be sent, since it is not UTF-8 text.")
+
+
+def _is_encrypted(link: Link) -> bool:
+    return link.transport.get_extra_info("ssl_object") is not None
+
+
+def _asks_for(reply: Reply) -> str:
+    if isinstance(reply, Pong):
+        return "hello_first"
+    return reply.code if isinstance(reply, Error) and not reply.closing else ""
 
 
 def _refused(error: Error) -> Refused:

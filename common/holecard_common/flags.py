@@ -12,6 +12,7 @@ from holecard_common.address import Address, parse_address
 from holecard_common.numerals import NumeralError, read_amount, read_number, read_seconds
 from holecard_common.paths import is_url, read_path
 from holecard_common.rule_names import is_rule, read_rules, read_shorthand
+from holecard_common.tls import read_fingerprint
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import PRESETS, Rules, make_rules
 
@@ -75,6 +76,17 @@ class OpenFile(_Expanded, click.File):
         if text == "-" and sys.stdin is None:
             raise OptionError("Standard input is closed.")
         return super().read(text)
+
+
+def fingerprint_flag(command: Callable[..., Any]) -> Callable[..., Any]:
+    def read(_context: click.Context, _option: object, text: str | None) -> str | None:
+        try:
+            return None if text is None else read_fingerprint(text)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    text = "Trust the server's certificate if it has this fingerprint, and no other."
+    return click.option("--fingerprint", metavar="SHA256:...", callback=read, help=text)(command)
 
 
 def address_argument(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -47,7 +47,8 @@ class Setup(msgspec.Struct, frozen=True):
     records: str | None  # the folder for visitors' records, if any are kept
     secret: bytes  # signs vouchers
     node: str  # this server's address in its cluster
-    certificate: str  # a path, for links to the other nodes
+    certificate: str  # a path, for links to the nodes whose addresses start with tls://
+    fingerprint: str  # of the certificate that all the other nodes show
     limits: DoorLimits
 
 

@@ -14,6 +14,7 @@ class Plan:
     address: Address | None = None  # without one, the run starts servers of its own
     password: str | None = None
     ca: str | None = None
+    fingerprint: str | None = None
 
     tables: int = 10
     seats: int = 6

@@ -10,7 +10,7 @@ Code = Literal[
     "bad_message", "unknown_type", "hello_first", "over_limit", "unavailable", "server_fault",
     # Signing in
     "bad_version", "bad_name", "name_taken", "bad_token", "bad_password", "bad_key", "banned",
-    "displaced", "already_welcomed",
+    "displaced", "already_welcomed", "tls_required",
     # The lobby
     "invalid_rules", "invalid_table", "no_such_table", "table_full", "table_closing", "kicked",
     "already_at_table", "no_such_shoe",

@@ -1,7 +1,5 @@
 """`python -m holecard_server`."""
 
-from holecard_common import output
-from holecard_server.cli import main
+from holecard_start import server
 
-with output.guarded():
-    main(prog_name="holecard-server")
+server()

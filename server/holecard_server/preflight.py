@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from holecard_server.config import keys
+from holecard_server.config.certificate import Certificate
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.net.listener import bind
@@ -18,11 +19,6 @@ from holecard_server.storage.sqlite.file import check_sqlite
 
 Warn = Callable[[str], None]
 _T = TypeVar("_T")
-
-NO_TLS = (
-    "This server is open beyond this machine without TLS, so anyone on the path can read its "
-    "tokens, password and chat."
-)
 
 
 def choose_store(settings: Settings, warn: Warn = lambda _: None) -> Store:
@@ -62,11 +58,10 @@ async def check(settings: Settings, warn: Warn) -> None:
     keys.read_password(settings)
     check_together(settings)
     if settings.tls_cert:
-        keys.load_certificate(settings)
-    if not await _is_loopback(settings.host, settings.port) and not settings.tls_cert:
-        warn(NO_TLS)
+        Certificate().load_files(settings)
+    await _check_host(settings.host, settings.port)
     if settings.metrics_port:
-        await _is_loopback(settings.metrics_host, settings.metrics_port)
+        await _check_host(settings.metrics_host, settings.metrics_port)
     store = choose_store(settings, warn)
     if store.path:
         check_sqlite()
@@ -89,11 +84,10 @@ def operator_key(settings: Settings, warn: Warn, get: Callable[[Path], _T]) -> _
         return None
 
 
-async def _is_loopback(host: str, port: int) -> bool:
+async def _check_host(host: str, port: int) -> None:
     """Raises `StartupError` unless this machine can listen there."""
     listener = await bind(host, 0, named=port)
     listener.close()
-    return listener.loopback_only
 
 
 def _check_operator_key(path: Path) -> None:

@@ -3,14 +3,13 @@
 import asyncio
 import os
 import socket
-import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Self
 
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError
@@ -19,6 +18,8 @@ from holecard_server.actor.context import Context
 from holecard_server.actor.mailbox import Mailbox
 from holecard_server.actor.supervisor import Supervisor
 from holecard_server.config import keys, reload
+from holecard_server.config.certificate import Certificate, make_certificate
+from holecard_server.config.passphrase import make_passphrase
 from holecard_server.config.settings import Settings
 from holecard_server.engine.table import RandomBytes
 from holecard_server.errors import StartupError
@@ -33,7 +34,7 @@ from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
 from holecard_server.operator.commands import Operator
 from holecard_server.operator.status import Status
-from holecard_server.preflight import NO_TLS, check, check_together, choose_store, operator_key
+from holecard_server.preflight import check, check_together, choose_store, operator_key
 from holecard_server.ssh import door as ssh_door
 from holecard_server.storage.choose import is_postgresql
 from holecard_server.storage.codec import Unreadable
@@ -53,7 +54,8 @@ class Server:
     """`async with Server(settings) as server`. Raises `StartupError`.
 
     Give `block`, such as `time.sleep`, only to a server that has its loop to itself: see `pacing`.
-    A `solo` server has one player, with nobody to deceive, and so does not check names' looks.
+    A `solo` server has one player on loopback, so it has no TLS and does not check names' looks.
+    An `invitation_only` one with no password makes a passphrase, which it asks of newcomers.
     """
 
     def __init__(
@@ -65,6 +67,7 @@ class Server:
         wall_clock: Callable[[], float] = time.time,
         block: Sleep | None = None,
         solo: bool = False,
+        invitation_only: bool = False,
     ) -> None:
         self.settings = settings
         self.port = settings.port
@@ -76,7 +79,8 @@ class Server:
         self._wall_clock = wall_clock
         self._block = block
         self._solo = solo
-        self._tls: ssl.SSLContext | None = None
+        self._invitation_only = invitation_only
+        self._certificate = None if solo else Certificate()
         self._supervisor = Supervisor()
 
     async def __aenter__(self) -> Self:
@@ -100,6 +104,14 @@ class Server:
     def password(self) -> str:
         return self._limits.password
 
+    @property
+    def passphrase(self) -> str:
+        return self._limits.passphrase
+
+    @property
+    def fingerprint(self) -> str:
+        return self._certificate.fingerprint if self._certificate else ""
+
     async def issue_token(self, name: str) -> str:
         """Raises `Refusal` if nobody holds the name."""
         try:
@@ -122,6 +134,8 @@ class Server:
         try:
             fresh = read()
             fresh = replace(fresh, password=keys.read_password(fresh))
+            if self.password and not fresh.password:
+                raise StartupError("A reload never removes the password. Restart to do without.")
             check_together(fresh)
             if need_restart := reload.needing_restart(self._limits, fresh):
                 await check(fresh, warn=lambda _: None)  # or the mistake would show only then
@@ -143,10 +157,10 @@ class Server:
 
     def reload_certificate(self) -> None:
         """For new connections. If the files are wrong, the old certificate stays."""
-        if self._tls:
+        if self._certificate and self.settings.tls_cert:
             try:
-                keys.load_certificate(self.settings, into=self._tls)
-                log.info("certificate_reloaded")
+                self._certificate.load_files(self.settings)
+                log.info("certificate_reloaded", fingerprint=self.fingerprint)
             except StartupError as error:
                 log.error("certificate_kept", reason=str(error))
 
@@ -170,6 +184,7 @@ class Server:
         saved_tables = await store.open()
         at_stop.push_async_callback(store.close)
         at_stop.push_async_callback(self._supervisor.cancel_tasks)
+        await self._load_secrets(store)
         key = operator_key(self.settings, self.warnings.append, keys.ensure_operator_key)
         context = await self._start_actors(store, saved_tables, key)
         await self.peers.join()
@@ -177,13 +192,16 @@ class Server:
         self._ports.serve(key, self._scraper())
         at_stop.push_async_callback(self._stop)
         if ssh_listeners:
-            self.ssh_door = ssh_door.Door(context, self._names, self.accept, ssh_listeners)
+            self.ssh_door = ssh_door.Door(
+                context, self._names, self.accept, ssh_listeners, self.fingerprint
+            )
             await self.ssh_door.open()
         log.info(
             "listening",
             host=self._limits.host,
             port=self.port,
-            tls=bool(self._tls),
+            tls=bool(self._certificate),
+            fingerprint=self.fingerprint,
             store=str(store),
             most_connections=self._connections.admission.capacity,
             tables=len((await self.status.census()).running),
@@ -200,13 +218,27 @@ class Server:
     async def _bind(self) -> None:
         settings = self.settings
         check_together(settings)
-        self._tls = keys.load_certificate(settings) if settings.tls_cert else None
-        self._ports = Ports(self._connections, self._supervisor, self.meters, self._tls)
+        if self._certificate and settings.tls_cert:
+            self._certificate.load_files(settings)
+        tls = self._certificate.context if self._certificate else None
+        self._ports = Ports(self._connections, self._supervisor, self.meters, tls)
         self._supervisor.at_stop.push_async_callback(self._ports.close)
         listener = await self._ports.bind()
         self.port = listener.port
-        if not self._tls and not listener.loopback_only:
-            self.warnings.append(NO_TLS)
+
+    async def _load_secrets(self, store: Store) -> None:
+        async def kept(name: str, make: Callable[[], bytes]) -> bytes:
+            if store.path or store.node or self._store:
+                return await store.kept_once(name, make)
+            # Even a server that keeps no game keeps these: clients refuse a changed certificate.
+            return keys.kept_in_data_folder(name, make)
+
+        if self._certificate and not self.settings.tls_cert:
+            self._certificate.load_own(await kept("TLS certificate", make_certificate))
+        if self._invitation_only and not self.password:
+            passphrase = (await kept("passphrase", make_passphrase)).decode()
+            force_setattr(self._limits, "passphrase", passphrase)
+            force_setattr(self._limits, "password", passphrase)
 
     def _scraper(self) -> Scrape | None:
         if not self._limits.metrics_port:

@@ -122,7 +122,7 @@ def seating(peer, message):
 @simulated
 async def test_a_redirect_takes_the_token_and_the_request_to_the_named_node(world, scheme):
     await world.scripted_server(redirecting(scheme + NODE), tls=bool(scheme))
-    peers = await world.scripted_server(seating, NODE, tls=bool(scheme))
+    peers = await world.scripted_server(seating, NODE, tls=True)
     ana = await world.player("Ana", server=scheme + HOST)
     assert (await ana.join("CODE")).code == "CODE"
     assert peers[0].heard[0]["token"] == "secret"
@@ -153,7 +153,7 @@ async def test_of_the_nodes_that_a_tls_server_names_only_tls_ones_are_tried(worl
 @simulated
 async def test_a_ring_of_redirects_is_paced_and_ends(world):
     await world.scripted_server(redirecting(NODE))
-    await world.scripted_server(redirecting(HOST), NODE)
+    await world.scripted_server(redirecting(HOST), NODE, tls=True)
     ana = await world.player("Ana", reconnect_s=0)
     with pytest.raises(Disconnected, match="keeps sending us"):
         await ana.join("CODE")

@@ -11,7 +11,7 @@ import pytest
 import trustme
 import uvloop
 
-from holecard_client import Client, Refused, Untrusted, link
+from holecard_client import Client, Refused, Untrusted, trust
 from tests.support import serving
 
 
@@ -62,7 +62,7 @@ async def test_a_ca_without_key_usage_gets_advice_that_works(tmp_path, monkeypat
 
     ca = tmp_path / "ca.pem"
     pem = tmp_path / "server.pem"
-    monkeypatch.setattr(link, "_trusting", trusting)
+    monkeypatch.setattr(trust, "_trusting", trusting)
     issue()
     advice = await refusal(pem, ca)
     assert "keyUsage=critical,keyCertSign" in advice and "--ca" not in advice

@@ -107,9 +107,8 @@ async def test_a_host_with_tls_reloads_its_certificate_on_sighup(tmp_path):
         return str(tmp_path / name)
 
     old = certify("old.pem")
-    with console("host", *LOOPBACK, "--tls-cert", str(tmp_path / "server.pem")) as ana:
-        address = await invited_to(ana)
-        assert address.startswith("tls://")
+    with console("host", *LOOPBACK, "--open", "--tls-cert", str(tmp_path / "server.pem")) as ana:
+        address = f"tls://{await invited_to(ana)}"
         new = certify("new.pem")
         ana.process.send_signal(signal.SIGHUP)
         with console("connect", address, "--name", "Ben", "--ca", new) as ben:

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 import trustme
 
-from holecard_client import Client, Disconnected, Refused, Stakes, TableSettings, Untrusted, replies
+from holecard_client import Client, Refused, Stakes, TableSettings, Untrusted, replies
 from tests.e2e.process import free_port, logged, run, server_process
 
 
@@ -85,8 +85,8 @@ async def test_tls_is_verified_and_sighup_reloads_the_certificate(tmp_path):
         address = f"tls://{server.address}"
         with pytest.raises(Untrusted, match="--ca"):
             await Client(address).connect()
-        with pytest.raises(Disconnected, match="tls://"):
-            await Client(server.address).connect()
+        async with Client(server.address):  # loopback needs no TLS
+            pass
         async with Client(address, ca=tmp_path / "old.pem", reconnect_s=0) as early:
             cert.write_text("half written")
             server.send_signal(signal.SIGHUP)

@@ -1,12 +1,13 @@
 """TCP in memory: ordered bytes, with delays, split packets, buffers that fill, and links that fail.
 
-Addresses here are only labels. Nothing touches a real socket.
+Addresses here are only labels. So is TLS. Nothing touches a real socket.
 """
 
 import asyncio
 import contextvars
 import errno
 from collections import deque
+from types import SimpleNamespace
 
 from tests.sim.loop import MACHINE
 
@@ -35,11 +36,12 @@ class Network:
         listener = self._listeners.get((host, port))
         if not (listener and listener.serving and listener.machine.alive):
             raise ConnectionRefusedError(errno.ECONNREFUSED, "refused")
-        if listener.tls != bool(ssl):
+        if listener.factory and listener.tls != bool(ssl):  # the real server takes both
             raise ConnectionResetError(errno.ECONNRESET, "reset")
         near = Socket(self, factory(), serving=False)
         far = listener.context.copy().run(Socket, self, None, serving=True)
         near.peer, far.peer = far, near
+        near.tls = far.tls = bool(ssl)
         if listener.factory:
             far.protocol = far.context.run(listener.factory)
             self.loop.call_soon(far.protocol.connection_made, far, context=far.context)
@@ -51,6 +53,9 @@ class Network:
 
     async def sock_accept(self, listener):
         return await listener.waiting.get()
+
+    async def first_byte(self, link):
+        return b"\x16" if link.tls else b"\x80"
 
     async def connect_accepted_socket(self, factory, link, *, ssl=None):
         link.protocol = factory()
@@ -108,7 +113,7 @@ class Socket(asyncio.Transport):
         self.protocol, self.peer = protocol, None
         self.machine, self.context = MACHINE.get(), contextvars.copy_context()
         self.machine.sockets.append(self)
-        self.closed = False
+        self.closed = self.tls = False
         self.written = []
         self._arrived = deque()
         self._unread_bytes = 0  # on their way here, or here and not read
@@ -201,6 +206,8 @@ class Socket(asyncio.Transport):
             self._loop.call_soon(self._read, context=self.context)
 
     def get_extra_info(self, name, default=None):
+        if name == "ssl_object" and self.tls:
+            return SimpleNamespace(getpeercert=lambda binary_form: b"certificate")
         return (self.peer.machine.address, 50_000) if name == "peername" else default
 
     def _send(self, data):

@@ -79,7 +79,9 @@ class World:
         self.ledger = Ledger()
         self.disk = Disk(self.random, self.ledger)
         self.logs, self.expects_faults = [], False
-        self.settings = Settings(host=HOST, port=PORT, operator_key="none")
+        self.settings = Settings(
+            host=HOST, port=PORT, operator_key="none", plain_from=("0.0.0.0/0", "::/0")
+        )
         self.server = self.machine = None
         self.crashes = 0
         self.skipped_s = 0.0  # by the calendar alone
@@ -94,6 +96,7 @@ class World:
             self.patch.setattr("os.urandom", self.random.randbytes)
             self.patch.setattr("holecard_client.session.random", self.random)
             self.patch.setattr("holecard_server.net.operator_socket.bind", lambda *_: Listener([]))
+            self.patch.setattr("holecard_server.net.entrance.first_byte", self.network.first_byte)
             try:
                 result = contextvars.Context().run(self.loop.run_until_complete, main)
             finally:

@@ -32,18 +32,32 @@ _IN_MEMORY = "This game is not saved, and ends when you quit. --store FILE would
 @click.option(
     "--ssh", is_flag=True, help=f"Let friends play with plain ssh too, on port {SSH_PORT}."
 )
+@click.option(
+    "--open",
+    "is_open",
+    is_flag=True,
+    help="Let in anyone who can reach this machine, with no passphrase.",
+)
 @console_flags
 @rules_flags
 @settings_flags(host="0.0.0.0", operator_key="none")
 def host(
-    settings: Settings, rules: Rules, ssh: bool, name: str | None, plain: bool, ascii_cards: bool
+    settings: Settings,
+    rules: Rules,
+    ssh: bool,
+    is_open: bool,
+    name: str | None,
+    plain: bool,
+    ascii_cards: bool,
 ) -> None:
     """Run a server for friends on your network, and play on it.
 
-    It shows the command that they type. The game is saved in a file of its own, so it goes on
-    where it stopped when you run this again. The rules that you name fill in the form for your
-    table.
+    It shows the command that they type, which holds a passphrase. The game is saved in a file of
+    its own, so it goes on where it stopped when you run this again. The rules that you name fill
+    in the form for your table.
     """
+    if is_open and (settings.password or settings.password_file):
+        raise click.UsageError("--open does not go with a password. Leave out one of them.")
     mode = choose_display_mode(plain, ascii_cards)
     ssh_port = settings.ssh_port or (SSH_PORT if ssh else 0)
 
@@ -55,10 +69,11 @@ def host(
         if not settings.store and not files.can_save():
             store = "memory"
             warnings = [_IN_MEMORY]
-        async with hosted_server(replace(settings, store=store, ssh_port=ssh_port)) as server:
+        hosted = replace(settings, store=store, ssh_port=ssh_port)
+        async with hosted_server(hosted, invitation_only=not is_open) as server:
             if settings.tls_cert:
                 signals.on_hang_up(server.reload_certificate)
-            invitation = invite(server.listening, ssh_port, server.fingerprint)
+            invitation = invite(server.listening, server.certificate, ssh_port, server.host_key)
             for line in invitation.lines():
                 Printer().print(line)
             launch = Launch(

@@ -33,6 +33,7 @@ class KnownServer(msgspec.Struct, frozen=True):
     address: str
     name: str
     ca: str | None = None
+    passphrase: str = ""  # from an invitation
 
 
 class Remembered(_File):

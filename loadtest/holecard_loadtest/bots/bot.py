@@ -36,6 +36,7 @@ class Bot:
             self._hello,
             self._heard,
             ca=plan.ca,
+            fingerprint=plan.fingerprint,
             reconnect_s=math.inf if plan.faults else _RECONNECT_S,
         )
         self.session.source = random.choice(plan.sources) if plan.sources else None

@@ -53,7 +53,9 @@ class Crowd:
         plan = self._shared.plan
         while await self._pause(random.random() / 2):
             address = random.choice(self._shared.addresses)
-            client = Client(address, password=plan.password, ca=plan.ca)
+            client = Client(
+                address, password=plan.password, ca=plan.ca, fingerprint=plan.fingerprint
+            )
             try:
                 await self._timed("hello", client.connect())
                 await habit(client)

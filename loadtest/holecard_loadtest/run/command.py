@@ -21,11 +21,13 @@ from holecard_common.flags import (
     FilePath,
     Number,
     address_argument,
+    fingerprint_flag,
     rules_flags,
 )
 from holecard_common.lines import read_secret
 from holecard_common.numerals import NumeralError, read_seconds
 from holecard_common.paths import read_path
+from holecard_common.saving import whole_file
 from holecard_loadtest.plan import FAULTS, CannotRun, Plan
 from holecard_loadtest.processes import usable_cores
 from holecard_loadtest.results import report, text
@@ -100,6 +102,7 @@ def _flag(
 @_flag("--report page", FilePath(dir_okay=False, path_type=Path), "FILE.html", "Write plots.")
 @_flag("--password-file", _FILE, "FILE", "The server's password. Or set HOLECARD_PASSWORD.")
 @_flag("--ca", _FILE, "FILE", "Trust this certificate authority.")
+@fingerprint_flag
 @_flag("--store", FilePath(), "STORE", "Its own server's store (a temporary SQLite file).")
 @_flag("--nodes", _COUNT, "N", "Start this many servers, on a postgresql:// store.")
 @_flag("--tls-cert", _FILE, "FILE", "Its own server's certificate, for 127.0.0.1 or localhost.")
@@ -134,7 +137,8 @@ def run(find_capacity: bool, as_json: bool, page: Path | None, **flags: Any) -> 
         sys.exit(INTERRUPTED)
     try:
         if page:
-            page.write_text(report.render(summary, record), encoding="utf-8")
+            with whole_file(page, replace=True, private=False) as draft:
+                draft.write_text(report.render(summary, record), encoding="utf-8")
     except OSError as error:
         raise click.ClickException(f"Cannot write {page}: {error.strerror}.") from None
     finally:

@@ -17,6 +17,7 @@ import psutil
 
 from holecard_client import Disconnected
 from holecard_client.link import dial
+from holecard_client.trust import Trust
 from holecard_common.address import Address
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.run.cleanup import Scratch
@@ -32,6 +33,7 @@ _PORTS = range(10000, 32768)
 # These name the files and the address of the user's real server, which a run must leave alone.
 _NOT_INHERITED = (
     "HOLECARD_CONFIG",
+    "HOLECARD_PASSWORD",
     "HOLECARD_PASSWORD_FILE",
     "HOLECARD_TLS_CERT",
     "HOLECARD_TLS_KEY",
@@ -170,7 +172,7 @@ async def certified_host(plan: Plan) -> str:
         for host in (LOOPBACK, "localhost"):
             with contextlib.suppress(Disconnected):
                 address = Address(host, trial.sockets[0].getsockname()[1], tls=True)
-                link = await dial(address, plan.ca, lambda _: None)
+                link = await dial(address, Trust(address, plan.ca), lambda _: None)
                 link.end(Disconnected())
                 return host
     raise CannotRun(

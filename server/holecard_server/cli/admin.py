@@ -3,44 +3,30 @@
 import asyncio
 import json
 import os
-import socket
-import ssl
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
-from holecard_common.address import Address, parse_address
 from holecard_common.commands import Group
-from holecard_common.flags import Duration, FilePath
+from holecard_common.flags import Duration, FilePath, fingerprint_flag
 from holecard_protocol import wire
-from holecard_protocol.errors import Refusal
-from holecard_protocol.framing import CLIENT_LINE_BYTES, SERVER_LINE_BYTES
+from holecard_protocol.framing import CLIENT_LINE_BYTES
 from holecard_protocol.replies import Error, Report
 from holecard_protocol.requests import LONGEST_BAN_S, Admin
 from holecard_protocol.text import clean, name_digest
+from holecard_server.cli.admin_link import Target, exchange, find_target
 from holecard_server.config import keys
 from holecard_server.config.flags import config_flag
-from holecard_server.config.sources import gather
 from holecard_server.errors import StartupError
-from holecard_server.net import operator_socket
 from holecard_server.storage.choose import is_postgresql
 
-_WAIT_S = 60.0  # a backup may take a while
 _WIDEST = 60  # a longer cell pushes its own row along, and no other
-_NO_CHECK_TIME = 0x200000  # OpenSSL's X509_V_FLAG_NO_CHECK_TIME
-_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
 
 
 class _TooLong(click.UsageError):
     pass
-
-
-class _Target(NamedTuple):
-    address: Address
-    key_file: Path
-    tls: ssl.SSLContext | None
 
 
 @click.group(cls=Group)
@@ -61,16 +47,18 @@ def _command(function: Callable[..., None]) -> click.Command:
     @click.option(
         "--ca", type=FilePath(), metavar="FILE", help="Trust this private certificate authority."
     )
+    @fingerprint_flag
     @config_flag
     def run(
         server: str | None,
         operator_key: str | None,
         ca: str | None,
+        fingerprint: str | None,
         config: Path | None,
         **rest: Any,
     ) -> None:
         try:
-            target = _target(server, operator_key, ca, config)
+            target = find_target(server, operator_key, ca, fingerprint, config)
         except (ValueError, OSError) as error:
             raise click.UsageError(str(error)) from None
         function(target, **rest)
@@ -104,7 +92,7 @@ _reason_flag = click.option("--reason", metavar="TEXT", default="", help="The pl
 
 @_command
 @_json_flag
-def status(target: _Target, as_json: bool) -> None:
+def status(target: Target, as_json: bool) -> None:
     """Show how the server is doing."""
     (row,) = _ask(target, "status").rows
     if as_json:
@@ -119,49 +107,49 @@ def status(target: _Target, as_json: bool) -> None:
 
 @_command
 @_json_flag
-def tables(target: _Target, as_json: bool) -> None:
+def tables(target: Target, as_json: bool) -> None:
     """List every table, unlisted ones too."""
     _show_rows(target, "tables", as_json)
 
 
 @_command
 @_json_flag
-def tournaments(target: _Target, as_json: bool) -> None:
+def tournaments(target: Target, as_json: bool) -> None:
     """List every tournament that has not ended, unlisted ones too."""
     _show_rows(target, "tournaments", as_json)
 
 
 @_command
 @_json_flag
-def players(target: _Target, as_json: bool) -> None:
+def players(target: Target, as_json: bool) -> None:
     """List who is connected."""
     _show_rows(target, "players", as_json)
 
 
 @_command
 @_json_flag
-def bans(target: _Target, as_json: bool) -> None:
+def bans(target: Target, as_json: bool) -> None:
     """List the banned names and addresses."""
     _show_rows(target, "bans", as_json)
 
 
 @_command
 @_json_flag
-def mutes(target: _Target, as_json: bool) -> None:
+def mutes(target: Target, as_json: bool) -> None:
     """List the muted names."""
     _show_rows(target, "mutes", as_json)
 
 
 @_command
 @click.argument("text", nargs=-1, required=True)
-def announce(target: _Target, text: tuple[str, ...]) -> None:
+def announce(target: Target, text: tuple[str, ...]) -> None:
     """Tell TEXT to everyone who is connected."""
     _tell(target, "announce", " ".join(text))
 
 
 @_command
 @click.argument("code")
-def close(target: _Target, code: str) -> None:
+def close(target: Target, code: str) -> None:
     """Close the table with this CODE once its round is settled, or cancel that tournament."""
     _tell(target, "close", code)
 
@@ -169,7 +157,7 @@ def close(target: _Target, code: str) -> None:
 @_command
 @_name_argument("name")
 @_reason_flag
-def kick(target: _Target, name: str, reason: str) -> None:
+def kick(target: Target, name: str, reason: str) -> None:
     """Remove NAME from their table, whichever it is."""
     _tell(target, "kick", name, reason=reason)
 
@@ -178,14 +166,14 @@ def kick(target: _Target, name: str, reason: str) -> None:
 @_name_argument("name")
 @_for_flag
 @_reason_flag
-def mute(target: _Target, name: str, for_s: float | None, reason: str) -> None:
+def mute(target: Target, name: str, for_s: float | None, reason: str) -> None:
     """Stop NAME from chatting anywhere on the server."""
     _tell(target, "mute", name, for_s=for_s, reason=reason)
 
 
 @_command
 @_name_argument("name")
-def unmute(target: _Target, name: str) -> None:
+def unmute(target: Target, name: str) -> None:
     """Let NAME chat again."""
     _tell(target, "unmute", name)
 
@@ -195,7 +183,7 @@ def unmute(target: _Target, name: str) -> None:
 @_address_flag
 @_for_flag
 @_reason_flag
-def ban(target: _Target, who: str, address: bool, for_s: float | None, reason: str) -> None:
+def ban(target: Target, who: str, address: bool, for_s: float | None, reason: str) -> None:
     """Disconnect a name, or an address, free its seat and keep it out."""
     command = "ban_on_terms" if for_s or reason else "ban"
     _tell(target, command, who, address=address, for_s=for_s, reason=reason)
@@ -204,7 +192,7 @@ def ban(target: _Target, who: str, address: bool, for_s: float | None, reason: s
 @_command
 @_name_argument("who")
 @_address_flag
-def unban(target: _Target, who: str, address: bool) -> None:
+def unban(target: Target, who: str, address: bool) -> None:
     """Let a banned name or address in again."""
     try:
         _tell(target, "unban", who, address=address)
@@ -214,14 +202,14 @@ def unban(target: _Target, who: str, address: bool) -> None:
 
 @_command
 @_name_argument("name")
-def token(target: _Target, name: str) -> None:
+def token(target: Target, name: str) -> None:
     """Print a fresh token for NAME. The old one stops working."""
     _tell(target, "token", name)
 
 
 @_command
 @click.argument("file", type=FilePath(readable=False))
-def backup(target: _Target, file: str) -> None:
+def backup(target: Target, file: str) -> None:
     """Have the server copy its store to a new FILE on its own machine."""
     _tell(target, "backup", os.path.abspath(file))
 
@@ -245,33 +233,7 @@ def copy(source: str, target: str) -> None:
     click.echo("Copied " + ", ".join(f"{what}: {n:,}" for what, n in counts.items()) + ".")
 
 
-def _target(server: str | None, key: str | None, ca: str | None, config: Path | None) -> _Target:
-    needed = [] if server else ["host", "port", "tls_cert"]
-    settings = gather({}, config, os.environ, {}, only=needed if key else [*needed, "operator_key"])
-    own = Address(
-        _LOOPBACK.get(settings.host, settings.host), settings.port, bool(settings.tls_cert)
-    )
-    address = parse_address(server) if server else own
-    tls = ssl.create_default_context(cafile=ca) if address.tls else None
-    if tls and not server and not ca:
-        # Its public name is not the one dialled here, so trust the very certificate that it serves.
-        tls = _trusting_only(settings.tls_cert)
-    return _Target(address, keys.operator_key_path(key or settings.operator_key), tls)
-
-
-def _trusting_only(certificate: str) -> ssl.SSLContext:
-    """Even once it has expired, which is when the operator most needs to get in."""
-    try:
-        tls = ssl.create_default_context(cafile=certificate)
-    except OSError as error:
-        reason = "it holds none" if isinstance(error, ssl.SSLError) else error.strerror
-        raise ValueError(f"Cannot read the certificate in {certificate}: {reason}.") from None
-    tls.check_hostname = False
-    tls.verify_flags = ssl.VerifyFlags(ssl.VERIFY_X509_PARTIAL_CHAIN | _NO_CHECK_TIME)
-    return tls
-
-
-def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Report:
+def _ask(target: Target, command: Any, argument: str = "", **fields: Any) -> Report:
     try:
         key = keys.read_operator_key(target.key_file)
         line = wire.encode(Admin(key, command, argument, **fields))
@@ -281,22 +243,7 @@ def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Re
         raise click.UsageError("What you gave is not valid UTF-8.") from None
     if len(line) > CLIENT_LINE_BYTES + 1:
         raise _TooLong(f"That is too long: a command may be {CLIENT_LINE_BYTES:,} bytes.")
-    try:
-        link = operator_socket.connect(key, *target.address[:2], _WAIT_S)
-        link = link or socket.create_connection(target.address[:2], _WAIT_S)
-        if target.tls:
-            link = target.tls.wrap_socket(link, server_hostname=target.address.host)
-        with link, link.makefile("rb") as lines:
-            link.sendall(line)
-            reply = wire.from_server(lines.readline(SERVER_LINE_BYTES + 1).removesuffix(b"\n"))
-    except (OSError, UnicodeError) as error:
-        reason = getattr(error, "strerror", None) or error
-        pinned = target.tls and not target.tls.check_hostname
-        if pinned and isinstance(error, ssl.SSLCertVerificationError):
-            reason = "its certificate is not the one in tls_cert. If that is new, send it SIGHUP"
-        raise click.ClickException(f"Cannot reach {target.address}: {reason}.") from None
-    except Refusal:
-        reply = None
+    reply = exchange(target, key, line)
     if isinstance(reply, Report):
         return reply
     if isinstance(reply, Error) and reply.code == "bad_message" and "`$.command`" in reply.message:
@@ -311,11 +258,11 @@ def _ask(target: _Target, command: Any, argument: str = "", **fields: Any) -> Re
     )
 
 
-def _tell(target: _Target, command: str, argument: str, **fields: Any) -> None:
+def _tell(target: Target, command: str, argument: str, **fields: Any) -> None:
     click.echo(clean(_ask(target, command, argument, **fields).message))
 
 
-def _show_rows(target: _Target, command: str, as_json: bool) -> None:
+def _show_rows(target: Target, command: str, as_json: bool) -> None:
     rows: list[dict[str, Any]] = []
     while (page := _ask(target, command, offset=len(rows))).rows:
         rows += page.rows

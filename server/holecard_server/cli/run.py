@@ -22,7 +22,12 @@ def run_until_stopped(settings: Settings, reread: Callable[[], Settings]) -> boo
     except ImportError:
         from asyncio import new_event_loop  # type: ignore[assignment,unused-ignore]
     with logs.to_stderr(), asyncio.Runner(loop_factory=new_event_loop) as runner:
-        return runner.run(_serve(settings, reread))
+        try:
+            return runner.run(_serve(settings, reread))
+        finally:
+            if sys.platform != "win32":  # or one could still kill it, as it writes its last lines
+                runner.get_loop().remove_signal_handler(signal.SIGHUP)
+                signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
 
 async def _serve(settings: Settings, reread: Callable[[], Settings]) -> bool:
@@ -35,6 +40,7 @@ async def _serve(settings: Settings, reread: Callable[[], Settings]) -> bool:
         loop.add_signal_handler(signal.SIGINT, happened.put_nowait, "stop")
         loop.add_signal_handler(signal.SIGTERM, happened.put_nowait, "stop")
         loop.add_signal_handler(signal.SIGHUP, happened.put_nowait, "reload")
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])  # see `holecard_start`
     async with server:
         # Nearly all garbage here is freed by counting, and a full collection stops every table.
         gc.freeze()

@@ -4,10 +4,10 @@ In the first case players should wait here. In the second, their tables are play
 """
 
 import asyncio
-import ssl
 from contextlib import closing
 
 from holecard_common.address import parse_address
+from holecard_common.tls import unverified
 from holecard_protocol import wire
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Error
@@ -26,20 +26,11 @@ async def _is_saving(text: str) -> bool:
     try:
         address = parse_address(text)
         async with asyncio.timeout(_ANSWER_S):
-            reader, writer = await asyncio.open_connection(
-                address.host, address.port, ssl=_unverified() if address.tls else None
-            )
+            # We send no secret, and the players whom we send there check its certificate.
+            reader, writer = await asyncio.open_connection(*address[:2], ssl=unverified())
             with closing(writer):
                 writer.write(wire.encode(Hello(version=0, name="")))
                 reply = wire.from_server((await reader.readline()).removesuffix(b"\n"))
     except (OSError, ValueError, Refusal):
         return False
     return isinstance(reply, Error) and reply.code == "bad_version"
-
-
-def _unverified() -> ssl.SSLContext:
-    """We send no secret, and the players whom we send there check its certificate themselves."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    context.verify_mode = ssl.CERT_NONE
-    return context

@@ -34,4 +34,4 @@ def _address(settings: Settings, warn: Callable[[str], None]) -> Address:
         raise StartupError(f"--advertise: {error}") from None
     if address.host in wildcards:
         raise StartupError(f"--advertise must be an address that players can dial: not {address}.")
-    return address._replace(tls=tls or address.tls)
+    return address._replace(tls=tls or address.tls, plain=False)

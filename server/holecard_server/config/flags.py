@@ -17,6 +17,8 @@ _Command = Callable[..., Any]
 _FLAGGED = {key: option for key, option in SETTINGS.items() if key != "password"}
 _NETWORKS = {
     "proxy_from": "Take connections to --proxy-port from these addresses alone. Repeatable.",
+    "plain_from": "Take unencrypted connections from these addresses, as from loopback. "
+    "Repeatable.",
     "trusted": "Spare these addresses the limits that would stop a load test. Repeatable, or "
     "`none`.  [default: loopback]",
 }

@@ -1,8 +1,8 @@
-"""The files that hold a server's secrets: its certificate, its password and its operator's key."""
+"""The files that hold a server's secrets: its password and its operator's key."""
 
 import os
-import ssl
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,24 +14,6 @@ from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 
 _OPEN_TO_OTHERS = 0o027  # its group may read it, as container platforms mount their secrets
-
-
-def load_certificate(settings: Settings, into: ssl.SSLContext | None = None) -> ssl.SSLContext:
-    """A context for TLS. To reload one, the files are first tried on a spare."""
-    if into:
-        load_certificate(settings)
-    context = into or ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.minimum_version = ssl.TLSVersion.TLSv1_2
-    files = " and ".join(filter(None, (settings.tls_cert, settings.tls_key)))
-    try:
-        context.load_cert_chain(settings.tls_cert, settings.tls_key or None, password=lambda: "")
-    except ssl.SSLError:
-        raise StartupError(
-            f"TLS needs a PEM certificate and its own key, with no passphrase: check {files}."
-        ) from None
-    except OSError as error:
-        raise StartupError(f"Cannot read {files}: {error.strerror}.") from None
-    return context
 
 
 def read_password(settings: Settings) -> str:
@@ -57,6 +39,17 @@ def read_operator_key(path: Path) -> str:
     key = _first_line(path, "operator's key")
     check_private(path, "operator's key")
     return key
+
+
+def kept_in_data_folder(name: str, make: Callable[[], bytes]) -> bytes:
+    """For a server whose store is in memory. If this cannot be kept either, it lasts one run."""
+    path = data_folder() / name.lower().replace(" ", "_")
+    try:
+        with suppress(FileExistsError), whole_file(path) as draft:
+            draft.write_bytes(make())
+        return path.read_bytes()
+    except OSError:
+        return make()
 
 
 def check_private(path: Path, what: str) -> None:

@@ -11,24 +11,25 @@ from holecard_protocol.table import MAX_CREDITS, TableSettings
 
 _HOUR_S = 3600
 _DAY_S = 24 * _HOUR_S
+_MOST = 10**12  # as good as no limit. tests/server/config/test_extremes.py tries every bound.
 
 
 def _general(description: str, **limits: Any) -> msgspec.Meta:
     return about("general", description, **limits)
 
 
-def _limit(description: str, least: float = 1, **limits: Any) -> msgspec.Meta:
-    return about("limit", description, ge=least, **limits)
+def _limit(description: str, least: float = 1, le: int = _MOST) -> msgspec.Meta:
+    return about("limit", description, ge=least, le=le)
 
 
 def _guard(description: str) -> msgspec.Meta:
     """A limit that trusted addresses are spared."""
-    return about("guard", description, ge=1)
+    return about("guard", description, ge=1, le=_MOST)
 
 
-def _ssh(description: str, least: float = 1) -> msgspec.Meta:
+def _ssh(description: str, least: float = 1, le: int = _MOST) -> msgspec.Meta:
     """A limit of the ssh door."""
-    return about("ssh", description, ge=least)
+    return about("ssh", description, ge=least, le=le)
 
 
 class HouseTable(msgspec.Struct, frozen=True):
@@ -47,8 +48,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = ""
     power_safe: Annotated[
         bool, _general("Have SQLite flush each commit to the disk, to outlast a power cut.")
-    ] = False
-    tls_cert: Annotated[str, _general("A PEM certificate chain. SIGHUP reads it again.")] = ""
+    ] = True
+    tls_cert: Annotated[
+        str, _general("A PEM certificate chain, in place of its own. SIGHUP reads it again.")
+    ] = ""
     tls_key: Annotated[str, _general("Its private key, if that is not in the same file.")] = ""
     password: Annotated[str, _general("A password that players must give. It has no flag.")] = ""
     password_file: Annotated[str, _general("A file whose first line is that password.")] = ""
@@ -65,7 +68,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     metrics_host: Annotated[str, _general("The address that metrics listen on.")] = "127.0.0.1"
     advertise: Annotated[str, _general("In a cluster, the HOST:PORT that reaches this node.")] = ""
     lease_s: Annotated[
-        float, _general("In a cluster, how long a silent node keeps its tables.", ge=0.5)
+        float, _general("In a cluster, how long a silent node keeps its tables.", ge=0.5, le=_DAY_S)
     ] = 5
     ssh_port: Annotated[
         int, _general("Let people play with plain ssh, on this port. 0 is off.", ge=0, le=65535)
@@ -82,7 +85,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     nesting: Annotated[int, _limit("How deep a message's maps and lists go.", 3, le=100)] = 8
     hello_s: Annotated[float, _limit("Seconds from connecting to saying hello.", 0.1)] = 10
     silence_s: Annotated[float, _limit("Seconds of silence that count as a drop.", 0.5)] = 10
-    backlog_bytes: Annotated[int, _limit("Unread output that drops a client.", 65536)] = 262144
+    backlog_bytes: Annotated[int, _limit("Unread output that drops a client.", 65536, le=2**30)] = (
+        262144
+    )
     mailbox: Annotated[int, _limit("Requests waiting at one table before senders wait.")] = 256
     connections: Annotated[int, _limit("Connections in all. Open files may cap it.")] = 50_000
     tables: Annotated[int, _limit("Tables on this server.")] = 10_000
@@ -128,8 +133,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ssh_key_tries: Annotated[int, _ssh("Keys offered, and signatures, on one connection.")] = 40
     ssh_sign_in_tries: Annotated[int, _ssh("Passwords and names typed on one connection.")] = 5
     ssh_idle_s: Annotated[float, _ssh("Seconds without a key press that end a visit.", 0.1)] = 3600
-    ssh_columns: Annotated[int, _ssh("The most columns of a window that are used.", 20)] = 240
-    ssh_rows: Annotated[int, _ssh("The most rows of a window that are used.", 5)] = 100
+    ssh_columns: Annotated[
+        int, _ssh("The most columns of a window that are used.", 20, le=1000)
+    ] = 240
+    ssh_rows: Annotated[int, _ssh("The most rows of a window that are used.", 5, le=1000)] = 100
     ssh_resizes_per_s: Annotated[int, _ssh("New window sizes drawn. The last always is.")] = 5
     ssh_bytes_per_s: Annotated[int, _ssh("Bytes read from one visitor. The rest waits.", 16384)] = (
         524_288
@@ -145,7 +152,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     trusted: tuple[str, ...] = ("127.0.0.0/8", "::1/128")
     proxy_from: tuple[str, ...] = ()
+    plain_from: tuple[str, ...] = ()
     house_tables: tuple[HouseTable, ...] = ()
+    passphrase: str = ""  # no setting: `holecard host` makes it, and only newcomers need it
     warnings: tuple[str, ...] = ()  # no setting, but what reading them turned up, for the log
 
     def __repr__(self) -> str:

@@ -4,7 +4,9 @@ The later source wins, and only the value that wins is read and checked.
 """
 
 import ipaddress
+import re
 from collections.abc import Container, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +31,10 @@ _PATHS = (
     "ssh_records",
 )
 _NOT_PATHS = ("", "memory", ":memory:", "none")
-_NETWORKS = ("trusted", "proxy_from")
+_NETWORKS = ("trusted", "proxy_from", "plain_from")
+_PASSWORDS = ("password", "password_file")
+_OTHER_VARIABLES = ("config", "token", "debug")
+_KUBERNETES = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_|=(tcp|udp)://")
 _LISTS = (*_NETWORKS, "house_tables")
 
 
@@ -52,6 +57,8 @@ def gather(
 
     A command that needs `only` a few settings is not stopped by the values of the others.
     """
+    if only is None:
+        _check_spelling(environment)
     written = _from_file(file) if file else {}
     _overlay(written, _from_variables(environment))
     _overlay(written, {key: _Written(value) for key, value in flags.items()})
@@ -64,9 +71,6 @@ def gather(
             values[key] = _read(key, each, environment)
         except OptionError as error:
             raise OptionError(f"{each.place}{error}{_hint(each)}") from None
-    is_open = not values.get("password") and not values.get("password_file")
-    if is_open and ("password" in written or "HOLECARD_PASSWORD" in environment):
-        warnings.append("The password is empty, so anyone may play on this server.")
     settings = Settings(**values, warnings=tuple(warnings))
     for table in settings.house_tables:
         try:
@@ -78,9 +82,9 @@ def gather(
 
 def _overlay(written: dict[str, _Written], later: dict[str, _Written]) -> None:
     """The two ways to give a password are one setting, so a later one replaces either."""
-    for key, other in (("password", "password_file"), ("password_file", "password")):
-        if key in later and (key == "password" or later[key].value):
-            written.pop(other, None)
+    if not later.keys().isdisjoint(_PASSWORDS):
+        for key in _PASSWORDS:
+            written.pop(key, None)
     written |= later
 
 
@@ -106,8 +110,22 @@ def _from_variables(environment: Mapping[str, str]) -> dict[str, _Written]:
     return {
         key: _Written(environment[name], f"{name}: ")
         for key, name in names.items()
-        if environment.get(name)
+        if environment.get(name) or (name in environment and key in _PASSWORDS)
     }
+
+
+def _check_spelling(environment: Mapping[str, str]) -> None:
+    """A variable that is nearly one of ours was meant as that. Any other is not our business."""
+    keys = [key.upper() for key in (*SETTINGS, *_NETWORKS, *_OTHER_VARIABLES)]
+    for name, value in environment.items():
+        prefix, _, rest = name.upper().replace("-", "_").partition("_")
+        ours = name.removeprefix("HOLECARD_") in keys
+        if ours or not get_close_matches(prefix, ["HOLECARD"], cutoff=0.8):
+            continue
+        for key in get_close_matches(rest, keys, n=1, cutoff=0.75):
+            # HOLECARD_DB_PASSWORD is about something else, as is all that Kubernetes sets.
+            if not rest.endswith(f"_{key}") and not _KUBERNETES.search(f"{name}={value}"):
+                raise OptionError(f"{name!r:.60} is not a setting. Did you mean HOLECARD_{key}?")
 
 
 def _key(name: str) -> str:
@@ -128,6 +146,8 @@ def _read(key: str, written: _Written, environment: Mapping[str, str]) -> object
     if key == "house_tables":
         return read_house_tables(written.value)
     value = read_value(SETTINGS[key], written.value)
+    if key in _PASSWORDS and not (value if key == "password" else unquoted(value)):
+        raise OptionError(f"{key} is empty. To let anyone play, leave it out altogether.")
     if key == "password":
         return _password(value)
     if not isinstance(value, str):
@@ -141,7 +161,7 @@ def _read(key: str, written: _Written, environment: Mapping[str, str]) -> object
 def _password(typed: str) -> str:
     """No message may show it."""
     password = read_password(typed)
-    if typed and not password:
+    if not password:
         raise OptionError("The password is nothing but spaces, which do not count.")
     if any("\ud800" <= char <= "\udfff" for char in password):
         raise OptionError("The password is not UTF-8.")

@@ -6,7 +6,6 @@ we can refuse one, and stop or drop everyone when files run out. So we accept fo
 
 import asyncio
 import errno
-import ipaddress
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,10 +34,6 @@ class Listener:
     @property
     def port(self) -> int:
         return int(self.addresses[0][1])
-
-    @property
-    def loopback_only(self) -> bool:
-        return all(ipaddress.ip_address(host).is_loopback for host, *_ in self.addresses)
 
     def listen(self) -> None:
         """Raises `StartupError`."""

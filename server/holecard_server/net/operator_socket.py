@@ -2,7 +2,7 @@
 
 No proxy leads to it and no limit on players applies to it. Its name is worked out from the address
 and the operator's key, so `admin` finds it with no setting and no shared folder. It grants nothing:
-it has the port's TLS, and asks for the key as the port does. Windows has no such sockets.
+it asks for the key as the port does. Windows has no such sockets.
 """
 
 import asyncio

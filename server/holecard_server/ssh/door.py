@@ -31,7 +31,12 @@ class Door:
     """The server keeps the listening sockets, so visitors queue while the door is restarting."""
 
     def __init__(
-        self, context: Context, names: Names, accept: Accept, listeners: list[socket.socket]
+        self,
+        context: Context,
+        names: Names,
+        accept: Accept,
+        listeners: list[socket.socket],
+        tls_fingerprint: str,
     ) -> None:
         self.fingerprint = ""  # of the host key, once the door is open
         self.process: Process | None = None
@@ -49,6 +54,7 @@ class Door:
             secret=store.secret,
             node=store.node,
             certificate=settings.tls_cert and str(Path(settings.tls_cert).absolute()),
+            fingerprint=tls_fingerprint,
             limits=_door_limits(settings),
         )
 

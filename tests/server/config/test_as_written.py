@@ -58,7 +58,7 @@ def test_a_house_table_takes_shorthand_units_and_amounts(read):
         (TABLE + "min_bet = 50%", "not a number"),
         ("bet_credits = 5.000", "may mean 5 or 5,000"),
         ("messages_per_s = 10s", "not a number"),
-        ("backlog_bytes = 64 kB", "from 65536 bytes up"),
+        ("backlog_bytes = 64 kB", "65,536 to 1,073,741,824 bytes"),
         ("backlog_bytes = 1.024 kB", "decimal point"),
         ("ssh_bytes_per_s = 1 Mbit/s", "not a size"),
         ("tables = 1kB", "not a number"),
@@ -97,11 +97,43 @@ def test_a_path_is_expanded_from_every_source_but_a_url_never(read):
     assert read(flags={"store": "./memory"}).store == "./memory"
 
 
-def test_an_empty_password_is_warned_of(read):
-    assert "anyone may play" in read('password = ""').warnings[0]
-    assert "anyone may play" in read(HOLECARD_PASSWORD="").warnings[0]
-    assert read().warnings == read('password = ""', HOLECARD_PASSWORD="a").warnings == ()
-    assert read('password = "a"', HOLECARD_PASSWORD="").password == "a"
+@pytest.mark.parametrize("key", ["password", "password_file"])
+def test_an_empty_password_is_an_error_wherever_it_stands(read, key):
+    variable = {f"HOLECARD_{key.upper()}": ""}
+    for file, more in (
+        (f'{key} = ""', {}),
+        ("", variable),
+        ('password = "a"', variable),
+        ('password_file = "a"', {"flags": {key: ""}}),
+    ):
+        with pytest.raises(OptionError, match=f"{key} is empty"):
+            read(file, **more)
+    assert read(f'{key} = ""', HOLECARD_PASSWORD="a").password == "a"
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("HOLECARD_PASWORD", "PASSWORD"),
+        ("HOLECARD_PASSWD", "PASSWORD"),
+        ("HOLECARD_PASSWORDFILE", "PASSWORD_FILE"),
+        ("HOLCARD_PASSWORD", "PASSWORD"),
+        ("holecard_password", "PASSWORD"),
+        ("HOLECARD_PROT", "PORT"),
+        ("HOLECARD_CONFG", "CONFIG"),
+        ("HOLECARD_HOLD", "HOLD_S"),
+    ],
+)
+def test_a_variable_that_is_nearly_a_setting_is_an_error(read, name, meant):
+    with pytest.raises(OptionError, match=rf"{name}.*Did you mean HOLECARD_{meant}\?") as refusal:
+        read(**{name: "sesame"})
+    assert "sesame" not in str(refusal.value)
+
+
+def test_other_variables_are_left_alone(read):
+    names = "SERVICE_HOST METRICS_SERVICE_PORT PORT_2121_TCP_PORT DB_PASSWORD HOME VERSION TOKEN"
+    others = {f"HOLECARD_{name}": "1" for name in names.split()}
+    assert read(**others, HOLECARD_METRIC_PORT="tcp://10.0.0.5:80", HOST="a", PORT="1") == read()
 
 
 def test_a_password_that_is_not_utf8_is_refused_and_not_shown(read):

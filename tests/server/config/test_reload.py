@@ -39,6 +39,18 @@ async def test_a_new_password_is_asked_of_newcomers_and_drops_nobody(world, tmp_
     assert "sesame" not in str(world.logs)
 
 
+@pytest.mark.parametrize("change", [{}, {"password_file": ""}], ids=["emptied", "left out"])
+@simulated
+async def test_a_reload_never_removes_the_password(world, tmp_path, change):
+    (file := tmp_path / "password").write_text("old")
+    await world.start(password_file=str(file))
+    file.write_text("")
+    await reload(world, **change)
+    assert logged(world, "settings_kept")
+    with refused("bad_password"):
+        await world.player("Ben")
+
+
 @simulated
 async def test_what_needs_a_restart_is_named_each_time_and_the_rest_is_taken(world):
     await world.start()

@@ -52,6 +52,7 @@ async def test_an_unfinished_handshake_counts(certificate, limit):
 async def test_an_unfinished_handshake_ends_within_hello_s(certificate):
     async with serving(tls_cert=certificate.path, hello_s=0.1) as server:
         for link in (Link(server.port), Link(server.port, HALF_A_CLIENT_HELLO)):
+            assert (await link.read())["limit"] == "hello_s"
             assert await link.read() is None
         await until(lambda: not held(server.port))
         await until_counted(server, 0)

@@ -1,37 +1,42 @@
 """What a host's friends must type. The machine is asked for its addresses; no packet is sent."""
 
-import ipaddress
 import socket
 
 import psutil
 
 from holecard_client.console.lobby.invitation import Invitation
-from holecard_common.address import Address
+from holecard_common.address import Address, is_loopback
 
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
 
 
-def invite(listening: Address, ssh_port: int, fingerprint: str) -> Invitation:
-    """With an `ssh_port`, each address gets its ssh command, and then its `holecard` one."""
+def invite(listening: Address, certificate: str, ssh_port: int, host_key: str) -> Invitation:
+    """With an `ssh_port`, each address gets its ssh command, and then its `holecard` one.
+
+    `certificate` and `host_key` are fingerprints.
+    """
     opening, *commands = invitations(listening)
+    notes = [f"Certificate: {certificate}"]
     if not ssh_port:
-        return Invitation(opening, commands, ["With --ssh, friends would need nothing installed."])
-    ssh_commands = (f"ssh -p {ssh_port} {host}" for host in reachable_at(listening.host))
+        notes.append("With --ssh, friends would need nothing installed.")
+        return Invitation(opening, commands, notes)
+    user = f"play+{listening.passphrase}" if listening.passphrase else "play"
+    ssh_commands = (f"ssh -p {ssh_port} {user}@{host}" for host in reachable_at(listening.host))
     both = [command for pair in zip(ssh_commands, commands, strict=False) for command in pair]
-    notes = [f"Host key: {fingerprint}", "With ssh, NAME@ before the address chooses a name."]
-    return Invitation(opening, both, notes)
+    return Invitation(opening, both, [f"Host key: {host_key}", *notes])
 
 
 def invitations(listening: Address) -> list[str]:
     """A sentence that says who can get in, and a command for each address."""
     hosts = reachable_at(listening.host)
-    if not all(map(_is_loopback, hosts)):
+    if not all(map(is_loopback, hosts)):
         opening = "This server is open to your network. Friends on it type:"
-    elif _is_loopback(listening.host):
+    elif is_loopback(listening.host):
         opening = "This server is open to this machine alone. In another terminal, type:"
     else:
         opening = "This server is open to any network, but this machine is on none. Here, type:"
-    addresses = (str(listening._replace(host=host)) for host in hosts)
+    lead = f"{listening.passphrase}@" if listening.passphrase else ""
+    addresses = (f"{lead}{listening._replace(host=host)}" for host in hosts)
     # Brackets are a pattern to zsh, and double quotes suit every shell.
     return [
         opening,
@@ -59,13 +64,6 @@ def reachable_at(host: str) -> list[str]:
         for name in sorted(interfaces, key=lambda name: name.startswith(_VIRTUAL))
         for entry in interfaces[name]
         if entry.family in families and (name not in states or states[name].isup)
-        if not _is_loopback(entry.address) and not entry.address.lower().startswith("fe80:")
+        if not is_loopback(entry.address) and not entry.address.lower().startswith("fe80:")
     ]
     return list(dict.fromkeys(found)) or ["::1" if host == "::" else "127.0.0.1"]
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -42,10 +42,11 @@ class Hosted:
     def __init__(self, server: Server, own_port: int) -> None:
         settings = server.settings
         self._server = server
-        self.listening = Address(settings.host, server.port, bool(settings.tls_cert))
+        self.listening = Address(settings.host, server.port, passphrase=server.passphrase)
         self.own_address = Address(_LOOPBACK, own_port)
         self.password = server.password or None
-        self.fingerprint = server.ssh_door.fingerprint if server.ssh_door else ""
+        self.certificate = server.fingerprint
+        self.host_key = server.ssh_door.fingerprint if server.ssh_door else ""
         self.warnings = server.warnings
         self.reload_certificate = server.reload_certificate
 
@@ -57,20 +58,25 @@ class Hosted:
 
 
 @asynccontextmanager
-async def hosted_server(settings: Settings) -> AsyncIterator[Hosted]:
-    async with _running(settings) as server:
-        # The host comes in by a loopback port of their own, since the server may not listen on
-        # loopback, and its certificate names the address that friends use.
+async def hosted_server(settings: Settings, *, invitation_only: bool) -> AsyncIterator[Hosted]:
+    async with _running(settings, invitation_only=invitation_only) as server:
+        # The host comes in by a loopback port of their own, since the server may not listen there.
         yield Hosted(server, await server.listen_on_loopback())
 
 
 @asynccontextmanager
 async def _running(
-    settings: Settings, store: BankrollStore | None = None, *, solo: bool = False
+    settings: Settings,
+    store: BankrollStore | None = None,
+    *,
+    solo: bool = False,
+    invitation_only: bool = False,
 ) -> AsyncIterator[Server]:
     silence()
     try:
-        async with Server(settings, store=store, solo=solo) as server:
+        async with Server(
+            settings, store=store, solo=solo, invitation_only=invitation_only
+        ) as server:
             yield server
     except StartupError as error:
         raise click.ClickException(str(error)) from None

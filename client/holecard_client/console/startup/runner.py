@@ -149,13 +149,15 @@ class Runner:
         files = self._files
         if self._launch.remote:
             ca = login.ca and os.path.abspath(login.ca)
-            files.remember_server(KnownServer(str(login.address), login.name, ca))
+            files.remember_server(
+                KnownServer(str(login.address), login.name, ca, login.address.passphrase)
+            )
         if not login.known_as or not login.token:
             return True
         return files.save_token(login.known_as, login.name, login.token)
 
     async def _open(self, controller: Controller, opening: Opening | None) -> None:
-        warnings = [*self._launch.warnings]
+        warnings = [*self._launch.warnings, *filter(None, [self._login.first_seen])]
         try:
             if opening:
                 await opening(controller)

@@ -29,6 +29,8 @@ class Login:
     name: str
     known_as: str | None  # what tokens are saved under; None for a server that forgets them
     ca: str | None = None
+    fingerprint: str | None = None
+    first_seen: str = ""  # a sentence for the player, if the certificate was taken on trust
     password: str | None = None
     token: str | None = None
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if the server is your own
@@ -70,6 +72,7 @@ async def sign_in(
             token=login.token,
             password=login.password,
             ca=login.ca,
+            fingerprint=login.fingerprint,
             reconnect_s=_PERSON_WAITS_S if can_ask else _SCRIPT_WAITS_S,
         )
         attached = attach(client)
@@ -77,6 +80,8 @@ async def sign_in(
             await client.connect()
         except Refused as refused:
             await client.close()
+            if note := _first_seen(login, client):
+                Printer(terminal).print(note)  # before anyone types a password
             if login.issue_token and refused.code in ("bad_token", "name_taken"):
                 await _reclaim(login, files, refused, can_ask=can_ask)
             elif can_ask:
@@ -84,9 +89,17 @@ async def sign_in(
             else:
                 _go_on_without_asking(login, files, refused)
         else:
+            login.first_seen = _first_seen(login, client)
             login.name = client.name
             login.token = client.token
             return attached
+
+
+def _first_seen(login: Login, client: Client) -> str:
+    if not client.new_fingerprint:
+        return ""
+    login.fingerprint = client.new_fingerprint  # for the next try, even if nothing can be saved
+    return f"This server's certificate is now remembered: {client.new_fingerprint}"
 
 
 async def _ask_name(question: str, terminal: Terminal | None = None) -> str:

@@ -93,18 +93,23 @@ def connect(
     table: str | None,
     watch: bool,
     ca: str | None,
+    fingerprint: str | None,
     mode: DisplayMode,
 ) -> None:
     async def console(files: LocalFiles, signals: Signals) -> None:
         servers = files.recall().servers
         where = address or await _choose_server(servers, can_ask=mode.keyboard)
         known = next((server for server in servers if server.address == str(where)), None)
+        if known and not where.passphrase:
+            where = where._replace(passphrase=known.passphrase)
+        invited = address and address.passphrase
         login = Login(
             where,
             name or (known.name if known else await choose_name(files, can_ask=mode.keyboard)),
-            known_as=str(where),
+            known_as=str(where._replace(plain=False)),
             ca=ca or (known.ca if known else None),
-            password=os.environ.get("HOLECARD_PASSWORD"),
+            fingerprint=fingerprint,
+            password=invited or os.environ.get("HOLECARD_PASSWORD"),
             token=os.environ.get("HOLECARD_TOKEN"),
         )
         launch = Launch(f"at {where.host}", remote=True)

@@ -42,8 +42,8 @@ def test_each_address_that_is_up_gets_its_command_the_likeliest_first():
 
 
 def test_an_ipv6_address_is_quoted_for_the_shell():
-    assert invitations(Address("::", 9, tls=True))[1:] == [
-        'holecard connect "tls://[2001:db8::20]:9"'
+    assert invitations(Address("::", 9, passphrase="red-fox"))[1:] == [
+        'holecard connect "red-fox@[2001:db8::20]:9"'
     ]
 
 
@@ -54,12 +54,15 @@ def test_loopback_is_not_called_a_network(interfaces):
 
 
 def test_the_ssh_line_comes_first_and_without_a_door_the_flag_is_named():
-    with_door = invite(Address("cards.example"), 2222, "SHA256:abc")
+    with_door = invite(
+        Address("cards.example", passphrase="red-fox"), "SHA256:def", 2222, "SHA256:abc"
+    )
     assert with_door.commands_for("K7QM") == [
-        "ssh -t -p 2222 cards.example K7QM",
-        "holecard connect cards.example:2121 --table K7QM",
+        "ssh -t -p 2222 play+red-fox@cards.example K7QM",
+        "holecard connect red-fox@cards.example:2121 --table K7QM",
     ]
-    assert with_door.notes[0] == "Host key: SHA256:abc"
-    without = invite(Address("cards.example"), 0, "")
+    assert with_door.notes == ["Host key: SHA256:abc", "Certificate: SHA256:def"]
+    assert invite(Address("a"), "", 22, "").commands[0] == "ssh -p 22 play@a"
+    without = invite(Address("cards.example"), "SHA256:def", 0, "")
     assert without.commands == ["holecard connect cards.example:2121"]
-    assert "--ssh" in without.notes[0]
+    assert "--ssh" in without.notes[1]
