@@ -23,7 +23,7 @@ from holecard_client.odds.second_chances import cheating_shift
 from holecard_client.odds.shoe import ACE, BEST_TOTAL, TEN, VALUES, Shoe, without
 from holecard_protocol.rules import Rules
 
-_DOUBLING_TOTALS = {"any": (0, BEST_TOTAL - 1), "9-11": (9, 11), "10-11": (10, 11)}
+DOUBLING_TOTALS = {"any": (0, BEST_TOTAL - 1), "9-11": (9, 11), "10-11": (10, 11)}
 _REFINEMENTS = 4  # of how often a split hand sets the dealer cheating
 
 
@@ -129,7 +129,7 @@ class _Solver:
         self.draw = next_card * ~hands.busts
 
         split_ace = rules.split_aces if first == ACE else "hit_or_double"
-        low, high = _DOUBLING_TOTALS[rules.double_on]
+        low, high = DOUBLING_TOTALS[rules.double_on]
         self.may_hit = (hands.total < BEST_TOTAL) & ~self.has_prize & (split_ace != "one_card")
         self.may_double = (
             (hands.size >= 2 if rules.spanish_21 else hands.size == 2)
