@@ -33,15 +33,11 @@ _PIECE = re.compile(
 
 
 def decode_text(data: bytes) -> str:
-    """Text with plain newlines, from UTF-8, UTF-16 or Windows-1252, with or without a mark."""
-    from bs4.dammit import UnicodeDammit  # slow to import, and only files from elsewhere need it
+    """Text from UTF-8, Windows-1252, or UTF-16 with its mark."""
+    from bs4.dammit import UnicodeDammit  # slow to import
 
     logging.getLogger("bs4.dammit").disabled = True  # it warns of an empty file
-    # It takes the first that fits, where a statistical detector misreads short files. Latin-1 fits
-    # any bytes, so it never turns to such a detector.
-    encodings = [json.detect_encoding(data), "cp1252", "latin-1"]
-    text = UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def read_small(file: BinaryIO) -> bytes:
@@ -55,10 +51,10 @@ def read_small(file: BinaryIO) -> bytes:
 def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False) -> dict[str, Any]:
     """TOML, forgiving curly quotes, spaces in a key, a value without quotes and a code fence.
 
-    A line that `stands_alone` accepts needs no `= true`. A number with a point is left as text,
-    since `1.000` may not mean 1.
+    A line that `stands_alone` accepts, such as `H17`, is both a key and its value. A number with a
+    point is left as text, since `1.000` may not mean 1.
     """
-    values = _parse(data, stands_alone)
+    values = _parse(re.sub(r"\r\n?", "\n", decode_text(data)), stands_alone)
     level: list[Any] = [values]
     for _ in range(_MAX_DEPTH):
         groups = (each.values() if isinstance(each, dict) else each for each in level)
@@ -68,11 +64,8 @@ def read_toml(data: bytes, stands_alone: Callable[[str], bool] = lambda _: False
     return values
 
 
-def _parse(data: bytes, stands_alone: Callable[[str], bool]) -> dict[str, Any]:
-    with suppress(ValueError):  # proper TOML needs no help, and loads none
-        return _loads(data.decode())
-    text = decode_text(data)
-    with suppress(ValueError):
+def _parse(text: str, stands_alone: Callable[[str], bool]) -> dict[str, Any]:
+    with suppress(ValueError):  # proper TOML is read just as it stands
         return _loads(text)
     try:
         return _loads_mended(text, stands_alone)
@@ -117,7 +110,7 @@ def _mend(piece: re.Match[str], stands_alone: Callable[[str], bool]) -> str:
         return f"{_quoted(piece['key'].strip())} = {_value(piece['bare'] or '')}"
     if piece["words"]:
         words = piece["words"].strip().strip(_UNSEEN)
-        return f"{_quoted(words)} = true " if stands_alone(words) else piece[0]
+        return f"{_quoted(words)} = {_quoted(words)} " if stands_alone(words) else piece[0]
     if piece["string"] and not _is_toml(f"key = {piece[0]}"):  # "C:\Users"
         return _quoted(piece[0][1:-1])
     if piece["kept"] or piece["string"]:

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
-from holecard_common.files import decode_text, read_small
+from holecard_common.files import read_small
 from holecard_protocol.options import OptionError
 from holecard_protocol.text import read_password
 
@@ -19,10 +19,16 @@ MAX_LINE_BYTES = 1 << 20
 """The longest line, without its ending. UTF-16 is measured as UTF-8."""
 
 _DECODER = json.JSONDecoder(parse_float=Decimal)
-_BLOCK_BYTES = 1 << 16
 _PADDING = " \t\xa0\ufeff\u200b\x1a\0"  # what editors and crashes leave around a line
 _REMARKS = ("#", "//", "```")
 _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*+"?)|,(?=\s*+(?:[]}]|$))')  # or a string, to keep
+
+# A stream cannot be read twice, so bytes that are not UTF-8 are taken where they are met.
+_WINDOWS_1252 = "holecard-windows-1252"
+codecs.register_error(
+    _WINDOWS_1252,
+    lambda bad: (bad.object[bad.start : bad.end].decode("cp1252", "replace"), bad.end),  # type: ignore[union-attr]
+)
 
 
 class JsonLine(NamedTuple):
@@ -38,6 +44,7 @@ def json_lines(file: BinaryIO) -> Iterator[JsonLine]:
     """Each object in `file` as it arrives. A line at fault stops no other. Raises `OSError`.
 
     Comments are skipped, and the objects may stand in a list whose brackets have their own lines.
+    The file is closed at its end.
     """
     list_start = None
     for index, (number, text) in enumerate(_entries(_lines(file))):
@@ -126,35 +133,12 @@ def _is_cut_off(line: str) -> bool:
 
 
 def _lines(file: BinaryIO) -> Iterator[str | None]:
-    """Each line, or None as soon as one is known to be too long."""
-    line = bytearray()
-    for block in _blocks(file):
-        for index, piece in enumerate(block.split(b"\n")):
-            if index:
-                if len(line) <= MAX_LINE_BYTES:
-                    yield _text(line)
-                line.clear()
-            if len(line) <= MAX_LINE_BYTES:
-                line += piece
-                if len(line) > MAX_LINE_BYTES:
-                    yield None
-    if len(line) <= MAX_LINE_BYTES:
-        yield _text(line)
-
-
-def _text(line: bytearray) -> str:
-    # The zeros that a crash leaves before a line would pass for UTF-16.
-    return line.decode() if line.isascii() else decode_text(bytes(line.lstrip(b"\0")))
-
-
-def _blocks(file: BinaryIO) -> Iterator[bytes]:
-    """The file as it arrives, with plain newlines. UTF-16 becomes UTF-8, to be cut into lines."""
-    read = getattr(file, "read1", file.read)  # takes what a pipe has, and waits for no more
-    block = file.read(4)
-    encoding = json.detect_encoding(block)
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
-    while block:
-        yield decoder.decode(block).encode(errors=errors)
-        block = read(_BLOCK_BYTES)
-    yield decoder.decode(b"", final=True).encode(errors=errors)
+    """Each line, or None as soon as one is known to be too long. It closes the file."""
+    source = file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)  # type: ignore[type-var]
+    encoding = json.detect_encoding(source.peek(3)[:3])  # three bytes hold a byte-order mark
+    with io.TextIOWrapper(source, encoding, errors=_WINDOWS_1252) as text:
+        while line := text.readline(MAX_LINE_BYTES + 1):
+            content = line.removesuffix("\n")
+            yield content if len(content.encode()) <= MAX_LINE_BYTES else None
+            while line and not line.endswith("\n"):  # the rest of a line that is too long
+                line = text.readline(MAX_LINE_BYTES)

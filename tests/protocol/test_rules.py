@@ -52,7 +52,7 @@ TOML = 'decks = 2\nsurrender = "late"\ninsurance = true\n'
 @pytest.mark.parametrize(
     "file",
     [
-        *(TOML.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
+        *(TOML.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16")),
         TOML.replace("\n", "\r\n").encode("utf-16"),
         TOML.replace("\n", "\r").encode(),
         ("# Café\n" + TOML).encode("cp1252"),

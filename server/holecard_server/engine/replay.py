@@ -1,4 +1,4 @@
-"""Plays a written deal through the dealer that the tables use. See docs/rules.md."""
+"""Plays a written deal through the dealer that the tables use. See docs/reference/histories.md."""
 
 import functools
 import math

@@ -46,7 +46,7 @@ def test_a_deal_may_name_rules_and_moves_as_players_do(rules):
 
 
 def test_a_line_past_the_limit_is_refused_alone():
-    ran = replay(f"{'x' * 2**21}\n{NATURAL}".encode("utf-16-le"))
+    ran = replay(f"{'x' * 2**21}\n{NATURAL}".encode("utf-16"))
     assert ran.output.startswith(
         "Line 1: cannot be played (invalid_deal). The line is longer than the limit of 1 MiB.\n"
         "Line 2: dealer 9d 5c\n"
