@@ -19,7 +19,7 @@ class Command(click.Command):
     def __init__(self, *args: Any, usual: str = "", **settings: Any) -> None:
         super().__init__(*args, **settings)
         self.usual = usual.split()
-        self.context_settings |= {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+        self.context_settings.update(help_option_names=["-h", "--help"], max_content_width=100)
         click.version_option(__version__, "--version", message="holecard %(version)s")(self)
         click.option(
             "--help-all",

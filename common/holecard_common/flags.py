@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import click
 
 from holecard_common.address import Address, parse_address
-from holecard_common.numerals import NumeralError, read_amount, read_number, read_seconds
+from holecard_common.numerals import NumeralError, read_amount, read_decimal, read_seconds
 from holecard_common.paths import is_url, read_path
 from holecard_common.rule_names import is_rule, read_rules, read_shorthand
 from holecard_common.tls import read_fingerprint
@@ -55,7 +55,7 @@ class Number(_AsWritten, click.FloatRange):
     name = "number"
 
     def read(self, text: str) -> float:
-        if math.isinf(number := float(read_number(text))):
+        if math.isinf(number := float(read_decimal(text))):
             raise NumeralError(f"{text} is too large.")
         return number
 

@@ -3,6 +3,7 @@
 Each reader raises `NumeralError`, whose text is a sentence that says why and what to write.
 """
 
+import math
 import re
 import unicodedata
 from decimal import Decimal
@@ -40,6 +41,10 @@ _SIZE = re.compile(
     r"(?P<digits>.*\d) ?(?:(?P<prefix>[kmgt])(?P<binary>i)?|(?P<word>kilo|mega|giga|tera))?"
     r"(?:b|bytes?)?(?:/s)?"
 )
+_TIME_PART = re.compile(r"(?P<number>\.?\d[\d.,' ]*)(?P<unit>[a-z]+)\.?[ ,/]*(?:and )?")
+_CLOCK = re.compile(r"\d+(:\d\d){2,3}(\.\d+)?")
+# A lone capital M, unless weeks, days or hours come before it. After years, a small m is no surer.
+_MONTHS_OR_MINUTES = re.compile(r"^[^wdhWDH]*[\d ]M(?![A-Za-z])|(?i:\d ?y[^wdh]*[\d ]m(?![a-z]))")
 
 
 class NumeralError(ValueError):
@@ -59,6 +64,23 @@ def read_number(text: str) -> Decimal:
         if _UNGROUPED.fullmatch(digits):
             return Decimal(sign + digits.replace(",", "."))
     raise NumeralError(f"{text!r:.40} is not a number.")
+
+
+def read_decimal(text: str, *, scaled: bool = False) -> Decimal:
+    """As `read_number`, but it refuses `1.500`, which is 1,500 in much of the world.
+
+    `1,500` is how we write thousands ourselves. But before a large unit, as in `1,500k` or
+    `1,500h`, it may well be one and a half, so it is refused if the number is `scaled`.
+    """
+    digits = _plain(text).lstrip("+-")
+    if _POINT_OR_GAP.fullmatch(digits) and ("." in digits or scaled):
+        small = Decimal(digits.replace(",", ".")).normalize()
+        large = int(small * 1000)
+        raise NumeralError(
+            f"{digits} may mean {small:f} or {large:,}. Write {large}, or put fewer or more than "
+            "three digits after the decimal point."
+        )
+    return read_number(text)
 
 
 def looks_like_amount(text: str) -> bool:
@@ -100,13 +122,8 @@ def read_bytes(text: str) -> int:
         raise NumeralError(f"{text!r:.40} is not a size, such as 4096, 64kB or 1MiB.")
     if not (prefix := size["prefix"] or size["word"]):
         return read_amount(size["digits"])
-    if _POINT_OR_GAP.fullmatch(size["digits"]):
-        raise NumeralError(
-            f"{size['digits']} may have a decimal point, or be in the thousands. "
-            "Write plain digits, or fewer decimals."
-        )
     unit = (1024 if size["binary"] else 1000) ** ("kmgt".index(prefix[0]) + 1)
-    return int(read_number(size["digits"]) * unit)
+    return int(read_decimal(size["digits"], scaled=True) * unit)
 
 
 def read_seconds(text: str) -> float:
@@ -116,24 +133,49 @@ def read_seconds(text: str) -> float:
         raise NumeralError(
             f"{text!r:.40} may mean hours or minutes. Give its units, such as 1h30m or 1m30s."
         )
-    try:
-        seconds = _seconds(plain)
-    except NumeralError:
-        seconds = None
+    seconds: float | None = None
+    if len(plain) <= _MAX_CHARS:
+        if _is_number(plain):
+            seconds = float(read_decimal(plain))
+        elif _MONTHS_OR_MINUTES.search(" ".join(text.translate(_PLAIN).split())):
+            raise NumeralError(
+                f"In {text!r:.40}, M may mean months or minutes. Write it as mo or as min."
+            )
+        else:
+            seconds = _with_units(plain)
     if seconds is None or not abs(seconds) < 2**53:
         raise NumeralError(f"{text!r:.40} is not a length of time, such as 30s, 10m, 2h or 7d.")
     return seconds
 
 
-def _seconds(plain: str) -> float | None:
-    if len(plain) > _MAX_CHARS or not re.search(r"[a-df-z:]", plain):
-        return float(read_number(plain))
+def _with_units(plain: str) -> float | None:
+    """The library is asked about one unit at a time, since it reads `1mo15d` as `1mo 5d`."""
     from pytimeparse2 import parse  # off the way to the first hand
 
-    # The library knows the units, but only one way to write the number before each.
-    exact = re.sub(r"\.?\d[\d.,' ]*(?= ?[a-z])", lambda n: f"{read_number(n[0]):f}", plain)
-    seconds = parse(exact.replace(" and ", " ").removesuffix("."))
-    return None if seconds is None else float(seconds)
+    rest = plain.removeprefix("-").removeprefix("+").strip()
+    parts: list[float] = []
+    last_unit_s = math.inf
+    while (part := _TIME_PART.match(rest)) and _is_number(part["number"]):
+        unit_s = parse(f"1 {part['unit']}")
+        if not unit_s or unit_s >= last_unit_s:
+            return None
+        number = read_decimal(part["number"], scaled=unit_s > 1)
+        parts.append(float(number * Decimal(str(unit_s))))
+        last_unit_s = unit_s
+        rest = rest[part.end() :]
+    if _CLOCK.fullmatch(rest):
+        parts.append(parse(rest))
+    elif rest or not parts:
+        return None
+    return -sum(parts) if plain.startswith("-") else sum(parts)
+
+
+def _is_number(plain: str) -> bool:
+    try:
+        read_number(plain)
+    except NumeralError:
+        return False
+    return True
 
 
 def _plain(text: str) -> str:

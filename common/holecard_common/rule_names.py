@@ -16,6 +16,7 @@ from holecard_common.typed_options import (
 )
 from holecard_protocol.options import Option, OptionError, about, fold, nearest
 from holecard_protocol.rules import OPTIONS, PRESETS, RULE_KEYS, Rules, make_rules
+from holecard_protocol.wire import unboxed
 
 RulesLike = Rules | Mapping[str, object] | str
 """Rules, a map such as `{"preset": "vegas", "decks": 2}`, or words such as `"vegas 2D H17"`."""
@@ -42,6 +43,7 @@ def as_rules(rules: RulesLike | None, base: Rules = PRESETS["classic"]) -> Rules
     exact: dict[str, Any] = {}
     for key, value in _few(rules or {}).items():
         option = RULE_KEYS.get(key)
+        value = unboxed(value)
         if option and (not isinstance(option.default, str) or value in option.values or not value):
             add_rules(exact, {key: option.check(value)})
         else:
@@ -70,7 +72,7 @@ def read_shorthand(text: str) -> dict[str, Any]:
         try:
             return _read_rule(key, value)
         except OptionError:
-            if len(list(terms(value))) < 2:  # or else more rules may follow the value
+            if len(terms(value)) < 2:  # or else more rules may follow the value
                 raise
     pair = re.compile(r"([\w-]+) ?= ?([^\s,;]+(?:, ?\d+\b(?![:/]))*)")
     exact: dict[str, Any] = {}
@@ -84,7 +86,7 @@ def is_rule(key: str) -> bool:
     """Whether `key` names a rule, by its own key, another name or shorthand."""
     if len(key) > _MAX_WORDS_CHARS:
         return False
-    words = [term.values or fold(term.text) in PRESETS for term in terms(key)]
+    words = [term.values or term.fault or fold(term.text) in PRESETS for term in terms(key)]
     return fold(key) == "rules" or bool(option_named(key, _KEYS)) or bool(words and all(words))
 
 
@@ -96,10 +98,13 @@ def _few(rules: Mapping[str, object]) -> Mapping[str, object]:
 
 def _read_words(text: str) -> dict[str, Any]:
     """Shorthand, presets, and switches by their bare names: `insurance`, `no-insurance`."""
-    if switch := _named_switch(text):
+    words = terms(text)
+    if len(words) > 1 and (switch := _named_switch(text)):
         return switch
     exact: dict[str, Any] = {}
-    for term in terms(text):
+    for term in words:
+        if term.fault:
+            raise OptionError(term.fault)
         preset = {"preset": fold(term.text)} if fold(term.text) in PRESETS else {}
         values = term.values or preset or _named_switch(term.text)
         if not values:
@@ -108,7 +113,7 @@ def _read_words(text: str) -> dict[str, Any]:
                 f"Write a rule as KEY=VALUE, such as decks=2, or in shorthand, such as H17, "
                 f"and not as {term.text!r:.60}.{hint}"
             )
-        add_rules(exact, {key: RULE_KEYS[key].check(value) for key, value in values.items()})
+        add_rules(exact, values)
     return exact
 
 
@@ -128,6 +133,8 @@ def _read_rule(key: str, value: object) -> dict[str, Any]:
                 raise OptionError("rules cannot stand inside rules.")
             return read_rules(value)
         return read_shorthand(" ".join(map(str, value if isinstance(value, list) else [value])))
+    if value == key:  # a line of a file that stands alone
+        return read_shorthand(key)
     if not option_named(key, _KEYS) and is_rule(key):
         return _switched(key, value)
     option = find_option(key, _KEYS, "rule")

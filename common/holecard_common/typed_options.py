@@ -9,6 +9,7 @@ from holecard_common.numerals import (
     NumeralError,
     read_amount,
     read_bytes,
+    read_decimal,
     read_number,
     read_seconds,
 )
@@ -47,7 +48,7 @@ def _number(option: Option, word: str, value: object) -> float:
             return read_bytes(word)
         if option.type is int and (option.limits.le or 1000) >= 1000:  # where 1.000 is in doubt
             return read_amount(word)
-        return float(read_number(word))
+        return float(read_decimal(word) if option.type is float else read_number(word))
     except NumeralError as error:
         if not any(map(str.isdecimal, word)):
             raise option.refusal(value) from None

@@ -20,10 +20,23 @@ from holecard_protocol.requests import REQUESTS, Request, RequestId
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 _CONTAINERS = frozenset({dict, list})
-_pack = msgspec.msgpack.Encoder().encode
 _decode_request: Callable[[bytes], Request] = msgspec.msgpack.Decoder(reduce(or_, REQUESTS)).decode
 _NOT_OPENERS = bytes(b for b in range(256) if not (0x80 <= b <= 0x9F or 0xDC <= b <= 0xDF))
 """The bytes that cannot begin a map or a list."""
+
+
+def unboxed(value: Any) -> Any:
+    """Python's own number, switch or text, for one of numpy's. Any other value stays as it is."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
+def _packable(value: object) -> object:
+    if (plain := unboxed(value)) is value:
+        raise TypeError(f"a message cannot hold a value of type {type(value).__name__}")
+    return plain
+
+
+_pack = msgspec.msgpack.Encoder(enc_hook=_packable).encode
 
 
 def by_tag(types: Iterable[type[_S]]) -> dict[str, type[_S]]:

@@ -93,16 +93,52 @@ def test_any_text_gives_a_number_or_a_reason(text):
         (5400, ["1h30m", "1h 30m", "1.5h", "1,5h", "1 hour and 30 minutes", "1:30:00", "5,400s"]),
         (0.025, ["0.025", "0,025", "25ms", "2.5e-2"]),
         (604_800, ["7d", "1w", "7 days", "604,800", "604 800 s"]),
+        (45 * 86_400, ["1mo15d", "1 month, 15 days", "1mo,15d", "1MO15D", "1.5 months"]),
+        (377 * 86_400, ["1y12d", "1yr12d", "1yrs12d", "1 yr. 12 days"]),
+        (425 * 86_400, ["1y2mo", "1yr2mth"]),
+        (5400, ["1H30M", "1 HOUR 30 M", "90 MIN", "90 Min.", "90m"]),
+        (91_800, ["1d 1:30:00", "1:01:30:00", "1D90M"]),
+        (1.8, ["1.8", "1,8", "1.80", "1,800ms", "1800MS"]),
+        (-90, ["-90", "-1m30s"]),
     ],
 )
 def test_a_length_of_time_in_every_spelling(seconds, texts):
     assert {text: read_seconds(text) for text in texts} == dict.fromkeys(texts, seconds)
 
 
-@pytest.mark.parametrize("text", ["", "s", "soon", "1:30", "1h30", "1.2.3s", "5kg", "nan", "1e99"])
+@pytest.mark.parametrize(
+    "text", ["", "s", "soon", "1:30", "1h30", "1.2.3s", "5kg", "nan", "1e99", "1s1h", "1h1h"]
+)
 def test_what_is_no_length_of_time_is_refused(text):
     with pytest.raises(NumeralError, match="such as"):
         read_seconds(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["1M", "3 M", "3\xa0M.", "１Ｍ", "1.5M", "1Y2M", "1y2m", "1 year 2 m", "2M15D", "-1M"]
+)
+def test_an_m_that_may_be_months_is_refused(text):
+    with pytest.raises(NumeralError, match="months or minutes"):
+        read_seconds(text)
+
+
+@pytest.mark.parametrize("text", ["1.800", "1.800s", "1,800h", "1.800 min", "2d 1,800m", "-1.800"])
+def test_a_time_with_three_digits_after_a_mark_is_refused(text):
+    with pytest.raises(NumeralError, match=r"may mean 1\.8 or 1,800"):
+        read_seconds(text)
+
+
+@settings(max_examples=200, derandomize=True)
+@given(
+    st.lists(st.none() | st.integers(0, 999), min_size=7, max_size=7),
+    st.sampled_from(["y mo w d h min s", "yr mth wk dy hr mins sec", "yrs mos wks days hrs min s"]),
+    st.sampled_from(["", " ", ", ", ",", " and "]),
+)
+def test_no_part_of_a_time_is_lost(counts, units, gap):
+    sizes = [365 * 86_400, 30 * 86_400, 7 * 86_400, 86_400, 3600, 60, 1]
+    parts = [part for part in zip(counts, units.split(), sizes, strict=True) if part[0] is not None]
+    text = gap.join(f"{count}{unit}" for count, unit, _ in parts[:5])
+    assert read_seconds(text or "0") == sum(count * size for count, _, size in parts[:5])
 
 
 SIZES = {

@@ -1,6 +1,7 @@
 import pytest
 
-from holecard_common.rule_names import as_rules, read_shorthand
+from holecard_common.files import read_toml
+from holecard_common.rule_names import as_rules, is_rule, read_rules, read_shorthand
 from holecard_common.shorthand import split_shorthand
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import PRESETS, Rules, changes, make_rules
@@ -20,6 +21,22 @@ SIX_TO_FIVE = {"blackjack_pays": "6:5"}
         ({"double_after_split": False}, "NDAS|non-DAS|without DAS|DAS off|no double after split"),
         ({"double_after_split": False}, "nDAS|No DAS|noDAS|das=no|no-double-after-split"),
         ({"surrender": "late"}, "LS|late surrender|surrender=LS|surrender=Late."),
+        ({"double_after_split": False}, "w/o DAS|W/O DAS|wo DAS|DAS not allowed|DAS: no|DAS-off"),
+        ({"double_after_split": False}, "!DAS|n-DAS|DAS (no)|no doubling after splitting"),
+        ({"surrender": "none"}, "NLS|nLS|NES|LS not allowed|LS is not offered|LS isn't allowed"),
+        ({"surrender": "none"}, "surrender not allowed|w/o surrender|surrender off|LS disabled."),
+        ({"surrender": "none"} | H17, "LS off H17|H17 but no LS|no LS/H17|H17/LS off|H17 w/o LS"),
+        ({"surrender": "late"} | H17, "H17 with LS|H17 w/ LS|H17 and LS|LS allowed, H17"),
+        ({"double_after_split": False, "resplit_aces": False}, "no DAS/no RSA|DAS off/RSA off"),
+        ({"double_after_split": False, "resplit_aces": True}, "no DAS, RSA|RSA no DAS|RSA/no DAS"),
+        ({"dealer_hits_soft_17": False}, "dealer doesn't hit soft 17|does not hit soft 17"),
+        ({"resplit_aces": False}, "no resplitting aces|cannot re-split aces"),
+        ({"resplits": 0}, "NRS|no resplit|no re-splitting"),
+        ({"split_aces": "one_card"}, "NHSA|no HSA|no hitting split aces"),
+        ({"insurance": False}, "no insurance|insurance not offered|no-insurance"),
+        ({"preset": "spanish"}, "spanish 21|Spanish21|Spanish-21|spanish_21|preset=spanish 21"),
+        ({"preset": "spanish"} | H17, "Spanish 21 H17|H17, spanish 21"),
+        ({"spanish_21": True}, "spanish_21=true"),
         ({"surrender": "early"}, "ES"),
         ({"surrender": "none"}, "NS|no LS|no late surrender|no surrender|LS=no"),
         ({"resplit_aces": True}, "RSA"),
@@ -65,9 +82,17 @@ def test_a_rule_as_players_write_it(rules, spellings):
         ("decks=H17", "decks cannot be"),
         ("H17=maybe", "true or false"),
         ("2D=no", "cannot be turned off"),
-        ("no 6:5", "not as 'no 6:5'"),
+        ("no 6:5", "'no 6:5' does not say"),
+        ("no DAS/RSA", "one rule or both"),
+        ("6D w/o DAS or LS", "one rule or both"),
+        ("DAS and RSA not allowed", "one rule or both"),
+        ("DAS no RSA yes", "does not say"),
+        ("no LS off", "does not say"),
+        ("surrender", "It takes none, late or early"),
+        ("6D ES10", "'ES10' is not a rule here"),
+        ("early surrender vs 10", "is not a rule here"),
         ("H18", "not as 'H18'.$"),
-        ("OBO", "not as 'OBO'.$"),
+        ("OBO", "'OBO' is not a rule here"),
         ("insurence", "Did you mean insurance"),
     ],
 )
@@ -110,7 +135,12 @@ def test_a_program_may_name_rules_in_three_ways():
         ("No H17 Friday", "Friday", {"dealer_hits_soft_17": False}, []),
         ("Fri DAS off", "Fri", {"double_after_split": False}, []),
         ("Fri H17 no DAS", "Fri", H17 | {"double_after_split": False}, []),
-        ("No 6:5 here", "No 6:5 here", {}, []),
+        ("No Surrender", "No Surrender", {}, ["No Surrender"]),
+        ("No Limit LS", "No Limit", {"surrender": "late"}, []),
+        ("Fri NLS", "Fri", {"surrender": "none"}, []),
+        ("Fri LS Not Allowed", "Fri", {"surrender": "none"}, []),
+        ("Fri H17 w/o DAS", "Fri", H17 | {"double_after_split": False}, []),
+        ("Fri no resplit aces", "Fri", {"resplit_aces": False}, []),
         ("Nodes H17", "Nodes", H17, []),
         ("Notes H17", "Notes", H17, []),
         ("nods H17", "nods", H17, []),
@@ -125,4 +155,9 @@ def test_a_program_may_name_rules_in_three_ways():
     ],
 )
 def test_only_unmistakable_shorthand_leaves_a_tables_name(text, name, rules, doubtful):
-    assert split_shorthand(text) == (name, rules, doubtful)
+    assert split_shorthand(text)[:3] == (name, rules, doubtful)
+
+
+def test_a_line_of_a_file_means_what_it_would_after_the_flag():
+    for line in ("spanish 21", "LS not allowed", "H17 w/o DAS", "insurance", "vegas", "6:5"):
+        assert read_rules(read_toml(line.encode(), is_rule)) == read_shorthand(line)

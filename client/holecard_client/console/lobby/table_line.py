@@ -19,7 +19,7 @@ _SPACED_KEYS = "|".join(key.replace("_", " ") for key in [*_KEYS, "max_hands"] i
 # A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1m 30s, free play.
 _GOES_ON = (
     r"\d{3}(?:[.,]\d+)?[k$€£]?|(?<=[,$€£] )\d+|to \d+|[$€£%]|k|thousand|grand|million|credits|chips"
-    r"|(?<=\d )(?:s|m|secs?|seconds?|mins?|minutes?)|(?<=free )play"
+    r"|(?<=\d )(?:s|m|secs?|seconds?|mins?|minutes?)|(?<=free )play|(?<=spanish )21"
     r"|(?:(?<=m )|(?<=min )|(?<=minute ))(?:and )?\d+ ?(?:s|secs?|seconds?)|[千万천만]"
 )
 _PAIR = re.compile(
@@ -49,29 +49,37 @@ def read_table_line(
     options: dict[str, Any] = {}
     rules: dict[str, Any] = {}
     text = clean(text)
-    for key, typed in _PAIR.findall(text):
-        value = typed.rstrip(",;")
+    rules_at = None  # in what is left for the name
+    for pair in _PAIR.finditer(text):
+        key, value = pair[1], pair[2].rstrip(",;")
         if is_rule(key) and not option_named(key, own):
             add_rules(rules, read_rules({key: value}))
+            if rules_at is None:
+                rules_at = len(_QUOTED_NAME.sub("\0", _PAIR.sub(" ", text[: pair.start()])))
         else:
             option = find_option(key, {**own, **RULE_KEYS}, "option")
             add_rules(options, {option.key: read_value(option, unquoted(value))})
     rest = _PAIR.sub(" ", text)
     quoted = [words[1:-1] for words in _QUOTED_NAME.findall(rest)]  # a name, whatever it holds
-    words, shorthand, doubtful = split_shorthand(_QUOTED_NAME.sub("\0", rest))
+    words, shorthand, doubtful, unknown = split_shorthand(
+        _QUOTED_NAME.sub("\0", rest), rules_at=rules_at
+    )
     add_rules(rules, shorthand)
     name = clean(re.sub("\0", lambda _: quoted.pop(0), words)).strip(",; ")
     if name:
         add_rules(options, {"name": name})
-    return TableLine(options, rules, _advice(words, doubtful, options | rules, own, command))
+    advice = _advice(words, doubtful, options | rules, own, command)
+    if lacking := [word for word in unknown if word not in advice]:
+        advice = f"{' '.join(lacking)} is not a rule here, so it is a part of the name. {advice}"
+    return TableLine(options, rules, advice.strip())
 
 
 def _advice(
     name: str, doubtful: list[str], given: dict[str, Any], own: Mapping[str, Option], command: str
 ) -> str:
-    meanings = {word: next(terms(word)).values for word in doubtful}
+    meanings = {word: terms(word)[0].values for word in doubtful}
     for word in re.findall(r"\w+", name):
-        if fold(word) in PRESETS:
+        if fold(word) in PRESETS and {"preset": fold(word)} not in meanings.values():
             meanings[word] = {"preset": fold(word)}
         elif fold(word) == "free" and "mode" in own:
             meanings[word] = {"mode": "free"}

@@ -3,6 +3,7 @@ import pytest
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.lobby.draw_form import draw_form
 from holecard_client.console.lobby.form import Form
+from holecard_client.console.lobby.table_line import read_table_line
 from holecard_client.console.text.spans import length
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import OPTIONS, PRESETS, Rules
@@ -120,6 +121,54 @@ def test_rules_on_one_line_as_players_write_them(line, name, rules):
 def test_a_word_that_stays_in_the_name_says_how_to_set_it(line, advice):
     assert f"add {advice} to /create" in form_at("name").fill(line)
     assert form_at("name").fill(f"{line} {advice}") == ""
+
+
+@pytest.mark.parametrize(
+    "words", ["NLS", "NS", "no surrender", "No Surrender", "LS not allowed", "w/o LS", "LS: no"]
+)
+def test_a_presets_rule_is_turned_off_on_one_line(words):
+    line = read_table_line(f"Friday preset=vegas {words}")
+    assert line == ({"name": "Friday"}, {"preset": "vegas", "surrender": "none"}, "")
+
+
+@pytest.mark.parametrize(
+    "words", ["no DAS/RSA", "LS is not possible", "we don't do LS", "LS Not Today", "H17 no 6:5"]
+)
+def test_a_denial_that_is_not_understood_is_refused_unless_it_is_in_quotes(words):
+    with pytest.raises(OptionError, match="put the name in quotes"):
+        read_table_line(f"Friday {words}")
+    assert read_table_line(f'"Friday {words}"') == ({"name": f"Friday {words}"}, {}, "")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "6D ES10",
+        "es10",
+        "OBO",
+        "7:5",
+        "9D",
+        "H17 XYZ",
+        "H18",
+        "H17 lucky ladies",
+        "push 22",
+        "decks=2 lucky",
+    ],
+)
+def test_a_rule_that_we_lack_is_pointed_out(words):
+    try:
+        said = read_table_line(f"Friday {words}").advice
+    except OptionError as error:
+        said = str(error)
+    assert "is not a rule here" in said
+    assert words.split()[-1] in said
+
+
+@pytest.mark.parametrize(
+    "line", ["Friday NYC", "Fri 8pm", "R2D2 club", "H17 friday night", "Room 101 H17"]
+)
+def test_an_ordinary_name_draws_no_remark(line):
+    assert read_table_line(line).advice == ""
 
 
 @pytest.mark.parametrize("amount", ["2k", "2 000", "2'000", "$2,000", "€ 2000", "2 k", "2000,"])
