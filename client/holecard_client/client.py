@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import Literal, Self, TypeGuard, TypeVar
 
 from holecard_client.entropy import Entropy
@@ -18,7 +18,7 @@ from holecard_protocol.credits import TENTHS
 from holecard_protocol.events import Asked, Event
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import changes
-from holecard_protocol.table import Player, Shoe, TableSettings
+from holecard_protocol.table import Player, Shoe, Stakes, TableSettings
 from holecard_protocol.text import clean, read_code
 from holecard_protocol.tournament import TournamentSettings
 from holecard_protocol.view import Seat, TableView
@@ -58,6 +58,7 @@ class Client:
         self._waiting = False  # for a seat, when the last snapshot came
         self._entropy = Entropy()
         self._listeners: list[Listener] = []
+        self._listening: set[asyncio.Task[None]] = set()  # the loop holds tasks only weakly
         self._stirred = asyncio.Event()
         self._resumed = asyncio.Event()
         self._offered = 0  # the last decision that `decisions` gave out
@@ -115,7 +116,10 @@ class Client:
         return self.view.seat_of(self.player_id) if self.view else None
 
     def listen(self, listener: Listener) -> Callable[[], None]:
-        """Call `listener` with each message, once `view` reflects it. Returns a way to stop."""
+        """Call `listener` with each message, once `view` reflects it. Returns a way to stop.
+
+        Each call of an async function runs as a task, so `view` may have moved on by then.
+        """
         self._listeners = [*self._listeners, listener]
 
         def stop() -> None:
@@ -165,7 +169,10 @@ class Client:
     # Playing
 
     async def decisions(self, *, rebuy: bool = True) -> AsyncIterator[Asked]:
-        """Each decision that is asked of you, until you are at no table and in no tournament."""
+        """Each decision that is asked of you, until you are at no table and in no tournament.
+
+        When you run out of credits it rebuys. If it may not, it ends.
+        """
         self._offered = 0  # an earlier loop may have ended without answering
         while self.view or is_still_in(self.tournament):
             self._stirred.clear()
@@ -178,8 +185,10 @@ class Client:
             if asked and asked.decision != self._offered:
                 self._offered = asked.decision
                 yield asked
-            elif rebuy and self._is_broke():
+            elif (stakes := self._stakes_out_of_reach()) and stakes.rebuys and rebuy:
                 await self._try(requests.Rebuy(), "not_now", "not_seated", "not_at_table")
+            elif stakes and not is_still_in(self.tournament):
+                return
             else:
                 await self._stirred.wait()
 
@@ -338,14 +347,16 @@ class Client:
             raise Refused("table_closing", "That table has just closed.")
         return self.view
 
-    def _is_broke(self) -> bool:
+    def _stakes_out_of_reach(self) -> Stakes | None:
+        """The table's stakes, if bets are being taken and we cannot make the minimum."""
         seat = self.seat
         view = self.view
         if not seat or not view or view.phase != "betting" or view.closing or seat.ready:
-            return False
+            return None
         stakes = view.settings.stakes
-        stack_tenths = seat.player.stack_tenths or 0
-        return stakes is not None and stakes.rebuys and stack_tenths < stakes.min_bet * TENTHS
+        if not stakes or view.tournament:  # out of chips, one may still tie and play off
+            return None
+        return stakes if (seat.player.stack_tenths or 0) < stakes.min_bet * TENTHS else None
 
     # Keeping the view
 
@@ -370,10 +381,12 @@ class Client:
             self._note(message)
         for listener in self._listeners:
             try:
-                listener(message)
+                if (call := listener(message)) is not None and asyncio.iscoroutine(call):
+                    task = asyncio.create_task(_run_listener(call))
+                    self._listening.add(task)
+                    task.add_done_callback(self._listening.discard)
             except Exception as error:  # a listener's bug must not cost the seat
-                context = {"message": "A listener failed", "exception": error}
-                asyncio.get_running_loop().call_exception_handler(context)
+                _report_listener(error)
         if isinstance(message, replies.Welcome) and self._has_lost_tournament_seat(message):
             self._received(replies.Left("closed", "That table has finished."))
 
@@ -463,6 +476,18 @@ class Client:
             self._session.drop(Refused(error.code, why))
         else:
             self._received(replies.Left("kicked" if error.code == "kicked" else "closed", why))
+
+
+async def _run_listener(call: Awaitable[object]) -> None:
+    try:
+        await call
+    except Exception as error:
+        _report_listener(error)
+
+
+def _report_listener(error: Exception) -> None:
+    context = {"message": "A listener failed", "exception": error}
+    asyncio.get_running_loop().call_exception_handler(context)
 
 
 def _new_key() -> str:

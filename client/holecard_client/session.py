@@ -95,7 +95,7 @@ class Session:
         request = msgspec.structs.replace(request, id=number)
         try:
             line = encode(request)
-        except (OverflowError, UnicodeError) as error:
+        except (OverflowError, TypeError, UnicodeError) as error:
             raise Refused("bad_message", f"That cannot be sent: {error}.") from None
         if len(line) > CLIENT_LINE_BYTES:
             raise Refused("over_limit", "That is too long to send.", "line_bytes")

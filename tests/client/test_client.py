@@ -3,9 +3,10 @@
 import asyncio
 import itertools
 
+import numpy as np
 import pytest
 
-from holecard_client import Disconnected, Status, TableSettings, events, replies
+from holecard_client import Disconnected, Stakes, Status, TableSettings, events, replies
 from holecard_client.session import BACKOFF_S
 from holecard_protocol import requests
 from holecard_server.engine import seating
@@ -225,6 +226,57 @@ async def test_a_bot_plays_from_decisions_and_rebuys_until_its_table_closes(worl
             await ana.close_table()
     (standing,) = ana.all(events.Closed)[0].standings
     assert (standing.lost, standing.rebuys) == (3, 3)
+
+
+@pytest.mark.parametrize(("rebuy", "rebuys"), [(False, True), (True, False)])
+@simulated
+async def test_decisions_end_when_the_credits_do_and_cannot_be_bought(world, rebuy, rebuys):
+    world.stack_shoe(ONE_LOSES)
+    await world.start()
+    ana = await world.player("Ana")
+    await ana.create(TableSettings(stakes=Stakes(starting_credits=100, rebuys=rebuys)))
+    async with asyncio.timeout(5):
+        async for asked in ana.decisions(rebuy=rebuy):
+            await (ana.bet(asked, 100) if asked.kind == "bet" else ana.move(asked, "stand"))
+    assert (ana.seat.player.stack_tenths, ana.seat.player.lost) == (0, 1)
+
+
+@simulated
+async def test_numpys_values_are_sent_as_pythons_own(world):
+    world.stack_shoe(ONE_LOSES)
+    await world.start()
+    ana = await world.player("Ana")
+    settings = TableSettings(seats=np.uint8(2), stakes=Stakes(), listed=np.False_)
+    view = await ana.create(settings, {"decks": np.int32(2), "H17": np.True_})
+    assert (len(view.seats), view.rules.decks, view.settings.listed) == (2, 2, False)
+    decisions = ana.decisions()
+    asked = await anext(decisions)
+    for amount in (np.float64(10.5), np.array([10, 20]), object()):
+        with refused("bad_message"):
+            await ana.bet(asked, amount)
+    assert await ana.bet(asked, np.int64(10))
+    assert await ana.move(await anext(decisions), np.str_("stand"))
+    assert ana.seat.hands[0].bet == 10
+
+
+@simulated
+async def test_an_async_listener_is_run_and_its_faults_are_reported(world):
+    (ana,), reported, heard = await seated(world, 1), [], []
+    world.patch.setattr(world.loop, "call_exception_handler", reported.append)
+
+    async def listener(message):
+        await asyncio.sleep(0.1)
+        heard.append(message)
+        raise ZeroDivisionError
+
+    at_once = []
+    stop = ana.listen(listener)
+    ana.listen(at_once.append)
+    await ana.say("hello")
+    await world.wait(1)
+    stop()
+    assert at_once and sorted(map(id, heard)) == sorted(map(id, at_once))
+    assert [type(context["exception"]) for context in reported] == [ZeroDivisionError] * len(heard)
 
 
 @simulated

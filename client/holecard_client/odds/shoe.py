@@ -26,6 +26,9 @@ SOFT_POINTS = 10
 """What an Ace adds to a total by counting 11."""
 
 _VALUE_OF_RANK = dict(zip("A23456789TJQK", (*VALUES, TEN, TEN, TEN), strict=True))
+_WORD = re.compile(r"(?:\s[xX×*]\s(?=\w)|[^\s,;/+\[\]()'\"])+")
+_CARD = re.compile(r"(?:10|[2-9ATJQK])(?:[shdc♠♥♦♣♤♡♢♧][\ufe0e\ufe0f]?)?", re.IGNORECASE)
+_MOST_SEEN = 10_000
 _PLURALS = ("Aces", "twos", "threes", "fours", "fives", "sixes", "sevens", "eights", "nines")
 _ROUND_POINTS = 41  # a hand of 20, a dealer's two cards, and one more card to hit
 _MOST_DISCARDS_POINTS = 50  # a dealer who takes five second chances
@@ -45,10 +48,25 @@ def read_card(text: str) -> str:
     )
 
 
-def read_seen(seen: Seen) -> list[str]:
-    """Each of the cards, as `read_card` gives it."""
-    words = re.findall(r"[^\s,;]+", seen) if isinstance(seen, str) else seen or ()
-    return [read_card(str(word) if isinstance(word, int) else word) for word in words]
+def read_seen(seen: Seen | None) -> list[str]:
+    """Each of the cards, as `read_card` gives it: from `5 5 K A`, `55KA`, `AsKd` or `4x5`."""
+    cards: list[str] = []
+    for text in [seen] if isinstance(seen, str) else () if seen is None else seen:
+        for word in _WORD.findall(str(text)):
+            cards += _cards_in("".join(word.split()))
+            if len(cards) > _MOST_SEEN:
+                raise ValueError(f"That is over {_MOST_SEEN:,} cards, far more than a shoe holds.")
+    return cards
+
+
+def _cards_in(word: str) -> list[str]:
+    if repeated := re.fullmatch(r"([0-9]{1,3})[x×*](.+)", word, re.IGNORECASE):
+        return [read_card(repeated[2])] * int(repeated[1])  # the count comes first, as in 4x5...
+    if repeated := re.fullmatch(r"(.+)[x×*]([0-9]{1,3})", word, re.IGNORECASE):
+        return [read_card(repeated[1])] * int(repeated[2])  # ...unless it cannot, as in Kx4
+    run = _CARD.findall(word)
+    is_run = "".join(run) == word and "jack" not in word.lower()  # which spells J, Ac and K
+    return [read_card(card) for card in (run if is_run else [word])]
 
 
 def value_of(card: str) -> int:

@@ -66,7 +66,7 @@ def test_seen_cards_are_read_as_people_write_them():
         ("5 5 5 5 5", "5 fives, and a shoe of 1 deck holds only 4"),
         ("K " * 9 + "J " * 8, "17 ten-value cards"),
         ("5 X", "'X' is not a card. Write each by itself, with or without its suit"),
-        ([None], "None is not a card"),
+        ([None], "'None' is not a card"),
         (all_but("T 9 8"), "Too few cards are left for a round: 3"),
         (all_but(""), "Too few cards"),
     ],
