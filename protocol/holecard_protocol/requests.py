@@ -50,9 +50,6 @@ class Admin(Request, frozen=True, tag="admin"):
     command: Literal[
         "status", "tables", "tournaments", "players", "bans", "mutes",
         "announce", "close", "token", "backup", "kick", "ban", "unban", "mute", "unmute",
-        # The same as `ban`. A server too old for `for_s` and `reason` refuses it, where it would
-        # take a `ban` and ignore them.
-        "ban_on_terms",
     ]  # fmt: skip
     argument: str = ""
     address: bool = False  # the argument of `ban` or `unban` is an address, not a name

@@ -14,6 +14,17 @@ PLAY_OFF_HANDS = 5
 TournamentPhase = Literal["open", "playing", "finished", "cancelled"]
 
 
+def table_code(tournament_code: str, number: int) -> str:
+    """No other code has a hyphen, so this one is free for as long as the tournament's is."""
+    return f"{tournament_code}-{number}"
+
+
+def tournament_of(code: str) -> str:
+    """The code of the tournament that this table is part of, or "" if it is part of none."""
+    tournament_code, hyphen, _ = code.partition("-")
+    return tournament_code if hyphen else ""
+
+
 class TournamentSettings(msgspec.Struct, frozen=True, kw_only=True):
     """Everything about a tournament but its house rules. Amounts are whole chips."""
 

@@ -16,6 +16,7 @@ from holecard_protocol.options import OptionError
 from holecard_protocol.replies import Notice
 from holecard_server.actor.context import Context
 from holecard_server.actor.mailbox import Mailbox
+from holecard_server.actor.messages import LimitsChanged
 from holecard_server.actor.supervisor import Supervisor
 from holecard_server.config import keys, reload
 from holecard_server.config.certificate import Certificate, make_certificate
@@ -30,6 +31,7 @@ from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.upkeep import keep_up
 from holecard_server.net.bans import Bans
+from holecard_server.net.connection import Sent
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
 from holecard_server.operator.commands import Operator
@@ -42,7 +44,6 @@ from holecard_server.storage.interface import SavedTable, Store, StoreError
 from holecard_server.storage.journal import Journal
 from holecard_server.storage.pacing import Pacing, Sleep
 from holecard_server.storage.sqlite.file import damaged
-from holecard_server.table.messages import LimitsChanged
 from holecard_server.telemetry.logs import log
 from holecard_server.telemetry.meters import Meters
 
@@ -171,7 +172,10 @@ class Server:
         self._limits = replace(self.settings, password=keys.read_password(self.settings))
         self._lobby: Mailbox[ToLobby] = Mailbox()  # unbounded: `net.states` says what bounds it
         self._bans = Bans(self._wall_clock)
-        self._connections = Connections(self._limits, self._bans, self.meters, self._lobby)
+        self._for_operator: Mailbox[Sent] = Mailbox()
+        self._connections = Connections(
+            self._limits, self._bans, self.meters, self._lobby, self._for_operator
+        )
 
         # The port first: a server that cannot have it must not touch the store.
         await self._bind()
@@ -252,32 +256,38 @@ class Server:
     ) -> Context:
         connections = self._connections
         lobby = self._lobby
-        pacing = Pacing(self.meters, self._block)
+        pacing = Pacing(self._block)
         journal = Journal(store, pacing, self.meters, connections.tell_all)
         context = Context(
-            self._limits, journal, self._supervisor, self.meters, self._random, self._wall_clock
+            self._limits,
+            journal,
+            self._supervisor,
+            self.meters,
+            self._random,
+            self._wall_clock,
+            lobby,
+            {},
         )
         self._names = Names(context, None if self._solo else Lookalikes())
         with suppress(StoreError):  # or else the first new name will
             await self._names.fill_in_skeletons()
-        self.status = Status(context, connections, lobby)
+        self.status = Status(context, connections)
         self.peers = Peers(store, lobby)
         if is_postgresql(self.settings.store):
             from holecard_server.cluster.node import Cluster
 
-            self.peers = Cluster(context, connections, self.status, lobby)
+            self.peers = Cluster(context, connections, self.status)
         self._operator = Operator(key, context, self._bans, self._names, self.peers, self.status)
         try:
             self._bans.replace(await store.bans())
-            actor = Lobby(
-                lobby, context, connections, self._names, self.peers, self._operator, saved_tables
-            )
+            actor = Lobby(context, connections, self._names, self.peers, saved_tables)
         except (Unreadable, StoreError):
             raise damaged(store) from None
         self._supervisor.start(journal.run(), essential=True)
         self._supervisor.start(actor.run(), essential=True)
+        self._supervisor.start(self._operator.run(self._for_operator), essential=True)
         self._supervisor.start(connections.watch_silence(), essential=True)
-        self._supervisor.start(keep_up(context, self._names, lobby), essential=True)
+        self._supervisor.start(keep_up(context, self._names), essential=True)
         return context
 
     # Stopping

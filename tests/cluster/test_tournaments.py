@@ -162,17 +162,6 @@ async def test_the_operator_cancels_through_any_node_and_entrants_at_any_hear_of
     await until(lambda: latest(host).phase == latest(ben).phase == "cancelled")
 
 
-async def test_none_opens_while_a_node_of_the_release_before_has_a_lease(nodes):
-    ana = await nodes.player(await nodes.start())
-    await query(
-        nodes.url, "INSERT INTO holecard.nodes VALUES ('a', 'old:1', '{}', 60, now(), NULL)"
-    )
-    with pytest.raises(Refused, match="old:1 has been upgraded"):
-        await ask(ana, r.CreateTournament())
-    await query(nodes.url, "DELETE FROM holecard.nodes WHERE id = 'a'")
-    assert (await ask(ana, r.CreateTournament())).phase == "open"
-
-
 async def test_a_backup_and_a_copy_take_tournaments_in_mid_play_and_results(nodes, tmp_path):
     backup = tmp_path / "backup.db"
     single = await nodes.start(store=str(tmp_path / "game.db"))

@@ -1,6 +1,6 @@
 """One seed: people play while things break; then all is mended, and play must go on.
 
-`python -m tests.sim.simulation FIRST [COUNT]` runs seeds. See docs/testing.md.
+`python -m tests.sim.simulation FIRST [COUNT]` runs seeds. See docs/internals/testing.md.
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 """One seed: a whole tournament, while people come, go and withdraw, and things break.
 
-`python -m tests.sim.tournaments FIRST [COUNT]` runs seeds. See docs/testing.md.
+`python -m tests.sim.tournaments FIRST [COUNT]` runs seeds. See docs/internals/testing.md.
 """
 
 import asyncio

@@ -1,8 +1,10 @@
-"""What all of a server's actors share. A simulation swaps the last two for fakes."""
+"""What all of a server's actors share. A simulation swaps `random` and `wall_clock` for fakes."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from holecard_server.actor.mailbox import Mailbox
+from holecard_server.actor.messages import Ref
 from holecard_server.actor.supervisor import Supervisor
 from holecard_server.config.settings import Settings
 from holecard_server.engine.table import RandomBytes
@@ -17,3 +19,11 @@ class Context(NamedTuple):
     meters: Meters
     random: RandomBytes
     wall_clock: Callable[[], float]
+    lobby: Mailbox[Any]
+    running: dict[str, Ref]  # the saved actors on this node, by code. Only the lobby changes it.
+
+    def post(self, code: str, message: object) -> bool:
+        """Straight to the mailbox of the actor with that code. False unless it runs here."""
+        if actor := self.running.get(code):
+            actor.mailbox.post(message)
+        return actor is not None

@@ -1,34 +1,39 @@
-"""The lines that one step will show, once it is saved. This is the one place that publishes."""
+"""Who is connected to an actor, and the lines that its step will show them once it is saved."""
 
 from holecard_protocol.replies import Reply
 from holecard_protocol.wire import encode
 from holecard_server.engine.table import Person
 from holecard_server.net.connection import Connection
 
-People = dict[Connection, Person]
-"""Who is connected to a table, spectators included."""
+
+def person_of(connection: Connection) -> Person:
+    assert connection.account is not None
+    return Person(connection.account.id, connection.account.name)
 
 
 class Outbox:
-    __slots__ = ("_common", "_own", "people")
+    __slots__ = ("_common", "_own", "connections", "people")
 
-    def __init__(self, people: People) -> None:
-        self.people = people
-        self._common = b""  # for everyone at the table
+    def __init__(self) -> None:
+        self.people: dict[Connection, Person] = {}
+        self.connections: dict[str, Connection] = {}  # the same, by player
+        self._common = b""  # for all of those
         self._own: dict[Connection, bytes] = {}  # in its place, for those who are owed otherwise
 
-    def connection_of(self, player_id: str) -> Connection | None:
-        return next((c for c, person in self.people.items() if person.id == player_id), None)
-
-    def add(self, connection: Connection, person: Person) -> None:
-        """It gets what is told to all from now on."""
+    def add(self, connection: Connection) -> None:
+        """It gets what is told to all from now on, in place of its player's older connection."""
+        person = person_of(connection)
+        self.remove(person.id)
         self._own[connection] = self._owed(connection)
         self.people[connection] = person
+        self.connections[person.id] = connection
 
-    def remove(self, connection: Connection) -> None:
-        """It still gets what was told to all until now."""
-        self._own[connection] = self._owed(connection)
-        del self.people[connection]
+    def remove(self, player_id: str) -> Connection | None:
+        """Their connection, if they have one here, still gets what was told to all until now."""
+        if connection := self.connections.pop(player_id, None):
+            self._own[connection] = self._owed(connection)
+            del self.people[connection]
+        return connection
 
     def tell(self, connection: Connection, reply: Reply) -> None:
         self._own[connection] = self._owed(connection) + encode(reply)
@@ -39,13 +44,21 @@ class Outbox:
             if connection in self.people:
                 self._own[connection] += lines
 
+    def everyone(self) -> list[Connection]:
+        """With those whom the step has removed, who have not been told so yet."""
+        return list(self.people | self._own)
+
     def publish(self) -> None:
         """One write to each connection, since writes are most of what a move costs."""
-        if self._common:
+        common = self._common
+        own = self._own
+        self._common = b""
+        self._own = {}
+        if common:
             for connection in self.people:
-                if connection not in self._own:
-                    connection.write(self._common)
-        for connection, lines in self._own.items():
+                if connection not in own:
+                    connection.write(common)
+        for connection, lines in own.items():
             if lines:
                 connection.write(lines)
 

@@ -1,51 +1,90 @@
-"""The lobby never waits. Each call on the store is a task, which posts back what it found."""
+"""The lobby never waits. A call on the store is a task, and the lobby goes on from its answer."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from functools import partial
+from typing import TypeVar
 
-from holecard_protocol.replies import Reply
-from holecard_protocol.requests import RequestId
+from msgspec import Struct
+
+from holecard_protocol.errors import Refusal
+from holecard_protocol.replies import Left
 from holecard_server.actor.context import Context
-from holecard_server.actor.mailbox import Recipient
-from holecard_server.lobby.messages import Failed, ToLobby
-from holecard_server.net.connection import Connection
+from holecard_server.actor.messages import Asking
+from holecard_server.storage.interface import StoreError
+from holecard_server.telemetry.logs import log, log_fault
 
 _AT_ONCE = 16  # so that a crowd signing in does not keep commits waiting behind it
 
-Work = Callable[[], Awaitable[ToLobby | Reply]]
-"""It gives a message for the lobby, or the connection's reply. It must not touch the lobby."""
+_T = TypeVar("_T")
+
+
+class Done(Struct):
+    """A task has ended. The lobby calls `then`, and turns `asking` down if that raises."""
+
+    then: Callable[[], None]
+    asking: Asking | None = None
 
 
 class StoreTasks:
-    def __init__(self, context: Context, lobby: Recipient[ToLobby]) -> None:
+    """`work` runs as a task, so it must leave the lobby's state alone. `then` runs in the lobby."""
+
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._lobby = lobby
         self._slots = asyncio.Semaphore(_AT_ONCE)
 
     def start(
         self,
-        connection: Connection,
-        request_id: RequestId | None,
-        work: Work,
-        *,
-        urgent: bool = False,
+        asking: Asking,
+        work: Callable[[], Awaitable[_T]],
+        then: Callable[[_T], None],
+        always: Callable[[], None] = lambda: None,
     ) -> None:
-        self._context.meters.store_tasks += 1
-        self._context.supervisor.start(self._run(connection, request_id, work, urgent))
+        """For a request, which is refused if the store fails. `always` runs either way."""
 
-    async def _run(
-        self, connection: Connection, request_id: RequestId | None, work: Work, urgent: bool
-    ) -> None:
-        outcome: ToLobby | Reply
-        try:
-            async with nullcontext() if urgent else self._slots:
-                if connection.closed:
-                    raise ConnectionAbortedError
-                outcome = await work()
-        except Exception as error:
-            outcome = Failed(connection, request_id, error)
-        if isinstance(outcome, Reply):
-            connection.answered(outcome)
-        else:
-            self._lobby.post(outcome)
+        async def run() -> None:
+            try:
+                async with self._slots:
+                    if asking.connection.closed:
+                        raise unavailable()
+                    next_step = partial(then, await work())
+            except Exception as error:
+                next_step = partial(turn_down, asking, error)
+            self._context.lobby.post(Done(always))
+            self._context.lobby.post(Done(next_step, asking))
+
+        self._context.journal.pacing.stay_awake()
+        self._context.supervisor.start(run())
+
+    def insist(self, work: Callable[[], Awaitable[_T]], then: Callable[[_T], None]) -> None:
+        """With no request that could be refused: try until the store is back."""
+
+        async def run() -> None:
+            answer = await self._context.journal.until_done(work)
+            self._context.lobby.post(Done(partial(then, answer)))
+
+        self._context.supervisor.start(run())
+
+
+def unavailable() -> Refusal:
+    return Refusal("unavailable", "The server cannot save just now. Try again in a moment.")
+
+
+def turn_down(asking: Asking, error: Exception) -> None:
+    """Whatever went wrong, a connection that waits gets an answer."""
+    connection = asking.connection
+    if isinstance(error, StoreError):
+        log.error("store_failed", reason=str(error))
+        error = unavailable()
+    elif not isinstance(error, Refusal):
+        log_fault("lobby_fault", error)
+        error = Refusal("server_fault", "The server failed to do that.")
+    if not connection.waiting:
+        return
+    if asking.request is None:  # it would meet the same error each time that it came back
+        connection.answered(Left("expired", "Your table cannot be reached."))
+    elif error.code == "banned":
+        connection.hang_up(error)
+    else:
+        connection.refuse(error, asking.request_id)
+        connection.answered()

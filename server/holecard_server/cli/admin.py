@@ -185,8 +185,7 @@ def unmute(target: Target, name: str) -> None:
 @_reason_flag
 def ban(target: Target, who: str, address: bool, for_s: float | None, reason: str) -> None:
     """Disconnect a name, or an address, free its seat and keep it out."""
-    command = "ban_on_terms" if for_s or reason else "ban"
-    _tell(target, command, who, address=address, for_s=for_s, reason=reason)
+    _tell(target, "ban", who, address=address, for_s=for_s, reason=reason)
 
 
 @_command
@@ -246,11 +245,6 @@ def _ask(target: Target, command: Any, argument: str = "", **fields: Any) -> Rep
     reply = exchange(target, key, line)
     if isinstance(reply, Report):
         return reply
-    if isinstance(reply, Error) and reply.code == "bad_message" and "`$.command`" in reply.message:
-        raise click.ClickException(
-            f"{target.address} runs an older Holecard, which has no kick, mute, --for or --reason. "
-            "Nothing has changed."
-        )
     if isinstance(reply, Error):
         raise click.ClickException(clean(reply.message))
     raise click.ClickException(

@@ -11,7 +11,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
 from holecard_server.actor.context import Context
-from holecard_server.actor.mailbox import Recipient
+from holecard_server.actor.messages import Ref, Run, Tick
 from holecard_server.cluster import house_tables, orders
 from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
@@ -21,37 +21,32 @@ from holecard_server.cluster.roster import Roster
 from holecard_server.cluster.sign_ins import SignIns
 from holecard_server.config.settings import HouseTable
 from holecard_server.errors import StartupError
-from holecard_server.lobby.messages import Adopted, OpenHouseTables, Order, ToLobby
+from holecard_server.lobby.messages import OpenHouseTables, Order, SignedInElsewhere
 from holecard_server.lobby.peers import Page, Peers, Row
 from holecard_server.net.connection import Connection
 from holecard_server.net.connections import Connections
 from holecard_server.operator.status import Status
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import Home, StoreError, Target
-from holecard_server.storage.postgres.schema import FORMAT
 from holecard_server.storage.postgres.store import TABLES_A_READ, PostgresStore
-from holecard_server.table.messages import TableRef, Tick
 from holecard_server.telemetry.logs import log
-from holecard_server.tournament.messages import TournamentRef
 
 
 class Cluster(Peers):
     _store: PostgresStore
 
-    def __init__(
-        self, context: Context, connections: Connections, status: Status, lobby: Recipient[ToLobby]
-    ) -> None:
-        super().__init__(context.journal.store, lobby)
+    def __init__(self, context: Context, connections: Connections, status: Status) -> None:
+        super().__init__(context.journal.store, context.lobby)
         self._context = context
         self._journal = context.journal
         self._connections = connections
         self._status = status
         self._member = self._store.member
         self._roster = Roster(self._member)
-        self._news = NewsReader(self._store, self._roster, lobby, self._obey)
+        self._news = NewsReader(self._store, self._roster, context.lobby, self._obey)
         self._lease = Lease(self._member, self._roster, self.catch_up)
         self._reports = Reports(self._member, self._roster)
-        self._sign_ins = SignIns(self._member, lobby)
+        self._sign_ins = SignIns(self._member)
         self._renewing = asyncio.Lock()
         self._renewed = asyncio.Event()
         self._unreadable: set[str] = set()
@@ -130,7 +125,7 @@ class Cluster(Peers):
             if self._news.house_tables_changed():
                 self._lobby.post(OpenHouseTables())
 
-    async def _running(self) -> list[TableRef | TournamentRef]:
+    async def _running(self) -> list[Ref]:
         census = await self._status.census()
         return [*census.running, *census.tournaments]
 
@@ -146,7 +141,7 @@ class Cluster(Peers):
         ]
         for start in range(0, len(ours), TABLES_A_READ):
             for saved in await self._store.load_many(ours[start : start + TABLES_A_READ]):
-                if not await Adopted(saved).ask(self._lobby):
+                if not await Run(saved).ask(self._lobby):
                     self._unreadable.add(saved.id)
 
     def entry_of(self, table_id: str) -> Entry | None:
@@ -174,9 +169,6 @@ class Cluster(Peers):
     def house_tables(self) -> list[HouseTable]:
         return list(house_tables.tables_in(self.house_keys()))
 
-    async def older_nodes(self) -> list[str]:
-        return [node.address for node in await self._member.nodes() if node.format < FORMAT]
-
     # Players
 
     def addresses(self) -> list[str]:
@@ -186,12 +178,15 @@ class Cluster(Peers):
     def online(self) -> int:
         return sum(int(status_of(node).get("players", 0)) for node in self._roster.others())
 
-    def welcomed(self, connection: Connection) -> None:
-        # Signing in caught up, so this is later than the time of any connection welcomed before.
-        self._sign_ins.add(connection, self._news.at)
+    def now(self) -> float:
+        # Signing in catches up, so this is later than the time of any connection welcomed before.
+        return self._news.at
 
-    def sat_down(self, connection: Connection, code: str) -> None:
-        self._sign_ins.sat_down(connection, code)
+    def welcomed(self, connection: Connection) -> None:
+        self._sign_ins.welcomed.append(connection)
+
+    def sat_down(self, player_id: str, code: str, signed_in_at: float) -> None:
+        self._sign_ins.seats.append((player_id, (signed_in_at, code)))
 
     def redirect(self, address: str, request_id: RequestId | None = None) -> Redirect:
         if not self._roster.is_safe(address):
@@ -226,9 +221,7 @@ class Cluster(Peers):
         if isinstance(order, orders.RollCall):
             self._context.supervisor.start(self._reports.answer(order, self._status.players))
         elif isinstance(order, orders.SignIns):
-            self._sign_ins.displace(order.at)
-        elif isinstance(order, orders.SatDown):
-            self._sign_ins.unseat(order)
+            self._lobby.post(SignedInElsewhere(order.players))
         elif order.kind == "close":
             self._context.supervisor.start(self._close_table(order.argument))
         elif order.kind != "bans":  # those are read with the news

@@ -19,15 +19,9 @@ class FromOperator(_Order):
 
 
 class SignIns(_Order):
-    """Any older connection of these players must go."""
+    """Any older connection of these players must go, and with a table's code any older seat."""
 
-    at: dict[str, float]  # by player, on the database's clock
-
-
-class SatDown(_Order):
-    """Any older seat of these players must go."""
-
-    seats: dict[str, tuple[str, float]]  # by player: the code, and when they had signed in
+    players: dict[str, tuple[float, str]]  # when they signed in, on the database's clock
 
 
 class RollCall(_Order):
@@ -36,7 +30,7 @@ class RollCall(_Order):
     id: str
 
 
-ClusterOrder = FromOperator | SignIns | SatDown | RollCall
+ClusterOrder = FromOperator | SignIns | RollCall
 
 _DECODER: msgspec.msgpack.Decoder[ClusterOrder] = msgspec.msgpack.Decoder(ClusterOrder)
 pack = msgspec.msgpack.encode

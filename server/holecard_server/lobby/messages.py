@@ -1,64 +1,23 @@
-"""What the lobby receives, besides what connections and tables send it."""
+"""What the lobby receives, besides what connections and actors send it."""
 
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from holecard_protocol.requests import Hello, RequestId
 from holecard_server.actor.mailbox import Question
+from holecard_server.actor.messages import Arrived, Ended, LimitsChanged, Ref, Relisted, Run
+from holecard_server.actor.store_tasks import Done
 from holecard_server.net.connection import Connection, Dropped, Sent, Summoned
 from holecard_server.storage.entry import Entry, TournamentEntry
-from holecard_server.storage.interface import Account, Ban, Home, SavedTable, Target
-from holecard_server.table.messages import Arrived, FromTable, LimitsChanged, TableRef
-from holecard_server.tournament.messages import FromTournament, TournamentRef
-from holecard_server.tournament.saving import Results
-
-# From the tasks that wait on the store for it
-
-
-class SignedIn(Struct):
-    connection: Connection
-    hello: Hello
-    account: Account
-    token: str
-
-
-class Found(Struct):
-    """The store's answer about a table that was not running here, or is new."""
-
-    arrival: Arrived | None
-    home: Home | None
-    saved: SavedTable | None
-
-
-class TournamentFound(Struct):
-    """The store's answer about a tournament that was not running here, or is new."""
-
-    code: str
-    sent: Sent | None  # the request that asked
-    home: Home | None = None
-    saved: SavedTable | None = None  # only to be read, if its home is another node
-    results: Results | None = None  # if it has ended
-
-
-class TablesLoaded(Struct):
-    """A tournament's tables that were not running, and the codes of those that no longer exist."""
-
-    code: str
-    saved: list[SavedTable]
-    lost: list[str]
+from holecard_server.storage.interface import Ban, Target
+from holecard_server.table.messages import SatDown
+from holecard_server.tournament.messages import Follows, Reserve
 
 
 class Started(Struct):
-    """The lobby's note to itself that a tournament, or a table of one, has begun to run here."""
+    """The lobby's note to itself that an actor has begun to run here."""
 
     code: str
-
-
-class Failed(Struct):
-    connection: Connection
-    request_id: RequestId | None
-    error: Exception
 
 
 # From the operator, and the other nodes
@@ -72,11 +31,10 @@ class Order(Struct):
     why: str = ""  # what that player is told
 
 
-class SatElsewhere(Struct):
-    """At another node's table."""
+class SignedInElsewhere(Struct):
+    """By player: when, on the database's clock, and the code of a table if they sat down there."""
 
-    player_id: str
-    code: str
+    players: dict[str, tuple[float, str]]
 
 
 class BansChanged(Struct):
@@ -102,25 +60,17 @@ class TablesChanged(Question[None]):
         self.tournaments: list[tuple[TournamentEntry, bool]] = []  # with whether each has ended
 
 
-class Adopted(Question[bool]):
-    """A table has been given to this node. The answer is False if it cannot be read."""
-
-    def __init__(self, saved: SavedTable) -> None:
-        super().__init__()
-        self.saved = saved
-
-
 # From the server
 
 
 class Census(NamedTuple):
     players: list[Connection]
-    running: list[TableRef]
+    running: list[Ref]
     entries: list[Entry]  # of every table, on other nodes too
     all_players: int
     all_running: int
     all_entries: int
-    tournaments: list[TournamentRef]  # all that run here
+    tournaments: list[Ref]  # all that run here
     tournament_entries: list[TournamentEntry]  # of all, on other nodes too
 
 
@@ -149,8 +99,9 @@ class RenewNames(Question[None]):
 
 
 ToLobby = (
-    Sent | Dropped | Summoned | FromTable | FromTournament
-    | SignedIn | Found | TournamentFound | TablesLoaded | Started | Failed
-    | Order | SatElsewhere | BansChanged | FindPlayer | TablesChanged | Adopted
-    | LimitsChanged | TakeCensus | OpenHouseTables | StopTables | RenewNames
+    Relisted | SatDown | Reserve | Run | Ended
+    | Sent | Arrived | Follows | Summoned | Dropped
+    | Done | Started
+    | Order | SignedInElsewhere | BansChanged | FindPlayer | TablesChanged
+    | TakeCensus | RenewNames | OpenHouseTables | LimitsChanged | StopTables
 )  # fmt: skip

@@ -42,10 +42,14 @@ class Peers:
         """How many players the others have."""
         return 0
 
+    def now(self) -> float:
+        """By a clock that the nodes share, as of the last `catch_up`."""
+        return 0.0
+
     def welcomed(self, connection: Connection) -> None:
         """This player's older connection may be at another node."""
 
-    def sat_down(self, connection: Connection, code: str) -> None:
+    def sat_down(self, player_id: str, code: str, signed_in_at: float) -> None:
         """This player may have a seat at another node, which must go."""
 
     def redirect(self, address: str, request_id: RequestId | None = None) -> Redirect:
@@ -71,10 +75,6 @@ class Peers:
 
     def house_tables(self) -> list[HouseTable]:
         """Those tables, as far as the others tell more than their keys."""
-        return []
-
-    async def older_nodes(self) -> list[str]:
-        """The addresses of those whose release could not run a tournament."""
         return []
 
     # The operator

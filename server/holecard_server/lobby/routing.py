@@ -1,226 +1,158 @@
-"""Finds the table that a connection wants, or opens it, and sends the connection there."""
+"""Takes a connection to the table that `placement` names, finding it or opening it first."""
 
 from functools import partial
+from typing import NamedTuple
 
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.replies import Left
+from holecard_protocol.tournament import tournament_of
 from holecard_server.actor.context import Context
-from holecard_server.actor.mailbox import Recipient
+from holecard_server.actor.messages import Arrived, Ref
+from holecard_server.actor.outbox import person_of
 from holecard_server.actor.store_tasks import StoreTasks
-from holecard_server.config.settings import HouseTable
 from holecard_server.engine.state import State
-from holecard_server.lobby.messages import Found, OpenHouseTables, ToLobby
 from holecard_server.lobby.peers import Peers
-from holecard_server.lobby.running import Tables
+from holecard_server.lobby.placement import is_tournament
+from holecard_server.lobby.running import Running
 from holecard_server.net.connection import Connection
-from holecard_server.storage.entry import Entry
-from holecard_server.storage.interface import Home
-from holecard_server.table import house_tables, opening
-from holecard_server.table.messages import Arrived, Close, Edit, TableRef
+from holecard_server.storage.interface import Home, SavedTable
+from holecard_server.table import opening
 from holecard_server.table.step import FAREWELLS
 
 
+class Found(NamedTuple):
+    """The store's answer about a table that was not running here, or is new."""
+
+    home: Home | None
+    saved: SavedTable | None  # if it is this node's
+
+
 class Router:
-    def __init__(
-        self,
-        context: Context,
-        tables: Tables,
-        peers: Peers,
-        tasks: StoreTasks,
-        lobby: Recipient[ToLobby],
-    ) -> None:
+    def __init__(self, context: Context, running: Running, peers: Peers, tasks: StoreTasks) -> None:
         self._context = context
-        self._tables = tables
-        self._directory = tables.directory
-        self._tournaments = tables.tournaments
+        self._running = running
+        self._tables = running.tables
+        self._tournaments = running.tournaments
         self._peers = peers
         self._tasks = tasks
-        self._lobby = lobby
         self._opening: set[Connection] = set()  # whose new tables are on their way to the store
-        self._asking: list[OpenHouseTables] = []
-
-    # Finding tables
 
     def route(self, arrival: Arrived) -> None:
         connection = arrival.connection
         request = arrival.request
-        if connection.closed or not connection.account or self._tables.stopping:
+        if connection.closed or self._running.stopping:
             return
         if request:
-            self._mind_tournaments(arrival)
-        if isinstance(request, r.QuickJoin):
-            _check_in_lobby(connection, None)
-            arrival.code = self._choose(connection.account.id, request, arrival.passed_over)
-            if not arrival.code:
-                self.create(arrival, request)
-                return
-        table = self._tables.running.get(arrival.code)
+            code = self._running.place(person_of(connection).id, request, arrival.passed_over).table
+            if isinstance(request, r.QuickJoin):
+                _check_in_lobby(connection, None)
+            if isinstance(request, r.Create | r.QuickJoin) and not code:
+                code = self._create(arrival, request)
+                if not code:
+                    return
+            arrival.code = code
+        table = self._context.running.get(arrival.code)
         if request is None and connection.table and connection.table is not table:
             # A tournament has called it. The table that it is at lets it go, and posts this back.
-            self._tables.post(connection.table.code, arrival)
+            self._context.post(connection.table.code, arrival)
             return
         _check_in_lobby(connection, table)
         if table:
             self._send_in(arrival, table)
         else:
             # Retry until the store is back: a resume has no request that we could refuse.
-            find = partial(self._context.journal.until_done, partial(self._find, arrival))
-            self._tasks.start(connection, arrival.request_id, find)
+            find = partial(self._context.journal.until_done, partial(self._find, arrival.code))
+            self._tasks.start(arrival, find, partial(self._found, arrival))
 
-    def found(self, found: Found) -> None:
-        if found.arrival:
-            self.forget(found.arrival.connection)
-        if found.saved:
-            self._tables.start(found.saved)
-        arrival = found.arrival
-        if arrival is None or arrival.connection.closed or self._tables.stopping:
-            return
+    def summoned(self, connection: Connection) -> None:
+        code = self._running.place(person_of(connection).id, None).table
+        table = self._context.running.get(code)
+        if table and table is not connection.table:
+            self.route(Arrived(connection, None, code))
+        else:
+            connection.answered()
+
+    def _found(self, arrival: Arrived, found: Found) -> None:
+        home, saved = found
         connection = arrival.connection
-        home = found.home
+        if saved:
+            self._running.start(saved)
+        if connection.closed or self._running.stopping:
+            return
         if home and home.node:
             connection.answered(self._peers.redirect(home.node, arrival.request_id))
-        elif home and home.code in self._tables.running:
-            self._send_in(arrival, self._tables.running[home.code])
         elif home and home.code in self._tournaments.entries:
-            raise _is_tournament()
+            raise is_tournament()
+        elif home and home.code in self._context.running:
+            self._send_in(arrival, self._context.running[home.code])
         elif home:  # it closed or moved while the store was being asked
-            arrival.code = home.code
             self.route(arrival)
         elif isinstance(arrival.request, r.QuickJoin):
             arrival.passed_over |= {arrival.code}
             self.route(arrival)
         elif arrival.request:
-            if arrival.code.partition("-")[0] not in self._tournaments.entries:
-                connection.origin.guessed_wrong("code")  # else it is only a stage behind
+            # A table of a tournament's earlier stage is no wild guess.
+            if tournament_of(arrival.code) not in self._tournaments.entries:
+                connection.origin.guessed_wrong("code")
             raise Refusal("no_such_table", "There is no table with that code.")
         else:
             connection.answered(Left("expired", FAREWELLS["expired"]))
 
-    def _mind_tournaments(self, arrival: Arrived) -> None:
-        """Someone who is playing in one may go to their own table, or watch one on this node."""
-        assert arrival.connection.account is not None
-        player_id = arrival.connection.account.id
-        tournaments = self._tournaments
-        code = arrival.code
-        if code in tournaments.entries:
-            raise _is_tournament()
-        if not tournaments.is_playing(player_id) or (
-            code and code == tournaments.table_of(player_id)
-        ):
-            return
-        near = code in self._tables.running or code.startswith(
-            f"{tournaments.still_in(player_id)}-"
-        )
-        if not (near and isinstance(arrival.request, r.Join) and arrival.request.watch):
-            raise Refusal("not_now", "You are playing in a tournament. Withdraw from it first.")
-
-    def _choose(self, player_id: str, request: r.QuickJoin, passed_over: frozenset[str]) -> str:
-        """The code of the table for a quick join, or "" if it needs a new one."""
-        held = self._directory.seat_of(player_id)
-        if held and held not in passed_over:
-            return held
-        if liveliest := self._directory.liveliest(request.mode, passed_over):
-            return liveliest
-        made = self._directory.made_by(player_id)
-        resent = (entry.listing.code for entry in made if opening.awaits(entry, request))
-        return next((code for code in resent if code not in passed_over), "")
-
-    def _send_in(self, arrival: Arrived, table: TableRef) -> None:
-        if not (isinstance(arrival.request, r.Join) and arrival.request.watch):
-            self._directory.expect_player(table.code)
-        elif account := arrival.connection.account:
-            arrival.entrant = table.code.startswith(f"{self._tournaments.followed_by(account.id)}-")
+    def _send_in(self, arrival: Arrived, table: Ref) -> None:
+        if isinstance(arrival.request, r.Join) and arrival.request.watch:
+            followed = self._tournaments.followed_by(person_of(arrival.connection).id)
+            arrival.entrant = bool(followed) and tournament_of(table.code) == followed
+        else:
+            self._tables.expect_player(table.code)
         arrival.code = table.code
         table.mailbox.post(arrival)
 
-    # Opening tables
-
-    def create(self, arrival: Arrived, request: r.Create | r.QuickJoin) -> None:
+    def _create(self, arrival: Arrived, request: r.Create | r.QuickJoin) -> str:
+        """Begin to open a table. If this request has made one before, return its code instead."""
         connection = arrival.connection
+        running = self._running
         limits = self._context.limits
         assert connection.account is not None
-        self._mind_tournaments(arrival)
         key = opening.request_key(connection.account, request, self._context)
-        made = self._directory.made_by(connection.account.id)
+        made = self._tables.made_by(connection.account.id)
         if resent := next((entry for entry in made if entry.key == key), None):
-            arrival.code = resent.listing.code
-            self.route(arrival)
-            return
+            return resent.listing.code
         _check_in_lobby(connection, None)
         state = opening.requested(connection.account, request, key, self._context)
-        if len(made) >= limits.tables_per_player and not self._tables.make_room(state.creator):
+        if len(made) >= limits.tables_per_player and not running.make_room(state.creator):
             raise over_limit("tables_per_player", "You have too many tables. Close one first.")
-        full = self._tables.count() + len(self._opening) >= limits.tables
-        if full and not self._peers.have_room() and not self._tables.make_room():
+        full = running.tables_taken() + len(self._opening) >= limits.tables
+        if full and not self._peers.have_room() and not running.make_room():
             raise over_limit("tables", "This server has no room for another table.")
         self._opening.add(connection)
-        work = partial(self._open, state, arrival, len(self._directory.entries))
-        self._tasks.start(connection, request.id, work)
-
-    def forget(self, connection: Connection) -> None:
-        """Whatever it asked of the store is over."""
-        self._opening.discard(connection)
-
-    def open_house_tables(self, question: OpenHouseTables) -> None:
-        """A house table is known by its name."""
-        house_entries = [entry for entry in self._directory.entries.values() if entry.house]
-        ending_now = [self._edit_or_close(entry) for entry in house_entries]
-        names = {entry.listing.settings.name for entry in house_entries}
-        missing = [t for t in self._context.limits.house_tables if t.settings.name not in names]
-        self._asking.append(question)
-        answers = []
-        if not any(ending_now):  # else we are asked again when it has ended
-            answers = self._asking
-            self._asking = []
-        work = self._open_all(missing, len(self._directory.entries), answers)
-        self._context.supervisor.start(work)
-
-    def _edit_or_close(self, entry: Entry) -> bool:
-        """Unless some node still lists it as it is. True if it has no round to finish first."""
-        listing = entry.listing
-        if listing.code not in self._tables.running:
-            return False
-        listed = [*self._context.limits.house_tables, *self._peers.house_tables()]
-        as_it_is = HouseTable(listing.settings, listing.rules)
-        if as_it_is in listed or entry.key in self._peers.house_keys():
-            if entry.closing:  # for an edit that has been taken back
-                self._tables.post(listing.code, Edit(as_it_is))
-            return False
-        edited = next((t for t in listed if t.settings.name == listing.settings.name), None)
-        self._tables.post(listing.code, Edit(edited) if edited else Close())
-        return listing.phase != "playing"
+        self._tasks.start(
+            arrival,
+            partial(self.open, state, running.tables_open()),
+            partial(self._found, arrival),
+            always=partial(self._opening.discard, connection),
+        )
+        return ""
 
     # These run as tasks, so they leave the lobby's state alone.
 
-    async def _find(self, arrival: Arrived) -> Found:
-        plausible = arrival.code.isascii() and arrival.code.replace("-", "").isalnum()
-        home = await self._context.journal.store.find_table(arrival.code) if plausible else None
-        return await self._load(arrival, home)
+    async def open(self, state: State, tables_open: int) -> Found:
+        create = self._peers.create_table
+        return await self._load(
+            await opening.register(state, tables_open, create, self._context.random)
+        )
 
-    async def _open(self, state: State, arrival: Arrived | None, tables_open: int) -> Found:
-        home = await opening.register(state, tables_open, self._peers, self._context)
-        return await self._load(arrival, home)
+    async def _find(self, code: str) -> Found:
+        plausible = code.isascii() and code.isprintable()
+        store = self._context.journal.store
+        return await self._load(await store.find_table(code) if plausible else None)
 
-    async def _open_all(
-        self, tables: list[HouseTable], tables_open: int, asking: list[OpenHouseTables]
-    ) -> None:
-        for table in tables:
-            open_it = partial(self._open, house_tables.new_state(table), None, tables_open)
-            self._lobby.post(await self._context.journal.until_done(open_it))
-        for question in asking:
-            question.answer(None)
-
-    async def _load(self, arrival: Arrived | None, home: Home | None) -> Found:
+    async def _load(self, home: Home | None) -> Found:
         if home and not home.node:
-            return Found(arrival, home, await self._context.journal.store.load(home.id))
-        return Found(arrival, home, None)
+            return Found(home, await self._context.journal.store.load(home.id))
+        return Found(home, None)
 
 
-def _is_tournament() -> Refusal:
-    return Refusal("is_tournament", "That code is a tournament's, and not a table's.")
-
-
-def _check_in_lobby(connection: Connection, unless_at: TableRef | None) -> None:
+def _check_in_lobby(connection: Connection, unless_at: Ref | None) -> None:
     if connection.table and connection.table is not unless_at:
         raise Refusal("already_at_table", "Leave your table first.")

@@ -3,8 +3,7 @@
 import asyncio
 
 from holecard_server.actor.context import Context
-from holecard_server.actor.mailbox import Recipient
-from holecard_server.lobby.messages import RenewNames, ToLobby
+from holecard_server.lobby.messages import RenewNames
 from holecard_server.lobby.names import Names
 from holecard_server.storage.interface import StoreError
 from holecard_server.telemetry.logs import log
@@ -13,7 +12,7 @@ _SAVE_EVERY_S = 1.0
 _SWEEP_EVERY_S = 10.0
 
 
-async def keep_up(context: Context, names: Names, lobby: Recipient[ToLobby]) -> None:
+async def keep_up(context: Context, names: Names) -> None:
     limits = context.limits
     loop = asyncio.get_running_loop()
     sweep_at = 0.0
@@ -26,7 +25,7 @@ async def keep_up(context: Context, names: Names, lobby: Recipient[ToLobby]) -> 
             sweep_due = loop.time() >= sweep_at
             if sweep_due:
                 sweep_at = loop.time() + sweep_every_s
-                await RenewNames().ask(lobby)
+                await RenewNames().ask(context.lobby)
             await names.save_renewals()
             if sweep_due:
                 store = context.journal.store

@@ -2,13 +2,13 @@
 
 import ipaddress
 import sys
+from collections.abc import Hashable
 from typing import Literal
 
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_server.config.settings import Settings
 from holecard_server.net.bans import Bans, parse_host
-from holecard_server.net.lookups import Turns
-from holecard_server.net.rates import Allowance
+from holecard_server.net.rates import Rates
 
 Guess = Literal["password", "key", "code"]
 
@@ -18,41 +18,31 @@ _SPARE_FILES = 96  # for the store, the pools and the reserve, when the server i
 class Origin:
     """One address, shared by all its connections. An IPv6 /64 counts as one: it is one home."""
 
-    __slots__ = (
-        "_guesses", "_limits", "_names", "_tournaments", "connections", "lookups", "trusted"
-    )  # fmt: skip
+    __slots__ = ("_limits", "_rates", "connections", "key", "trusted")
 
-    def __init__(self, trusted: bool, limits: Settings) -> None:
+    def __init__(self, key: Hashable, trusted: bool, limits: Settings, rates: Rates) -> None:
+        self.key = key
         self.trusted = trusted
-        self._limits = limits
         self.connections = 0
-        self.lookups = Turns()
-        self._names = Allowance(limits.names_per_hour, 3600)
-        self._tournaments = Allowance(limits.tournaments_per_hour, 3600)
-        self._guesses: dict[Guess, Allowance] = {}
+        self._limits = limits
+        self._rates = rates
 
     def check_room(self) -> None:
         if not self.trusted and self.connections >= self._limits.connections_per_address:
             raise over_limit("connections_per_address", "Your address has too many connections.")
 
-    def limits_changed(self) -> None:
-        self._names.set_count(self._limits.names_per_hour)
-        self._tournaments.set_count(self._limits.tournaments_per_hour)
-        for allowance in self._guesses.values():
-            allowance.set_count(self._limits.guesses_per_minute)
-
     def take_name(self) -> None:
-        if not self.trusted and not self._names.spend():
+        if not self.trusted and not self._rates.names.spend(self.key):
             raise over_limit("names_per_hour", "Too many new names have come from your address.")
 
     def take_tournament(self) -> None:
-        if not self.trusted and not self._tournaments.spend():
+        if not self.trusted and not self._rates.tournaments.spend(self.key):
             raise over_limit(
                 "tournaments_per_hour", "Your address has opened too many tournaments."
             )
 
     def may_guess(self, secret: Guess) -> bool:
-        return secret not in self._guesses or self._guesses[secret].has_any()
+        return self._rates.guesses.has((self.key, secret))
 
     def check_guess(self, secret: Guess) -> None:
         """A right guess is refused too, or the answer would tell them apart."""
@@ -61,19 +51,15 @@ class Origin:
 
     def guessed_wrong(self, secret: Guess) -> None:
         """Guesses on several connections can all pass the check before any is found wrong."""
-        allowance = Allowance(self._limits.guesses_per_minute, 60)
-        self._guesses.setdefault(secret, allowance).charge()
-
-    def is_idle(self) -> bool:
-        allowances = (self._names, self._tournaments, *self._guesses.values())
-        return not self.connections and all(each.is_full() for each in allowances)
+        self._rates.guesses.charge((self.key, secret))
 
 
 class Admission:
     def __init__(self, limits: Settings, bans: Bans) -> None:
         self.limits = limits
         self.bans = bans
-        self.lookups = Turns()
+        self.rates = Rates(limits)
+        self.tables_listed = 0  # which sets the cost of a search
         self._origins: dict[tuple[bytes, bool], Origin] = {}
         self.limits_changed()
 
@@ -82,8 +68,6 @@ class Admission:
         self.capacity = min(self.limits.connections, files - min(_SPARE_FILES, files // 2))
         self._trusted = [ipaddress.ip_network(cidr, strict=False) for cidr in self.limits.trusted]
         self._proxies = [ipaddress.ip_network(cidr) for cidr in self.limits.proxy_from]
-        for origin in self._origins.values():
-            origin.limits_changed()
 
     def is_proxy(self, host: str) -> bool:
         return any(parse_host(host) in network for network in self._proxies)
@@ -98,11 +82,11 @@ class Admission:
         grouped = address.version == 6 and not trusted
         key = (address.packed[:8] if grouped else address.packed, trusted)
         if key not in self._origins:
-            self._origins[key] = Origin(trusted, self.limits)
+            self._origins[key] = Origin(key, trusted, self.limits, self.rates)
         return self._origins[key]
 
     def forget_idle(self) -> None:
-        self._origins = {key: o for key, o in self._origins.items() if not o.is_idle()}
+        self._origins = {key: o for key, o in self._origins.items() if o.connections}
 
 
 def server_full() -> Refusal:

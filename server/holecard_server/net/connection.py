@@ -1,10 +1,10 @@
-"""One client's socket: it cuts lines, checks them, and posts each to the lobby or the table.
+"""One client's socket: it cuts lines, checks them, and posts each to whoever it is for.
 
 A connection alone changes its state, by the table in `states`. Actors tell it what happened.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from time import perf_counter
 from typing import Any, Protocol, cast
 
@@ -18,7 +18,7 @@ from holecard_protocol.replies import Pong, Reply
 from holecard_server.net.admission import Admission, Origin
 from holecard_server.net.contracts import Recipient
 from holecard_server.net.lookups import LOOKUPS, cost_of
-from holecard_server.net.rates import ChatRate, MessageRate
+from holecard_server.net.rates import take_turn
 from holecard_server.net.states import WAITING, State, Trigger, after
 from holecard_server.storage.interface import Account
 from holecard_server.telemetry.logs import log
@@ -29,12 +29,14 @@ LINGER_S = 1.0  # closing on unread input resets the link, which can lose the re
 
 _TOO_LONG = Refusal("server_fault", "The answer is too long to send.")
 _LINES_A_TURN = 32  # then other connections get theirs
+_MOST_UNHEARD_S = 300.0
 _ALIVE = wire.encode(r.Alive())
 
 
 class Sent(Struct):
     connection: "Connection"
     request: r.Request
+    waits: bool = True  # the connection reads no more until it has been `answered`
     at_s: float = 0.0
 
     @property
@@ -47,10 +49,9 @@ class Dropped(Struct):
 
 
 class Summoned(Struct):
-    """The connection waits to be taken to this table of its tournament."""
+    """The connection waits to be taken to wherever its tournament has placed it."""
 
     connection: "Connection"
-    code: str
 
 
 class Place(Protocol):
@@ -102,9 +103,9 @@ class Connection(asyncio.Protocol):
     """Others may read its attributes, and never set them."""
 
     __slots__ = (
-        "_admission", "_chat", "_limits", "_lobby", "_may_trust", "_messages", "_meters", "_open",
-        "_paused", "_quiet_s", "_silence_s", "_summons", "_transport", "_unread",
-        "account", "closed", "host", "origin", "state", "table", "waiting", "write",
+        "_admission", "_limits", "_lobby", "_may_trust", "_meters", "_open", "_operator", "_paused",
+        "_quiet_s", "_silence_s", "_summoned", "_transport", "_unheard_s", "_unread",
+        "account", "closed", "host", "origin", "signed_in_at", "state", "table", "waiting", "write",
     )  # fmt: skip
     _transport: asyncio.Transport
 
@@ -113,23 +114,26 @@ class Connection(asyncio.Protocol):
         admission: Admission,
         meters: Meters,
         lobby: Recipient[Sent | Dropped | Summoned],
+        operator: Recipient[Sent],
         open_connections: "dict[Connection, None]",
     ) -> None:
         self._admission = admission
         self._limits = admission.limits
         self._meters = meters
         self._lobby = lobby
+        self._operator = operator
         self._open = open_connections
         self._unread = b""
         self._paused = False  # for a full mailbox, or until its turn comes
         self._quiet_s = 0.0
         self._silence_s = 0.0  # that its welcome allowed it
-        self._summons = ""  # a table's code
+        self._unheard_s = 0.0  # what it sent while we were not reading may come in a burst
+        self._summoned = False
         self._may_trust = False
-        self._messages: MessageRate | None = None
-        self._chat: ChatRate | None = None
         self.host = "0.0.0.0"
-        self.origin = Origin(False, self._limits)  # its own, until it `comes_from` somewhere
+        # Its own, until it `comes_from` somewhere.
+        self.origin = Origin(object(), False, self._limits, admission.rates)
+        self.signed_in_at = 0.0  # by the cluster's clock
         self.account: Account | None = None
         self.table: Place | None = None
         self.write: Callable[[bytes], None] = _discard  # the transport's own, while that is open
@@ -146,9 +150,10 @@ class Connection(asyncio.Protocol):
     def _fire(self, trigger: Trigger) -> None:
         self._become(after(self.state, trigger))
 
-    def welcomed(self, account: Account) -> None:
+    def welcomed(self, account: Account, at: float) -> None:
         self._fire(Trigger.WELCOMED)
         self.account = account
+        self.signed_in_at = at
         self._silence_s = self._limits.silence_s
         self.heard()
 
@@ -172,9 +177,9 @@ class Connection(asyncio.Protocol):
             self.time_passed(0)  # or one refused hello after another would keep it waiting for ever
         self._read_on()
 
-    def summon(self, code: str) -> None:
-        """Go to that table, as soon as any request that has already been read is done."""
-        self._summons = code
+    def summon(self) -> None:
+        """Ask the lobby where to go, as soon as any request that has been read is done."""
+        self._summoned = True
         self._read_on()
 
     def heard(self) -> None:
@@ -224,10 +229,6 @@ class Connection(asyncio.Protocol):
             self.origin.connections -= 1
             origin.connections += 1
         self.origin = origin
-        if origin.trusted:
-            self._messages = None
-        elif not self._messages:
-            self._messages = MessageRate(self._limits)
 
     def opens_by(self, task: asyncio.Task[Any]) -> None:
         """It holds a slot from now until `connection_lost`. `task` will bring its transport."""
@@ -246,10 +247,6 @@ class Connection(asyncio.Protocol):
             return
         if self._may_trust:
             self._count_against(self._admission.origin_of(self.host, may_trust=True))
-        if self._messages:
-            self._messages.limits_changed()
-        if self._chat:
-            self._chat.limits_changed()
         if not self._transport.is_closing():
             self._transport.set_write_buffer_limits(high=self._limits.backlog_bytes)
 
@@ -290,8 +287,7 @@ class Connection(asyncio.Protocol):
         """Hang up if the client has been quiet for too long."""
         if self.account and (self.waiting or self._paused):
             self._quiet_s = 0.0  # it is we who are not listening
-            if self._messages:
-                self._messages.unheard_for(seconds)
+            self._unheard_s = min(self._unheard_s + seconds, _MOST_UNHEARD_S)
             return
         self._quiet_s += seconds
         limits = self._limits
@@ -311,7 +307,7 @@ class Connection(asyncio.Protocol):
             return
         if self.account:
             self._quiet_s = 0.0
-            if data == _ALIVE and not self._unread and not self._messages:
+            if data == _ALIVE and not self._unread and self.origin.trusted:
                 return
         one_line = data.find(b"\n", 0, self._limits.line_bytes) == len(data) - 1
         if one_line and not (self._unread or self.waiting or self._paused):  # as nearly all are
@@ -342,8 +338,19 @@ class Connection(asyncio.Protocol):
         if len(self._unread) > longest:
             self._transport.pause_reading()
 
-    def _rest(self, seconds: float) -> None:
-        if seconds:
+    def _sender(self) -> Hashable:
+        return self.account.id if self.account else self
+
+    def _may_send(self) -> bool:
+        if self._admission.rates.messages.spend(self._sender()):
+            return True
+        self._unheard_s -= 1 / self._limits.messages_per_s
+        return self._unheard_s >= 0
+
+    def _rest(self) -> None:
+        """Hold back a bot that moves as fast as we answer, lest it use up its allowance."""
+        half = self._limits.messages_per_s / 2
+        if seconds := self._admission.rates.messages.wait_s(self._sender(), until_left=half):
             self._paused = True
             asyncio.get_running_loop().call_later(seconds, self._resume)
 
@@ -354,16 +361,16 @@ class Connection(asyncio.Protocol):
     def _read_on(self) -> None:
         if self.waiting or self._paused or self.closed:
             return
-        if self._summons:
+        if self._summoned:
+            self._summoned = False
             self._fire(Trigger.ASKED)
-            self._lobby.post(Summoned(self, self._summons))
-            self._summons = ""
+            self._lobby.post(Summoned(self))
         elif self._unread:
             self._transport.resume_reading()
             self._read()
 
     def _take(self, line: bytes) -> None:
-        if self._messages and not self._messages.may_send():
+        if not (self.origin.trusted or self._may_send()):
             self.hang_up(over_limit("messages_per_s", "You are sending messages too fast."))
             return
         try:
@@ -377,12 +384,12 @@ class Connection(asyncio.Protocol):
 
     def _wait_for_turn(self, lookup: r.Request) -> None:
         loop = asyncio.get_running_loop()
-        limits = self._limits
-        cost = cost_of(lookup, self._meters.tables)
+        rates = self._admission.rates
+        cost = cost_of(lookup, self._admission.tables_listed)
 
         def wait_for_the_server() -> None:
             if not self.closed:
-                loop.call_later(self._admission.lookups.take(cost, limits.lookups_per_s), go)
+                loop.call_later(take_turn(rates.all_lookups, None, cost), go)
 
         def go() -> None:
             self._paused = False
@@ -397,9 +404,7 @@ class Connection(asyncio.Protocol):
         if self.origin.trusted:
             wait_for_the_server()
         else:
-            loop.call_later(
-                self.origin.lookups.take(cost, limits.lookups_per_address), wait_for_the_server
-            )
+            loop.call_later(take_turn(rates.lookups, self.origin.key, cost), wait_for_the_server)
 
     def _route(self, request: r.Request) -> None:
         if self.account is None and not isinstance(request, r.Hello | r.Admin):
@@ -409,11 +414,11 @@ class Connection(asyncio.Protocol):
                 self._check_chat(request.text)
             elif type(request) is r.Leave:
                 self._fire(Trigger.ASKED)
-            if self.table.mailbox.post(Sent(self, request, perf_counter())):
+            if self.table.mailbox.post(Sent(self, request, self.waiting, perf_counter())):
                 self._paused = True
                 self.table.mailbox.when_drained(self._resume)
-            elif self._messages and type(request) in (r.Move, r.Bet) and not self._unread:
-                self._rest(self._messages.rest_s())
+            elif not (self.origin.trusted or self._unread) and type(request) in (r.Move, r.Bet):
+                self._rest()
         elif isinstance(request, r.Ping):
             self.send(Pong(id=request.id))
         elif not isinstance(request, r.Alive):
@@ -423,10 +428,10 @@ class Connection(asyncio.Protocol):
             if isinstance(request, r.Say):
                 self._check_chat(request.text)
             self._fire(Trigger.ASKED)
-            self._lobby.post(Sent(self, request))
+            recipient = self._operator if isinstance(request, r.Admin) else self._lobby
+            recipient.post(Sent(self, request))
 
     def _check_chat(self, text: str) -> None:
         assert self.account is not None
         self._admission.bans.check_chat(self.account.key)
-        self._chat = self._chat or ChatRate(self._limits)
-        self._chat.check(text)
+        self._admission.rates.check_chat(self.account.id, text)

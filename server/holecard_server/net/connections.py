@@ -26,18 +26,20 @@ class Connections:
         bans: Bans,
         meters: Meters,
         lobby: Recipient[Sent | Dropped | Summoned],
+        operator: Recipient[Sent],
     ) -> None:
         self.admission = Admission(limits, bans)
         self._limits = limits
         self._meters = meters
         self._lobby = lobby
+        self._operator = operator
         self._open: dict[Connection, None] = {}  # a set, in the order they came
 
     def __len__(self) -> int:
         return len(self._open)
 
     def new(self, kind: type[_C]) -> _C:
-        return kind(self.admission, self._meters, self._lobby, self._open)
+        return kind(self.admission, self._meters, self._lobby, self._operator, self._open)
 
     def limits_changed(self) -> None:
         self.admission.limits_changed()

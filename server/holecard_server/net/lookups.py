@@ -4,13 +4,10 @@ A lookup waits first for its address's turn and then for the server's, so one ad
 the others waiting for long. None is refused.
 """
 
-import asyncio
-
 from holecard_protocol import requests as r
 
 _DEAR = 5  # pages of the listing: about what any other lookup can cost
 _SEARCHED_A_PAGE = 150  # tables that a search may look through for the price of a page
-_BURST_S = 0.02  # how much of an unused allowance can be spent at once
 
 LOOKUPS = frozenset({
     r.ListTables, r.FetchShoe, r.ListStandings,
@@ -23,17 +20,3 @@ def cost_of(lookup: r.Request, tables: int) -> int:
     if type(lookup) is not r.ListTables:
         return _DEAR
     return _DEAR + tables // _SEARCHED_A_PAGE if lookup.search else 1
-
-
-class Turns:
-    __slots__ = ("_free_at",)
-
-    def __init__(self) -> None:
-        self._free_at = 0.0
-
-    def take(self, cost: int, per_s: int) -> float:
-        """Returns how many seconds away the turn is."""
-        now = asyncio.get_running_loop().time()
-        start = max(self._free_at, now - _BURST_S)
-        self._free_at = start + cost / per_s
-        return max(start - now, 0.0)

@@ -1,98 +1,39 @@
-"""How often a connection or an address may do a thing."""
+"""How often a name or an address may do each thing. None of it is renewed by reconnecting."""
 
-import asyncio
+from collections.abc import Hashable
 
+from holecard_common.rates import RateLimiter
 from holecard_protocol.errors import over_limit
 from holecard_server.config.settings import Settings
 
-_MOST_UNHEARD_S = 300.0
+_BURST_S = 0.02  # how much of an unused allowance for lookups can be spent at once
 
 
-class Allowance:
-    """`count` uses in each `period_s`, which may all be spent at once."""
-
-    __slots__ = ("_cost_s", "_full_at", "_period_s")
-
-    def __init__(self, count: int, period_s: float) -> None:
-        self._cost_s = period_s / count
-        self._period_s = period_s
-        self._full_at = 0.0
-
-    def has_any(self) -> bool:
-        return self._until_full_s() + self._cost_s <= self._period_s + 1e-6
-
-    def spend(self) -> bool:
-        if not self.has_any():
-            return False
-        self.charge()
-        return True
-
-    def charge(self) -> None:
-        """Spend one, going into debt if there is none."""
-        self._full_at = max(self._full_at, _now()) + self._cost_s
-
-    def is_full(self) -> bool:
-        return not self._until_full_s()
-
-    def until_half_full_s(self) -> float:
-        return max(self._until_full_s() - self._period_s / 2, 0.0)
-
-    def set_count(self, count: int) -> None:
-        """What has been spent stays spent, up to all of the new count."""
-        spent = self._until_full_s() / self._cost_s
-        self._cost_s = self._period_s / count
-        self._full_at = _now() + min(spent, count) * self._cost_s
-
-    def _until_full_s(self) -> float:
-        return max(self._full_at - _now(), 0.0)
-
-
-class MessageRate:
-    """For a connection that is not trusted."""
-
-    __slots__ = ("_allowance", "_limits", "_unheard_s")
-
+class Rates:
     def __init__(self, limits: Settings) -> None:
         self._limits = limits
-        self._allowance = Allowance(limits.messages_per_s, 1)
-        self._unheard_s = 0.0
+        # By name
+        self.messages = RateLimiter(lambda: limits.messages_per_s)
+        self._chat = RateLimiter(lambda: limits.chat_per_minute, 60)
+        # By address
+        self.names = RateLimiter(lambda: limits.names_per_hour, 3600)
+        self.tournaments = RateLimiter(lambda: limits.tournaments_per_hour, 3600)
+        self.guesses = RateLimiter(lambda: limits.guesses_per_minute, 60)
+        self.lookups = RateLimiter(lambda: limits.lookups_per_address * _BURST_S, _BURST_S)
+        # For everyone together
+        self.all_lookups = RateLimiter(lambda: limits.lookups_per_s * _BURST_S, _BURST_S)
 
-    def may_send(self) -> bool:
-        if self._allowance.spend():
-            return True
-        self._unheard_s -= 1 / self._limits.messages_per_s
-        return self._unheard_s >= 0
-
-    def unheard_for(self, seconds: float) -> None:
-        """What it sent while we were not reading may then come in a burst."""
-        self._unheard_s = min(self._unheard_s + seconds, _MOST_UNHEARD_S)
-
-    def rest_s(self) -> float:
-        """How long to hold back a bot that moves as fast as we answer, lest it run out."""
-        return self._allowance.until_half_full_s()
-
-    def limits_changed(self) -> None:
-        self._allowance.set_count(self._limits.messages_per_s)
-
-
-class ChatRate:
-    __slots__ = ("_allowance", "_limits")
-
-    def __init__(self, limits: Settings) -> None:
-        self._limits = limits
-        self._allowance = Allowance(limits.chat_per_minute, 60)
-
-    def check(self, text: str) -> None:
+    def check_chat(self, player_id: str, text: str) -> None:
         """Raises `Refusal`."""
         most = self._limits.chat_chars
         if len(text) > most:
             raise over_limit("chat_chars", f"Keep chat to {most} characters a line.")
-        if not self._allowance.spend():
+        if not self._chat.spend(player_id):
             raise over_limit("chat_per_minute", "You are chatting too fast. Wait a moment.")
 
-    def limits_changed(self) -> None:
-        self._allowance.set_count(self._limits.chat_per_minute)
 
-
-def _now() -> float:
-    return asyncio.get_running_loop().time()
+def take_turn(limiter: RateLimiter, key: Hashable, cost: int) -> float:
+    """Returns how many seconds away the turn is. Its cost is borne by those who come after."""
+    wait_s = limiter.wait_s(key)
+    limiter.charge(key, cost)
+    return wait_s

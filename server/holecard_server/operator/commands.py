@@ -10,13 +10,16 @@ from holecard_protocol.framing import SERVER_LINE_BYTES
 from holecard_protocol.replies import Report
 from holecard_protocol.requests import Admin
 from holecard_protocol.text import clean, read_code
+from holecard_protocol.tournament import tournament_of
 from holecard_protocol.wire import encode
 from holecard_server.actor.context import Context
+from holecard_server.actor.mailbox import Mailbox
+from holecard_server.actor.store_tasks import turn_down
 from holecard_server.lobby.messages import Order
 from holecard_server.lobby.names import Names, matches
 from holecard_server.lobby.peers import Peers
 from holecard_server.net.bans import Bans
-from holecard_server.net.connection import Connection
+from holecard_server.net.connection import Connection, Sent
 from holecard_server.operator.lists import Lists
 from holecard_server.operator.moderation import Moderation
 from holecard_server.operator.status import Status
@@ -40,6 +43,7 @@ class Operator:
         status: Status,
     ) -> None:
         self._key = key
+        self._supervisor = context.supervisor
         self._journal = context.journal
         self._store = context.journal.store
         self._names = names
@@ -48,7 +52,22 @@ class Operator:
         self._lists = Lists(status, bans, peers)
         self._moderation = Moderation(context, bans, peers, status)
 
-    def check_key(self, connection: Connection, request: Admin) -> None:
+    async def run(self, mailbox: Mailbox[Sent]) -> None:
+        while True:
+            await mailbox.wait()
+            for sent in mailbox.take():
+                self._supervisor.start(self._serve(sent))
+
+    async def _serve(self, sent: Sent) -> None:
+        connection = sent.connection
+        assert isinstance(sent.request, Admin)
+        try:
+            self._check_key(connection, sent.request)
+            connection.answered(await self._obey(sent.request, connection.host))
+        except Exception as error:
+            turn_down(sent, error)
+
+    def _check_key(self, connection: Connection, request: Admin) -> None:
         connection.origin.check_guess("key")
         if not self._key or not matches(request.key, self._key):
             connection.origin.guessed_wrong("key")
@@ -56,7 +75,7 @@ class Operator:
             raise Refusal("bad_key", "That is not this server's operator key.")
         connection.heard()
 
-    async def obey(self, request: Admin, host: str) -> Report:
+    async def _obey(self, request: Admin, host: str) -> Report:
         outcome = "failed"
         try:
             if self._journal.available.is_set():
@@ -116,13 +135,19 @@ class Operator:
     async def _close(self, code: str) -> str:
         if not await self._store.find_table(code):
             raise Refusal("no_such_table", "There is no table or tournament with that code.")
-        if "-" in code:
-            whole = code.partition("-")[0]
+        if whole := tournament_of(code):
             raise Refusal(
                 "not_now", f"That is a tournament's table. To cancel it all, close {whole}."
             )
         census = await self._status.census(0, 0)
         await self._peers.order(Order("close", code))
+
+        async def is_closing() -> bool:
+            now = await self._status.census()
+            codes = [entry.listing.code for entry in now.entries if not entry.closing]
+            return code not in codes + [entry.listing.code for entry in now.tournament_entries]
+
+        await self._status.until_saved(is_closing, self._peers)
         if any(entry.listing.code == code for entry in census.tournament_entries):
             return "The tournament is cancelled."
         return "The table closes once its round is settled."
@@ -143,6 +168,5 @@ def _log(request: Admin, host: str, outcome: str) -> None:
         "for_s": request.for_s,
         "reason": clean(request.reason)[:_LOGGED_CHARS],
     }
-    command = "ban" if request.command == "ban_on_terms" else request.command
     given = {field: value for field, value in given.items() if value}
-    log.info("admin", command=command, **given, by=host, outcome=outcome)
+    log.info("admin", command=request.command, **given, by=host, outcome=outcome)

@@ -9,6 +9,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.options import QUOTES
 from holecard_protocol.requests import Admin
 from holecard_protocol.text import REASON_CHARS, clean, name_digest, name_key, player_name
+from holecard_protocol.tournament import tournament_of
 from holecard_server.actor.context import Context
 from holecard_server.lobby.messages import Order
 from holecard_server.lobby.peers import Peers
@@ -36,6 +37,12 @@ class Moderation:
         await self._peers.order(Order("eject", account.id, why))
         if not code:  # only their own node knows of a spectator
             return f"{account.name} has no seat, and is removed from any table that they watch."
+
+        async def has_gone() -> bool:
+            place = await self._status.table_of(account.id)
+            return not place or place not in (code, tournament_of(code))
+
+        await self._status.until_saved(has_gone, self._peers)
         return f"{account.name} is removed from {code}."
 
     async def mute(self, request: Admin) -> str:

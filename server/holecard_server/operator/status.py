@@ -1,20 +1,25 @@
 """How one server is doing, for `admin status`, the metrics and the other nodes."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
+
 from holecard_protocol import __version__
+from holecard_protocol.errors import Refusal
 from holecard_server.actor.context import Context
-from holecard_server.actor.mailbox import Recipient
-from holecard_server.lobby.messages import Census, FindPlayer, TakeCensus, ToLobby
-from holecard_server.lobby.peers import Page, Row
+from holecard_server.lobby.messages import Census, FindPlayer, TakeCensus
+from holecard_server.lobby.peers import Page, Peers, Row
 from holecard_server.net.connections import Connections
+
+_SAVE_S = 8.0
+_POLL_S = 0.02
+_NOT_SAVED = "That is not saved, so a restart would undo it. Try again once the server can save."
 
 
 class Status:
-    def __init__(
-        self, context: Context, connections: Connections, lobby: Recipient[ToLobby]
-    ) -> None:
+    def __init__(self, context: Context, connections: Connections) -> None:
         self._context = context
         self._connections = connections
-        self._lobby = lobby
+        self._lobby = context.lobby
         self._started_at = context.wall_clock()
 
     async def census(self, start: int = 0, stop: int | None = None) -> Census:
@@ -22,6 +27,16 @@ class Status:
 
     async def table_of(self, player_id: str) -> str:
         return await FindPlayer(player_id).ask(self._lobby)
+
+    async def until_saved(self, done: Callable[[], Awaitable[bool]], peers: Peers) -> None:
+        """Wait for an order to take effect. The lobby hears of a change only once it is saved."""
+        deadline = asyncio.get_running_loop().time() + _SAVE_S
+        while not await done():
+            in_time = asyncio.get_running_loop().time() < deadline
+            if not (in_time and self._context.journal.available.is_set()):
+                raise Refusal("unavailable", _NOT_SAVED)
+            await asyncio.sleep(_POLL_S)
+            await peers.catch_up()
 
     async def summary(self) -> Row:
         census = await self.census(0, 0)

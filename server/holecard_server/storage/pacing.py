@@ -8,8 +8,6 @@ step in flight, so waiting would gain it nothing however fast it plays.
 import asyncio
 from collections.abc import Callable, Iterable
 
-from holecard_server.telemetry.meters import Meters
-
 LONGEST_WAIT_S = 0.010
 BUSY_TABLES = 200  # from this many, the wait is the longest
 IN_PLAY_S = 0.25  # a table is in play if it has saved a step about this lately
@@ -24,23 +22,25 @@ class Pacing:
     and warm caches.
     """
 
-    def __init__(self, meters: Meters, block: Sleep | None = None) -> None:
-        self._meters = meters
+    def __init__(self, block: Sleep | None = None) -> None:
         self._block = block
         self._loop = asyncio.get_running_loop()
         self._not_before = 0.0
-        self._store_tasks = meters.store_tasks
+        self._awake = False
         self._in_play: set[str] = set()  # in this span of `IN_PLAY_S`
         self._span = 0
         self._were_in_play = 0  # in the span before
+
+    def stay_awake(self) -> None:
+        """Do not block in the next wait: a call on the store needs several turns of the loop."""
+        self._awake = True
 
     async def wait(self) -> None:
         """Returns when the next commit should start."""
         if self._not_before <= self._loop.time():
             return
-        signing_in = self._store_tasks != self._meters.store_tasks  # each takes several wake-ups
-        self._store_tasks = self._meters.store_tasks
-        if signing_in or not self._block:
+        if self._awake or not self._block:
+            self._awake = False
             await asyncio.sleep(self._not_before - self._loop.time())
             return
         await _turns(2)  # tables publish the last commit, and the loop sends it

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,7 +18,6 @@ from holecard_server.actor.context import Context
 from holecard_server.config.tables import check_table
 from holecard_server.engine.state import State
 from holecard_server.engine.table import RandomBytes
-from holecard_server.lobby.peers import Peers
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, entry_for
 from holecard_server.storage.interface import Account, Home
@@ -25,6 +25,8 @@ from holecard_server.storage.interface import Account, Home
 _QUICK = "quick-"
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that is read as another
 _GUESSES_PER_HIT = 10_000
+
+Create = Callable[[Entry, bytes], Awaitable[Home | None]]
 
 
 def request_key(creator: Account, request: r.Create | r.QuickJoin, context: Context) -> str:
@@ -70,12 +72,12 @@ def checked_name(asked_for: str, creator: str, what: str) -> str:
     return name
 
 
-async def register(state: State, tables_open: int, peers: Peers, context: Context) -> Home:
+async def register(state: State, tables_open: int, create: Create, random: RandomBytes) -> Home:
     """Save a new table under a free code, or find the one that its key has already made."""
-    state.view.id = context.random(12).hex()
+    state.view.id = random(12).hex()
     while True:
-        state.view.code = new_code(tables_open, context.random)
-        if home := await peers.create_table(entry_for(state), codec.save(state)):
+        state.view.code = new_code(tables_open, random)
+        if home := await create(entry_for(state), codec.save(state)):
             return home
 
 

@@ -1,4 +1,4 @@
-"""One step of a table, with no waiting: messages go in, and one `Result` comes out."""
+"""One step of a table, with no waiting: each message changes the game, and adds to the result."""
 
 from holecard_protocol import events as e
 from holecard_protocol import requests as r
@@ -7,24 +7,20 @@ from holecard_protocol.replies import Chat, Left, Notice, Ok, Reply, Snapshot, S
 from holecard_protocol.table import Shoe
 from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
-from holecard_server.actor.outbox import Outbox, People
+from holecard_server.actor.messages import Arrived, Asking, Close, Eject, LimitsChanged, Tick
+from holecard_server.actor.outbox import Outbox, person_of
+from holecard_server.actor.result import Result
 from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.table import Person, Table
 from holecard_server.engine.tournament import flow as tournament
-from holecard_server.net.connection import DISPLACED, Connection, Dropped, Sent, not_at_table
+from holecard_server.net.connection import Connection, Dropped, Sent, not_at_table
 from holecard_server.table import house_tables
 from holecard_server.table.messages import (
-    Arrived,
-    Close,
     CloseIfEmpty,
     Edit,
-    Eject,
-    FromTable,
     GiveUpSeat,
-    LimitsChanged,
+    ReportProgress,
     SatDown,
-    Stop,
-    Tick,
     ToTable,
     Withdraw,
 )
@@ -39,7 +35,6 @@ FAREWELLS = {
 }
 _CALLED_AWAY = Left("left", "Your tournament's table is ready.")
 
-FAULT = Refusal("server_fault", "The server failed to do that. Nothing has changed.")
 _RESTORED = Notice("fault", "The table hit a fault, and has gone back to its last saved state.")
 _ABANDONED = Notice("fault", "The table hit a fault again, and must close. Open bets go back.")
 
@@ -50,74 +45,33 @@ _RELISTS = frozenset({
 _RELISTS_IF_LISTED = _RELISTS | {e.BettingOpened, e.Dealt}
 
 
-class Result:
-    """All that a step did. Nothing in it has any effect until the actor has saved it."""
-
-    # Most steps are one move, and leave these as they are.
+class TableResult(Result):
     shoes: tuple[Shoe, ...] = ()  # retired, to be kept
     came_or_went: tuple[Connection, ...] = ()
-    answered: tuple[Connection, ...] = ()  # those that were waiting on a request
-    for_lobby: tuple[FromTable, ...] = ()
-    refusals: tuple[Refusal, ...] = ()
+    moves_sent_at: tuple[float, ...] = ()
     rounds = 0
-    relisted = False  # the lobby must hear of it
-    stop = False
-    fault: Exception | None = None  # the table in memory can no longer be trusted
-    unread: tuple[ToTable, ...] = ()  # the messages after a stop or a fault
-
-    def __init__(self, people: People) -> None:
-        self.facts = b""
-        self.outbox = Outbox(people)
-        self.moves_sent_at: list[float] = []
+    must_report = False  # to its tournament
 
 
-def play(table: Table, people: People, messages: list[ToTable]) -> Result:
-    result = Result(people)
-    for index, message in enumerate(messages):
-        try:
-            _read(table, result, message)
-        except Exception as error:
-            result.fault = error
-            if isinstance(message, Sent | Arrived):
-                _reply(result, message, FAULT.reply(message.request_id))
-        if result.stop or result.fault:
-            result.unread = tuple(messages[index + 1 :])
-            break
-    return result
-
-
-def recover(table: Table, people: People, broken: Table, *, again: bool) -> Result:
+def recover(table: Table, result: TableResult, broken: Table, *, again: bool) -> None:
     """`table` is what was last saved of `broken`. A table that has failed `again` is closed."""
+    people = list(result.outbox.people.values())
     table.pledges = broken.pledges
-    table.waiting = [person for person in broken.waiting if person in people.values()]
-    for person in people.values():
+    table.waiting = [person for person in broken.waiting if person in people]
+    for person in people:
         seating.vouch_for(table, person)
-    result = Result(people)
-    result.relisted = True
     result.outbox.tell_all(encode(_ABANDONED if again else _RESTORED))
     if again or table.view.phase == "closed":
         hosting.abandon(table)
         _advance(table, result)
-        _dismiss(result, list(people.values()), "closed")
-    return result
+        _dismiss(result, people, "closed")
 
 
-def give_up(people: People, unsaved: Result | None) -> Result:
-    """Send everyone back to the lobby, without a look at the table."""
-    result = Result(people)
-    if unsaved:
-        result.came_or_went = unsaved.came_or_went
-        result.answered = unsaved.answered
-        result.for_lobby = tuple(m for m in unsaved.for_lobby if isinstance(m, Arrived))
-    _dismiss(result, list(people.values()), "closed")
-    return result
+def watching(table: Table, outbox: Outbox) -> int:
+    return sum(not seating.is_seated(table, person) for person in outbox.people.values())
 
 
-def watching(table: Table, people: People) -> int:
-    return sum(not seating.is_seated(table, person) for person in people.values())
-
-
-def _read(table: Table, result: Result, message: ToTable) -> None:
+def read(table: Table, result: TableResult, message: ToTable) -> None:
     if type(message) is Sent or type(message) is Arrived:
         _answer(table, result, message)
     elif isinstance(message, Tick):
@@ -126,7 +80,7 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
         result.relisted |= table.is_stalled()
     elif isinstance(message, Dropped):
         if person := result.outbox.people.get(message.connection):
-            _remove(result, message.connection)
+            _remove(result, person.id)
             seating.drop(table, person)
             _advance(table, result)
     elif isinstance(message, Close):
@@ -148,27 +102,26 @@ def _read(table: Table, result: Result, message: ToTable) -> None:
     elif isinstance(message, Eject):
         _unseat(table, result, message.player_id, Left("kicked", message.why))
     elif isinstance(message, GiveUpSeat):
-        connection = result.outbox.connection_of(message.player_id)
+        connection = result.outbox.connections.get(message.player_id)
         gone = connection is None or connection.closed  # else they have come back here since
         if gone and not table.view.tournament:  # whose seat outranks any other
             _unseat(table, result, message.player_id, Left("left", FAREWELLS["left"]))
     elif isinstance(message, Withdraw):
         tournament.withdraw(table, message.person)
         _advance(table, result)
-    elif isinstance(message, Stop):
-        result.stop = True
+    elif isinstance(message, ReportProgress):
+        result.must_report = True
     while table.dismissed:
         person, reason = table.dismissed.pop(0)
         _dismiss(result, [person], reason)
     if table.view.phase == "closed":
         if table.view.closing == house_tables.CHANGED:
-            for connection in list(result.outbox.people):
-                result.outbox.tell(connection, _reopened(table))
-                _remove(result, connection)
+            for player_id in list(result.outbox.connections):
+                _remove(result, player_id, _reopened(table))
         _dismiss(result, list(result.outbox.people.values()), "closed")
 
 
-def _advance(table: Table, result: Result) -> None:
+def _advance(table: Table, result: TableResult) -> None:
     """Play on, and encode each new fact once, for the journal and for every connection."""
     flow.advance(table)
     relists = _RELISTS_IF_LISTED if table.view.settings.listed else _RELISTS
@@ -182,6 +135,7 @@ def _advance(table: Table, result: Result) -> None:
                 result.relisted = True
             elif type(fact) is e.Settled:
                 result.rounds += 1
+                result.progressed = True
     table.facts.clear()
     result.facts += saved
     if shown:
@@ -194,7 +148,7 @@ def _advance(table: Table, result: Result) -> None:
 # Requests
 
 
-def _answer(table: Table, result: Result, message: Sent | Arrived) -> None:
+def _answer(table: Table, result: TableResult, message: Asking) -> None:
     try:
         if isinstance(message, Sent):
             reply = _obey(table, result, message)
@@ -211,18 +165,12 @@ def _answer(table: Table, result: Result, message: Sent | Arrived) -> None:
             message.passed_over |= {table.view.code}
             result.for_lobby += (message,)
             return
-        result.refusals += (refusal,)
-        reply = refusal.reply(message.request_id)
-    _reply(result, message, reply)
+        result.refuse(message, refusal)
+    else:
+        result.answer(message, reply)
 
 
-def _reply(result: Result, message: Sent | Arrived, reply: Reply) -> None:
-    result.outbox.tell(message.connection, reply)
-    if type(message) is Arrived or type(message.request) is r.Leave:
-        result.answered += (message.connection,)
-
-
-def _obey(table: Table, result: Result, sent: Sent) -> Reply:
+def _obey(table: Table, result: TableResult, sent: Sent) -> Reply:
     request = sent.request
     people = result.outbox.people
     person = people.get(sent.connection)
@@ -230,7 +178,7 @@ def _obey(table: Table, result: Result, sent: Sent) -> Reply:
         raise not_at_table()
     if type(request) is r.Move or type(request) is r.Bet:
         flow.play(table, person, request)
-        result.moves_sent_at.append(sent.at_s)
+        result.moves_sent_at += (sent.at_s,)
     elif isinstance(request, r.Say):
         result.outbox.tell_all(encode(_chat(table, person, clean(request.text))))
     elif isinstance(request, r.ListStandings):
@@ -240,7 +188,7 @@ def _obey(table: Table, result: Result, sent: Sent) -> Reply:
     elif isinstance(request, r.Leave):
         seating.leave(table, person, "left")
         _advance(table, result)
-        _remove(result, sent.connection)
+        _remove(result, person.id)
         return Left("left", FAREWELLS["left"], id=request.id)
     elif isinstance(request, r.HostRequest):
         hosting.obey(table, person, request, list(people.values()))
@@ -261,13 +209,12 @@ def _chat(table: Table, person: Person, text: str) -> Chat:
 # Coming and going
 
 
-def _let_in(table: Table, result: Result, arrived: Arrived) -> Reply:
+def _let_in(table: Table, result: TableResult, arrived: Arrived) -> Reply:
     connection = arrived.connection
     request = arrived.request
-    assert connection.account is not None
-    person = Person(connection.account.id, connection.account.name)
+    person = person_of(connection)
     seated = seating.is_seated(table, person)
-    older = result.outbox.connection_of(person.id)
+    older = result.outbox.connections.get(person.id)
     if request is None and (not seated or table.view.phase == "closed"):
         reason = "kicked" if person.id in table.state.kicked else "expired"
         return Left(reason, FAREWELLS[reason])
@@ -276,46 +223,41 @@ def _let_in(table: Table, result: Result, arrived: Arrived) -> Reply:
     if isinstance(request, r.Join) and request.watch and not seated:
         seating.admit(table, person)
         exempt = older or arrived.entrant
-        if not exempt and watching(table, result.outbox.people) >= table.limits.spectators:
+        if not exempt and watching(table, result.outbox) >= table.limits.spectators:
             raise over_limit("spectators", "That table has no room for more spectators.")
     else:
         seating.sit(table, person)
     _advance(table, result)
     if seating.is_seated(table, person) or person in table.waiting:
         result.for_lobby += (SatDown(connection, table.view.code),)
-    if older and older is not connection:
-        _remove(result, older)
-        older.hang_up(DISPLACED)
-    result.outbox.add(connection, person)
+    result.outbox.add(connection)
     result.came_or_went += (connection,)
     left_s = [table.time_left_s(seat) if seat else None for seat in table.view.seats]
     return Snapshot(table.view, left_s, person in table.waiting, id=arrived.request_id)
 
 
-def _unseat(table: Table, result: Result, player_id: str, farewell: Left) -> None:
+def _unseat(table: Table, result: TableResult, player_id: str, farewell: Left) -> None:
     if table.view.phase == "closed":
         return
-    connection = result.outbox.connection_of(player_id)
+    connection = result.outbox.connections.get(player_id)
     person = result.outbox.people[connection] if connection else Person(player_id, "")
     seating.leave(table, person, farewell.reason)
     _advance(table, result)
-    if connection:
-        result.outbox.tell(connection, farewell)
-        _remove(result, connection)
+    _remove(result, player_id, farewell)
 
 
-def _dismiss(result: Result, people: list[Person], reason: str) -> None:
+def _dismiss(result: TableResult, people: list[Person], reason: str) -> None:
     for person in people:
-        if connection := result.outbox.connection_of(person.id):
-            result.outbox.tell(connection, Left(reason, FAREWELLS[reason]))
-            _remove(result, connection)
+        _remove(result, person.id, Left(reason, FAREWELLS[reason]))
 
 
 def _reopened(table: Table) -> Left:
     return Left("closed", f"The table has new settings. Its code is still {table.view.code}.")
 
 
-def _remove(result: Result, connection: Connection) -> None:
-    result.outbox.remove(connection)
-    result.came_or_went += (connection,)
-    result.relisted = True
+def _remove(result: TableResult, player_id: str, farewell: Left | None = None) -> None:
+    if connection := result.outbox.remove(player_id):
+        result.came_or_went += (connection,)
+        result.relisted = True
+        if farewell:
+            result.outbox.tell(connection, farewell)

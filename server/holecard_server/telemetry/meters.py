@@ -21,11 +21,8 @@ class Timings:
 class Meters:
     def __init__(self) -> None:
         self.rounds = 0
-        self.table_faults = 0
-        self.tournament_faults = 0
+        self.faults: Counter[str] = Counter()  # by kind of actor
         self.tournaments_ended: Counter[str] = Counter()  # by phase
-        self.store_tasks = 0  # that the lobby has started
-        self.tables = 0  # that the lobby knows of, on other nodes too
         self.move_s = Timings()
         self.commit_s = Timings()
         self.loop_lag_s = Timings()

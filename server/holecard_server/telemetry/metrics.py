@@ -47,10 +47,10 @@ class _Holecard(Collector):
             yield GaugeMetricFamily(f"holecard_{name}", meaning, value)
         yield CounterMetricFamily("holecard_rounds", "Rounds settled.", meters.rounds)
         yield CounterMetricFamily(
-            "holecard_table_faults", "Steps that raised.", meters.table_faults
+            "holecard_table_faults", "Steps that raised.", meters.faults["table"]
         )
         yield CounterMetricFamily(
-            "holecard_tournament_faults", "Steps that raised.", meters.tournament_faults
+            "holecard_tournament_faults", "Steps that raised.", meters.faults["tournament"]
         )
         ended = CounterMetricFamily("holecard_tournaments_ended", "By how.", labels=["phase"])
         for phase in ("finished", "cancelled"):

@@ -1,5 +1,6 @@
-"""A tournament: an actor over rules that are pure, like the engine's. Start with `actor`.
+"""Tournaments. Start with `actor`.
 
-The pure part is `state`, `rules`, `draw` and `reports`. Its tables are table actors on the same
-node, whose game differs as `engine.tournament` says.
+The pure part is `state`, `rules`, `draw` and `reports`. `registry`, `requests`, `lookup` and
+`results_chat` are for the lobby to call. A tournament's tables are table actors on the same node,
+whose game differs as `engine.tournament` says.
 """

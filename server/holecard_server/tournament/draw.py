@@ -5,7 +5,7 @@ from collections.abc import Container
 
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.table import MAX_SEATS, Player, Stakes, TableSettings
-from holecard_protocol.tournament import Rank, TournamentSettings, TournamentTable
+from holecard_protocol.tournament import Rank, TournamentSettings, TournamentTable, table_code
 from holecard_protocol.view import Seat, new_view
 from holecard_server.engine.state import State as TableState
 from holecard_server.engine.table import RandomBytes
@@ -35,8 +35,7 @@ def draw(state: State, random: RandomBytes) -> list[DrawnTable]:
         seated = members[index::count]
         standing = TournamentTable(
             code=state.code,
-            # No other code has a hyphen, so this one is free for as long as the tournament's is.
-            table=f"{state.code}-{state.tables_drawn + index + 1}",
+            table=table_code(state.code, state.tables_drawn + index + 1),
             stage=state.stage,
             number=index + 1,
             tables=count,

@@ -2,74 +2,71 @@
 
 import asyncio
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from holecard_protocol import replies
 from holecard_protocol import requests as r
-from holecard_protocol.errors import Refusal
 from holecard_protocol.tournament import TournamentListing, TournamentTable
 from holecard_server.actor.context import Context
-from holecard_server.lobby.messages import TablesLoaded, TournamentFound
-from holecard_server.lobby.peers import Peers
-from holecard_server.net.connection import Sent
 from holecard_server.storage import codec
-from holecard_server.storage.interface import Home
+from holecard_server.storage.interface import Home, SavedTable
 from holecard_server.table import opening
 from holecard_server.tournament import reports, saving
-from holecard_server.tournament.messages import RunTables
 from holecard_server.tournament.saving import Results
 from holecard_server.tournament.state import State
 
 _AS_IF_TABLES = 100  # a tournament keeps its code as long as its results, so its code is longer
 
 
+class Found(NamedTuple):
+    """The store's answer about a tournament that was not running here, or is new."""
+
+    code: str
+    home: Home | None = None
+    saved: SavedTable | None = None  # only to be read, if its home is another node
+    results: Results | None = None  # if it has ended
+
+    @property
+    def node(self) -> str | None:
+        """The address of the other node that has it."""
+        return self.home.node if self.home else None
+
+
 class Lookup:
-    def __init__(self, context: Context, peers: Peers) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
         self._store = context.journal.store
-        self._peers = peers
         # Each reading of results is one short statement. With one at a time, commits never queue
         # behind a crowd of them.
         self._reading = asyncio.Lock()
 
-    async def find(self, code: str, sent: Sent | None = None) -> TournamentFound:
+    async def find(self, code: str) -> Found:
         """A tournament that does not run here: it is ours to start, elsewhere, ended or unknown."""
         home = await self._store.find_table(code) if _is_plausible(code) else None
-        return await self._found(code, sent, home)
+        return await self._found(code, home)
 
-    async def open(self, state: State, sent: Sent, tables_open: int) -> TournamentFound:
+    async def open(self, state: State, tables_open: int) -> Found:
         """Save a new one under a free code, or find the one that its key has already made."""
-        if older := await self._peers.older_nodes():
-            raise Refusal(
-                "not_now", f"Tournaments cannot open until the node {older[0]} has been upgraded."
-            )
         state.id = self._context.random(12).hex()
         while True:
             state.code = opening.new_code(max(tables_open, _AS_IF_TABLES), self._context.random)
             entry = reports.entry(state)
             if home := await self._store.create_table(entry, saving.checkpoint(state)):
-                return await self._found(home.code, sent, home)
+                return await self._found(home.code, home)
 
-    async def _found(self, code: str, sent: Sent | None, home: Home | None) -> TournamentFound:
+    async def _found(self, code: str, home: Home | None) -> Found:
         saved = None
         if home:
             saved = await (self._store.peek(home.id) if home.node else self._store.load(home.id))
         if home and saved and codec.is_tournament(saved.checkpoint):
-            return TournamentFound(code, sent, home, saved)
+            return Found(code, home, saved)
         if home and not saved and await self._store.find_table(code):  # it has just moved
-            return await self.find(code, sent)
-        return TournamentFound(code, sent, results=await self.results(code))
+            return await self.find(code)
+        return Found(code, results=await self._results(code))
 
-    async def tables(self, wanted: RunTables) -> TablesLoaded:
-        saved = await self._store.load_drawn(list(wanted.ids.values()))
-        loaded = {table.id for table in saved}
-        missing = [code for code, table_id in wanted.ids.items() if table_id not in loaded]
-        # One that we cannot load is not lost if it has only gone to another node.
-        lost = [code for code in missing if not await self._store.find_table(code)]
-        return TablesLoaded(wanted.code, saved, lost)
-
-    async def results(self, code: str) -> Results | None:
+    async def _results(self, code: str) -> Results | None:
         async with self._reading:
             body = await self._store.results(code) if _is_plausible(code) else None
         return saving.read_results(body) if body else None
@@ -87,7 +84,7 @@ class Lookup:
 
 
 def answer_from_store(
-    found: TournamentFound,
+    found: Found,
     request: reports.Reading,
     player_id: str,
     live: Mapping[str, TournamentTable],

@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from holecard_protocol.replies import Ok
+from holecard_server.actor.outbox import person_of
 from holecard_server.net.connection import Connection, Sent, not_at_table
-from holecard_server.tournament.step import chat_line, person_of
+from holecard_server.tournament.step import chat_line
 
 RESULTS_CHAT_S = 1800.0
 

@@ -1,7 +1,7 @@
-"""One step of a tournament, with no waiting: messages go in, and one `Result` comes out."""
+"""One step of a tournament, with no waiting: each message changes it, and adds to the result."""
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Set
 
 from msgspec.structs import replace
 
@@ -12,16 +12,19 @@ from holecard_protocol.replies import Reply
 from holecard_protocol.text import clean
 from holecard_protocol.tournament import TournamentTable
 from holecard_protocol.wire import encode
+from holecard_server.actor.messages import Close, Eject, Tick
+from holecard_server.actor.outbox import Outbox, person_of
+from holecard_server.actor.result import Result
 from holecard_server.config.settings import Settings
 from holecard_server.engine.state import State as TableState
 from holecard_server.engine.table import Person
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Progress
-from holecard_server.table.messages import Close, Eject
+from holecard_server.table.messages import TableClosed, Withdraw
 from holecard_server.tournament import draw, reports
 from holecard_server.tournament import messages as m
 from holecard_server.tournament.rules import Tournament, has_ended, in_another, not_entered
-from holecard_server.tournament.state import Fact, StageBegan
+from holecard_server.tournament.state import StageBegan
 
 HOST_GONE_S = 30.0
 _WAITING_ROOM_S = 1.0  # between updates, which would else grow as the square of the entrants
@@ -32,35 +35,10 @@ ENTRIES = (r.Enter, r.CreateTournament, r.Rematch)
 _REMOVED = replies.Notice("removed", "The host has removed you from the tournament.")
 
 
-class Result:
-    """All that a step did. Nothing in it has any effect until the actor has saved it."""
-
-    def __init__(self) -> None:
-        self.facts: list[Fact] = []
-        self.tables: list[TableState] = []  # newly drawn, to be saved with the facts
-        self.lines: dict[Connection, list[bytes]] = {}  # each one's go out in one write
-        self.answered: list[Connection] = []
-        self.refusals: list[Refusal] = []
-        self.for_lobby: list[m.FromTournament] = []
-        self.relisted = False
-
-    def tell(self, connections: Iterable[Connection], reply: Reply) -> None:
-        line = encode(reply)
-        for connection in connections:
-            self.lines.setdefault(connection, []).append(line)
-
-    def answer(self, sent: Sent, reply: Reply) -> None:
-        self.tell([sent.connection], replace(reply, id=sent.request_id))
-        self.answered.append(sent.connection)
-
-    def refuse(self, sent: Sent, refusal: Refusal) -> None:
-        self.refusals.append(refusal)
-        self.answer(sent, refusal.reply())
-
-
-def person_of(connection: Connection) -> Person:
-    assert connection.account is not None
-    return Person(connection.account.id, connection.account.name)
+class TournamentResult(Result):
+    tables: tuple[TableState, ...] = ()  # newly drawn, to be saved with the facts
+    released: Set[str] = frozenset()  # players who may now enter another
+    summoned: tuple[Connection, ...] = ()  # back to their tables
 
 
 def chat_line(person: Person, text: str, code: str) -> replies.Chat:
@@ -72,11 +50,16 @@ def chat_line(person: Person, text: str, code: str) -> replies.Chat:
 class Director:
     """Runs a tournament's rules, with what is not saved: who is connected, and the clocks."""
 
-    def __init__(self, tournament: Tournament, limits: Settings, now_s: float) -> None:
+    def __init__(
+        self, tournament: Tournament, limits: Settings, outbox: Outbox, now_s: float
+    ) -> None:
         self._tournament = tournament
         self._limits = limits
+        self._outbox = outbox
+        self._followers = outbox.connections  # the entrants who are connected, by player
         self.state = tournament.state
-        self.followers: dict[str, Connection] = {}  # by player
+        self.taken: Set[str] = frozenset()  # who ask to enter, but another tournament holds them
+        self._announced: tuple[object, ...] = self._stage()
         self._live: dict[str, TournamentTable] = {}  # the latest from this stage's tables
         self._now_s = now_s
         self._break_ends_s = now_s + self.state.settings.break_s
@@ -85,62 +68,49 @@ class Director:
         self._room_changed = False
         self._room_shown_s = -math.inf
 
-    def play(
-        self, messages: list[m.ToTournament], now_s: float, taken: Container[str] = ()
-    ) -> Result:
-        """`taken` has those who ask to enter, but whom another tournament holds."""
-        state = self.state
-        result = Result()
-        self._pass_time(now_s)
-        before = (state.phase, state.stage, bool(state.tables))
-        for message in messages:
-            self._read(result, message, taken)
-        result.facts = self._tournament.take_facts()
-        if any(isinstance(fact, StageBegan) for fact in result.facts):
-            self._break_ends_s = now_s + (state.settings.break_s if state.stage > 1 else 0)
-        self._mind_clocks(result)
-        result.facts += self._tournament.take_facts()
-        result.relisted |= bool(result.facts)
-        if (state.phase, state.stage, bool(state.tables)) != before:
-            self._announce(result, self.followers)
-        elif state.phase == "open":
-            self._show_room(result)
-        return result
+    def start_afresh(self) -> None:
+        """After a fault, when the state has gone back to what was saved."""
+        self._announced = ()
+        for player_id in self._followers.keys() - self.state.members.keys():
+            self._outbox.remove(player_id)
 
     def wake_s(self) -> float:
         """When it next needs a step, even with no message."""
         if self.state.phase == "playing":
             return math.inf if self.state.tables else self._break_ends_s
-        if not self.followers:
+        if not self._followers:
             return self._anyone_seen_s + self._limits.empty_table_s
         room_s = self._room_shown_s + _WAITING_ROOM_S if self._room_changed else math.inf
-        host_s = math.inf if self.state.host in self.followers else self._host_seen_s + HOST_GONE_S
+        host_s = math.inf if self.state.host in self._followers else self._host_seen_s + HOST_GONE_S
         return min(room_s, host_s)
 
-    def tables_to_run(self) -> m.RunTables:
-        playing = {c: t.id for c, t in self.state.tables.items() if not t.standing.finished}
-        return m.RunTables(self.state.code, playing)
+    def read(self, result: TournamentResult, message: m.ToTournament) -> None:
+        self._read(result, message)
+        facts = self._tournament.take_facts()
+        if any(isinstance(fact, StageBegan) for fact in facts):
+            break_s = self.state.settings.break_s if self.state.stage > 1 else 0
+            self._break_ends_s = self._now_s + break_s
+        if facts:
+            result.facts += b"".join(map(encode, facts))
+            result.relisted = result.progressed = self._room_changed = True
 
-    def _read(self, result: Result, message: m.ToTournament, taken: Container[str]) -> None:
+    def _read(self, result: TournamentResult, message: m.ToTournament) -> None:
         match message:
             case Sent():
-                self._answer(result, message, taken)
-            case m.Reserved(sent, tables):
-                result.for_lobby.append(m.Unreserve(self.state.code))
-                self._answer(result, sent, taken, tables)
+                self._answer(result, message)
+            case Tick():
+                self._mind_clocks(result)
             case m.Follows(connection):
                 person = person_of(connection)
                 if self._is_entrant(person):
                     self._tournament.come_back(person)
-                    self.followers[person.id] = connection
-                    self._announce(result, {person.id: connection})
-            case Dropped(connection):
-                player_id = person_of(connection).id
-                if self.followers.get(player_id) is connection:
-                    del self.followers[player_id]
+                    self._outbox.add(connection)
+                    self._announce([connection])
+            case Dropped(connection) if connection in self._outbox.people:
+                self._outbox.remove(person_of(connection).id)
             case Progress():
                 self._take_progress(result, message)
-            case m.TableLost(code) if code in self.state.tables and not self.state.has_ended:
+            case TableClosed(code) if code in self.state.tables and not self.state.has_ended:
                 self._tournament.take_result(self._live.get(code, self.state.tables[code].standing))
             case Eject(player_id, why) if not self.state.has_ended:
                 self._eject(result, player_id, why)
@@ -149,7 +119,7 @@ class Director:
 
     # Tables
 
-    def _take_progress(self, result: Result, progress: Progress) -> None:
+    def _take_progress(self, result: TournamentResult, progress: Progress) -> None:
         """A table reports again after any crash, until it is closed. So nothing here is lost."""
         standing = progress.standing
         table = self.state.tables.get(standing.table)
@@ -159,30 +129,29 @@ class Director:
                 member = self.state.members[table.players[rank.seat]]
                 if member.withdrawn and not rank.withdrawn:
                     person = Person(member.id, member.name)
-                    result.for_lobby.append(m.WithdrawFrom(standing.table, person))
+                    result.post(standing.table, Withdraw(person))
             return
         if not self.state.has_ended:
             self._tournament.take_result(standing, progress.absent)
-        result.for_lobby.append(m.CloseTable(standing.table))
+        result.post(standing.table, Close())
 
     # Clocks
 
-    def _pass_time(self, now_s: float) -> None:
+    def pass_time(self, now_s: float) -> None:
         self._now_s = now_s
-        if self.followers:
+        if self._followers:
             self._anyone_seen_s = now_s
-        if self.state.host in self.followers:
+        if self.state.host in self._followers:
             self._host_seen_s = now_s
 
-    def _mind_clocks(self, result: Result) -> None:
+    def _mind_clocks(self, result: TournamentResult) -> None:
         state = self.state
         now_s = self._now_s
-        self._pass_time(now_s)  # for those who came in this step
+        self.pass_time(now_s)  # for those who came in this step
         if state.phase == "playing" and not state.tables and now_s >= self._break_ends_s:
             self._live.clear()
             drawn = self._tournament.draw()
-            result.tables = [draw.first_state(state, table, self.followers) for table in drawn]
-            result.for_lobby.append(self.tables_to_run())
+            result.tables = tuple(draw.first_state(state, t, self._followers) for t in drawn)
         elif state.phase != "open":
             return
         elif now_s >= self._anyone_seen_s + self._limits.empty_table_s:
@@ -191,20 +160,18 @@ class Director:
             self._tournament.hand_over(successor)
 
     def _longest_here(self) -> str | None:
-        return next((player for player in self.state.members if player in self.followers), None)
+        return next((player for player in self.state.members if player in self._followers), None)
 
     # Requests
 
-    def _answer(self, result: Result, sent: Sent, taken: Container[str], reserved: int = 0) -> None:
+    def _answer(self, result: TournamentResult, sent: Sent) -> None:
         try:
-            if reply := self._obey(result, sent, taken, reserved):
-                result.answer(sent, reply)
+            if reply := self._obey(result, sent):
+                result.answer(sent, replace(reply, id=sent.request_id))
         except Refusal as refusal:
             result.refuse(sent, refusal)
 
-    def _obey(
-        self, result: Result, sent: Sent, taken: Container[str], reserved: int
-    ) -> Reply | None:
+    def _obey(self, result: TournamentResult, sent: Sent) -> Reply | None:
         """None if the answer must wait for the lobby."""
         request = sent.request
         person = person_of(sent.connection)
@@ -215,7 +182,7 @@ class Director:
         if self.state.has_ended:
             raise has_ended()
         if isinstance(request, ENTRIES):
-            if person.id in taken:
+            if person.id in self.taken:
                 raise in_another()
             self._tournament.enter(person, self._limits.entrants)
             self._take_back(result, sent.connection)
@@ -225,50 +192,62 @@ class Director:
         match request:
             case r.StartTournament() if self.state.phase == "open" or person.id != self.state.host:
                 needed = self._tournament.check_start(person)
-                if needed > reserved:  # an entry may have come since the lobby was asked
-                    result.for_lobby.append(m.Reserve(self.state.code, sent, needed))
+                # An entry may have come since the lobby was asked.
+                if not (isinstance(sent, m.Reserved) and sent.tables >= needed):
+                    result.for_lobby += (m.Reserve(self.state.code, sent, needed),)
                     return None
                 self._tournament.start(person)
             case r.CancelTournament():
                 self._tournament.cancel(person)
             case r.RemoveEntrant(name):
-                if removed := self.followers.pop(self._tournament.remove(person, name).id, None):
-                    result.tell([removed], _REMOVED)
+                if removed := self._outbox.remove(self._tournament.remove(person, name).id):
+                    self._outbox.tell(removed, _REMOVED)
             case r.Withdraw():
                 self._withdraw(result, person)
             case r.SitOut(out=False):
                 self._tournament.come_back(person)
                 self._take_back(result, sent.connection)
             case r.Say(text):
-                result.tell(self.followers.values(), chat_line(person, text, self.state.code))
+                self._outbox.tell_all(encode(chat_line(person, text, self.state.code)))
         return replies.Ok()
 
     def _is_entrant(self, person: Person) -> bool:
         return person.id in self.state.members and not self.state.members[person.id].gone
 
-    def _take_back(self, result: Result, connection: Connection) -> None:
+    def _take_back(self, result: TournamentResult, connection: Connection) -> None:
         member = self.state.members[person_of(connection).id]
         if not connection.closed:  # or its `Dropped` may have come and gone
-            self.followers[member.id] = connection
+            self._outbox.add(connection)
         if member.table and not member.withdrawn:
-            result.for_lobby.append(m.SendBack(connection, member.table))
+            result.summoned += (connection,)
 
-    def _withdraw(self, result: Result, person: Person) -> None:
+    def _withdraw(self, result: TournamentResult, person: Person) -> None:
         table = self.state.members[person.id].table
-        self.followers.pop(person.id, None)
+        self._outbox.remove(person.id)
         self._tournament.withdraw(person, self._longest_here())
         if table:
-            result.for_lobby.append(m.WithdrawFrom(table, person))
+            result.post(table, Withdraw(person))
 
-    def _eject(self, result: Result, player_id: str, why: str) -> None:
+    def _eject(self, result: TournamentResult, player_id: str, why: str) -> None:
         member = self.state.members.get(player_id)
         if member is None or member.gone:
             return
-        if connection := self.followers.get(player_id):
-            result.tell([connection], replies.Notice("removed", why))
+        if connection := self._followers.get(player_id):
+            self._outbox.tell(connection, replies.Notice("removed", why))
         self._withdraw(result, Person(member.id, member.name))
 
     # What is shown
+
+    def show(self) -> None:
+        """At the end of a step, tell the entrants what has changed."""
+        if self._stage() != self._announced:
+            self._announced = self._stage()
+            self._announce(self._followers.values())
+        elif self.state.phase == "open":
+            self._show_room()
+
+    def _stage(self) -> tuple[object, ...]:
+        return self.state.phase, self.state.stage, bool(self.state.tables)
 
     def _page(self, player_id: str, offset: int = 0) -> replies.Tournament:
         state = self.state
@@ -277,16 +256,16 @@ class Director:
         you = reports.you(state, player_id)
         return replace(reports.page(state, offset), you=you, break_left_s=left_s)
 
-    def _announce(self, result: Result, followers: dict[str, Connection]) -> None:
+    def _announce(self, connections: Iterable[Connection]) -> None:
         page = self._page("")
-        for player_id, connection in followers.items():
-            result.tell([connection], replace(page, you=reports.you(self.state, player_id)))
+        for connection in connections:
+            you = reports.you(self.state, person_of(connection).id)
+            self._outbox.tell(connection, replace(page, you=you))
 
-    def _show_room(self, result: Result) -> None:
-        self._room_changed |= bool(result.facts)
+    def _show_room(self) -> None:
         if self._room_changed and self._now_s >= self._room_shown_s + _WAITING_ROOM_S:
             self._room_changed = False
             self._room_shown_s = self._now_s
             page = reports.page(self.state)
             room = replies.WaitingRoom(page.code, page.total, page.entrants, page.host)
-            result.tell(self.followers.values(), room)
+            self._outbox.tell_all(encode(room))

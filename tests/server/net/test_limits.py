@@ -261,6 +261,10 @@ async def test_chat_per_minute_refuses_chat_but_not_play(world):
         await ana.say("hello")
     with over("chat_per_minute"):
         await ana.say("hello")
+    ana.link.cut()
+    await world.wait(1)
+    with over("chat_per_minute"):  # a new connection brings no new allowance
+        await ana.say("hello")
     await ben.say("hush")
     await play_round(world, [ana, ben])
     await world.wait(10)

@@ -300,3 +300,23 @@ async def test_a_page_is_made_of_its_own_rows_alone(world, command):
     assert [row["name"][:2] for page in pages for row in page["rows"]] == [
         f"p{n}" for n in range(5)
     ]
+
+
+@pytest.mark.parametrize("command", ["close", "kick"])
+@pytest.mark.parametrize("place", ["table", "tournament"])
+@simulated
+async def test_success_is_reported_only_once_it_is_saved(world, command, place):
+    ana, _ = await at_the_house_table(world)
+    name, code = "Ana", ana.view.code
+    if place == "tournament":
+        name, (_, code) = "P0", await entered(world, 2)
+    target = code if command == "close" else name
+    world.disk.on_commit["before"] = world.disk.fail
+    assert (await admin(world, command, target))["code"] == "unavailable"
+    world.crash()
+    world.disk.mend()
+    await world.start()
+    assert (await admin(world, command, target))["type"] == "report"
+    world.crash()
+    await world.start()
+    assert (await admin(world, command, target))["code"] in ("no_such_table", "not_at_table")

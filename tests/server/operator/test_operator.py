@@ -9,7 +9,6 @@ from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from holecard_client import Client, Refused, Status, TableSettings, replies
-from holecard_protocol import wire
 from holecard_protocol.text import name_key
 from holecard_server.cli import main
 from holecard_server.config.keys import operator_key_path
@@ -131,22 +130,6 @@ async def test_terms_are_typed_as_people_write_them(admin, ana):
         assert "--for" in await admin("ban", "Ana", "--for", term, status=2)
     assert "UTF-8" in await admin("kick", "Zo\udceb", status=2)
     assert "too long" in await admin("announce", "x" * 5000, status=2)
-
-
-async def test_an_older_server_cannot_take_a_ban_and_drop_its_terms(admin, server):
-    async def as_released(reader, writer):
-        """It ignores fields that it does not know, and refuses a command in these words."""
-        command = wire.unpack((await reader.readline())[:-1])["command"]
-        wrong = f"That `admin` message is wrong: Invalid enum value '{command}' - at `$.command`."
-        reply = replies.Report("Done") if command == "ban" else replies.Error("bad_message", wrong)
-        writer.write(wire.encode(reply))
-        writer.close()
-
-    async with await asyncio.start_server(as_released, "127.0.0.1", 0) as older:
-        server.address = f"127.0.0.1:{older.sockets[0].getsockname()[1]}"
-        assert await admin("ban", "Ana") == "Done"
-        for args in (["ban", "--for", "2h"], ["ban", "--reason", "Spam"], ["kick"], ["mute"]):
-            assert "older Holecard" in await admin(*args, "Ana", status=1)
 
 
 async def test_a_stored_ban_too_long_for_a_line_is_lifted_as_it_is_listed(admin, server):

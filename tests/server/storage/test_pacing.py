@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from holecard_server.storage.pacing import Pacing
-from holecard_server.telemetry.meters import Meters
 from tests.sim.scenes import deal, seated
 from tests.sim.world import simulated
 
@@ -24,7 +23,7 @@ async def waited_ms(world, pacing):
 )
 @simulated
 async def test_the_wait_grows_with_the_tables_in_play(world, count, ms, blocking):
-    pacing = Pacing(Meters(), world.loop.block if blocking else None)
+    pacing = Pacing(world.loop.block if blocking else None)
     for _ in range(3):
         for table in tables(count):
             pacing.committing([table])
@@ -33,7 +32,7 @@ async def test_the_wait_grows_with_the_tables_in_play(world, count, ms, blocking
 
 @simulated
 async def test_the_wait_holds_through_a_steady_load_and_goes_with_it(world):
-    pacing = Pacing(Meters())
+    pacing = Pacing()
     pacing.committing(tables(500))
     for number in range(200):
         assert await waited_ms(world, pacing) == 10
@@ -62,7 +61,7 @@ async def test_work_in_hand_is_done_before_blocking_and_what_came_meanwhile_afte
         order.append("blocked")
         world.loop.call_soon(world.loop.call_soon, order.append, "stepped")
 
-    pacing = Pacing(Meters(), block)
+    pacing = Pacing(block)
     pacing.committing(tables(500))
     world.loop.call_soon(order.append, "published")
     await pacing.wait()
@@ -72,10 +71,9 @@ async def test_work_in_hand_is_done_before_blocking_and_what_came_meanwhile_afte
 @simulated
 async def test_the_loop_stays_awake_while_people_are_signing_in(world):
     naps = []
-    meters = Meters()
-    pacing = Pacing(meters, naps.append)
+    pacing = Pacing(naps.append)
     pacing.committing(tables(500))
-    meters.store_tasks += 1
+    pacing.stay_awake()
     await pacing.wait()
     assert naps == []
     pacing.committing(tables(500))

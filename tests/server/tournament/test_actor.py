@@ -411,6 +411,47 @@ async def test_a_fault_costs_one_step_and_a_second_cancels(world):
 
 
 @simulated
+async def test_a_fault_refuses_only_the_request_that_met_it(world):
+    world.expects_faults = True
+    await world.start()
+    host, ben, cy, ana, dee = [await world.peer(name) for name in ("P0", "P1", "P2", "Ana", "Dee")]
+    code = (await host.ask("create_tournament"))["code"]
+    await asyncio.gather(ben.ask("enter", code=code), cy.ask("enter", code=code))
+    world.patch.setattr(rules.Tournament, "remove", None)
+    world.disk.delay_s = (0.1, 0.1)  # so that the others wait together behind the first
+    asked = [ana.ask("enter", code=code)]
+    for peer, kind, fields in [
+        (ben, "withdraw", {}),
+        (host, "remove_entrant", {"name": "P2"}),
+        (dee, "enter", {"code": code}),
+    ]:
+        await world.wait(0.02)
+        asked.append(peer.ask(kind, **fields))
+    answers = [await code_of(each) for each in asked]
+    assert answers == ["tournament", "ok", "server_fault", "tournament"]
+    page = await cy.ask("fetch_tournament", code=code)
+    assert [each["name"] for each in page["entrants"]] == ["P0", "P2", "Ana", "Dee"]
+
+
+@simulated
+async def test_what_was_waiting_for_a_tournament_as_it_ended_is_still_answered(world):
+    (host, ben, cy), code = await entered(world, 3)
+    cy.hang_up()
+    world.disk.delay_s = (0.1, 0.1)
+    hello = asyncio.create_task(world.peer(cy.name, token=cy.token))
+    await world.wait(0.05)  # so that Cy is welcomed while the end is being saved
+    host.ask("cancel_tournament")
+    await world.wait(0.05)
+    assert (await asyncio.wait_for(ben.ask("fetch_tournament", code=code), 5))[
+        "phase"
+    ] == "cancelled"
+    back = await hello
+    await world.wait(2)
+    assert back.welcome["tournament"] == code
+    assert [page["phase"] for page in back.all("tournament")] == ["cancelled"]
+
+
+@simulated
 async def test_a_table_that_is_lost_counts_as_it_last_stood(world):
     world.expects_faults = True
     entrants, code = await entered(world, 2, style=IDLE, start=True)

@@ -21,6 +21,7 @@ from holecard_common.typed_options import unquoted
 from holecard_protocol.options import OptionError
 from holecard_protocol.requests import PAGE_PLAYERS, PAGE_TABLES
 from holecard_protocol.text import read_code
+from holecard_protocol.tournament import tournament_of
 
 _RESULT_PAGES = 34  # the server lists no further back
 _MOST_ENTRANTS = 10_000  # that are fetched for one page, whatever the server claims
@@ -172,7 +173,7 @@ async def _watch(controller: Controller, typed: str) -> None:
 async def is_tournament(controller: Controller, code: str) -> bool:
     """Whether the code is a tournament's, or that of one of its tables."""
     try:
-        await controller.client.fetch_tournament(code.partition("-")[0])
+        await controller.client.fetch_tournament(tournament_of(code) or code)
     except Refused:
         return False
     return True

@@ -8,6 +8,7 @@ from time import monotonic
 
 from msgspec.structs import astuple
 
+from holecard_protocol.tournament import tournament_of
 from holecard_server.errors import StartupError
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, TournamentEntry
@@ -217,8 +218,8 @@ class PostgresStore(Store):
             table_id, code, node_id, address = rows[0]
             if node_id:
                 return Home(table_id, code, None if node_id == self.member.id else address)
-            if "-" in code:  # it goes wherever its tournament does
-                await self.find_table(code.partition("-")[0])
+            if tournament := tournament_of(code):  # it goes wherever its tournament does
+                await self.find_table(tournament)
             await self.member.adopt({table_id: self.member.id})
             await asyncio.sleep(0.02)  # another node may be half way through adopting it
         raise StoreError("no node has taken the table yet")
