@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 import holecard_client
-from holecard_client import Client, Stakes, TableSettings
+from holecard_client import Client, Stakes, TableSettings, TournamentSettings
 from tests.releases import scenes, surface
 from tests.server.storage.postgres import Postgres, binaries, free_port
 
@@ -30,11 +30,11 @@ Min Bet = 25
 
 
 @contextlib.asynccontextmanager
-async def server(folder, store, key):
+async def server(folder, store, key, *flags):
     address = f"127.0.0.1:{(port := free_port())}"
     command = [Path(sys.executable).with_name("holecard-server"), "run", "--port", str(port)]
     command += ["--config", folder / "server.toml", "--store", store, "--operator-key", key]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen([*command, *flags], stderr=subprocess.PIPE) as process:
         try:
             next(line for line in process.stderr if b"listening" in line)
             yield address
@@ -49,11 +49,37 @@ async def admin(address, key, *words):
     assert status == 0
 
 
+async def record_tournament(tia, tom):
+    """Finishes one, and leaves another with cards on the table."""
+    settings = TournamentSettings(name="Cup", hands=2, decision_s=120, break_s=0, listed=False)
+
+    async def start():
+        code = (await tia.create_tournament(settings)).code
+        await tom.enter(code)
+        await tia.start_tournament()
+        return code
+
+    ended = {"code": await start(), "places": await scenes.finish(tia, tom)}
+    code = await start()
+    turns = [
+        asyncio.create_task(scenes.play(entrant, lambda asked: asked.kind != "bet"))
+        for entrant in (tia, tom)
+    ]
+    await asyncio.wait(turns, return_when=asyncio.FIRST_COMPLETED)
+    await asyncio.sleep(0.5)
+    for turn in turns:
+        turn.cancel()
+    assert tia.view.phase == "playing"
+    return {"ended": ended, "code": code, "view": msgspec.to_builtins(tia.view)}
+
+
 async def record_store(address, key, save):
     """Plays into a split, calls `save`, and notes what is there and what comes next."""
     await admin(address, key, "ban", "Mallory")
     await admin(address, key, "ban", "--address", "192.0.2.0/24")
-    async with Client(address, "Ana") as ana, Client(address, "Zoë") as zoe:
+    async with contextlib.AsyncExitStack() as stack:
+        people = [Client(address, name) for name in ("Ana", "Zoë", "Tia", "Tom")]
+        ana, zoe, tia, tom = [await stack.enter_async_context(each) for each in people]
         (house,) = (await ana.tables("Strip")).tables
         settings = TableSettings(
             name="Friday", listed=False, stakes=Stakes(min_bet=5), decision_s=0
@@ -73,20 +99,50 @@ async def record_store(address, key, save):
         await scenes.play(ana, in_a_split)
         saved = {
             "now": time.time(),
-            "tokens": {"Ana": ana.token, "Zoë": zoe.token},
+            "tokens": {each.name: each.token for each in people},
+            "tournament": await record_tournament(tia, tom),
             "house": {"code": house.code, "zoe_stack_tenths": zoe_stack_tenths},
             "view": msgspec.to_builtins(ana.view),
             "admin": sorted(await scenes.admin_keys(address, key)),
         }
         await save()
-        return saved | {"paid": await scenes.play_on(ana)}
+        return saved | {"paid": await scenes.play_on(ana), "places": await scenes.finish(tia, tom)}
+
+
+def leave_a_hand_in_play():
+    command = [Path(sys.executable).with_name("holecard"), "--mode", "credits"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as console:
+        console.stdin.write(b"10\n" * 3)
+        console.stdin.flush()
+        next(line for line in console.stdout if b"YOUR TURN" in line)
+        console.kill()
 
 
 async def record_console(folder, address):
+    await surface.run("holecard", "--name", "Cleo", "--mode", "credits", typed="10\ns\n" * 8)
+    leave_a_hand_in_play()
+    data = next(Path.home().rglob("console.json")).parent
+    bankroll = json.loads((data / "bankroll.json").read_text())
+    assert bankroll["hand"]
+    shutil.rmtree(data / "hands")
     typed = "/create Ours preset=european decks=1 penetration=10\n" + "10\ns\n" * 4
     await surface.run("holecard", "connect", address, "--name", "Cleo", typed=typed)
-    data = next(Path.home().rglob("console.json")).parent
-    shutil.copytree(data, folder / "console")
+    shutil.copytree(data, folder / "console", ignore=shutil.ignore_patterns("*.lock"))
+    solo = {"tenths": bankroll["tenths"], "record": scenes.record_in(data)}
+    write_json(folder / "solo.json", solo)
+
+
+async def record_visitor(folder, scratch, port):
+    steps = [("lobby", "/solo"), ("YOUR TURN", "s"), ("Deal now", "/quit")]
+    fingerprint, _ = await scenes.visit(port, *steps, pause_s=1)
+    await asyncio.sleep(1)  # for the door to close her record
+    (files,) = shutil.copytree(
+        scratch / "server.db-visitors", folder / "sqlite.db-visitors"
+    ).iterdir()
+    shutil.copy(scratch / "ssh_host_key", folder)
+    write_json(
+        folder / "visitor.json", {"host_key": fingerprint, "record": scenes.record_in(files)}
+    )
 
 
 def dump(url):
@@ -104,7 +160,9 @@ async def record(folder, scratch):
     folder.mkdir()
     (folder / "server.toml").write_text(SETTINGS)
     key = scratch / "operator.key"
-    async with server(folder, scratch / "server.db", key) as address:
+    port = free_port()
+    async with server(folder, scratch / "server.db", key, "--ssh-port", str(port)) as address:
+        await record_visitor(folder, scratch, port)
         await record_console(folder, address)
         saved = await record_store(
             address, key, lambda: admin(address, key, "backup", folder / "sqlite.db")

@@ -1,10 +1,16 @@
 """What is done to a release to record its files, and done again to today's code to compare."""
 
+import asyncio
 import json
+from contextlib import closing
 
+import asyncssh
 import msgspec
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from holecard_client import best_answer, events
+from holecard_client.console.local_files import LocalFiles
 from tests.releases.surface import printed, run
 
 REPORTS = {
@@ -47,6 +53,39 @@ async def play(client, until):
             await client.bet(asked, asked.min_bet)
         else:
             await client.move(asked, best_answer(client.view, asked))
+
+
+async def finish(*entrants):
+    """Plays a tournament to its end. Returns their places."""
+    await asyncio.gather(*(play(entrant, lambda _: False) for entrant in entrants))
+    final = await entrants[0].fetch_tournament(entrants[0].tournament.code)
+    return {entrant.name: entrant.place for entrant in final.entrants}
+
+
+def record_in(folder):
+    """The sums of the record in a console's folder, and its bankroll after each round."""
+    with closing(LocalFiles(folder).record()) as record:
+        return json.loads(json.dumps(record.stats()))
+
+
+async def visit(port, *steps, pause_s=0):
+    """Vera comes in by ssh, and at each step waits for one text and types another.
+
+    Returns the host key's fingerprint, and all that she was shown.
+    """
+    key = Ed25519PrivateKey.from_private_bytes(bytes(32)).private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    options = {"known_hosts": None, "agent_path": None, "config": None, "client_keys": [key]}
+    async with asyncssh.connect("127.0.0.1", port, username="Vera", **options) as link:
+        console = await link.create_process(term_type="dumb", term_size=(200, 24))
+        shown = ""
+        for awaited, typed in steps:
+            shown += await asyncio.wait_for(console.stdout.readuntil(awaited), 20)
+            await asyncio.sleep(pause_s)  # a console ignores a move that comes too soon
+            console.stdin.write(typed + "\r")
+        shown += await asyncio.wait_for(console.stdout.read(), 60)
+        return link.get_server_host_key().get_fingerprint(), shown
 
 
 async def play_on(client):

@@ -21,6 +21,7 @@ from holecard_server.config.sources import gather
 from holecard_server.server import Server
 from holecard_server.telemetry import logs
 from tests.releases import scenes, surface
+from tests.server.storage.postgres import free_port
 from tests.support import serving
 
 FORMATS = Path(__file__).parents[1] / "data/formats"
@@ -32,6 +33,12 @@ def release(request):
     return request.param
 
 
+def since(first_file):
+    """The test is for the releases that wrote this file."""
+    some = [release for release in RELEASES if (release / first_file).exists()]
+    return pytest.mark.parametrize("release", some, ids=lambda folder: folder.name)
+
+
 def promised(release):
     return set((release / "surface.txt").read_text("utf-8").splitlines())
 
@@ -40,8 +47,8 @@ def load(path):
     return json.loads(path.read_text("utf-8"))
 
 
-def test_the_first_release_is_on_record():
-    assert "603eb63" in [folder.name for folder in RELEASES]
+def test_the_releases_are_on_record():
+    assert {"603eb63", "9be14c5"} <= {folder.name for folder in RELEASES}
 
 
 # Programs keep working
@@ -53,8 +60,9 @@ def test_every_name_flag_setting_and_message_is_still_offered(release):
 
 
 @pytest.mark.parametrize("name", scenes.REPORTS)
-async def test_every_key_of_a_report_is_still_printed(release, name):
-    keys = {line for line in promised(release) if line.startswith(f"json {name}:")}
+async def test_every_key_of_a_report_is_still_printed(name):
+    lines = set().union(*map(promised, RELEASES))
+    keys = {line for line in lines if line.startswith(f"json {name}:")}
     assert keys
     assert sorted(keys - await surface.printed(name, *scenes.REPORTS[name].split())) == []
 
@@ -74,22 +82,31 @@ async def test_odds_verify_and_replay_answer_as_they_did(release):
     assert as_far_as(known, await scenes.answers(history)) == as_far_as(known, known)
 
 
-@pytest.mark.parametrize("name", ["bot", "counter", "raw_bot"])
-async def test_an_example_runs_unchanged(release, name):
+EXAMPLES = {  # one that two releases share is run once
+    script.read_bytes(): script
+    for release in RELEASES
+    for script in sorted((release / "examples").glob("*.py"))
+}
+
+
+@pytest.mark.parametrize("script", EXAMPLES.values(), ids=lambda s: f"{s.parts[-3]}-{s.stem}")
+async def test_an_example_runs_unchanged(script):
+    rounds = [] if script.stem == "tournament_bot" else [60]
     async with serving() as server:
-        script = release / f"examples/{name}.py"
-        status, output = await surface.run(Path(sys.executable).name, script, server.address, 60)
+        python = Path(sys.executable).name
+        status, output = await surface.run(python, script, server.address, *rounds)
     assert status == 0
-    assert re.match(r"60 rounds: [-+]\d+\.\d credits", output) and "FAILED" not in output
+    assert re.match(r"60 rounds: [-+]\d+\.\d credits" if rounds else r"Place \d of 6", output)
+    assert "FAILED" not in output
 
 
 # What was stored opens whole
 
 
 @asynccontextmanager
-async def reopened(release, store, key, now):
+async def reopened(release, store, key, now, **flags):
     logs.silence()
-    flags = {"port": "0", "lease_s": "2", "store": store, "operator_key": str(key)}
+    flags |= {"port": "0", "lease_s": "2", "store": store, "operator_key": str(key)}
     settings = gather({}, release / "server.toml", {}, flags)
     async with Server(settings, wall_clock=lambda: now) as server, asyncio.timeout(60):
         yield f"127.0.0.1:{server.port}"
@@ -116,6 +133,21 @@ async def assert_whole(release, saved, store, key):
             paid = await scenes.play_on(ana)
             known = [event["results"] for event in saved["paid"]]
             assert as_far_as(known, [event["results"] for event in paid]) == known
+        if "tournament" in saved:
+            await assert_tournaments_whole(saved, address)
+
+
+async def assert_tournaments_whole(saved, address):
+    tia, tom = (Client(address, name, token=saved["tokens"][name]) for name in ("Tia", "Tom"))
+    ended = saved["tournament"]["ended"]
+    async with tia, tom:
+        assert [each.code for each in (await tia.results(mine=True)).tournaments] == [ended["code"]]
+        entrants = (await tia.fetch_tournament(ended["code"])).entrants
+        assert {entrant.name: entrant.place for entrant in entrants} == ended["places"]
+        view = msgspec.convert(saved["tournament"]["view"], TableView)
+        assert (tia.view.dealer, tia.view.tournament) == (view.dealer, view.tournament)
+        assert [s.hands for s in tia.view.occupied()] == [s.hands for s in view.occupied()]
+        assert await scenes.finish(tia, tom) == saved["places"]
 
 
 async def test_a_sqlite_store_plays_on_from_mid_split(release, tmp_path):
@@ -144,3 +176,32 @@ async def test_the_consoles_files_are_read_and_kept(release):
     assert remembered.last_rules() == msgspec.structs.replace(european, decks=1, penetration=10)
     assert files.token(token["address"], "cleo") == token["token"]
     assert files.warnings == []
+
+
+@since("solo.json")
+async def test_the_bankroll_carries_on_with_its_hand_and_the_record_is_kept(release):
+    folder = shutil.copytree(release / "console", data_folder())
+    saved = load(release / "solo.json")
+    assert scenes.record_in(folder) == saved["record"]
+    status, output = await surface.run("holecard", "--mode", "credits", typed="s\n")
+    assert status == 0 and "damaged" not in output
+    *earlier, latest = scenes.record_in(folder)[1]
+    assert earlier == saved["record"][1]
+    assert latest - saved["tenths"] in (0, 100, 200)  # lost, pushed or won
+    assert load(folder / "bankroll.json")["tenths"] == latest
+
+
+@since("visitor.json")
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no ssh door")
+async def test_an_ssh_visitor_finds_the_same_host_key_and_their_name_and_record(release, tmp_path):
+    folder = shutil.copytree(release, tmp_path / "server")
+    (folder / "ssh_host_key").chmod(0o600)
+    saved = load(release / "visitor.json")
+    port = free_port()
+    now = load(release / "sqlite.json")["now"]
+    async with reopened(
+        release, str(folder / "sqlite.db"), folder / "key", now, ssh_port=str(port)
+    ):
+        host_key, shown = await scenes.visit(port, ("lobby", "/stats"), ("Accuracy", "/quit"))
+    assert host_key == saved["host_key"]
+    assert "Hands: 1." in shown and "guest" not in shown
