@@ -97,7 +97,7 @@ async def test_a_pipe_is_read_in_the_locales_encoding_and_never_guessed_at(monke
         said = await piped(script, server, PYTHONIOENCODING=encoding)
         assert "* Zoë, code" in said and bets_in(said) == ["25"]
         said = await piped(b"/create Ours\n" + "£25\r\n".encode(encoding), server)
-        assert "it is not utf-8 text" in said and bets_in(said) == []
+        assert "The input is not utf-8 text" in said and bets_in(said) == []
 
 
 @pytest.mark.parametrize("command", ["connect {}", "verify tests/data/hands.jsonl --fetch {}"])

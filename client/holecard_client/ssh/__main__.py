@@ -30,8 +30,7 @@ _UPKEEP_S = 600.0
 def main() -> None:
     """The loop gets a thread of its own, and the main thread waits for the server to go.
 
-    So even a stuck loop cannot outlive the server. It also keeps prompt_toolkit from installing
-    signal handlers, which it does only in the main thread.
+    So even a stuck loop cannot outlive the server.
     """
     setup = msgspec.json.decode(sys.stdin.buffer.readline(), type=Setup)
     records = Records(Path(setup.records) if setup.records else None)

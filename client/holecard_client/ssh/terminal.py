@@ -2,27 +2,28 @@
 
 import asyncio
 import codecs
-import io
-from collections.abc import Callable, Mapping
+import contextlib
+import locale
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import TextIO, cast
 
 from prompt_toolkit.data_structures import Size
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.utils import is_dumb_terminal
 
-from holecard_client.console.displays.terminal import Terminal
+from holecard_client.console.displays.terminal import Press, Terminal
 from holecard_client.console.startup.runner import DisplayMode
 from holecard_client.ssh.keyboard import Keyboard
 from holecard_common.ssh import DoorLimits
 
 LANGUAGE_VARIABLES = (b"LC_ALL", b"LC_CTYPE", b"LANG")  # the first that is set decides
+# The families that locales use. Python's other codecs, such as punycode, are not for strangers.
+_CODESET = re.compile(r"\.((?:iso|koi|cp|euc|gb|big|sjis|shift|tis)[\w-]{0,12})", re.IGNORECASE)
 _USUAL_SIZE = Size(24, 80)  # for a terminal that does not know its own
-_ANY_OUTPUT = Vt100_Output(io.StringIO(), lambda: _USUAL_SIZE)
 
 
 class RemoteTerminal(Terminal):
-    size_poll_s = None
-
     def __init__(
         self,
         kind: str,
@@ -32,10 +33,11 @@ class RemoteTerminal(Terminal):
         limit_met: Callable[[str], None],
     ) -> None:
         self._kind = kind
-        # Windows sends no language, and its terminals take UTF-8.
-        language = next(filter(None, map(variables.get, LANGUAGE_VARIABLES)), b"utf-8")
-        self._encoding = "utf-8" if b"utf" in language.lower() else "ascii"
-        self._decoder = codecs.getincrementaldecoder(self._encoding)("ignore")
+        language = next(filter(None, map(variables.get, LANGUAGE_VARIABLES)), b"")
+        self._encoding = _encoding_of(language)
+        self._has_suits = self._encoding == "utf-8" and language not in (b"C", b"POSIX")
+        self._decoder = codecs.getincrementaldecoder(self._encoding)("replace")
+        self._resized: Callable[[], None] | None = None
         self._send = send
         self._limits = limits
         self._keyboard = Keyboard(limits, limit_met)
@@ -44,7 +46,7 @@ class RemoteTerminal(Terminal):
 
     def mode(self) -> DisplayMode:
         plain = is_dumb_terminal(self._kind)
-        return DisplayMode(plain, self._encoding == "ascii", keyboard=True, terminal=self)
+        return DisplayMode(plain, not self._has_suits, keyboard=True, terminal=self)
 
     def receive(self, data: bytes) -> None:
         self._keyboard.feed(self._decoder.decode(data))
@@ -64,8 +66,8 @@ class RemoteTerminal(Terminal):
             self._size = self._wanted_size
             rest_s = 1 / self._limits.ssh_resizes_per_s
             self._resizing = asyncio.get_running_loop().call_later(rest_s, self._take_size)
-            if self.on_resize:
-                self.on_resize()
+            if self._resized:
+                self._resized()
 
     def write(self, text: str) -> None:
         if text:  # there is no terminal driver at this end to add the carriage returns
@@ -74,14 +76,31 @@ class RemoteTerminal(Terminal):
     def flush(self) -> None:
         """With `write`, this is all that prompt_toolkit needs of a stream."""
 
-    def open_input(self) -> Keyboard:
-        return self._keyboard
-
     def open_output(self) -> Vt100_Output:
-        output = Vt100_Output(cast(TextIO, self), lambda: self._size, self._kind, enable_cpr=False)
-        # Finding the nearest of 256 colours is slow, and comes out the same for everyone.
-        output._escape_code_caches = _ANY_OUTPUT._escape_code_caches
-        return output
+        return Vt100_Output(cast(TextIO, self), lambda: self._size, self._kind, enable_cpr=False)
 
-    def suspender(self) -> Callable[[], None]:
-        return lambda: None
+    @contextlib.contextmanager
+    def keys(self, press: Press, may_suspend: Callable[[], bool] = lambda: True) -> Iterator[None]:
+        """The visitor's ssh looks after their terminal's mode, and there is no job to suspend."""
+        self._keyboard.listen(press)
+        try:
+            yield
+        finally:
+            self._keyboard.listen(None)
+
+    @contextlib.contextmanager
+    def resizes(self, resized: Callable[[], None]) -> Iterator[None]:
+        self._resized = resized
+        try:
+            yield
+        finally:
+            self._resized = None
+
+
+def _encoding_of(language: bytes) -> str:
+    """UTF-8, unless the locale names another encoding, as de_DE.ISO-8859-1 does."""
+    name = language[:64].decode("ascii", "replace")
+    if "." in name and (named := _CODESET.search(locale.normalize(name))):
+        with contextlib.suppress(LookupError):
+            return codecs.lookup(named[1]).name
+    return "utf-8"

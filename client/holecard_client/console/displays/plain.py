@@ -8,7 +8,7 @@ from holecard_client.console import commands
 from holecard_client.console.coach.advice import edge_sentence
 from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out, intent_of
-from holecard_client.console.displays.stdio import PipedLines, Printer, keyboard, why_unreadable
+from holecard_client.console.displays.stdio import PipedLines, Printer
 from holecard_client.console.draw.frame import Choice
 from holecard_client.console.input.intents import Answer, Command, Intent, fold, may_answer
 from holecard_client.console.lobby.draw import emptiness, page_note, seated, table_title
@@ -186,7 +186,7 @@ class Typed(Plain):
         self._reading = False  # a page was printed, and no key has been pressed since
 
     async def run(self) -> None:
-        with keyboard(self.printer.terminal, self._press, self.controller.may_suspend):
+        with self.printer.terminal.keys(self._press, self.controller.may_suspend):
             self.begin()
             await asyncio.wait([self.controller.over])
             self.printer.echo("")
@@ -280,10 +280,9 @@ class Piped(Plain):
             table = controller.table
             question = table.question if table else None
             if lines.ended and not lines.waiting:
+                if lines.problem:
+                    self.tell(lines.problem)
                 controller.end()
-            elif lines.waiting and (why := why_unreadable(lines.waiting[0])):
-                lines.take()
-                self.tell(why)
             elif lines.waiting and not _must_wait(controller, lines.waiting[0]):
                 number = question.asked.decision if question else None
                 if task := carry_out(controller, intent_of(controller, lines.take(), number)):

@@ -1,17 +1,14 @@
 """Writes to the terminal only the rows that have changed.
 
-prompt_toolkit's own renderer lays out and compares every cell of every frame. The console's rows
-are already safe and exactly as wide as the screen, so comparing whole rows is enough.
+A prompt_toolkit `Application` lays out and compares every cell of every frame, and its key bindings
+take a megabyte. The ssh door runs hundreds of consoles in one process, and their rows are already
+safe and as wide as the screen. So the console uses prompt_toolkit's input, output and styles
+directly, and compares whole rows.
 """
 
 import functools
-from collections.abc import Callable
-from typing import Any
 
-from prompt_toolkit import Application
-from prompt_toolkit.layout import Layout
 from prompt_toolkit.output import ColorDepth, Output
-from prompt_toolkit.renderer import Renderer
 from prompt_toolkit.styles import Attrs
 
 from holecard_client.console.displays.styles import STYLE
@@ -20,25 +17,60 @@ from holecard_client.console.text.spans import Line, columns, unstyled
 from holecard_client.console.text.words import SUIT_LETTERS, in_ascii
 
 
-class RowRenderer(Renderer):
-    def __init__(
-        self, output: Output, draw: Callable[[Size], list[Line]], *, ascii_cards: bool
-    ) -> None:
-        super().__init__(STYLE, output, full_screen=True)
-        self._draw = draw
+class Renderer:
+    def __init__(self, output: Output, *, ascii_cards: bool) -> None:
+        self.output = output
         self._ascii_cards = ascii_cards
         self._depth = output.get_default_color_depth()
+        self._is_open = False  # the terminal is on its alternate screen
         self._size: Size | None = None  # None while the screen holds nothing of ours
         self._shown: list[Line] = []
 
-    def render(self, app: Application[Any], layout: Layout, is_done: bool = False) -> None:
+    def size(self) -> Size:
         rows, width = self.output.get_size()
-        size = Size(width, rows)
-        lines = self._draw(size)
+        return Size(width, rows)
+
+    def show(self, lines: list[Line], size: Size, *, bell: bool) -> None:
         if size != self._size:
             self._start_afresh(size)
-        if lines == self._shown:
-            return
+        if lines != self._shown:
+            self._write_changes(lines)
+        if bell:
+            self.output.bell()
+        self.output.flush()
+
+    def forget(self) -> None:
+        """The next frame is written whole."""
+        self._size = None
+
+    def close(self) -> None:
+        """Put the terminal back as it was."""
+        output = self.output
+        if self._is_open:
+            self._is_open = False
+            self.forget()
+            output.cursor_goto(0, 0)
+            output.erase_down()
+            output.enable_autowrap()
+            output.quit_alternate_screen()
+            output.disable_bracketed_paste()
+            output.show_cursor()
+            output.flush()
+
+    def _start_afresh(self, size: Size) -> None:
+        output = self.output
+        if not self._is_open:
+            self._is_open = True
+            output.enter_alternate_screen()
+        output.enable_bracketed_paste()
+        output.reset_cursor_key_mode()
+        output.disable_autowrap()
+        output.reset_attributes()
+        output.erase_screen()
+        self._size = size
+        self._shown = []
+
+    def _write_changes(self, lines: list[Line]) -> None:
         self.output.hide_cursor()
         for row, line in enumerate(lines):
             if row >= len(self._shown) or line != self._shown[row]:
@@ -49,30 +81,6 @@ class RowRenderer(Renderer):
             if CURSOR in line:
                 self._go_to(row, columns(unstyled(line[: line.index(CURSOR)])))
                 self.output.show_cursor()
-        self.output.flush()
-
-    def erase(self, leave_alternate_screen: bool = True) -> None:
-        self._size = None
-        self.output.cursor_goto(0, 0)
-        super().erase(leave_alternate_screen)
-
-    def request_absolute_cursor_position(self) -> None:
-        """Not needed: rows are counted from the top of the screen."""
-
-    def _start_afresh(self, size: Size) -> None:
-        output = self.output
-        # `Renderer.reset` reads these two flags to put the terminal back.
-        if not self._in_alternate_screen:
-            self._in_alternate_screen = True
-            output.enter_alternate_screen()
-        self._bracketed_paste_enabled = True
-        output.enable_bracketed_paste()
-        output.reset_cursor_key_mode()
-        output.disable_autowrap()
-        output.reset_attributes()
-        output.erase_screen()
-        self._size = size
-        self._shown = []
 
     def _go_to(self, row: int, column: int = 0) -> None:
         # From the corner, because prompt_toolkit's outputs disagree on where counting starts.

@@ -24,6 +24,7 @@ class Printer:
         self.terminal = terminal or Terminal()
         self._ascii_cards = ascii_cards
         self._typed = ""
+        self._behind = 0  # how many columns of it are after the cursor
 
     def print(self, text: str) -> None:
         typed = self._typed
@@ -31,69 +32,60 @@ class Printer:
         self.write(f"{in_ascii(safe(text)) if self._ascii_cards else safe(text)}\n")
         self.echo(typed)
 
-    def echo(self, typed: str) -> None:
+    def echo(self, typed: str, cursor: int | None = None) -> None:
+        """Show the line that is being typed. The cursor is at its end unless it is given."""
+        old = self._typed
+        behind = 0 if cursor is None else columns(safe(typed[cursor:]))
         typed = safe(typed)
-        kept = len(shared_start([typed, self._typed]))
-        self.write("\b \b" * columns(self._typed[kept:]) + typed[kept:])
+        kept = len(shared_start([typed, old]))
+        to_end = "\b" * (columns(old) - self._behind) + old if self._behind else ""
+        self.write(to_end + "\b \b" * columns(old[kept:]) + typed[kept:] + "\b" * behind)
         self._typed = typed
+        self._behind = behind
 
     def keep_line(self) -> None:
         self._typed = ""
+        self._behind = 0
         self.write("\n")
 
     def write(self, text: str) -> None:
         self.terminal.write(text)
 
 
-@contextlib.contextmanager
-def keyboard(
-    terminal: Terminal,
-    press: Callable[[str, str], None],
-    may_suspend: Callable[[], bool] = lambda: True,
-) -> Iterator[None]:
-    """Each key as it is pressed, since a line belongs to the decision of its first key.
+async def ask(
+    question: str,
+    terminal: Terminal | None = None,
+    *,
+    secret: bool = False,
+    draft: Draft | None = None,
+) -> str:
+    """One line, edited as at a table. Raises `EOFError` on Ctrl-C, or Ctrl-D on an empty line.
 
-    The key "gone" means that the terminal has closed.
+    Give each of a series of questions the same `draft`, and Up brings back earlier answers.
     """
-    from holecard_client.console.input.keys import read_key
-
-    source = terminal.open_input()
-    suspend = terminal.suspender()
-
-    def read() -> None:
-        for key, text in map(read_key, [*source.read_keys(), *source.flush_keys()]):
-            if key not in ("c-z", "<ignore>"):
-                press(key, text)
-            elif key == "c-z" and may_suspend():
-                suspend()
-        if source.closed:
-            press("gone", "")
-
-    with source.raw_mode(), source.attach(read):
-        yield
-
-
-async def ask(question: str, terminal: Terminal | None = None, *, secret: bool = False) -> str:
-    """One typed line. Raises `EOFError` on Ctrl-C or Ctrl-D."""
     printer = Printer(terminal)
-    draft = Draft()
+    line = draft or Draft()
     answer: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
 
     def press(key: str, text: str) -> None:
         if answer.done():
             return
-        if key in ("enter", "c-c", "c-d", "gone"):
-            answer.set_result(draft.text if key == "enter" else None)
+        if key in ("enter", "c-c", "gone") or (key == "c-d" and not line.text):
+            answer.set_result(line.text if key == "enter" else None)
         elif key in ("text", "paste"):
-            draft.type(text.strip("\r\n"), None)
-        elif key in ("backspace", "c-u", "c-w"):
-            draft.edit(key)
-        printer.echo("" if secret else draft.text)
+            line.type(text.strip("\r\n"), None)
+        elif key in ("up", "down"):
+            line.recall(1 if key == "up" else -1)
+        else:
+            line.edit(key)
+        if not secret:
+            printer.echo(line.text, line.cursor)
 
-    with keyboard(printer.terminal, press):
+    with printer.terminal.keys(press):
         printer.write(f"{safe(question)} ")
         typed = await answer
     printer.keep_line()
+    line.set_aside()
     if typed is None:
         raise EOFError
     return typed if secret else typed.strip()
@@ -105,6 +97,7 @@ class PipedLines:
     def __init__(self, arrived: Callable[[], None]) -> None:
         self.waiting: list[str] = []
         self.ended = sys.stdin is None
+        self.problem = ""  # why the input ended early
         self._arrived = arrived
         self._loop = asyncio.get_running_loop()
         self._room = threading.Semaphore(_LINES_AHEAD)  # `yes` never stops
@@ -117,10 +110,17 @@ class PipedLines:
 
     def _read(self) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has closed
-            with contextlib.suppress(OSError, UnicodeError):
+            try:
                 for line in _lines_of_input():
                     self._room.acquire()
                     self._loop.call_soon_threadsafe(self._put, line)
+            except OSError as error:
+                self.problem = f"The input cannot be read: {error.strerror}."
+            except UnicodeError:
+                self.problem = (
+                    f"The input is not {sys.stdin.encoding} text. "
+                    "PYTHONIOENCODING names another encoding, such as utf-16."
+                )
             self._loop.call_soon_threadsafe(self._put, None)
 
     def _put(self, line: str | None) -> None:
@@ -133,19 +133,9 @@ class PipedLines:
 
 def _lines_of_input() -> Iterator[str]:
     # Not `sys.stdin` itself: Python aborts at exit if a thread still holds its buffer's lock.
-    with io.TextIOWrapper(io.FileIO(0, closefd=False), sys.stdin.encoding, "replace") as source:
+    with io.TextIOWrapper(io.FileIO(0, closefd=False), sys.stdin.encoding) as source:
         while line := source.readline(_LINE_CHARS):
             for part in read_keypad(line).removesuffix("\n").split("\n"):
                 yield part.strip()
             while len(line) == _LINE_CHARS and not line.endswith("\n"):
                 line = source.readline(_LINE_CHARS)
-
-
-def why_unreadable(line: str) -> str | None:
-    """A piped line in some other encoding is never guessed at: it could pass for a bet."""
-    if "\ufffd" not in line and "\0" not in line:
-        return None
-    return (
-        f"A line was skipped, since it is not {sys.stdin.encoding} text. "
-        "PYTHONIOENCODING names another encoding, such as utf-16."
-    )

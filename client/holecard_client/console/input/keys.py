@@ -14,8 +14,8 @@ _NAMES = {
     Keys.ControlH: "backspace",
     Keys.ControlI: "tab",
     Keys.BracketedPaste: "paste",
-    Keys.SIGINT: "c-c",
 }
+_NOT_KEYS = (Keys.Ignore, Keys.CPRResponse, Keys.Vt100MouseEvent, Keys.WindowsMouseEvent)
 
 
 # prompt_toolkit types out the letters of any sequence that it does not know.
@@ -25,8 +25,10 @@ for _sent in ("\x1b[I", "\x1b[O"):  # the window gained or lost the focus
     ANSI_SEQUENCES[_sent] = Keys.Ignore
 
 
-def read_key(press: KeyPress) -> tuple[str, str]:
-    """The key's name, and what it types or pastes."""
+def read_key(press: KeyPress) -> tuple[str, str] | None:
+    """The key's name, and what it types or pastes. None if it is a report from the terminal."""
+    if press.key in _NOT_KEYS:
+        return None
     if isinstance(press.key, Keys):
         return _NAMES.get(press.key, press.key.value), press.data
     return "text", press.key

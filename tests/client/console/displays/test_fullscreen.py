@@ -1,10 +1,8 @@
-"""What the full screen writes to its terminal, and several of them in one process."""
+"""What the full screen writes to its terminal."""
 
 import asyncio
 import re
 from types import SimpleNamespace
-
-from prompt_toolkit.application import get_app_or_none
 
 from holecard_client.console.displays import fullscreen
 from holecard_client.ssh.terminal import RemoteTerminal
@@ -41,9 +39,10 @@ async def test_only_rows_that_changed_are_written(pair):
     await end(ana, shown)
 
 
-async def test_no_console_is_the_current_app_of_another(pair):
-    shown = [await show(console) for console in pair]
-    assert get_app_or_none() is None
-    for console, each in zip(pair, shown, strict=True):
-        await end(console, each)
-    assert get_app_or_none() is None
+async def test_the_terminal_is_put_back_and_nothing_is_drawn_afterwards(pair):
+    ana, _ = pair
+    shown = await show(ana)
+    shown.terminal.receive(b"x")  # which asks for a frame
+    await end(ana, shown)
+    await asyncio.sleep(0.03)
+    assert b"\x1b[?7h\x1b[?1049l\x1b[?2004l" in shown.frames[-1]
