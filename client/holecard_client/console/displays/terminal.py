@@ -62,6 +62,8 @@ class Terminal:
         def flush() -> None:
             deliver(source.flush_keys())
 
+        flushing = loop.call_later(ESCAPE_S, flush)
+
         def read() -> None:
             nonlocal flushing
             flushing.cancel()
@@ -70,7 +72,6 @@ class Terminal:
             if source.closed:
                 press("gone", "")
 
-        flushing = loop.call_later(ESCAPE_S, flush)
         try:
             with source.raw_mode(), source.attach(read):
                 yield
