@@ -50,9 +50,7 @@ class Count(NamedTuple):
 
         It is the floor of the true count, or of the running count if the count is unbalanced.
         """
-        step = _JUDGED_TO[decks_left]
-        steps = (unseen + step // 2) // step
-        judged = step * (steps + (steps == 0))  # nobody divides by no decks
+        judged = judged_cards(unseen, decks_left)
         floor = running * DECK // judged if self.is_balanced else running // 1
         return int(floor) if isinstance(floor, float) else floor
 
@@ -76,6 +74,13 @@ COUNTS = {
 }
 HI_LO = COUNTS["hi-lo"]
 _ALSO_CALLED = {"highlow": "hilo", "hilow": "hilo", "knockout": "ko", "wonghalves": "halves"}
+
+
+def judged_cards(unseen: Any, decks_left: DecksLeft = "half") -> Any:
+    """How many cards the counter takes to be unseen."""
+    step = _JUDGED_TO[decks_left]
+    steps = (unseen + step // 2) // step
+    return step * (steps + (steps == 0))  # nobody divides by no decks
 
 
 def signed(number: float) -> str:

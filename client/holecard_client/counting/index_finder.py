@@ -59,12 +59,16 @@ class Found(NamedTuple):
 
 
 def named_indices(
-    name: str, rules: Rules, count: Count, decks_left: DecksLeft = "half"
+    name: str,
+    rules: Rules,
+    count: Count,
+    decks_left: DecksLeft = "half",
+    ups: tuple[int, ...] = UP_CARDS,
 ) -> IndexList:
     """One of `LIST_NAMES`. The published numbers are Hi-Lo's, so other counts get their own."""
     if name == "none" or (name in PUBLISHED and count == HI_LO):
         return PUBLISHED[name]
-    found = find_indices(rules, count, decks_left).indices
+    found = find_indices(rules, count, decks_left, ups).indices
     if name == "auto":
         return found
     named = {index.play for index in PUBLISHED[name].plays}
@@ -72,12 +76,14 @@ def named_indices(
 
 
 @functools.lru_cache(maxsize=16)
-def find_indices(rules: Rules, count: Count, decks_left: DecksLeft = "half") -> Found:
-    """It takes a second or two. Raises `OptionError` for Spanish 21."""
+def find_indices(
+    rules: Rules, count: Count, decks_left: DecksLeft = "half", ups: tuple[int, ...] = UP_CARDS
+) -> Found:
+    """For all up cards it takes a second or two. Raises `OptionError` for Spanish 21."""
     if rules.spanish_21:
         raise OptionError("Counts are made for decks of 52 cards, and Spanish 21 has no 10s.")
     finder = _Finder(rules, count, decks_left)
-    ranked = [each for up in UP_CARDS for each in finder.against(up)]
+    ranked = [each for up in ups for each in finder.against(up)]
     ranked.sort(key=lambda each: -each.worth)
     return Found(*finder.insurance(), tuple(ranked))
 
