@@ -62,11 +62,11 @@ async def test_a_server_that_goes_away_and_comes_back(monkeypatch, tmp_path):
     with dee:
         await dee.sees("Connection lost: reconnecting. Your seat is held.")
         async with serving(store=store, port=server.port):
-            await dee.sees("YOUR TURN: 12", "SAY > a draft", "online")
+            await dee.sees("YOUR TURN: 12", "SAY > a draft", "Connected again")
         await dee.sees("reconnecting")
         dee.type(CTRL_C * 3)
         assert await dee.exits() == 0
-        assert "Standings" in dee.text
+        assert "Standings" not in dee.text  # of one
 
 
 async def test_ctrl_c_ctrl_d_and_ctrl_z_on_every_screen():
@@ -124,7 +124,7 @@ async def test_a_terminal_with_no_size_a_damaged_settings_file_and_then_sigterm(
         await dee.sees("console.json was damaged", "DEALER")
         dee.screen.reset()
         dee.type("\x0c")  # Ctrl-L
-        await dee.sees("Blackjack pays", "online")
+        await dee.sees("Blackjack pays", "F1 help")
         assert psutil.Process(dee.process.pid).children() == []
         dee.process.send_signal(signal.SIGTERM)
         assert await dee.exits() == 0

@@ -32,7 +32,7 @@ def test_five_lines_play_five_decisions_and_the_history_can_be_verified():
     done = shell("yes s | head -5 | holecard")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.count("* You stood on") == 5
-    assert re.search(r"Shoe 1\b.*verified", done.stdout)
+    assert not re.search("verified|Standings|, code ", done.stdout)  # these need company
     history = re.search("for holecard verify: (.*)", done.stdout)[1]
     checked = CliRunner().invoke(main, ["verify", history])
     assert checked.exit_code == 0 and "verified" in checked.output

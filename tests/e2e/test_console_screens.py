@@ -125,17 +125,16 @@ async def test_six_players_and_their_splits_fit_at_80_by_24_and_at_other_sizes(m
                 await dee.play("p", "SPLIT")
             await dee.sees("YOUR TURN, hand 3 of 4: 11 against the dealer's 9", "hand 4")
 
-            assert "19 / 18" in dee.line_with("Ana (host)")
+            assert "9♠ K♠" in dee.line_with("Ana (host)")
             assert dee.line_with("8♥ 3♣").startswith(">     hand 3")
             assert "Bartholome.. " in dee.text
             rows = [dee.line_with(f" {seat} ") for seat in range(2, 6)]
             assert len({dee.column_of("stood", row) for row in rows}) == 1
-            assert dee.lines[14].startswith("-- Chat") and dee.lines[23].endswith("online")
+            assert "-- Chat" in dee.text and dee.lines[23].endswith("online")
 
             dee.type("still here")
-            dee.resize(50, 12)
-            await dee.sees(" Dealer 9♦ ??", ">You    8♥ 3♣ (11)", "h Hit", "SAY > still here")
-            await dee.loses("Bartholome")
+            dee.resize(40, 20)
+            await dee.sees(">  3rd     8♥ 3♣", "Barthol..", "-- Chat", "h Hit", "SAY > still here")
             dee.resize(120, 45)
             await dee.sees("|/////|", "Bartholome", "9♠ K♠", "SAY > still here")
 

@@ -14,7 +14,7 @@ from holecard_client.console.lobby.form import Form
 from holecard_client.console.lobby.invitation import Invitation
 from holecard_client.console.lobby.model import Lobby
 from holecard_client.console.local_files import LocalFiles
-from holecard_client.console.pages import Page, round_lines, standings_page
+from holecard_client.console.pages import Page, round_blocks, standings_page
 from holecard_client.console.solo.bankroll import Bankroll
 from holecard_client.console.solo.deal_hold import DealHold
 from holecard_client.console.table.clocks import Clocks
@@ -111,6 +111,11 @@ class Controller:
         return None if self.table else self.tournaments.shown
 
     @property
+    def solo(self) -> bool:
+        """Whether you play by yourself, with nobody to invite or to chat with."""
+        return bool(self.launch.bankroll or (self.table and self.coach.is_solo(self.table.view)))
+
+    @property
     def hand_is_kept(self) -> bool:
         """Whether a hand that is in play now would wait for the next run, and not be stood."""
         view = self.client.view
@@ -165,10 +170,8 @@ class Controller:
 
     def note(self, note: Note) -> None:
         """Add a line to the chat, for you alone."""
-        if self.table:
-            self.table.notes.append(note)
-        elif self.room:
-            self.room.notes.append(note)
+        if (place := self.table or self.room) and not note.drawn:
+            place.notes.append(note)
         self.display.note(note)
 
     def moved(self) -> None:
@@ -200,6 +203,8 @@ class Controller:
         here = self.table is not None and self.table.view.id == verdict.table
         sentence = clean(verdict.sentence if here else f"Table {verdict.code}: {verdict.sentence}")
         failed = verdict.status == "FAILED"
+        if self.launch.bankroll and not failed:  # this console dealt the shoe itself
+            return
         unseen = self.over.done() or (self.table is not None and not here and not failed)
         if failed or unseen:
             self.parting_words.append(sentence)
@@ -364,5 +369,5 @@ def _final_standings(table: Table, closed: events.Closed) -> Page:
     for verdict in [note for note in table.notes if note.style == "verdict"][-1:]:
         body += ["", verdict.text]
     if table.rounds:
-        body += ["", "The last round:", *round_lines(table.rounds[-1], table.me)]
+        body += ["", "The last round:", *round_blocks(table.rounds[-1], table.me)]
     return Page(title, body)

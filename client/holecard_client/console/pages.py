@@ -1,15 +1,16 @@
 """Things to read: the rules, the standings, past hands, help."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from holecard_client.console.draw.frame import paragraph
+from holecard_client.console.draw.space import Column, grid
 from holecard_client.console.lobby.form import value_name
-from holecard_client.console.table.draw import note_lines
+from holecard_client.console.table.draw_chat import note_lines
 from holecard_client.console.table.draw_seats import net_span, seat_table
 from holecard_client.console.table.narration import Note, dealer_result, seat_result
-from holecard_client.console.table.status import NAME_COLUMNS
-from holecard_client.console.text.spans import Line, left, right, shorten, wrap
+from holecard_client.console.text.spans import Line, length, shorten, unstyled, wrap
 from holecard_client.console.text.words import (
     CHEAT_WARNING,
     card_names,
@@ -20,39 +21,55 @@ from holecard_client.console.text.words import (
 )
 from holecard_protocol.credits import format_credits
 from holecard_protocol.rules import OPTIONS, Rules
-from holecard_protocol.table import MAX_SEATS, Player, TableSettings
+from holecard_protocol.table import Player, TableSettings
 from holecard_protocol.text import clean
 from holecard_protocol.tournament import TournamentSettings
 from holecard_protocol.view import TableView
 
 Term = tuple[str, str]
+Block = str | Term | Note | Line | Callable[[int], list[Line]]
+"""A paragraph, a term with its meaning, chat, a line, or what draws itself in a given width."""
 _TERM_COLUMNS = 20
 
 
 @dataclass(frozen=True)
 class Page:
     title: str
-    body: Sequence[str | Term | Note | Line]
-    """Paragraphs, terms with their meanings, chat, and lines that are laid out already."""
+    body: Sequence[Block]
     edge_of: Rules | None = None  # their house edge heads the page, once it is known
 
-    def lines(self, width: int, edge: str = "") -> list[Line]:
-        lines = paragraph(edge, width, "strong") if edge else []
-        for block in self.body:
-            if isinstance(block, str):
-                lines += paragraph(block, width)
-            elif isinstance(block, Note):
-                lines += note_lines([block], width)
-            elif isinstance(block, list):
-                lines.append(block)
-            elif width < 3 * _TERM_COLUMNS:
-                lines += paragraph(": ".join(block), width)
-            else:
-                term = block[0]
-                for part in wrap(block[1], width - _TERM_COLUMNS - 3):
-                    lines.append([("key", f"  {term:<{_TERM_COLUMNS - 1}} "), ("", part)])
-                    term = ""
-        return lines
+    def lines(self, width: int) -> list[Line]:
+        return [line for block in self.body for line in block_lines(block, width)]
+
+
+def block_lines(block: Block, width: int) -> list[Line]:
+    if isinstance(block, str):
+        return paragraph(block, width) or [[]]
+    if isinstance(block, Note):
+        return note_lines(block, width)
+    if isinstance(block, list):
+        return [block] if length(block) <= width else _wrapped(block, width)
+    if not isinstance(block, tuple):
+        return block(width)
+    term, meaning = block
+    indent = max(_TERM_COLUMNS, len(term) + 1)
+    if width < 3 * _TERM_COLUMNS:
+        first, *rest = wrap(f"{term}: {meaning}", width - 4)
+        opening = [("key", f" {first[: len(term)]}"), ("", first[len(term) :])]
+        return [opening, *([("", f"   {part}")] for part in rest)]
+    return [
+        [("key", f"  {'' if row else term:<{indent}}"), ("", part)]
+        for row, part in enumerate(wrap(meaning, width - indent - 3))
+    ]
+
+
+def _wrapped(line: Line, width: int) -> list[Line]:
+    """A line that was laid out for a wider window. It keeps its words, and loses its columns."""
+    style = max(line, key=lambda span: len(span[1]))[0]
+    text = unstyled(line)
+    indent = " " * min(len(text) - len(text.lstrip()), 4)
+    first, *rest = wrap(" ".join(text.split()), width - len(indent) - 2)
+    return [[(style, indent + first)], *([(style, f"{indent}  {part}")] for part in rest)]
 
 
 LEARN = Page(
@@ -79,7 +96,7 @@ LEARN = Page(
 
 
 def rules_page(settings: TableSettings | TournamentSettings, rules: Rules) -> Page:
-    body: list[str | Term | Line] = [CHEAT_WARNING] if rules.second_chances else []
+    body: list[Block] = [CHEAT_WARNING] if rules.second_chances else []
     terms = (
         settings_sentence(settings)
         if isinstance(settings, TableSettings)
@@ -91,38 +108,52 @@ def rules_page(settings: TableSettings | TournamentSettings, rules: Rules) -> Pa
         value = getattr(rules, key)
         mark = "+" if value != option.default else " "
         body.append([("", f"{mark} {option.label}: "), ("strong", value_name(key, value))])
-        body += [[("dim", f"    {part}")] for part in wrap(option.description, 75)]
+        body.append(partial(_description, option.description))
     return Page(f"The rules of {clean(settings.name)}", body, rules)
 
 
+def _description(text: str, width: int) -> list[Line]:
+    return [[("dim", f"    {part}")] for part in wrap(text, width - 5)]
+
+
 def standings_page(title: str, players: Sequence[Player], me: str) -> Page:
-    credits = any(player.stack_tenths is not None for player in players)
-    names = 2 * NAME_COLUMNS + 1
-    heading = f"  {'#':>2} {'Player':<{names}}"
-    heading += f"{'Net':>11}{'Credits':>11}{'Rebuys':>8}" * credits
-    body: list[Line] = [[("dim", f"{heading}{'Won':>6}{'Lost':>6}{'Pushed':>7}")]]
-    for place, player in enumerate(players, 1):
-        tag = " (you)" * (player.id == me)
-        name = left(shorten(clean(player.name), names - len(tag)) + tag, names)
-        line = [("dim", f"  {place:>2} "), ("you" if tag else "", name)]
-        if credits:
-            style, net = net_span(player.net_tenths or 0)
-            stack = right(format_credits(player.stack_tenths or 0), 10)
-            line += [(style, right(net, 11)), ("", f" {stack}{player.rebuys:>8}")]
-        body.append([*line, ("", f"{player.won:>6}{player.lost:>6}{player.pushed:>7}")])
-    return Page(title, body)
+    return Page(title, [partial(_standings, players, me)])
+
+
+def _standings(players: Sequence[Player], me: str, width: int) -> list[Line]:
+    def numbers(heading: str, values: Iterable[object]) -> Column:
+        return Column(f" {heading}", [("", str(value)) for value in values], numbers=True)
+
+    room = 25 if width >= 70 else 13
+    names = [
+        ("you", f"{shorten(p.name, room - 6)} (you)") if p.id == me else ("", shorten(p.name, room))
+        for p in players
+    ]
+    columns = {
+        "place": numbers("#", range(1, len(players) + 1)),
+        "name": Column("Player", names),
+        "net": Column(" Net", [net_span(p.net_tenths or 0) for p in players], numbers=True),
+        "credits": numbers("Credits", [format_credits(p.stack_tenths or 0) for p in players]),
+        "rebuys": numbers("Rebuys", [player.rebuys for player in players]),
+        "won": numbers("Won", [player.won for player in players]),
+        "lost": numbers("Lost", [player.lost for player in players]),
+        "pushed": numbers("Pushed", [player.pushed for player in players]),
+    }
+    credits = ("net", "credits", "rebuys") * any(p.stack_tenths is not None for p in players)
+    wants = ("place", "name", *credits[:2], "won", "lost", *credits[2:], "pushed")
+    return grid(columns, width, *wants, ("name", 0, 26))
 
 
 def chat_page(notes: Iterable[Note]) -> Page:
-    return Page("Chat history", [note for note in notes if not note.drawn])
+    return Page("Chat history", list(notes))
 
 
-def round_lines(view: TableView, me: str) -> list[Line]:
+def round_blocks(view: TableView, me: str) -> list[Block]:
     """A settled round, with every hand."""
-    lines = seat_table(view, me, 80, set(range(MAX_SEATS)))
+    blocks: list[Block] = [lambda width: seat_table(view, me, min(width, 80))]
     if view.discards:
-        lines.append([("loss", f"  The dealer threw away {card_names(view.discards)}.")])
-    return lines
+        blocks.append([("loss", f"  The dealer threw away {card_names(view.discards)}.")])
+    return blocks
 
 
 def history_page(rounds: Iterable[TableView], me: str, file: str | None) -> Page:

@@ -111,7 +111,7 @@ class Plain:
         self._prompted = ""
         self._scene = None
         if self.controller.table:
-            for sentence in _arrival(self.controller.table):
+            for sentence in _arrival(self.controller.table, self.controller.solo):
                 self.note(Note(sentence))
         elif self.controller.room:
             self.changed()
@@ -319,10 +319,11 @@ def _must_wait(controller: Controller, line: str) -> bool:
     return in_play or not (seat.sitting_out or (stakes and is_broke(table.view, seat)))
 
 
-def _arrival(table: Table) -> list[str]:
+def _arrival(table: Table, solo: bool) -> list[str]:
     view = table.view
+    name = view.settings.name if solo else f"{view.settings.name}, code {view.code}"
     sentences = [
-        f"{view.settings.name}, code {view.code}. {settings_sentence(view.settings)}",
+        f"{name}. {settings_sentence(view.settings)}",
         " ".join(rule_sentences(view.rules)),
         *([CHEAT_WARNING] if view.rules.second_chances else []),
     ]
@@ -335,7 +336,7 @@ def _arrival(table: Table) -> list[str]:
         held = f", holding {' and '.join(hands)}" if hands and view.phase == "playing" else ""
         sentences.append(f"Seat {seat.number + 1}: {seat.player.name}{credits}{held}.")
     if contest := view.tournament:
-        sentences[0] = f"{view.settings.name}, code {view.code}. {ranking.stage_name(contest)}."
+        sentences[0] = f"{name}. {ranking.stage_name(contest)}."
         if contest.hand:
             sentences += [note.text for note in opening_notes(view, contest, table.me)]
     if view.phase == "playing":

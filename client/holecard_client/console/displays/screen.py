@@ -10,6 +10,7 @@ from holecard_client.console import commands
 from holecard_client.console.coach.advice import Edges
 from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out
+from holecard_client.console.displays.reader import Reader
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.input.intents import Answer, Command, Held, Intent, Nothing, Say, fold
 from holecard_client.console.lobby.form import Form
@@ -35,20 +36,17 @@ class Screen:
         self.controller = controller
         self.editor = LineEditor(controller)
         self.edges = Edges(controller.coach.advisor, self.changed)
-        self.page: Page | None = None
-        self.top = 0  # the page's first row on the screen
-        self.page_rows = 1
+        self.reader: Reader | None = None  # of the page that is up
         self.form: Form | None = None
         self.confirmation: Confirmation | None = None
         self.message = ""
         self.news = ""  # such as why you are back in the lobby: it stays until a key is pressed
         self.unread = 0  # lines of chat that came while a page hid them
-        self.following = False  # the page is the chat, and its end is in view
-        self._chat: Page | None = None
+        self._chat: Reader | None = None
         self.redraw: Callable[[], None] = lambda: None
         self.bell_due = False
         # The table as last drawn, and in what room. Typing and the clock do not change it.
-        self.drawn_table: tuple[tuple[Size, Size], list[Line]] | None = None
+        self.drawn_table: tuple[Size, list[Line]] | None = None
         self._message_timer: asyncio.TimerHandle | None = None
         self._listing_due = asyncio.Event()
         self._entering: asyncio.Task[None] | None = None
@@ -68,7 +66,7 @@ class Screen:
 
     def moved(self) -> None:
         self.drawn_table = None
-        self.page = None
+        self.reader = None
         self.form = None
         self.confirmation = None
         self.message = ""
@@ -87,14 +85,16 @@ class Screen:
             self.tell(note.text)
         elif self.page and not note.drawn:
             self.unread += note.speaker is not None
-            if self.shows_chat:
-                self.page = self._chat = chat_page(place.notes)
-                if self.following:
-                    self.top = -1
+            if self._chat and self.shows_chat:
+                self._chat.page = chat_page(place.notes)
+
+    @property
+    def page(self) -> Page | None:
+        return self.reader.page if self.reader else None
 
     @property
     def shows_chat(self) -> bool:
-        return self.page is not None and self.page is self._chat
+        return self.reader is not None and self.reader is self._chat
 
     def tell(self, text: str) -> None:
         self.message = text
@@ -105,8 +105,7 @@ class Screen:
         self.redraw()
 
     def show(self, page: Page) -> None:
-        self.page = page
-        self.top = 0
+        self.reader = Reader(page)
         self.unread = 0
         if page is self.controller.standings:
             self.editor.timing.ignore_enter()
@@ -170,7 +169,7 @@ class Screen:
             self._press_in_confirmation(self.confirmation, key, fold(text))
         elif key == "f1":
             carry_out(self.controller, Command("help"))
-        elif self.page and self._press_in_page(key, empty):
+        elif self.reader and self._press_in_page(self.reader, key, empty):
             pass
         elif self.form:
             self._press_in_form(self.form, key, text)
@@ -181,9 +180,7 @@ class Screen:
         elif not place:
             self._press_in_lobby(key, text)
         elif key == "pageup":
-            self._chat = chat_page(place.notes)
-            self.show(self._chat)
-            self.top = -1
+            self.reader = self._chat = Reader(chat_page(place.notes), following=True)
         elif room and key in ("up", "down") and room.tournament.tables > room.page_size:
             room.turn(1 if key == "down" else -1)
             self.list_again()
@@ -216,12 +213,11 @@ class Screen:
         elif (key, text) == ("text", "l") and quitting and self.controller.table:
             self.controller.start(self.controller.client.leave())  # the question named any stake
 
-    def _press_in_page(self, key: str, empty: bool) -> bool:
-        rows = max(self.page_rows - 1, 1)
+    def _press_in_page(self, reader: Reader, key: str, empty: bool) -> bool:
+        rows = max(reader.height - 1, 1)
         steps = {"up": -1, "down": 1, "pageup": -rows, "pagedown": rows}
         if key in steps:
-            self.top = max(self.top + steps[key], 0)
-            self.following = False
+            reader.to_scroll += steps[key]
         elif key == "escape" or (key in ("c-c", "c-d") and empty):
             self._close_page()
         elif key == "enter" and not self.editor.draft.text.strip():
@@ -231,7 +227,7 @@ class Screen:
         return True
 
     def _close_page(self) -> None:
-        self.page = None
+        self.reader = None
         self.changed()
 
     def _press_in_form(self, form: Form, key: str, text: str) -> None:

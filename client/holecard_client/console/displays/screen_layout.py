@@ -5,87 +5,81 @@ from holecard_client.console.displays.screen import Screen
 from holecard_client.console.draw.frame import (
     Choice,
     Size,
-    choice_line,
+    choice_lines,
+    cut,
     input_line,
+    prompt_rows,
     rows,
     rule,
-    title_bar,
 )
+from holecard_client.console.draw.space import share
 from holecard_client.console.input.intents import Answer, Command, Held, Intent, Say
 from holecard_client.console.lobby.draw import draw_lobby, list_rows, lobby_prompt
 from holecard_client.console.lobby.draw_form import draw_form
 from holecard_client.console.lobby.form import Form
-from holecard_client.console.pages import Page
-from holecard_client.console.table.draw import draw_small_table, draw_table, table_prompt
+from holecard_client.console.table.draw import draw_table, table_prompt
 from holecard_client.console.table.status import awaited
 from holecard_client.console.text.spans import Line, fit, length, spread, wrap
 from holecard_client.console.text.words import counted
 from holecard_client.console.tournament.draw_room import draw_room, room_prompt
 from holecard_protocol.options import OptionError
 
-_MESSAGE_ROWS = 3
+_LEAST_COLUMNS = 24  # a narrower window shows the left of this: wrapping to less is slow and unread
+_BODY_ROWS = 18  # with fewer than this above the prompt, the row of keys and the rule give way
+_FORM_KEYS = [("Enter", "create"), ("Esc", "cancel"), ("Up/Down", "move")]
 
 
 def draw(screen: Screen, size: Size) -> list[Line]:
     """Exactly `size.height` lines, each safe and exactly `size.width` columns."""
-    width, height = size
-    alarm = (
-        [fit([("", f" {screen.controller.alarm}")], width, "alarm")]
-        if screen.controller.alarm
-        else []
-    )
-    room = height - len(alarm)
+    width, height = max(size.width, _LEAST_COLUMNS), size.height
+    alarm = _strip(screen.controller.alarm, "alarm", width, 3)
+    banner = _banner(screen, width, max(height // 4, 3))
     if screen.form and not screen.page:
-        body = draw_form(screen.form, Size(width, room - 1), _verdict(screen, screen.form))
-        keys = [("Enter", "create"), ("Esc", "cancel"), ("Up/Down", "move")]
-        foot = [_footer(screen, [*keys, ("Left/Right, Space", "change")], width)]
+        keys = choice_lines([*_FORM_KEYS, ("Left/Right, Space", "change")], width)
+        foot = [*banner, *map(_quiet, keys[:-1]), _footer(screen, keys[-1], width)]
+        room = Size(width, height - len(alarm) - len(foot))
+        body = draw_form(screen.form, room, _verdict(screen, screen.form))
     else:
-        foot = [*_prompt(screen, width), _input(screen, width)]
-        if not size.small:
-            foot = [rule(width), *foot, _footer(screen, _keys(screen), width)]
-        elif height < 6:
-            del foot[1]
-        body = _body(screen, Size(width, room - len(foot)), size)
+        # What is kept for the prompt is the same from one moment to the next, so nothing jumps.
+        kept = 2 if screen.page and not screen.controller.table else prompt_rows(width)
+        given = share(height - kept - 1, ("body", 0, _BODY_ROWS), ("keys", 1), ("rule", 1))
+        foot = [
+            *(banner or [rule(width)] * given["rule"]),
+            *_prompt(screen, width),
+            _input(screen, size.width, has_keys=bool(given["keys"])),
+            *[_footer(screen, choice_lines(_keys(screen), width)[0], width)] * given["keys"],
+        ]
+        lent = kept + 1 + given["keys"] + given["rule"] - len(foot)
+        body = _body(screen, Size(width, height - len(alarm) - len(foot), lent))
     body[1:1] = alarm
-    if banner := _banner(screen, width):
-        if not size.small and len(foot) > 1:
-            body.append(foot.pop(0))  # it covers the rule, so that one row hides no chat
-        body[-len(banner) :] = banner
-    return [fit(line, width) for line in [*body, *foot][-height:]]
+    return [fit(line, size.width) for line in rows([*body, *foot][-height:], height)]
 
 
-def _body(screen: Screen, room: Size, whole: Size) -> list[Line]:
+def _body(screen: Screen, size: Size) -> list[Line]:
     controller = screen.controller
-    if screen.page:
-        return _page(screen, screen.page, room)
+    if size.height < 1:
+        return []
+    if reader := screen.reader:
+        edge = screen.edges.sentence(reader.page.edge_of) if reader.page.edge_of else ""
+        lines = reader.draw(size, edge, grows=screen.shows_chat)
+        if reader.following:
+            screen.unread = 0
+        if reader.to_scroll:
+            screen.redraw()
+        return lines
     if controller.table:
-        if not screen.drawn_table or screen.drawn_table[0] != (room, whole):
-            lines = (draw_small_table if whole.small else draw_table)(controller.table, room)
-            screen.drawn_table = ((room, whole), lines)
+        if not screen.drawn_table or screen.drawn_table[0] != size:
+            screen.drawn_table = (size, draw_table(controller.table, size, solo=controller.solo))
         return list(screen.drawn_table[1])
-    if controller.room:
-        return draw_room(controller.room, room, controller.launch.inviting(controller.room.code))
+    if room := controller.room:
+        return draw_room(room, size, controller.launch.inviting(room.code), solo=controller.solo)
     lobby = controller.lobby
     invitation = controller.launch.invitation
-    if lobby.resize(list_rows(room, invitation, small=whole.small)):
+    if lobby.resize(list_rows(size, invitation)):
         screen.list_again()
-    edge = screen.edges.sentence(lobby.chosen.rules) if lobby.chosen and not whole.small else ""
+    edge = screen.edges.sentence(lobby.chosen.rules) if lobby.chosen else ""
     who = f"{controller.client.name} {controller.launch.place}"
-    return draw_lobby(lobby, room, who, edge, invitation, small=whole.small)
-
-
-def _page(screen: Screen, page: Page, size: Size) -> list[Line]:
-    lines = page.lines(size.width, screen.edges.sentence(page.edge_of) if page.edge_of else "")
-    room = screen.page_rows = max(size.height - 1, 1)
-    last = max(len(lines) - room, 0)
-    top = screen.top = last if screen.top < 0 else min(screen.top, last)
-    screen.following = screen.shows_chat and top == last
-    if screen.following:
-        screen.unread = 0
-    where = f"{top + 1}-{top + room} of {len(lines)}   Up/Down, PgUp/PgDn" if last else ""
-    spacer: list[Line] = [[]] if len(lines) < room else []
-    title = title_bar([("strong", page.title)], where, size.width)
-    return [title, *rows([*spacer, *lines[top:]], room)]
+    return draw_lobby(lobby, size, who, edge, invitation, solo=controller.solo)
 
 
 def _verdict(screen: Screen, form: Form) -> tuple[str, str]:
@@ -103,25 +97,21 @@ def _prompt(screen: Screen, width: int) -> list[Line]:
         if asked.then == controller.quit and controller.table:
             choices = [("y", "Quit"), ("l", "Go to the lobby"), ("n", "Stay")]
         question = [[("", " "), ("turn", f" {part} ")] for part in wrap(asked.question, width - 3)]
-        return [*question, choice_line(choices, width)]
+        return [*question, *choice_lines(choices, width)]
     if controller.table:
         return table_prompt(controller.table, width)
     if controller.client.status.state == "reconnecting":
         return [[("", " "), ("alarm", " Connection lost: reconnecting. ")], []]
     if screen.page:
-        return [[], choice_line([("Enter", "Go back")], width)]
+        return [[], *choice_lines([("Enter", "Go back")], width)]
     if controller.room:
         return room_prompt(controller.room, width)
-    prompt = lobby_prompt(controller.lobby, width)
-    if (own := controller.tournaments.own) and controller.tournaments.still_in:
-        prompt[1] = [
-            ("notice", f" You are in {own.name}."),
-            *choice_line([("t", "Go back")], width),
-        ]
-    return prompt
+    own = controller.tournaments.own
+    entered = own.name if own and controller.tournaments.still_in else ""
+    return lobby_prompt(controller.lobby, width, entered)
 
 
-def _banner(screen: Screen, width: int) -> list[Line]:
+def _banner(screen: Screen, width: int, height: int) -> list[Line]:
     """A message, why the line is held, or what the command being typed could be."""
     intent = screen.intent()
     text = screen.editor.draft.text
@@ -130,8 +120,13 @@ def _banner(screen: Screen, width: int) -> list[Line]:
     if text.startswith("/") and not screen.editor.draft.pasted and not message:
         style = "menu"
         message = commands.suggestion(screen.controller, text)
-    parts = wrap(message, width - 2)[:_MESSAGE_ROWS] if message else []
-    return [fit([("", f" {part}")], width, style) for part in parts]
+        height = 3
+    return _strip(message, style, width, height)
+
+
+def _strip(text: str, style: str, width: int, height: int) -> list[Line]:
+    lines: list[Line] = [[("", f" {part}")] for part in wrap(text, width - 2)] if text else []
+    return [fit(line, width, style) for line in cut(lines, height, width)]
 
 
 def _news(screen: Screen) -> str:
@@ -142,19 +137,16 @@ def _news(screen: Screen) -> str:
     return " ".join(filter(None, [screen.news, screen.message, unread]))
 
 
-def _input(screen: Screen, width: int) -> Line:
+def _input(screen: Screen, width: int, *, has_keys: bool) -> Line:
     intent = screen.intent()
     draft = screen.editor.draft
     table = screen.controller.table
     styles = {Answer: "armed", Held: "loss", Say: "speaker", Command: "key"}
     label: Line = [(styles.get(type(intent), "strong"), intent.label)]
-    aside = (
-        _effect(intent, "the table" if table else "everyone")
-        if draft.text
-        else awaited(table)
-        if table
-        else ""
-    )
+    if draft.text:
+        aside = _effect(intent, "the table" if table else "everyone")
+    else:
+        aside = (awaited(table) if table else "") or ("" if has_keys else "/help")
     return input_line(label, draft.text, draft.cursor, aside, width)
 
 
@@ -172,14 +164,19 @@ def _keys(screen: Screen) -> list[Choice]:
     if room and room.why_no_chat:
         return [("/", "commands"), ("F1", "help"), ("Ctrl-C", "quit")]
     if screen.controller.table or room:
-        chat = [("", "Type to chat"), ("/", "commands"), ("PgUp", "history")]
-        return [*chat, ("F1", "help"), ("Ctrl-C", "leave")]
+        chat = [] if screen.controller.solo else [("", "Type to chat")]
+        return [*chat, ("/", "commands"), ("PgUp", "history"), ("F1", "help"), ("Ctrl-C", "leave")]
     choose = [("Up/Down", "choose"), ("Enter", "confirm"), ("/", "commands")]
     return [*choose, ("F1", "help"), ("Ctrl-C", "quit")]
 
 
-def _footer(screen: Screen, keys: list[Choice], width: int) -> Line:
-    online = screen.controller.client.status.state == "online"
-    link: Line = [("dim", "online") if online else ("alarm", "reconnecting")]
-    line = choice_line(keys, width - length(link) - 2)
-    return spread([("" if style else "dim", text) for style, text in line], link, width)
+def _quiet(keys: Line) -> Line:
+    return [("" if style else "dim", text) for style, text in keys]
+
+
+def _footer(screen: Screen, keys: Line, width: int) -> Line:
+    """The prompt says so too when the connection is lost, but a form has no prompt."""
+    if screen.controller.client.status.state != "online":
+        link: Line = [("alarm", "reconnecting")]
+        return spread(fit(_quiet(keys), width - length(link) - 2), link, width)
+    return spread(_quiet(keys), [("dim", "" if screen.controller.solo else "online")], width)

@@ -16,11 +16,14 @@ def _ink(card: Card | None) -> str:
 
 
 def card_row(cards: Sequence[Card | None], width: int) -> Line:
-    """`None` is face down. A long hand loses its suits, and then its first cards."""
+    """`None` is face down. A long hand loses its suits, its spaces, and then its first cards."""
     for name in (card_name, rank):
         line = [(_ink(card), f"{name(card) if card else '??'} ") for card in cards]
         if length(line) <= width:
             return line
+    line = [*((_ink(card), card[0] if card else "?") for card in cards), ("", " ")]
+    if length(line) <= width:
+        return line
     while line and length(line) > width - 2:
         del line[0]
     return [("dim", ".."), *line]

@@ -1,9 +1,20 @@
 """The lobby's screen, down to the input line."""
 
-from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
+from collections import Counter
+
+from holecard_client.console.draw.frame import (
+    Size,
+    choice_lines,
+    cut,
+    paragraph,
+    rows,
+    rule,
+    title_bar,
+)
+from holecard_client.console.draw.space import ALL, Column, grid, share
 from holecard_client.console.lobby.invitation import Invitation
 from holecard_client.console.lobby.model import Lobby, Row, is_full
-from holecard_client.console.text.spans import Line, fit, left, shorten
+from holecard_client.console.text.spans import Line, fit, shorten, unstyled, wrap
 from holecard_client.console.text.words import (
     CHEAT_WARNING,
     brief_credits,
@@ -14,61 +25,48 @@ from holecard_client.console.text.words import (
     tournament_terms,
 )
 from holecard_protocol.credits import TENTHS
-from holecard_protocol.table import Listing
 from holecard_protocol.text import clean
 from holecard_protocol.tournament import TournamentListing
 
-_DETAIL_ROWS = 7
 _SHOWN_INVITATIONS = 3
 
 
-def list_rows(size: Size, invitation: Invitation | None, *, small: bool) -> int:
+def list_rows(size: Size, invitation: Invitation | None) -> int:
     """How many tables a page holds."""
-    if small:
-        return size.height - 2
-    return size.height - 3 - _DETAIL_ROWS - len(_invitation(invitation, size.width))
+    return _share(size, invitation)["list"]
 
 
 def draw_lobby(
-    lobby: Lobby, size: Size, who: str, edge: str, invitation: Invitation | None, *, small: bool
+    lobby: Lobby, size: Size, who: str, edge: str, invitation: Invitation | None, *, solo: bool
 ) -> list[Line]:
     width = size.width
-    count = list_rows(size, invitation, small=small)
-    online = f", {lobby.online:,} online" if lobby.online else ""
-    title = title_bar([("strong", "HOLECARD"), ("", "   Lobby")], shorten(who, 48) + online, width)
-    listed = [
-        _row(str(place), table, table is lobby.chosen, width)
-        for place, table in enumerate(lobby.tables, 1)
-    ]
-    heading: Line = [("dim", _cells("  #", "Table", "Mode", "Seats", "Rules", "Now", width))]
-    tables = [heading, *rows(listed or [[], *paragraph(emptiness(lobby), width)], count)]
-    if small:
-        return rows([title, *tables], size.height)
-    details: list[Line] = []
-    name = ""
-    if table := lobby.chosen:
-        name = shorten(table_title(table), width - 28)
-        if table.rules.second_chances:
-            details += [[("", "  "), ("alarm", CHEAT_WARNING)]]
-        details += paragraph(seated(table), width)[:2] + paragraph(edge, width, "strong")
-        terms = [terms_of(table), *rule_sentences(table.rules)]
-        details += paragraph(" ".join(terms), width)
-    return [
+    given = _share(size, invitation)
+    online = f"{lobby.online:,} online" if lobby.online and not solo else ""
+    title = title_bar("HOLECARD", width, ["Lobby"], [shorten(who, min(48, width - 31)), online])
+    heading, *listed = _list(lobby, width)
+    lines = [
         title,
-        *_invitation(invitation, width),
-        *tables,
-        rule(width, name, page_note(lobby)),
-        *rows(details, _DETAIL_ROWS),
+        *_invitation(invitation, width, given["invitation"]),
+        heading,
+        *rows(listed or [[], *paragraph(emptiness(lobby), width)], given["list"]),
+        rule(width, table_title(lobby.chosen) if lobby.chosen else "", page_note(lobby)),
     ]
+    if lobby.chosen:
+        lines += _details(lobby.chosen, edge, width, size.height - len(lines))
+    return rows(lines, size.height)
 
 
-def lobby_prompt(lobby: Lobby, width: int) -> list[Line]:
+def lobby_prompt(lobby: Lobby, width: int, entered: str = "") -> list[Line]:
+    """`entered` names the tournament that you are in."""
     count = len(lobby.tables)
     main = [("c", "Create a table"), ("t", "Tournament"), ("j", "Quick join"), ("p", "Play solo")]
     picks = [(f"1-{count}" if count > 1 else "1", "Join"), ("w", "Watch")] if count else []
-    more = [*picks, ("", "Type a name or a code to find it."), ("", "New here? /learn")]
-    quiet = [(style or "dim", text) for style, text in choice_line(more, width)]
-    return [choice_line(main, width), quiet]
+    more = [*picks, ("", "New here? /learn"), ("", "Type a name or a code to find it.")]
+    if entered:
+        more = [("", f"You are in {shorten(entered, width - 14)}."), ("t", "Go back")]
+    plain = "notice" if entered else "dim"
+    quiet = [[(style or plain, text) for style, text in line] for line in choice_lines(more, width)]
+    return [*choice_lines(main, width), *quiet]
 
 
 def emptiness(lobby: Lobby) -> str:
@@ -104,38 +102,79 @@ def seated(table: Row) -> str:
     return f"Seated: {', '.join(map(clean, table.players)) or 'nobody yet'}.{watching}"
 
 
-def _invitation(invitation: Invitation | None, width: int) -> list[Line]:
-    if not invitation:
+def _share(size: Size, invitation: Invitation | None) -> Counter[str]:
+    """The title and the headings have a row each, and the first row of the details is a rule."""
+    return share(
+        size.height - size.lent - 2,
+        ("list", 0, 3),
+        ("details", 0, 3),
+        ("invitation", 0, len(_invitation(invitation, size.width, ALL))),
+        ("list", 0, 5),
+        ("details", 0, 8),
+        ("list", 0, 9),
+        ("details", 0, 1 + 560 // size.width),  # about as many letters as they come to
+        ("list", 0, ALL),
+    )
+
+
+def _details(table: Row, edge: str, width: int, height: int) -> list[Line]:
+    lines = paragraph(CHEAT_WARNING * table.rules.second_chances, width, "alarm")
+    lines += cut(paragraph(seated(table), width), 2, width) + paragraph(edge, width, "strong")
+    terms = [terms_of(table), *rule_sentences(table.rules)]
+    while len(terms) > 1 and len(lines) + len(paragraph(" ".join(terms), width)) > height:
+        terms.pop()
+    return cut(lines + paragraph(" ".join(terms), width), height, width)
+
+
+def _invitation(invitation: Invitation | None, width: int, height: int) -> list[Line]:
+    """As many of its parts as fit whole, and a rule."""
+    if not invitation or height < 1:
         return []
-    commands = invitation.commands
-    more = "/invite has more" if len(commands) > _SHOWN_INVITATIONS else ""
+    commands = [
+        [[("strong", f"    {part}")] for part in wrap(command, width - 4)]
+        for command in invitation.commands
+    ]
+    parts = [
+        paragraph(invitation.opening, width, "notice"),
+        *commands[:_SHOWN_INVITATIONS],
+        *(paragraph(note, width, "dim") for note in invitation.notes),
+    ]
+    order = [1, 0, *range(2, len(parts))][: len(parts)] if commands else range(len(parts))
+    given = share(height - 1, *((str(place), len(parts[place])) for place in order))
+    lines = [line for place, part in enumerate(parts) if given[str(place)] for line in part]
+    whole = len(given) == len(parts) and len(commands) <= _SHOWN_INVITATIONS
+    return [*lines, rule(width, note="" if whole else "/invite has more")]
+
+
+def _list(lobby: Lobby, width: int) -> list[Line]:
+    cells = [
+        (f"{'>' if table is lobby.chosen else ' '}{place:>2}", table.settings.name, *_about(table))
+        for place, table in enumerate(lobby.tables, 1)
+    ]
+    if width < 60:  # without the minimum bet
+        cells = [(place, name, mode.split(",")[0], *rest) for place, name, mode, *rest in cells]
+    columns = {
+        heading: Column(heading, [("", row[place]) for row in cells])
+        for place, heading in enumerate(("  #", "Table", "Mode", "Seats", "Rules", "Now"))
+    }
+    names = ("Table", 0, min(columns["Table"].width, 19))
+    wants = ("  #", ("Table", 0, 10), "Seats", "Mode", names, "Now", "Rules", ("Table", 0, 21))
+    roomy = [(name, columns[name].width + 1) for name in ("Mode", "Seats", "Rules")]
+    heading, *lines = grid(columns, width, *wants, *roomy, ("Table", 0, 33))
     return [
-        *paragraph(invitation.opening, width, "notice"),
-        *([("strong", f"    {command}")] for command in commands[:_SHOWN_INVITATIONS]),
-        *(line for note in invitation.notes for line in paragraph(note, width, "dim")),
-        rule(width, note=more),
+        heading,
+        *(
+            fit([("", unstyled(line))], width, "chosen" * (table is lobby.chosen))
+            for table, line in zip(lobby.tables, lines, strict=True)
+        ),
     ]
 
 
-def _cells(number: str, name: str, mode: str, seats: str, rules: str, now: str, width: int) -> str:
-    if width < 80:
-        return f"{number:<5}{left(name, max(width - 22, 6))} {left(seats, 5)} {mode.split(',')[0]}"
-    names = min(width - 60, 32)
-    return f"{number:<5}{left(name, names)} {left(mode, 17)} {seats:<6}{left(rules, 17)} {now}"
-
-
-def _row(number: str, table: Row, chosen: bool, width: int) -> Line:
+def _about(table: Row) -> tuple[str, ...]:
+    """Its mode, seats and rules, and what it is doing."""
     if isinstance(table, TournamentListing):
         now = "enter now" if table.phase == "open" else f"stage {table.stage}"
-        about = ("TOURNAMENT", f"{table.total:,}", rules_name(table.rules), now)
-    else:
-        about = _about(table)
-    text = _cells(f"{'>' if chosen else ' '}{number:>2}", table.settings.name, *about, width)
-    return fit([("", text)], width, "chosen" if chosen else "")
-
-
-def _about(table: Listing) -> tuple[str, str, str, str]:
-    """Its mode, seats and rules, and what it is doing."""
+        return "TOURNAMENT", f"{table.total:,}", rules_name(table.rules), now
     stakes = table.settings.stakes
     mode = f"Credits, min {brief_credits(stakes.min_bet * TENTHS)}" if stakes else "Free Play"
     states = {

@@ -1,39 +1,52 @@
 """The screen that sets up a table."""
 
-from holecard_client.console.draw.frame import CURSOR, Size, paragraph, rows, rule, title_bar
+import math
+
+from holecard_client.console.draw.frame import CURSOR, Size, cut, paragraph, rows, rule, title_bar
+from holecard_client.console.draw.space import ALL, share
 from holecard_client.console.lobby.form import Form, value_name
 from holecard_client.console.text.spans import Line, Span, columns, head, left, length, safe, tail
 from holecard_common.table_options import TABLE_OPTIONS
 from holecard_protocol.rules import OPTIONS
 
 _LABEL_COLUMNS = 25
-_DESCRIPTION_ROWS = 3
+_CONTROL_COLUMNS = 21  # what most of them fit in
 _SHARED_ROWS = (("name", "seats", "listed"), ("min_bet", "max_bet"), ("starting_credits", "rebuys"))
 _NAME_COLUMNS = 22
 
 
 def draw_form(form: Form, size: Size, verdict: Span) -> list[Line]:
     """`verdict` is the edge of the rules as they stand, or what is wrong with the form."""
-    width, height = size
-    described = 0 if height < 12 else _DESCRIPTION_ROWS
-    room = max(height - described - 3, 1)
+    width = size.width
+    option = form.fields[form.key]
+    longest = max((field.description for field in form.fields.values()), key=len)
+    judged = paragraph(verdict[1], width, verdict[0])
+    given = share(
+        size.height - 2,
+        ("fields", 0, 3),
+        ("verdict", 0, max(len(judged), math.ceil(80 / width))),
+        ("description", 0, len(paragraph(longest, width))),
+        ("fields", 0, ALL),
+    )
+    room = given["fields"]
     groups = [(key,) for key in form.keys] if width < 80 else _groups(form.keys)
     lines = [_fields(form, group, width) for group in groups]
     at = next(row for row, group in enumerate(groups) if form.key in group)
-    if height >= 12:
-        split = next(row for row, group in enumerate(groups) if group[0] in OPTIONS)
-        lines.insert(split, rule(width, "House options", "+ differs from Classic"))
-        at += at >= split
+    split = next(row for row, group in enumerate(groups) if group[0] in OPTIONS)
+    differs = "+ differs from Classic" if width >= 44 else "+ not Classic"
+    lines.insert(split, rule(width, "House options", differs))
+    at += at >= split
     start = max(0, min(at - room + 2, len(lines) - room, at))
     below = len(lines) - start - room
-    option = form.fields[form.key]
-    title: Line = [("strong", "HOLECARD"), ("", f"   Create a {form.thing}")]
+    described = cut(paragraph(option.description, width), given["description"], width)
     return [
-        title_bar(title, "Enter creates it as shown", width),
+        title_bar(
+            f"Create a {form.thing}", width, notes=["Enter creates it as shown"][: width // 50]
+        ),
         *rows(lines[start:], room),
-        rule(width, option.label, f"{below} more below" if below > 0 else ""),
-        *rows(paragraph(option.description, width), described),
-        [("", "  "), verdict],
+        rule(width, option.label, f"{below} more{' below' * (width >= 50)}" if below > 0 else ""),
+        *rows(described, given["description"]),
+        *rows(judged, given["verdict"]),
     ]
 
 
@@ -50,7 +63,9 @@ def _fields(form: Form, group: tuple[str, ...], width: int) -> Line:
         chosen = key == form.key
         changed = key in OPTIONS and form.value(key) != option.default
         label = option.label + " +" * changed
-        label_columns = min(_LABEL_COLUMNS, width // 2) if not line else len(label) + 1
+        label_columns = max(
+            len(label) + 1, 0 if line else min(_LABEL_COLUMNS, width - _CONTROL_COLUMNS)
+        )
         line += [
             ("strong", "> " if chosen else "  "),
             ("you" if chosen else "strong" if changed else "", left(label, label_columns)),
@@ -76,9 +91,12 @@ def _control(form: Form, key: str, room: int) -> Line:
         usual = "100 x minimum"[:box] if form.fields[key].default is None and not text else ""
         rest = " " * (box - columns(text + usual))
         return [(style, f"[{text}"), *cursor, (style or "dim", usual), (style, f"{rest}]")]
-    stepper = [(style, "< "), *cursor, (style, f"{value_name(key, value)} >")]
+    shown = value_name(key, value)
+    gap = " " * (len(shown) + 4 <= room)
+    stepper = [(style, f"<{gap}"), *cursor, (style, f"{shown}{gap}>")]
     if key == "preset":
-        return [*stepper, ("dim", "  " + " ".join(name for name in choices if name != value))]
+        others = " ".join(name for name in choices if name != value)
+        return [*stepper, ("dim", f"  {others}" * (length(stepper) + 2 + len(others) <= room))]
     buttons: Line = []
     for choice in choices:
         name = value_name(key, choice)
@@ -94,4 +112,4 @@ def _control(form: Form, key: str, room: int) -> Line:
         if form.fields[key].type is int and key not in TABLE_OPTIONS
         else ""
     )
-    return [*stepper, ("dim", ends)]
+    return [*stepper, ("dim", ends * (length(stepper) + len(ends) <= room))]

@@ -173,7 +173,7 @@ class Runner:
         leave = controller.over.result()
         controller.catch_up()
         standings = None if self._mode.plain else controller.standings
-        table = controller.table
+        table, solo = controller.table, controller.solo
         if table and table.view.tournament:  # its standings are the tournament's to give
             table = None
         absence = controller.tournaments.absence()
@@ -194,7 +194,9 @@ class Runner:
             controller.catch_up()
             if table.rounds and table.rounds[-1].seq > counted_seq:
                 players |= _seated(table.rounds[-1])
-            standings = standings_page("Standings", sorted(players.values(), key=rank), table.me)
+            ranked = sorted(players.values(), key=rank)
+            if ranked[1:] or not solo:
+                standings = standings_page("Standings", ranked, table.me)
         if standings:
             self._print(standings)
         for sentence in [*await controller.coach.parting_words(), *controller.parting_words]:
@@ -204,7 +206,9 @@ class Runner:
 
     def _print(self, page: Page) -> None:
         self._printer.print(page.title)
-        for line in page.lines(80):
+        terminal = self._printer.terminal
+        width = 80 if self._mode.plain else min(terminal.open_output().get_size().columns, 80)
+        for line in page.lines(width):
             self._printer.print(unstyled(line).rstrip())
 
     def _close_hands(self) -> None:

@@ -8,7 +8,7 @@ from holecard_client.console.catalogue import (
     whole_number,
 )
 from holecard_client.console.controller import Controller
-from holecard_client.console.pages import Page, history_page, round_lines, standings_page
+from holecard_client.console.pages import Page, history_page, round_blocks, standings_page
 from holecard_client.console.table.narration import round_name
 
 _MEANT_AS_COMMANDS = ("help", "quit", "exit", "leave", "rebuy", "rules", "hint", "learn")
@@ -41,7 +41,7 @@ async def _last(controller: Controller, number: str) -> None:
     view = next((view for view in table.rounds if view.round == wanted), None)
     if not view:
         raise mistake(f"You did not see round {wanted} end.")
-    controller.display.show(Page(round_name(view), round_lines(view, table.me)))
+    controller.display.show(Page(round_name(view), round_blocks(view, table.me)))
 
 
 @command("history", "table", "Your hands at this table, the latest first.")

@@ -1,166 +1,149 @@
 """The screen of a table, down to the input line."""
 
 import math
-from collections.abc import Iterable
 
-from holecard_client.console.draw.cards import card_row
-from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
-from holecard_client.console.table.draw_hands import BIG_HANDS_ROWS, big_hands
-from holecard_client.console.table.draw_seats import (
-    SEAT_ROWS,
-    dealer_cards,
-    dealer_status,
-    hand_status,
-    seat_table,
+from holecard_client.console.draw.frame import (
+    Size,
+    choice_lines,
+    cut,
+    paragraph,
+    prompt_rows,
+    rows,
+    rule,
+    title_bar,
 )
+from holecard_client.console.draw.space import ALL, Want, share
+from holecard_client.console.table.draw_chat import chat_lines
+from holecard_client.console.table.draw_hands import BIG_HANDS_ROWS, big_hands
+from holecard_client.console.table.draw_seats import Seats
 from holecard_client.console.table.model import Table
-from holecard_client.console.table.narration import Note
 from holecard_client.console.table.status import choices, headline
-from holecard_client.console.text.spans import Line, fit, length, shorten, spread, wrap
+from holecard_client.console.text.spans import Line, fit, length, spread, wrap
 from holecard_client.console.text.words import (
     CHEAT_WARNING,
     brief_credits,
     mode_name,
     rule_sentences,
-    total_name,
 )
 from holecard_client.console.tournament import ranking
 from holecard_client.console.tournament.draw_ranking import ranking_panel
-from holecard_protocol.tournament import TournamentTable
-from holecard_protocol.view import TableView
+from holecard_protocol.table import MAX_SEATS
+from holecard_protocol.view import Seat, TableView
 
-_CHAT_ROWS = 4
+_LEAST_CHAT_COLUMNS = 32  # beside the ranking. With fewer, the chat goes below it
 _BAR_COLUMNS = 20
 _URGENT_S = 5
 
 
-def draw_table(table: Table, size: Size) -> list[Line]:
-    """Everything above `table_prompt`, in `size.height` rows."""
+def draw_table(table: Table, size: Size, *, solo: bool = False) -> list[Line]:
+    """Everything above `table_prompt`. With `solo`, there is nobody to chat with or to invite."""
     view = table.view
-    (width, height) = size
-    if view.tournament:
-        return _draw_tournament_table(table, view.tournament, size)
-    top = [_title(view, width), _rules(view, width), *_hands(table, width, height - 2)]
-    room = height - len(top) - 1
-    said = [note for note in table.notes if not note.drawn and note is not table.correction]
-    chat = [*note_lines(said[-room:], width), *_advice(table, width)[:room]][-room:]
-    return [*top, rule(width, table.count or "Chat"), *rows(chat, room)]
+    width = size.width
+    seated = list(view.occupied())
+    alone = len(seated) == 1
+    mine = table.seat if table.seat and table.seat.hands else None
+    shown = mine or table.acting or next(iter(view.in_round()), None)
+    big = big_hands(view, shown, table.me, width) if shown else None
+    contest = view.tournament
+    panel = ranking_panel(view, contest, table.me, width) if contest else []
+    beside = width - length(panel[0]) - 1 if panel else 0
+    chat_is_beside = beside >= _LEAST_CHAT_COLUMNS
+    warning = paragraph(CHEAT_WARNING * view.rules.second_chances, width, "alarm")
+    position = _position(table, width)
+    advice = _advice(table, width)
+    counting = paragraph(table.count, width, "strong") if len(table.count) > width - 5 else []
 
-
-def _draw_tournament_table(table: Table, contest: TournamentTable, size: Size) -> list[Line]:
-    """The ranking takes the left of the chat's rows."""
-    view = table.view
-    (width, height) = size
-    panel = ranking_panel(view, contest, ranking.rank_of(view, table.me))
-    top = [_tournament_title(view, contest, width), _position(table, contest)]
-    top += _tournament_hands(table, width, height - len(top) - len(panel))
-    room = max(height - len(top), 2)
-    beside = width - length(panel[0]) - 1
-    said = [note for note in table.notes if not note.drawn][-room:]
-    chat = [rule(beside, "Chat"), *note_lines(said, beside + 1)[1 - room :]]
-    pairs = zip(rows(panel, room), rows(chat, room), strict=True)
-    below = [[*fit(ranks, width - beside), *words] for ranks, words in pairs]
-    return rows([*top, *below], height)
-
-
-def _tournament_hands(table: Table, width: int, height: int) -> list[Line]:
-    """They give way to the ranking: blank rows first, then the top row, then split hands."""
-    hands = _hands(table, width, height + 1 + _CHAT_ROWS)
-    if hands[0] == rule(width):
-        hands[0] = _rules(table.view, width)
-    while len(hands) > height and not hands[-1]:
-        hands.pop()
-    if len(hands) <= height + 1:
-        return hands[-height:]
-    return seat_table(table.view, table.me, width, {table.acting.number} if table.acting else set())
-
-
-def _tournament_title(view: TableView, contest: TournamentTable, width: int) -> Line:
-    last = ranking.progress(contest)
-    about = f" ({view.code})  {ranking.stage_name(contest)}"
-    name = shorten(view.settings.name, max(width - len(last) - len(about) - 4, 8))
-    return title_bar([("strong", name), ("", about)], last, width)
-
-
-def _position(table: Table, contest: TournamentTable) -> Line:
-    climax = ranking.climax(contest)
-    flag: Line = [("turn", f" {climax} "), ("", " ")] if climax else []
-    mine = ranking.rank_of(table.view, table.me)
-    text = (
-        ranking.cut_name(contest).capitalize() + "."
-        if contest.finished
-        else ranking.position(contest, mine)
+    # The chat's first row is its heading. Big cards take the place of the dealer's row, and of a
+    # lone player's too. Beside the chat, the ranking takes none of its own rows.
+    listed = 1 + sum(max(len(seat.hands), 1) for seat in seated) if alone else 1
+    cards: Want = ("big", (BIG_HANDS_ROWS - listed) * bool(big or alone))
+    ranks: Want = ("chat", len(panel)) if chat_is_beside else ("ranking", len(panel))
+    focus = table.acting or table.seat
+    splits = sorted(seated, key=lambda seat: (seat is not focus, seat is not table.seat))
+    spreads: list[Want] = [(f"seat {seat.number}", max(len(seat.hands) - 1, 0)) for seat in splits]
+    given = share(
+        size.height - 1 - len(seated),
+        ("chat", 0, 2),
+        *spreads[:1],
+        ("warning", len(warning)),
+        ("advice", 0, len(advice)),
+        ("title", 1),
+        ("count", len(counting)),
+        *([cards] if alone else []),
+        ranks if chat_is_beside else ("heading", int(bool(contest))),
+        ("position", len(position)),
+        ("heading", int(bool(contest))),
+        ("chat", 0, 3),
+        *spreads,
+        ("chat", 0, 4),
+        ("heading", int(not alone)),
+        ranks,
+        ("chat", 0, 4 + size.lent),
+        ("rules", int(alone)),
+        ("chat", 0, 5 + size.lent),
+        cards,
+        ("rules", 1),
+        ("gap", 1),
+        ("chat", 0, 6 + size.lent),
+        ("free seats", 0, 0 if alone else min(MAX_SEATS + 1 - len(seated), 3)),
+        ("chat", 0, ALL),
     )
-    return [("", " "), *flag, ("strong", text)]
-
-
-def draw_small_table(table: Table, size: Size) -> list[Line]:
-    view = table.view
-    seat = table.seat or table.acting
-    (width, height) = size
-    room = max(width - 28, 9)
-    lines = [[("strong", " Dealer "), *card_row(dealer_cards(view), room), dealer_status(view)]]
-    for index, hand in enumerate(seat.hands if seat else []):
-        assert seat
-        asked = seat.decision and seat.decision.kind == "turn" and seat.decision.hand == index
-        name = "You" if seat is table.seat else shorten(seat.player.name, 6)
-        line = [("strong", f"{'>' if asked else ' '}{name:<7}"), *card_row(hand.cards, room)]
-        line += [("", f"({total_name(hand.cards)}) "), hand_status(view, seat, index, table.me)]
-        if len(seat.hands) < height or asked or not seat.decision:
-            lines.append(line)
-    if contest := view.tournament:
-        mine = ranking.rank_of(view, table.me)
-        lines += paragraph(f"{ranking.progress(contest)}. {ranking.position(contest, mine)}", width)
-        lines += ranking_panel(view, contest, mine)
-    elif table.seat and table.seat.player.stack_tenths is not None:
-        lines.append([("dim", f" {brief_credits(table.seat.player.stack_tenths)} credits")])
-    if view.rules.second_chances:
-        lines += paragraph(CHEAT_WARNING, width, "loss")
-    if table.count:
-        lines += paragraph(table.count, width, "strong")
-    return rows([*lines, *_advice(table, width)], height)
+    chat_is_beside &= given["chat"] >= len(panel)
+    chips = bool(contest) and not (chat_is_beside or given["ranking"])
+    seats = Seats(view, table.me, width, chips=chips)
+    hands = [seats.heading()] * given["heading"]
+    for seat in seated:
+        hands += seats.of(seat, spread=bool(given[f"seat {seat.number}"]))
+    gap = [rule(width)] * given["gap"]
+    if big and given["big"]:
+        hands = [*[[]] * given["gap"], *big] if alone else [*big, *gap, *hands]
+    else:
+        hands = rows([*gap, seats.dealer(), *hands], len(gap) + 1 + len(hands) + given["big"])
+    has_credits = seats.shows_credits or bool(big and given["big"] and shown is table.seat)
+    lines = [
+        *[_title(view, None if has_credits else table.seat, width, solo)] * given["title"],
+        *position[: given["position"]],
+        *warning[: given["warning"]],
+        *[_rules(view, width)] * given["rules"],
+        *hands,
+        *rows([], given["free seats"]),
+        *panel[: given["ranking"]],
+        *counting[: given["count"]],
+    ]
+    room = size.height - len(lines) - given["advice"]
+    across = beside if chat_is_beside else width
+    notes = [note for note in table.notes if note is not table.correction]
+    heading = (table.count if not counting else "") or "Chat" * (not solo)
+    chat = [rule(across, heading), *chat_lines(notes, across, room - 1)][:room]
+    if chat_is_beside:
+        pairs = zip(rows(panel, room), rows(chat, room), strict=True)
+        chat = [[*fit(ranked, width - beside), *words] for ranked, words in pairs]
+    return rows([*lines, *chat, *cut(advice, given["advice"], width)], size.height)
 
 
 def table_prompt(table: Table, width: int) -> list[Line]:
     """What the table waits for, with the clock, and what you can do."""
     style, text = headline(table)
-    status: Line = [("", " "), (style, f" {text} " if style in ("turn", "alarm") else text)]
-    if (clock := table.clock()) and not table.trouble:
+    clock = None if table.trouble else table.clock()
+    in_turn = table.view.phase == "playing" or table.view.tournament
+    lead = "" if in_turn else "Deal in "
+    pad = " " * (style in ("turn", "alarm"))
+    room = width - 2 - 2 * len(pad) - (len(lead) + 4 if clock else 0)
+    lines: list[Line] = [[("", " "), (style, f"{pad}{part}{pad}")] for part in wrap(text, room)]
+    if clock:
         left_s, full_s = clock
-        seconds = f"{math.ceil(left_s)}s"
-        in_turn = table.view.phase == "playing" or table.view.tournament
         urgent = "loss" if left_s <= _URGENT_S and in_turn else "clock"
-        lead = "" if in_turn else "Deal in "
-        bar = min(_BAR_COLUMNS, width - length(status) - len(lead) - 10)
+        drawn: Line = [("dim", lead), (urgent, f"{math.ceil(left_s):>2}s")]
+        bar = min(_BAR_COLUMNS, width - length(lines[0]) - len(lead) - 10)
         filled = math.ceil(bar * left_s / full_s)
-        drawn: Line = [("dim", lead), (urgent, f"{seconds:>3}")]
         if bar >= 5:
             drawn[1:1] = [
                 ("dim", "["),
                 (urgent, "#" * filled),
                 ("dim", "." * (bar - filled) + "] "),
             ]
-        status = [status[0], (style, shorten(status[1][1], width - length(drawn) - 3))]
-        status = spread(status, drawn, width)
-    return [status, choice_line(choices(table), width)]
-
-
-def note_lines(notes: Iterable[Note], width: int) -> list[Line]:
-    """What someone said goes on behind a bar, so that no part of it can pass for a `*` line."""
-    lines: list[Line] = []
-    for note in notes:
-        first, *rest = wrap(str(note), width - 5)
-        if note.speaker is None:
-            lines += [[(note.style or "dim", f"  {part}")] for part in (first, *_hang(rest))]
-        else:
-            name, colon, said = first.partition(": ")
-            lines.append([(note.style or "speaker", f"  {name}{colon}"), ("", said)])
-            lines += [[("dim", "  | "), ("", part)] for part in rest]
-    return lines
-
-
-def _hang(parts: list[str]) -> list[str]:
-    return [f"  {part}" for part in parts]
+        lines[0] = spread(lines[0], drawn, width)
+    return lines + choice_lines(choices(table), width, prompt_rows(width) - len(lines))
 
 
 def _advice(table: Table, width: int) -> list[Line]:
@@ -172,20 +155,39 @@ def _advice(table: Table, width: int) -> list[Line]:
     return lines
 
 
-def _title(view: TableView, width: int) -> Line:
+def _title(view: TableView, seat: Seat | None, width: int, solo: bool) -> Line:
+    """With the credits of `seat`, which are shown nowhere else."""
+    code = "" if solo else f"({view.code})"
+    if contest := view.tournament:
+        about = [ranking.stage_name(contest), code]
+        return title_bar(view.settings.name, width, about, [ranking.progress(contest)])
     shoe = view.shoe
     left = f"Shoe {max(shoe.size - shoe.dealt, 0)}/{shoe.size}" if shoe.in_play else "New shoe"
     # The results of a round stay up while the next one's bets are taken.
     shown = view.round - (view.phase in ("betting", "shuffling") and bool(view.in_round()))
-    last = f"Round {shown}   {left}"
-    about = f" ({view.code})  {mode_name(view.settings)}"
-    name = shorten(view.settings.name, max(width - len(last) - len(about) - 4, 8))
-    return title_bar([("strong", name), ("", about)], last, width)
+    notes = [f"Round {shown}", left]
+    if seat and seat.player.stack_tenths is not None:
+        notes.insert(0, f"{brief_credits(seat.player.stack_tenths)} credits")
+    return title_bar(view.settings.name, width, [code, mode_name(view.settings)], notes)
+
+
+def _position(table: Table, width: int) -> list[Line]:
+    """Where you stand in a tournament."""
+    contest = table.view.tournament
+    if not contest:
+        return []
+    climax = ranking.climax(contest)
+    flag: Line = [("turn", f" {climax} "), ("", " ")] if climax else []
+    text = ranking.position(contest, ranking.rank_of(table.view, table.me))
+    if contest.finished:
+        text = ranking.cut_name(contest).capitalize() + "."
+    # The flag is wrapped as a word of the sentence, and then takes its place.
+    first, *rest = wrap(f"{'#' * (length(flag) - 1)} {text}".lstrip(), width - 2)
+    lines = [[("", " "), *flag, ("strong", first.lstrip("# "))]]
+    return lines + [[("strong", f" {part}")] for part in rest]
 
 
 def _rules(view: TableView, width: int) -> Line:
-    if view.rules.second_chances:
-        return [("", " "), ("alarm", CHEAT_WARNING)]
     text = ""
     more = "More: /rules"
     for sentence in rule_sentences(view.rules):
@@ -193,24 +195,3 @@ def _rules(view: TableView, width: int) -> Line:
             break
         text += f"{sentence} "
     return [("dim", f" {text}{more}")]
-
-
-def _hands(table: Table, width: int, height: int) -> list[Line]:
-    """The rows of seats, big cards in their place for a lone player, or both if there is room."""
-    view = table.view
-    focus = table.acting or table.seat
-    unfolded = {focus.number} if focus else set()
-    everyone = {seat.number for seat in view.occupied()}
-    listed = seat_table(view, table.me, width, everyone)
-    if len(listed) > SEAT_ROWS + 2:
-        listed = seat_table(view, table.me, width, unfolded)
-    mine = table.seat if table.seat and table.seat.hands else None
-    shown = mine or table.acting or next(iter(view.in_round()), None)
-    seat_rows = 1 + min(SEAT_ROWS, len(everyone) + 3)
-    has_room = len(everyone) == 1 or height >= BIG_HANDS_ROWS + 1 + seat_rows + 1 + _CHAT_ROWS
-    big = big_hands(view, shown, table.me, width) if shown and has_room else None
-    if len(everyone) == 1:
-        return big or rows([rule(width), *listed], BIG_HANDS_ROWS)
-    if big:
-        return [*big, rule(width), *rows(listed[1:], max(seat_rows, len(listed) - 1))]
-    return [rule(width), *rows(listed, max(seat_rows + 1, len(listed)))]

@@ -3,7 +3,13 @@
 from holecard_client.console.table.status import NAME_COLUMNS
 from holecard_client.console.text.spans import Line, Span, fit, left, length, right, shorten
 from holecard_client.console.text.words import brief_credits
-from holecard_client.console.tournament.ranking import cut_name, has_chips, holding, is_ranked
+from holecard_client.console.tournament.ranking import (
+    cut_name,
+    has_chips,
+    holding,
+    is_ranked,
+    rank_of,
+)
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.tournament import Rank, TournamentTable
 from holecard_protocol.view import TableView
@@ -19,18 +25,20 @@ def ranking_lines(contest: TournamentTable, my_name: str, width: int) -> list[Li
     return _with_cut(contest, lines, width)
 
 
-def ranking_panel(view: TableView, contest: TournamentTable, mine: Rank | None) -> list[Line]:
+def ranking_panel(view: TableView, contest: TournamentTable, me: str, width: int) -> list[Line]:
     """All that a bet depends on: the chips as the hand began, the gap to you, and the bets."""
+    mine = rank_of(view, me)
     ranks = _in_order(contest)
     gaps = [_gap(rank, mine) for rank in ranks]
     bets = [_bet(view, rank) for rank in ranks]
     gap_columns = max([_GAP_COLUMNS, *(len(gap) + 1 for gap in gaps)])
     bet_columns = max([_BET_COLUMNS, *(len(bet) + 1 for _, bet in bets)])
-    heading = "-- Ranking ".ljust(_RANK_COLUMNS - 6, "-") + " Chips"
+    rank_columns = min(_RANK_COLUMNS, width - gap_columns - bet_columns)
+    heading = "-- Ranking ".ljust(rank_columns - 6, "-") + " Chips"
     heading += right("vs you" if mine else "", gap_columns) + right("Bet", bet_columns)
     lines = [
         [
-            *_row(contest, rank, rank == mine, _RANK_COLUMNS),
+            *_row(contest, rank, rank == mine, rank_columns),
             ("dim", right(gap, gap_columns) + " " * (bet_columns - len(bet[1]))),
             bet,
         ]
@@ -42,10 +50,11 @@ def ranking_panel(view: TableView, contest: TournamentTable, mine: Rank | None) 
 def leaders(contest: TournamentTable, my_name: str, width: int) -> Line:
     """A table on one line, the best first, with as many players as fit whole."""
     line: Line = []
+    longest = min(NAME_COLUMNS, width - 11)
     for count, rank in enumerate(_in_order(contest)):
         at_cut = count == contest.go_on and is_ranked(contest)
         style = "you" if rank.name == my_name else "dim" if count >= contest.go_on else ""
-        name = "You" if rank.name == my_name else shorten(rank.name, NAME_COLUMNS)
+        name = "You" if rank.name == my_name else shorten(rank.name, longest)
         entry = [
             ("dim", " | " if at_cut else ", " * bool(count)),
             (style, f"{name} {_chips(rank)}"),

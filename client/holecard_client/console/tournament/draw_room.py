@@ -2,9 +2,19 @@
 
 import math
 
-from holecard_client.console.draw.frame import Size, choice_line, paragraph, rows, rule, title_bar
-from holecard_client.console.table.draw import note_lines
-from holecard_client.console.text.spans import Line, fit, left, length, shorten
+from holecard_client.console.draw.frame import (
+    Size,
+    choice_lines,
+    cut,
+    paragraph,
+    prompt_rows,
+    rows,
+    rule,
+    title_bar,
+)
+from holecard_client.console.draw.space import ALL, share
+from holecard_client.console.table.draw_chat import chat_lines
+from holecard_client.console.text.spans import Line, columns, fit, left, length, shorten, wrap
 from holecard_client.console.text.words import counted, ordinal, rules_name, tournament_terms
 from holecard_client.console.tournament.draw_ranking import leaders, ranking_lines
 from holecard_client.console.tournament.ranking import progress
@@ -12,35 +22,45 @@ from holecard_client.console.tournament.room import Room, stage_of
 from holecard_protocol.replies import Tournament
 from holecard_protocol.tournament import Entrant, TournamentTable
 
-_CHAT_ROWS = 5
 _ENTRANT_COLUMNS = 26
 _PANEL_COLUMNS = 26
+_LEAST_COLUMNS = 20  # of an entrant or a panel
 _PANEL_ROWS = 8
 
 
-def draw_room(room: Room, size: Size, inviting: str) -> list[Line]:
-    """`inviting` says how friends get in."""
-    width, height = size
+def draw_room(room: Room, size: Size, inviting: str, *, solo: bool = False) -> list[Line]:
+    """`inviting` says how friends get in. With `solo`, there is nobody to chat with."""
+    width = size.width
     tournament = room.tournament
-    top = [_title(room, width), *_opening(room, width, inviting)]
-    chat_rows = min(_CHAT_ROWS, height // 3) if room.chat_open else 2
-    space = max(height - len(top) - chat_rows - 2, 1)
-    if room.at_tables:
-        top += _tables(room, width, space)
-    else:
-        top += _entrants(tournament, width, space)
-    left_over = max(height - len(top) - 1, 0)
-    chat = note_lines(list(room.notes)[-left_over:], width)[-left_over:]
-    title = "" if room.why_no_chat else "Chat"
-    return rows([*top, rule(width, title), *chat], height)
+    is_open = tournament.phase == "open"
+    terms = f"{tournament_terms(tournament.settings)} {rules_name(tournament.rules)}: /rules."
+    opening = paragraph(terms, width) if is_open else _winner(tournament, width)
+    invitation = paragraph(inviting * is_open, width, "hint")
+    given = share(
+        size.height - size.lent - 1,
+        ("list", 0, 3),
+        ("chat", 0, 3),
+        ("invitation", 0, len(invitation)),
+        ("opening", 0, len(opening)),
+        ("list", 0, 1 + _PANEL_ROWS),
+        ("chat", 0, 6 if room.chat_open else 3),
+        ("list", 0, ALL),
+    )
+    space = max(given["list"] - 1, 1)
+    top = [
+        _title(room, width, solo),
+        *cut(opening, given["opening"], width),
+        *cut(invitation, given["invitation"], width),
+        *(_tables(room, width, space) if room.at_tables else _entrants(tournament, width, space)),
+    ]
+    chat = chat_lines(room.notes, width, size.height - len(top) - 1)
+    return rows([*top, rule(width, "" if room.why_no_chat or solo else "Chat"), *chat], size.height)
 
 
 def room_prompt(room: Room, width: int) -> list[Line]:
     style = "notice" if room.is_missed else "strong"
-    return [
-        [("", " "), (style, shorten(room.headline(), width - 2))],
-        choice_line(room.choices(), width),
-    ]
+    lines: list[Line] = [[("", " "), (style, part)] for part in wrap(room.headline(), width - 2)]
+    return lines + choice_lines(room.choices(), width, prompt_rows(width) - len(lines))
 
 
 def entrant_label(entrant: Entrant, tournament: Tournament) -> str:
@@ -54,7 +74,7 @@ def entrant_label(entrant: Entrant, tournament: Tournament) -> str:
     return f" ({', '.join(shown)})" if shown else ""
 
 
-def _title(room: Room, width: int) -> Line:
+def _title(room: Room, width: int, solo: bool) -> Line:
     tournament = room.tournament
     last = {
         "open": "Waiting room",
@@ -62,46 +82,44 @@ def _title(room: Room, width: int) -> Line:
         "finished": "Results",
         "cancelled": "Cancelled",
     }[tournament.phase]
-    about = f" ({room.code})  Tournament"
-    name = shorten(room.name, max(width - len(last) - len(about) - 4, 8))
-    return title_bar([("strong", name), ("", about)], last, width)
+    return title_bar(room.name, width, ["" if solo else f"({room.code})", "Tournament"], [last])
 
 
-def _opening(room: Room, width: int, inviting: str) -> list[Line]:
-    tournament = room.tournament
-    if tournament.phase == "open":
-        terms = f"{tournament_terms(tournament.settings)} {rules_name(tournament.rules)}: /rules."
-        return [*paragraph(terms, width), *paragraph(inviting, width, "hint")]
+def _winner(tournament: Tournament, width: int) -> list[Line]:
     winner = next((entrant for entrant in tournament.entrants if entrant.place == 1), None)
     if not winner:
         return []
-    banner = f"  * * *   {shorten(winner.name, 32)} wins   * * *  "
-    return [[], [("", " " * max((width - len(banner)) // 2, 0)), ("turn", banner)], []]
+    banner = f"  * * *   {shorten(winner.name, min(32, width - 26))} wins   * * *  "
+    return [[], [("", " " * ((width - columns(banner)) // 2)), ("turn", banner)], []]
 
 
 def _entrants(tournament: Tournament, width: int, space: int) -> list[Line]:
     """In columns, with as many as fit."""
-    across = max(width // _ENTRANT_COLUMNS, 1)
+    crowded = len(tournament.entrants) > space
+    across = max(width // _ENTRANT_COLUMNS, min(width // _LEAST_COLUMNS, 2) * crowded, 1)
+    each = width if across == 1 else min(width // across, _ENTRANT_COLUMNS)
     shown = tournament.entrants[: space * across]
     down = max(min(len(shown), space, 6), math.ceil(len(shown) / across), 1)
-    cells = [_entrant(entrant, tournament) for entrant in shown]
+    cells = [_entrant(entrant, tournament, each) for entrant in shown]
     lines = [[span for cell in cells[row::down] for span in cell] for row in range(down)]
     title = counted(tournament.total, "entrant")
     if tournament.phase == "playing":
         title = f"{tournament.remaining:,} of {title} go on"
     more = tournament.total - len(shown)
-    return [rule(width, title, f"{more:,} more: /standings" if more > 0 else ""), *lines]
+    notes = (f"{more:,} more: /standings", "/standings") if more > 0 else ()
+    note = next((note for note in notes if len(title + note) + 8 <= width), "")
+    return [rule(width, title, note), *lines]
 
 
-def _entrant(entrant: Entrant, tournament: Tournament) -> Line:
-    place = f"{ordinal(entrant.place):>6} " if entrant.place else "  "
+def _entrant(entrant: Entrant, tournament: Tournament, width: int) -> Line:
+    place = f"{ordinal(entrant.place):>5} " if entrant.place else "  "
     if tournament.phase == "playing" and not entrant.place:
-        place = f"{'out' if entrant.out else 'in':>6} "
+        place = f"{'out' if entrant.out else 'in':>5} "
     label = entrant_label(entrant, tournament)
-    room = _ENTRANT_COLUMNS - len(place)
-    name = shorten(entrant.name, max(room - len(label) - 1, 6))
+    room = width - len(place)
+    name = shorten(entrant.name, max(room - len(label) - 1, 5))
     style = "you" if label.startswith(" (you") else ""
-    return [("dim", place), *fit([(style, name), ("dim", label)], room)]
+    return [("dim", place), (style, name), ("dim", left(label, room - columns(name)))]
 
 
 def _tables(room: Room, width: int, space: int) -> list[Line]:
@@ -109,7 +127,8 @@ def _tables(room: Room, width: int, space: int) -> list[Line]:
     tournament = room.tournament
     count = tournament.tables
     me = tournament.you.name if tournament.you else ""
-    side_by_side = count * _PANEL_COLUMNS <= width and space >= _PANEL_ROWS
+    each = min(width // count, _PANEL_COLUMNS)
+    side_by_side = each >= _LEAST_COLUMNS and space >= _PANEL_ROWS
     room.page_size = count if side_by_side else min(space, 30)
     tables = room.page()
     note = ""
@@ -118,22 +137,26 @@ def _tables(room: Room, width: int, space: int) -> list[Line]:
     heading = rule(width, counted(count, "table"), note)
     if not side_by_side:
         return [heading, *rows([_line(table, me, width) for table in tables], min(space, count))]
-    panels = [rows(_panel(table, me), _PANEL_ROWS) for table in tables]
+    panels = [rows(_panel(table, me, each - 2), _PANEL_ROWS) for table in tables]
     lines = [
-        [span for part in parts for span in fit(part, _PANEL_COLUMNS)]
-        for parts in zip(*panels, strict=True)
+        [span for part in parts for span in fit(part, each)] for parts in zip(*panels, strict=True)
     ]
     return [heading, *rows(lines, _PANEL_ROWS)]
 
 
-def _panel(table: TournamentTable, me: str) -> list[Line]:
-    title: Line = [
-        ("key", f" Table {table.number}" if table.tables > 1 else " Final"),
-        ("", f"  {progress(table)}"),
-    ]
-    return [title, *ranking_lines(table, me, _PANEL_COLUMNS - 2)]
+def _panel(table: TournamentTable, me: str, width: int) -> list[Line]:
+    name = f" Table {table.number}" if table.tables > 1 else " Final"
+    title: Line = [("key", name), ("", f"  {_progress(table, width - len(name) - 1)}")]
+    return [title, *ranking_lines(table, me, width)]
 
 
 def _line(table: TournamentTable, me: str, width: int) -> Line:
-    line: Line = [("key", f" {table.number:>3} "), ("", left(progress(table), 16))]
+    room = 15 if width >= 60 else 8
+    line: Line = [("key", f" {table.number:>3} "), ("", left(_progress(table, room), room + 1))]
     return [*line, *leaders(table, me, width - length(line))]
+
+
+def _progress(table: TournamentTable, width: int) -> str:
+    if len(progress(table)) <= width:
+        return progress(table)
+    return "Play-off" if table.play_off else f"{max(table.hand, 1)}/{table.hands}"

@@ -174,7 +174,7 @@ async def test_with_learn_a_mistake_gets_a_line_and_the_setting_lasts(solo, monk
         await ana.sees("Hint: STAND. ? says why.")
         await ana.enter("?", "Hint: STAND. A dealer")
         await ana.enter("h", "Coach: better to stand with 15 against 6.", "YOU LOST")
-        assert ana.text.index("Round 1: dealer") < ana.text.index("Coach:")
+        assert ana.text.index("Round 1: dealer") < ana.text.rindex("Coach:")
 
 
 async def test_a_move_that_is_best_for_the_shoe_is_no_mistake_while_counting(solo, monkeypatch):
@@ -191,7 +191,7 @@ async def test_a_move_that_is_best_for_the_shoe_is_no_mistake_while_counting(sol
         await ana.controller.coach.catch_up()
         assert ana.controller.coach.review.counts["mistakes"] == 1  # hitting 14 against a 2
         assert [move.is_mistake for move in ana.reviewed()] == [False, False, True, False, False]
-        await ana.enter("/count off", "-- Chat")
+        await ana.enter("/count off", "-" * 80 + "\n  *")
 
 
 async def test_the_count_starts_again_with_the_shoe_and_spanish_has_none(solo, monkeypatch):

@@ -190,6 +190,7 @@ async def test_chat_that_comes_behind_a_page_is_announced(pair):
     await ben.enter("out of view")
     await ana.sees("1 new chat message: press PgDn.", "line 10")
     assert "1 new chat message" in text_of(draw(ana.screen, Size(40, 10)))
+    assert "line 10" in ana.text
     for _ in range(5):
         ana.screen.press("pagedown")
     await ana.sees("Big Ben: out of view")

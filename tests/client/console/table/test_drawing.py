@@ -6,7 +6,8 @@ from holecard_client.console.controller import Launch
 from holecard_client.console.draw.cards import big_cards, card_row
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.pages import standings_page
-from holecard_client.console.table.draw import draw_table, note_lines, table_prompt
+from holecard_client.console.table.draw import draw_table, table_prompt
+from holecard_client.console.table.draw_chat import note_lines
 from holecard_client.console.table.narration import Note, narrate
 from holecard_client.console.text.spans import columns, fit, left, length, unstyled, wrap
 from holecard_protocol import events as e
@@ -45,16 +46,17 @@ def test_a_lone_player_is_pointed_to_bets_only_where_there_are_none(credits):
 
 @given(AWKWARD)
 def test_no_chat_makes_a_line_that_starts_with_a_star(text):
-    lines = note_lines([Note(text, speaker="Eve")], 20)
+    lines = note_lines(Note(text, speaker="Eve"), 20)
     assert not any(unstyled(line).lstrip().startswith("*") for line in lines)
 
 
 def test_a_long_hand_drops_its_suits_before_its_cards():
     hand = ["As", "2h", "Td", "3c", "2s"]
-    assert [unstyled(card_row(hand, width)).strip() for width in (16, 15, 9)] == [
+    assert [unstyled(card_row(hand, width)).strip() for width in (16, 15, 9, 5)] == [
         "A♠ 2♥ 10♦ 3♣ 2♠",
         "A 2 10 3 2",
-        "..10 3 2",
+        "A2T32",
+        "..32",
     ]
 
 
