@@ -263,6 +263,7 @@ class Server:
             journal,
             self._supervisor,
             self.meters,
+            connections.admission.rates,
             self._random,
             self._wall_clock,
             lobby,

@@ -2,7 +2,10 @@
 
 import math
 
+import msgspec
+
 from holecard_protocol import events as e
+from holecard_protocol.tournament import Rank
 from holecard_protocol.wire import unpack
 from tests.sim.books import Books
 
@@ -140,8 +143,8 @@ class TournamentBooks:
                 self._qualified = self.names.keys() - self.places.keys()
             case {"type": "drawn", "tables": tables}:
                 self._drawn([self._all_tables[table["id"]] for table in tables])
-            case {"type": "table_finished", "result": {"table": code}}:
-                self._finished(code)
+            case {"type": "table_finished", "result": {"table": code, "ranking": ranking}}:
+                self._finished(code, ranking)
             case {"type": "withdrew", "player": player} if player in self._qualified:
                 self._qualified.remove(player)
                 self._withdrawn.append(player)
@@ -163,19 +166,31 @@ class TournamentBooks:
             self.tables[table.view.code] = table
             self._playing.add(table.view.code)
 
-    def _finished(self, code):
+    def _only_bots_are_in(self):
+        return all(player.startswith("bot-") for player in self._qualified)
+
+    def _finished(self, code, ranking):
         assert code in self._playing, "a result was taken twice"
         self._playing.remove(code)
         table = self.tables[code]
-        assert table.view.tournament.finished, "a result was taken from an unfinished table"
-        for rank in table.view.tournament.ranking:
+        saved = table.view.tournament
+        ranks = [msgspec.convert(rank, Rank) for rank in ranking]
+        # With no person left in, it counts as the tournament last heard of it.
+        as_it_stood = self._only_bots_are_in() and tuple(ranks) != saved.ranking
+        assert saved.finished or as_it_stood, "a result was taken from an unfinished table"
+        for rank in ranks if as_it_stood else saved.ranking:
             player = table.view.seat(rank.seat).player.id
-            self._results[player] = (-rank.place, table.books.chips[rank.seat])
+            chips = rank.chips_tenths if as_it_stood else table.books.chips[rank.seat]
+            self._results[player] = (-rank.place, chips)
             if not rank.goes_on:
                 self._qualified.discard(player)
 
     def _placed(self, places):
         assert not self._playing and not places.keys() & self.places.keys(), "a place was changed"
+        if len(places) > 1 and places.keys() == self._qualified and self._only_bots_are_in():
+            assert sorted(places.values()) == list(range(1, len(places) + 1)), "lots went wrong"
+            self.places |= places
+            return
         winners = [player for player, place in places.items() if place == 1]
         assert len(winners) == (len(self._qualified) < 2)
         assert not winners or self._qualified <= set(winners)

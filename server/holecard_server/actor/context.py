@@ -8,6 +8,7 @@ from holecard_server.actor.messages import Ref
 from holecard_server.actor.supervisor import Supervisor
 from holecard_server.config.settings import Settings
 from holecard_server.engine.table import RandomBytes
+from holecard_server.net.rates import Rates
 from holecard_server.storage.journal import Journal
 from holecard_server.telemetry.meters import Meters
 
@@ -17,6 +18,7 @@ class Context(NamedTuple):
     journal: Journal
     supervisor: Supervisor
     meters: Meters
+    rates: Rates
     random: RandomBytes
     wall_clock: Callable[[], float]
     lobby: Mailbox[Any]

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from holecard_protocol.errors import Refusal
 from holecard_server.actor.context import Context
+from holecard_server.actor.crowds import write_to_all
 from holecard_server.actor.mailbox import Mailbox
 from holecard_server.actor.messages import Asking, Ended, Ref, Relisted, Stop, Tick
 from holecard_server.actor.outbox import Outbox
@@ -174,7 +175,10 @@ class SavedActor(ABC, Generic[_R, _E]):
     async def _save_then_show(self, result: _R) -> None:
         await self.stream.save(self._to_save(result))
         self._unsaved = []
-        self._show(result)
+        crowd = self.outbox.publish()
+        self._pass_on(result)
+        if crowd:
+            await write_to_all(*crowd, self.context)
 
     def _to_save(self, result: _R) -> Step | None:
         last = checkpoint_due = False
@@ -193,9 +197,8 @@ class SavedActor(ABC, Generic[_R, _E]):
         self.add_to(step, result)
         return step
 
-    def _show(self, result: _R) -> None:
+    def _pass_on(self, result: _R) -> None:
         context = self.context
-        result.outbox.publish()
         # The lobby hears first, so that a client's next request finds it up to date.
         if result.relisted:
             context.lobby.post(Relisted(self.entry))

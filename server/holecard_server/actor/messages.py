@@ -54,6 +54,10 @@ class Close(Struct):
     """Close, as if the host had. A tournament that gets this is cancelled."""
 
 
+class CloseIfEmpty(Struct):
+    """Make room for a new one, unless someone has come since the lobby looked."""
+
+
 class Eject(Struct):
     """Remove this player as a kick does, whether they are watching, seated or away."""
 

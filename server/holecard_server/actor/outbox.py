@@ -2,6 +2,7 @@
 
 from holecard_protocol.replies import Reply
 from holecard_protocol.wire import encode
+from holecard_server.actor.crowds import SLICE
 from holecard_server.engine.table import Person
 from holecard_server.net.connection import Connection
 
@@ -48,19 +49,26 @@ class Outbox:
         """With those whom the step has removed, who have not been told so yet."""
         return list(self.people | self._own)
 
-    def publish(self) -> None:
-        """One write to each connection, since writes are most of what a move costs."""
+    def publish(self) -> tuple[list[Connection], bytes] | None:
+        """One write to each connection, since writes are most of what a move costs.
+
+        A crowd is too many to write to at once. It is returned instead, with its lines.
+        """
         common = self._common
         own = self._own
         self._common = b""
         self._own = {}
-        if common:
+        crowd = None
+        if common and len(self.people) > SLICE:
+            crowd = [connection for connection in self.people if connection not in own], common
+        elif common:
             for connection in self.people:
                 if connection not in own:
                     connection.write(common)
         for connection, lines in own.items():
             if lines:
                 connection.write(lines)
+        return crowd
 
     def _owed(self, connection: Connection) -> bytes:
         return self._own.get(connection, self._common if connection in self.people else b"")

@@ -102,9 +102,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     lookups_per_s: Annotated[
         int, _limit("Pages of the listing, for everyone together. Past it they wait their turn.")
     ] = 1500
+    crowd_writes_per_s: Annotated[
+        int, _limit("Writes to rooms of over 64 people. Past it, lines go out together.", 100)
+    ] = 8000
+    bot_hands_per_s: Annotated[
+        int, _limit("Tournament hands that wait for nobody, in all. Past it they wait their turn.")
+    ] = 40
     spectators: Annotated[int, _limit("Spectators at one table.", 0)] = 50
     chat_chars: Annotated[int, _limit("The longest line of chat.")] = 300
-    chat_per_minute: Annotated[int, _limit("Lines of chat from one connection.")] = 40
+    chat_per_minute: Annotated[int, _limit("Lines of chat from one name.")] = 40
     bet_credits: Annotated[int, _limit("The largest bet at any table.", le=MAX_CREDITS)] = 10**9
     stacks_per_table: Annotated[int, _limit("Past players' stacks that a table keeps.")] = 1000
     hold_s: Annotated[float, _limit("Seconds that a dropped player's seat is held.", 0.1)] = 300
@@ -121,9 +127,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     )
     results: Annotated[int, _limit("Tournaments' results kept. The oldest go first.")] = 100_000
 
-    messages_per_s: Annotated[int, _guard("Messages from one connection.")] = 200
+    messages_per_s: Annotated[int, _guard("Messages from one name.")] = 200
     connections_per_address: Annotated[int, _guard("Connections from one address.")] = 100
     lookups_per_address: Annotated[int, _guard("One address's part of lookups_per_s.")] = 500
+    chat_per_address: Annotated[int, _guard("Lines of chat a minute from one address.")] = 240
     names_per_hour: Annotated[int, _guard("New names from one address.")] = 60
     tournaments_per_hour: Annotated[int, _guard("Tournaments opened from one address.")] = 60
 

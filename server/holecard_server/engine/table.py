@@ -31,6 +31,8 @@ class Table(Game):
         self.clocks = Clocks(now_s)
         self.shown_s = now_s  # when consoles will have finished showing the last round
         self.hold_left_s = limits.hold_s  # that a tournament's table may yet wait with nobody here
+        # How long a hand that waits for nobody must wait for its turn among the server's.
+        self.take_turn: Callable[[], float] = lambda: 0.0
         self.edit: HouseTable | None = None  # what a house table is to be once it has closed
         self.waiting: list[Person] = []  # for a seat that the round in play still needs
         self.pledges: dict[str, str] = {}  # by player, for the next shoe

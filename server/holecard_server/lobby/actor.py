@@ -17,6 +17,7 @@ from holecard_server.actor.messages import (
     Arrived,
     Asking,
     Close,
+    CloseIfEmpty,
     Ended,
     LimitsChanged,
     Relisted,
@@ -37,7 +38,7 @@ from holecard_server.net.connections import Connections
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import SavedTable
-from holecard_server.table.messages import CloseIfEmpty, SatDown
+from holecard_server.table.messages import SatDown
 from holecard_server.telemetry.logs import log_fault
 from holecard_server.tournament.messages import Follows, Reserve
 from holecard_server.tournament.requests import TournamentRequests

@@ -39,7 +39,7 @@ class Following:
         self._names = names
         self._tasks = tasks
         self.lookup = Lookup(context)
-        self.chat = ResultsChat(online, context.wall_clock)
+        self.chat = ResultsChat(context, online)
         self._next_inquiry: dict[str, _Owed | None] = {}  # for each code that one is out for
 
     # Connections

@@ -9,7 +9,15 @@ from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import Request, RequestId
 from holecard_protocol.tournament import TournamentTable
 from holecard_server.actor.context import Context
-from holecard_server.actor.messages import Arrived, Close, Eject, Ended, LimitsChanged, Stop
+from holecard_server.actor.messages import (
+    Arrived,
+    Close,
+    CloseIfEmpty,
+    Eject,
+    Ended,
+    LimitsChanged,
+    Stop,
+)
 from holecard_server.lobby import placement
 from holecard_server.lobby.directory import Directory
 from holecard_server.lobby.messages import OpenHouseTables, Order, Started, StopTables
@@ -19,7 +27,7 @@ from holecard_server.storage.codec import Unreadable, is_tournament
 from holecard_server.storage.entry import Entry
 from holecard_server.storage.interface import SavedTable, StoreError
 from holecard_server.table.actor import TableActor
-from holecard_server.table.messages import CloseIfEmpty, GiveUpSeat
+from holecard_server.table.messages import GiveUpSeat
 from holecard_server.telemetry.logs import log
 from holecard_server.tournament.actor import TournamentActor
 from holecard_server.tournament.messages import Follows, Reserve, Reserved

@@ -434,4 +434,5 @@ class Connection(asyncio.Protocol):
     def _check_chat(self, text: str) -> None:
         assert self.account is not None
         self._admission.bans.check_chat(self.account.key)
-        self._admission.rates.check_chat(self.account.id, text)
+        address = None if self.origin.trusted else self.origin.key
+        self._admission.rates.check_chat(self.account.id, address, text)

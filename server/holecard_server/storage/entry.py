@@ -14,6 +14,7 @@ class Progress(msgspec.Struct, frozen=True, gc=False):
     standing: TournamentTable
     absent: list[int]  # the seats that are no longer waited for
     out_of_chips: list[str]  # players' ids. They may sit elsewhere, unless a play-off calls them.
+    watched: bool = False
 
 
 class Entry(msgspec.Struct, frozen=True, gc=False):
@@ -44,6 +45,8 @@ class TournamentEntry(msgspec.Struct, frozen=True, gc=False):
     tables: int  # how many its stage needs
     rematch_of: str | None  # a code
     invited: list[str]  # to that rematch
+    # While nobody is in its waiting room: the time now, less all the time that nobody has been.
+    deserted_since_s: float | None = None
 
 
 def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entry:
@@ -62,7 +65,7 @@ def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entr
         watching=watching,
         paused=view.paused,
     )
-    progress = _progress(view, view.tournament) if view.tournament else None
+    progress = _progress(view, view.tournament, watching) if view.tournament else None
     seated = [p.id for p in people if not (progress and p.id in progress.out_of_chips)]
     if progress and progress.standing.finished:
         seated = []  # a crash can leave it open beside the next stage, where its winners belong
@@ -79,7 +82,7 @@ def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entr
     )
 
 
-def _progress(view: TableView, standing: TournamentTable) -> Progress:
+def _progress(view: TableView, standing: TournamentTable, watching: int) -> Progress:
     absent = [seat.number for seat in view.occupied() if seat.sitting_out]
     out = [r.seat for r in standing.ranking if r.out_hand and r.seat not in standing.playing]
-    return Progress(standing, absent, [view.seat(number).player.id for number in out])
+    return Progress(standing, absent, [view.seat(number).player.id for number in out], watching > 0)

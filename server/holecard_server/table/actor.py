@@ -9,6 +9,7 @@ from holecard_server.actor.context import Context
 from holecard_server.actor.loop import SavedActor
 from holecard_server.engine import flow
 from holecard_server.engine.table import Table
+from holecard_server.net.rates import take_turn
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, Progress, entry_for
 from holecard_server.storage.interface import KeptShoe, NewTable, SavedTable, Step
@@ -35,6 +36,7 @@ class TableActor(SavedActor[TableResult, Entry]):
         self._table = Table(
             codec.restore(saved), context.limits, context.random, self.journal.now_s()
         )
+        self._table.take_turn = partial(take_turn, context.rates.unwaited_hands, None, 1)
         flow.restart_clocks(self._table)
 
     def checkpoint(self) -> bytes:

@@ -2,16 +2,12 @@
 
 from msgspec import Struct
 
-from holecard_server.actor.messages import Arrived, Close, Eject, LimitsChanged, Tick
+from holecard_server.actor.messages import Arrived, Close, CloseIfEmpty, Eject, LimitsChanged, Tick
 from holecard_server.config.settings import HouseTable
 from holecard_server.engine.table import Person
 from holecard_server.net.connection import Connection, Dropped, Sent
 
 # From the lobby
-
-
-class CloseIfEmpty(Struct):
-    """Make room for a new table."""
 
 
 class Edit(Struct):

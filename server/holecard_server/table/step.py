@@ -7,7 +7,15 @@ from holecard_protocol.replies import Chat, Left, Notice, Ok, Reply, Snapshot, S
 from holecard_protocol.table import Shoe
 from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
-from holecard_server.actor.messages import Arrived, Asking, Close, Eject, LimitsChanged, Tick
+from holecard_server.actor.messages import (
+    Arrived,
+    Asking,
+    Close,
+    CloseIfEmpty,
+    Eject,
+    LimitsChanged,
+    Tick,
+)
 from holecard_server.actor.outbox import Outbox, person_of
 from holecard_server.actor.result import Result
 from holecard_server.engine import flow, hosting, seating
@@ -16,7 +24,6 @@ from holecard_server.engine.tournament import flow as tournament
 from holecard_server.net.connection import Connection, Dropped, Sent, not_at_table
 from holecard_server.table import house_tables
 from holecard_server.table.messages import (
-    CloseIfEmpty,
     Edit,
     GiveUpSeat,
     ReportProgress,
@@ -68,7 +75,8 @@ def recover(table: Table, result: TableResult, broken: Table, *, again: bool) ->
 
 
 def watching(table: Table, outbox: Outbox) -> int:
-    return sum(not seating.is_seated(table, person) for person in outbox.people.values())
+    seated = sum(seat.player.id in outbox.connections for seat in table.people())
+    return len(outbox.people) - seated
 
 
 def read(table: Table, result: TableResult, message: ToTable) -> None:

@@ -10,6 +10,8 @@ things must happen exactly once across any crash, and neither needs more than th
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from holecard_server.actor.context import Context
 from holecard_server.actor.loop import SavedActor
 from holecard_server.actor.messages import Close, Run, Tick
@@ -32,6 +34,7 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
     def __init__(self, saved: SavedTable, context: Context) -> None:
         super().__init__(saved, context)
         self._claimed: set[str] = set()  # the players whom the store holds for this tournament
+        self._claims_changed = False
 
     def restore(self, saved: SavedTable) -> None:
         context = self.context
@@ -44,7 +47,7 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
         return saving.checkpoint(self._state)
 
     def describe(self) -> TournamentEntry:
-        return reports.entry(self._state)
+        return replace(reports.entry(self._state), deserted_since_s=self._director.deserted_since_s)
 
     def has_ended(self) -> bool:
         return self._state.has_ended
@@ -60,6 +63,7 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
             # A crash between a claim and its entry leaves the claim behind. This step frees it.
             claimed = partial(self.journal.store.claimed, self.ref.id)
             self._claimed = await self.journal.until_done(claimed)
+            self._claims_changed = True
             messages += await self.journal.until_done(self._run_tables)
         await self._claim_newcomers(messages)
         messages.append(Tick())  # any message may have brought a deadline forward
@@ -89,6 +93,7 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
                 partial(claim, self.ref.id, self.ref.epoch, sorted(newcomers))
             )
             self._claimed |= granted
+            self._claims_changed = True
         self._director.taken = newcomers - granted
 
     # A step
@@ -101,10 +106,12 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
         self._director.read(result, message)
 
     def finish(self, result: TournamentResult) -> None:
-        self._director.show()
-        result.released = self._claimed.difference(member.id for member in self._state.remaining())
-        self._claimed -= result.released
-        result.must_save = bool(result.released)
+        self._director.show(result)
+        if result.relisted or self._claims_changed:  # else a line of chat would cost every entrant
+            self._claims_changed = False
+            result.released = self._claimed.difference(each.id for each in self._state.remaining())
+            self._claimed -= result.released
+            result.must_save = bool(result.released)
         result.relisted |= self.has_ended()
 
     def add_to(self, step: Step, result: TournamentResult) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from holecard_server.actor.messages import Close, Eject, Tick
+from holecard_server.actor.messages import Close, CloseIfEmpty, Eject, Tick
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Progress
 from holecard_server.table.messages import TableClosed
@@ -29,4 +29,6 @@ class Reserved(Sent):
     tables: int = 0
 
 
-ToTournament = Sent | Follows | Dropped | Progress | TableClosed | Tick | Eject | Close
+ToTournament = (
+    Sent | Follows | Dropped | Progress | TableClosed | Tick | Eject | Close | CloseIfEmpty
+)

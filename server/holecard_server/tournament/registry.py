@@ -10,6 +10,7 @@ class Registry:
     def __init__(self) -> None:
         self.entries: dict[str, TournamentEntry] = {}  # by code, the oldest first
         self.here: set[str] = set()  # the codes of those that run on this node
+        self.making_way: set[str] = set()  # told to close, and so not counted against the limit
         self._still_in: dict[str, str] = {}  # a player's id to a code
         self._out: dict[str, str] = {}  # the same, for those who only follow it
         self._words: dict[str, str] = {}  # by code: what a search looks through
@@ -17,6 +18,8 @@ class Registry:
     def put(self, entry: TournamentEntry) -> None:
         code = entry.listing.code
         self._forget_entrants(code)
+        if entry.deserted_since_s is None:
+            self.making_way.discard(code)
         self.entries[code] = entry
         self._words[code] = name_key(f"{entry.listing.settings.name} {code}")
         self._still_in.update(dict.fromkeys(entry.still_in, code))
@@ -52,6 +55,23 @@ class Registry:
     def made_by(self, key: str) -> str:
         """The code of the one that a request with this key has made, or "" if there is none."""
         return next((code for code, entry in self.entries.items() if entry.key == key), "")
+
+    # The limit
+
+    def count_here(self) -> int:
+        self.making_way &= self.here
+        return len(self.here) - len(self.making_way)
+
+    def most_deserted(self) -> str:
+        """The code of the waiting room that has been deserted most, or "" if none is deserted."""
+        since_s = {
+            entry.deserted_since_s: code
+            for code, entry in self.entries.items()
+            if entry.deserted_since_s is not None
+            and code in self.here
+            and code not in self.making_way
+        }
+        return since_s[min(since_s)] if since_s else ""
 
     # The listing
 

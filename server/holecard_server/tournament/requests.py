@@ -11,6 +11,7 @@ from holecard_protocol.replies import Redirect
 from holecard_protocol.text import read_code
 from holecard_protocol.tournament import TournamentSettings, TournamentTable
 from holecard_server.actor.context import Context
+from holecard_server.actor.messages import CloseIfEmpty
 from holecard_server.actor.outbox import person_of
 from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.config.tables import check_table
@@ -169,8 +170,12 @@ class TournamentRequests:
             raise over_limit(
                 "entrants", f"A tournament here has {limits.entrants} entrants at most."
             )
-        if len(registry.here) >= limits.tournaments:
+        full = registry.count_here() >= limits.tournaments
+        deserted = registry.most_deserted() if full else ""
+        if full and not deserted:
             raise over_limit("tournaments", "This server has no room for another tournament.")
         sent.connection.origin.take_tournament()
+        if self._context.post(deserted, CloseIfEmpty()):
+            registry.making_way.add(deserted)
         work = partial(self._lookup.open, state, self._node.tables_open())
         self._tasks.start(sent, work, partial(self._found, sent))

@@ -3,7 +3,7 @@
 As in the engine, a command is decided into facts, or is refused before anything changes.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -144,6 +144,15 @@ class Tournament:
             standing = ranking.finished(standing, self._random)
         self._emit(s.TableFinished(standing, list(absent)))
         self._end_stage_if_due()
+
+    def cut_short(self, live: Mapping[str, TournamentTable]) -> None:
+        """Only house bots are still in. Each table counts as it stands, and lots do the rest."""
+        for code, table in list(self.state.tables.items()):
+            self.take_result(live.get(code, table.standing))
+        if not self.state.has_ended:
+            bots = ranking.by_lot(self.state.remaining(), self._random)
+            self._emit(s.Placed({bot.id: place for place, bot in enumerate(bots, 1)}))
+            self._emit(s.Ended("finished", self._clock()))
 
     def _with_withdrawal(self, table: s.DrawnTable, rank: Rank) -> Rank:
         return replace(rank, withdrawn=self.state.members[table.players[rank.seat]].withdrawn)

@@ -12,7 +12,7 @@ from holecard_protocol.replies import Reply
 from holecard_protocol.text import clean
 from holecard_protocol.tournament import TournamentTable
 from holecard_protocol.wire import encode
-from holecard_server.actor.messages import Close, Eject, Tick
+from holecard_server.actor.messages import Close, CloseIfEmpty, Eject, Tick
 from holecard_server.actor.outbox import Outbox, person_of
 from holecard_server.actor.result import Result
 from holecard_server.config.settings import Settings
@@ -61,10 +61,13 @@ class Director:
         self.taken: Set[str] = frozenset()  # who ask to enter, but another tournament holds them
         self._announced: tuple[object, ...] = self._stage()
         self._live: dict[str, TournamentTable] = {}  # the latest from this stage's tables
+        self._watched: dict[str, bool] = {}  # the same
         self._now_s = now_s
         self._break_ends_s = now_s + self.state.settings.break_s
         self._host_seen_s = now_s
         self._anyone_seen_s = now_s
+        self._deserted_s = 0.0  # in all, so that looking in for a moment does not start it afresh
+        self.deserted_since_s: float | None = None
         self._room_changed = False
         self._room_shown_s = -math.inf
 
@@ -116,6 +119,8 @@ class Director:
                 self._eject(result, player_id, why)
             case Close() if not self.state.has_ended:
                 self._tournament.cancel()
+            case CloseIfEmpty() if self.state.phase == "open" and not self._followers:
+                self._tournament.cancel()
 
     # Tables
 
@@ -125,6 +130,7 @@ class Director:
         table = self.state.tables.get(standing.table)
         if table and not standing.finished:
             self._live[standing.table] = standing
+            self._watched[standing.table] = progress.watched
             for rank in standing.ranking:
                 member = self.state.members[table.players[rank.seat]]
                 if member.withdrawn and not rank.withdrawn:
@@ -138,9 +144,11 @@ class Director:
     # Clocks
 
     def pass_time(self, now_s: float) -> None:
-        self._now_s = now_s
         if self._followers:
             self._anyone_seen_s = now_s
+        else:
+            self._deserted_s += now_s - self._now_s
+        self._now_s = now_s
         if self.state.host in self._followers:
             self._host_seen_s = now_s
 
@@ -148,8 +156,11 @@ class Director:
         state = self.state
         now_s = self._now_s
         self.pass_time(now_s)  # for those who came in this step
-        if state.phase == "playing" and not state.tables and now_s >= self._break_ends_s:
+        if state.phase == "playing" and self._is_left_to_bots():
+            self._tournament.cut_short(self._live)
+        elif state.phase == "playing" and not state.tables and now_s >= self._break_ends_s:
             self._live.clear()
+            self._watched.clear()
             drawn = self._tournament.draw()
             result.tables = tuple(draw.first_state(state, t, self._followers) for t in drawn)
         elif state.phase != "open":
@@ -158,6 +169,13 @@ class Director:
             self._tournament.cancel()
         elif now_s >= self._host_seen_s + HOST_GONE_S and (successor := self._longest_here()):
             self._tournament.hand_over(successor)
+
+    def _is_left_to_bots(self) -> bool:
+        """A table that has not yet reported may be watched, for all that we know."""
+        if self._followers or not all(member.bot for member in self.state.remaining()):
+            return False
+        tables = self.state.tables.items()
+        return not any(self._watched.get(c, True) for c, t in tables if not t.standing.finished)
 
     def _longest_here(self) -> str | None:
         return next((player for player in self.state.members if player in self._followers), None)
@@ -238,8 +256,12 @@ class Director:
 
     # What is shown
 
-    def show(self) -> None:
-        """At the end of a step, tell the entrants what has changed."""
+    def show(self, result: TournamentResult) -> None:
+        """At the end of a step, tell the entrants and the lobby what has changed."""
+        deserted = self.state.phase == "open" and bool(self.state.host) and not self._followers
+        if deserted != (self.deserted_since_s is not None):
+            self.deserted_since_s = self._now_s - self._deserted_s if deserted else None
+            result.relisted = True
         if self._stage() != self._announced:
             self._announced = self._stage()
             self._announce(self._followers.values())

@@ -419,14 +419,14 @@ async def test_a_fault_refuses_only_the_request_that_met_it(world):
     await asyncio.gather(ben.ask("enter", code=code), cy.ask("enter", code=code))
     world.patch.setattr(rules.Tournament, "remove", None)
     world.disk.delay_s = (0.1, 0.1)  # so that the others wait together behind the first
-    asked = [ana.ask("enter", code=code)]
+    asked = [asyncio.create_task(ana.ask("enter", code=code))]
     for peer, kind, fields in [
         (ben, "withdraw", {}),
         (host, "remove_entrant", {"name": "P2"}),
         (dee, "enter", {"code": code}),
     ]:
         await world.wait(0.02)
-        asked.append(peer.ask(kind, **fields))
+        asked.append(asyncio.create_task(peer.ask(kind, **fields)))
     answers = [await code_of(each) for each in asked]
     assert answers == ["tournament", "ok", "server_fault", "tournament"]
     page = await cy.ask("fetch_tournament", code=code)
