@@ -9,6 +9,7 @@ _NAMES = (
     "Ace", "Bo", "Cleo", "Dot", "Ezra", "Flo", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lou", "Max",
     "Nell", "Oz", "Pip", "Quin",
 )  # fmt: skip
+_WEAK_CARDS = range(2, 7)
 
 
 def name(number: int) -> str:
@@ -29,10 +30,14 @@ def choose(view: TableView, seat: Seat, asked: Asked) -> Action:
         return "decline"
     cards = seat.hands[asked.hand].cards
     points, soft = count(cards)
-    weak_dealer = 2 <= POINTS[view.dealer[0]] <= 6
+    up = POINTS[view.dealer[0]]
     if "split" in asked.actions and cards[0][0] in "A8":
         return "split"
-    if "double" in asked.actions and points in (10, 11) and weak_dealer:
+    if "double" in asked.actions and points in (10, 11) and up in _WEAK_CARDS:
         return "double"
-    stands_on = 18 if soft else 12 if weak_dealer else 17
-    return "hit" if "hit" in asked.actions and points < stands_on else "stand"
+    return "hit" if "hit" in asked.actions and points < stands_on(soft, up) else "stand"
+
+
+def stands_on(soft: bool, up: int) -> int:
+    """The least total to stand on, against an up card of so many points."""
+    return 18 if soft else 12 if up in _WEAK_CARDS else 17

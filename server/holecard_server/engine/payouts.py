@@ -9,7 +9,7 @@ from holecard_protocol.view import Seat
 from holecard_server.engine import variants
 from holecard_server.engine.variants import Payout
 
-_BLACKJACK_PAYS = {"3:2": 15, "6:5": 12, "1:1": 10}
+BLACKJACK_PAYS = {"3:2": 15, "6:5": 12, "1:1": 10}
 _WIN: Payout = ("win", 10)
 _PUSH: Payout = ("push", 0)
 _LOSE: Payout = ("lose", -10)
@@ -22,7 +22,7 @@ def decided(rules: Rules, hand: Hand, split: bool, points: int, natural: bool) -
     """
     blackjack: Payout | None = None
     if points == 21 and len(hand.cards) == 2 and not split:
-        blackjack = ("blackjack", _BLACKJACK_PAYS[rules.blackjack_pays])
+        blackjack = ("blackjack", BLACKJACK_PAYS[rules.blackjack_pays])
     if rules.spanish_21 and (payout := variants.spanish_payout(hand, points, blackjack)):
         return payout
 

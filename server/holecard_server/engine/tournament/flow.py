@@ -12,10 +12,10 @@ from holecard_protocol.credits import TENTHS
 from holecard_protocol.table import Stakes
 from holecard_protocol.tournament import PLAY_OFF_HANDS, Rank, TournamentTable
 from holecard_protocol.view import Seat
-from holecard_server.engine import betting, dealer, hosting, house_bots, seating, shoe, turns
+from holecard_server.engine import betting, dealer, hosting, seating, shoe, turns
 from holecard_server.engine.clocks import Kind
 from holecard_server.engine.table import Person, Table
-from holecard_server.engine.tournament import bots, ranking
+from holecard_server.engine.tournament import bots, last_hand, ranking
 
 _LEAST_PACE_S = 0.01  # so that each hand is a step of its own, even with nobody to wait for
 
@@ -179,7 +179,9 @@ def _answer_for_someone(table: Table) -> bool:
         if not seat.decision:
             continue
         if seat.player.bot:
-            dealer.answer(table, seat, house_bots.choose(table.view, seat, seat.decision))
+            dealer.answer(
+                table, seat, last_hand.choose(table.view, _contest(table), seat, seat.decision)
+            )
         elif not _is_awaited(seat) or _is_moot(table):
             _answer_for(table, seat)
         else:
