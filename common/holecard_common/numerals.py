@@ -148,6 +148,12 @@ def read_seconds(text: str) -> float:
     return seconds
 
 
+def looks_like_time(text: str) -> bool:
+    """Whether `text` is meant as a time with units, even one that `read_seconds` refuses."""
+    shape = re.sub(r"\d+([.,]\d+)*", "1", _plain(text[: 4 * _MAX_CHARS]))
+    return _with_units(shape) is not None
+
+
 def _with_units(plain: str) -> float | None:
     """The library is asked about one unit at a time, since it reads `1mo15d` as `1mo 5d`."""
     from pytimeparse2 import parse  # off the way to the first hand

@@ -17,6 +17,7 @@ from holecard_protocol.replies import Error, Report
 from holecard_protocol.requests import LONGEST_BAN_S, Admin
 from holecard_protocol.text import clean, name_digest
 from holecard_server.cli.admin_link import Target, exchange, find_target
+from holecard_server.cli.admin_words import LooseCommand
 from holecard_server.config import keys
 from holecard_server.config.flags import config_flag
 from holecard_server.errors import StartupError
@@ -63,7 +64,7 @@ def _command(function: Callable[..., None]) -> click.Command:
             raise click.UsageError(str(error)) from None
         function(target, **rest)
 
-    command = admin.command(function.__name__, help=function.__doc__)(run)
+    command = admin.command(function.__name__, cls=LooseCommand, help=function.__doc__)(run)
     command.params[:0] = reversed(getattr(function, "__click_params__", []))
     return command
 
