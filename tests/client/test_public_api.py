@@ -42,8 +42,8 @@ EXPORTS = """Advice Auditor Client Disconnected Entrant Hand HandHistory Holecar
     TableSettings TableView TournamentListing TournamentSettings TournamentTable
     Untrusted Verdict best_answer best_move count events house_edge replies total"""
 CALLS = [
-    "Client(address, name=None, *, token=None, password=None, ca=None, reconnect_s=600, "
-    "temporary=False)",
+    "Client(address, name=None, *, token=None, password=None, ca=None, fingerprint=None, "
+    "reconnect_s=600, temporary=False)",
     "Client.connect()", "Client.close()", "Client.listen(listener)",
     "Client.tables(search='', *, mode=None, open_only=False, offset=0, limit=30)",
     "Client.create(settings=None, rules=None)", "Client.join(code, *, watch=False)",

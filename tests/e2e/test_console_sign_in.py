@@ -6,7 +6,7 @@ import signal
 import pytest
 import trustme
 
-from holecard_client import Client, Stakes, TableSettings, Untrusted
+from holecard_client import Client, Refused, Stakes, TableSettings, Untrusted
 from holecard_client.console.local_files import LocalFiles, data_folder
 from tests.e2e.terminal import CTRL_C, CTRL_Z, ENTER, console, seated
 from tests.support import serving
@@ -77,7 +77,9 @@ async def invited_to(host):
 async def test_a_host_invites_issues_tokens_and_loses_no_game():
     with console("host", *LOOPBACK) as ana:
         address = await invited_to(ana)
-        await ana.command("/create Ours", f"Friends type: holecard connect {address} --table")
+        await ana.command("/create Ours", f"Friends type: holecard connect {address}", "--table")
+        with pytest.raises(Refused, match="needs a password"):
+            await Client(address.partition("@")[2], "Eve").connect()
         async with Client(address, "Ben") as ben:
             await ben.quick_join()
             await ana.sees("Ben took seat 2")
@@ -96,6 +98,7 @@ async def test_a_host_invites_issues_tokens_and_loses_no_game():
         assert f"holecard connect {address}" in ana.text
     with console("host", *LOOPBACK) as ana:
         await ana.sees("Ours", "Ana (you)", "2 Ben")
+        assert address.partition("@")[0].encode() in ana.output  # the same passphrase
 
 
 async def test_a_host_with_tls_reloads_its_certificate_on_sighup(tmp_path):

@@ -47,7 +47,7 @@ def kept_in_data_folder(name: str, make: Callable[[], bytes]) -> bytes:
     try:
         with suppress(FileExistsError), whole_file(path) as draft:
             draft.write_bytes(make())
-        return path.read_bytes()
+        return path.read_bytes().strip() or make()  # an empty passphrase would let anyone in
     except OSError:
         return make()
 

@@ -10,6 +10,7 @@ from holecard_protocol.requests import VERSION, Hello
 from holecard_protocol.text import name_key, player_name, read_password
 from holecard_server.actor.messages import Arrived
 from holecard_server.actor.store_tasks import StoreTasks
+from holecard_server.config.passphrase import as_passphrase
 from holecard_server.lobby.following import Following
 from holecard_server.lobby.names import Names, matches
 from holecard_server.lobby.peers import Peers
@@ -54,7 +55,8 @@ class SignIn:
             voucher = self._names.read_voucher(hello.voucher)
             connection.comes_from(voucher.address)
             ssh_key = voucher.key
-        self._check_password(connection, hello)
+        if not self._limits.passphrase:
+            self._check_password(connection, hello)
         work = partial(self._look_up, connection, hello, ssh_key)
         self._tasks.start(
             sent, work, lambda signed_in: self._welcome(connection, hello, *signed_in)
@@ -91,11 +93,12 @@ class SignIn:
         self._following.follow(connection, followed, go_there=bool(destination.tournament))
 
     def _check_password(self, connection: Connection, hello: Hello) -> None:
-        if password := self._limits.password:
+        if password := self._limits.password or self._limits.passphrase:
             connection.origin.check_guess("password")
             if not hello.password:
                 raise Refusal("bad_password", "This server needs a password.")
-            if not matches(read_password(hello.password), read_password(password)):
+            read = as_passphrase if self._limits.passphrase else read_password
+            if not matches(read(hello.password), read(password)):
                 connection.origin.guessed_wrong("password")
                 raise Refusal("bad_password", "That is not this server's password.")
 
@@ -113,6 +116,8 @@ class SignIn:
             if held := await self._names.held_by_ssh_key(ssh_key, check_bans):
                 self._names.came_back(held)
                 return held, ""
+        if self._limits.passphrase and not hello.token:  # a key or a token shows an earlier visit
+            self._check_password(connection, hello)
         name = player_name(hello.name)
         self._check_bans(connection, name_key(name))
         return await self._names.sign_in(name, hello, connection.origin, ssh_key)
