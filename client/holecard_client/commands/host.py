@@ -87,7 +87,7 @@ def host(
                 server.own_address,
                 player,
                 known_as=_known_as(store),
-                password=server.password,
+                password=server.password or server.listening.passphrase,
                 issue_token=server.issue_token,
             )
             await Runner(login, launch, files, mode, signals).run(None)

@@ -236,6 +236,11 @@ class Connection(asyncio.Protocol):
         self._open[self] = None
         self.origin.connections += 1
 
+    def may_be_told_by(self, write: Callable[[bytes], None]) -> None:
+        """Until it has its transport, so that a client that never speaks hears why it is ended."""
+        if not self.closed:
+            self.write = write
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         if not self.closed:

@@ -113,7 +113,7 @@ class Entrance:
         self, connection: Connection, link: socket.socket, host: str, may_be_plain: bool
     ) -> bool:
         if may_be_plain:
-            connection.write = partial(_send, link)  # one that never speaks still hears why it ends
+            connection.may_be_told_by(partial(_send, link))
         try:
             tls = await self._tls_for(link)
         except OSError:
