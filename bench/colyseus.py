@@ -1,6 +1,6 @@
-"""Drives room.mjs as the load test drives Holecard: the same pace, histogram and CPU gauge.
+"""Drives rooms.mjs as the load test drives Holecard: the same pace, histogram and CPU gauge.
 
-Usage: colyseus.py TABLES SEATS RATE WARM_UP_S DURATION_S. It prints one JSON object.
+Usage: colyseus.py game|relay TABLES SEATS RATE WARM_UP_S DURATION_S. It prints one JSON object.
 """
 
 import asyncio
@@ -8,6 +8,7 @@ import functools
 import gc
 import json
 import os
+import random
 import sys
 import time
 from collections.abc import Callable
@@ -21,15 +22,20 @@ from holecard_loadtest.results.record import Durations
 from holecard_loadtest.run.machine import Gauge, pin, raise_file_limit, run_loop, split_cores
 
 HOST = "127.0.0.1"
+# The first byte of a Colyseus frame
 JOINED = 10
-MESSAGE = 13  # the first byte of a Colyseus frame
+MESSAGE = 13
+STATE = 14
+PATCH = 15
+
 MOVE = bytes([MESSAGE]) + msgpack.packb("move")
 MOVED = bytes([MESSAGE]) + msgpack.packb("moved")
 JOINING_AT_ONCE = 50
+HITS = 0.5  # of moves, which gives a round about as many actions as the load test's bots do
 
 
 class Seat(asyncio.Protocol):
-    """Just enough WebSocket for binary frames of under 126 bytes."""
+    """Just enough WebSocket for binary frames of under 64 KiB, and for sending short ones."""
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -59,8 +65,11 @@ class Seat(asyncio.Protocol):
         if not self._upgraded and b"\r\n\r\n" in unread:
             self._upgraded = True
             unread = unread.partition(b"\r\n\r\n")[2]
-        while self._upgraded and len(unread) > 1 and len(unread) >= (end := 2 + unread[1]):
-            self._received(unread[2:end])
+        while self._upgraded and len(unread) > 1:
+            start, size = (4, int.from_bytes(unread[2:4])) if unread[1] == 126 else (2, unread[1])
+            if len(unread) < (end := start + size):
+                break
+            self._received(unread[start:end])
             unread = unread[end:]
         self._unread = unread
 
@@ -68,7 +77,10 @@ class Seat(asyncio.Protocol):
         if payload[0] == JOINED:
             self.send(payload[:1])
             self.joined.set_result(None)
-        elif self.table and self.table.seq_of(payload) == self.seq + 1:
+        elif payload[0] == STATE:
+            pass  # the whole state, which the game sends to a seat once, as it joins
+        # A patch has no number. Each move makes one, so a seat that misses any ends up short.
+        elif self.table and (payload[0] == PATCH or self.table.seq_of(payload) == self.seq + 1):
             self.seq += 1
             if self is self.table.mover and self.seq == self.table.moves:
                 self.table.answered()
@@ -105,16 +117,17 @@ class Table:
         self._due = due
         self.moves += 1
         self.mover = self.seats[self.moves % len(self.seats)]
-        self.mover.send(MOVE + msgpack.packb({"decision": self.moves, "action": "hit"}))
+        action = "hit" if random.random() < HITS else "stand"
+        self.mover.send(MOVE + msgpack.packb({"decision": self.moves, "action": action}))
         return True
 
 
-async def fill_rooms(port: int, rooms: int, seats: int) -> list[list[Seat]]:
+async def fill_rooms(port: int, kind: str, rooms: int, seats: int) -> list[list[Seat]]:
     reader, writer = await asyncio.open_connection(HOST, port)
     loop = asyncio.get_running_loop()
     filled = []
     for _room in range(rooms):
-        route = "create/relay"
+        route = f"create/{kind}"
         room = []
         for number in range(seats):
             body = json.dumps({"seats": seats, "seat": number})
@@ -135,12 +148,14 @@ async def fill_rooms(port: int, rooms: int, seats: int) -> list[list[Seat]]:
     return filled
 
 
-async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration_s: float) -> Any:
+async def drive(
+    kind: str, tables: int, seats: int, rate: float, warm_up_s: float, duration_s: float
+) -> Any:
     raise_file_limit(tables * seats, "use fewer tables")
     server_cores, driver_cores = split_cores(1)
     pin(os.getpid(), server_cores)  # for Node to inherit, with every thread that it starts
     node = await asyncio.create_subprocess_exec(
-        *("node", Path(__file__).with_name("room.mjs")),
+        *("node", Path(__file__).with_name("rooms.mjs")),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         env=os.environ | {"NODE_ENV": "production"},
@@ -153,7 +168,7 @@ async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration
         server = Gauge(node.pid)
         empty_mb = server.rss_mb()
         shares = [len(range(n, tables, JOINING_AT_ONCE)) for n in range(JOINING_AT_ONCE)]
-        filled = await asyncio.gather(*(fill_rooms(port, share, seats) for share in shares))
+        filled = await asyncio.gather(*(fill_rooms(port, kind, share, seats) for share in shares))
         gc.disable()
         latencies_s: list[float] = []
         pace = Metronome(rate)
@@ -198,5 +213,5 @@ async def drive(tables: int, seats: int, rate: float, warm_up_s: float, duration
 
 
 if __name__ == "__main__":
-    tables, seats, *pace = sys.argv[1:]
-    print(json.dumps(run_loop(drive(int(tables), int(seats), *map(float, pace)))))
+    kind, tables, seats, *pace = sys.argv[1:]
+    print(json.dumps(run_loop(drive(kind, int(tables), int(seats), *map(float, pace)))))

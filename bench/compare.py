@@ -5,6 +5,7 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -70,21 +71,21 @@ class Bench:
         show("One bot", self._pairs(ours, rival, self.rounds), "Time for a move, ms")
 
     def flat(self) -> None:
-        pairs = self._pairs(*self._servers(self.tables, FLAT_OUT, self.duration), self.rounds)
-        counted = [
-            pair for pair in pairs if all(r["server"]["cpu_percent"] > BUSY_PERCENT for r in pair)
-        ]
-        if missing := len(pairs) - len(counted):
-            self.doubts.append(
-                f"{missing} of {len(pairs)} flat-out pairs do not count, since a server's core "
-                f"was not over {BUSY_PERCENT}% busy."
-            )
-        title = f"{self.tables:,} tables flat out"
-        costs = "CPU an action, µs", "Server's core, % busy"
-        if counted:
-            show(title, counted, "Actions a second", *costs)
-        else:
-            show(f"{title}, NOT COUNTED", pairs, *costs)
+        self._flat_out(*self._servers(self.tables, FLAT_OUT, self.duration))
+
+    def relay(self) -> None:
+        if not self.against:  # which takes the place of either room
+            self._flat_out(*self._servers(self.tables, FLAT_OUT, self.duration, "relay"))
+
+    def tls(self) -> None:
+        plain = load_test(sys.executable, self.tables, FLAT_OUT, self.duration)
+        with tempfile.TemporaryDirectory() as folder:
+            ours = [*plain, *certificate_flags(Path(folder))]
+            if self.against:
+                rival = "The other install", [*ours, "--server-python", self.against]
+            else:
+                rival = "Without TLS", plain
+            self._flat_out(("Holecard over TLS", ours), rival)
 
     def cpu(self) -> None:
         sides = self._servers(self.tables, self.rate, self.duration)
@@ -115,14 +116,33 @@ class Bench:
 
     # The runs
 
-    def _servers(self, tables: int, rate: int, duration_s: float) -> tuple[Side, Side]:
+    def _servers(
+        self, tables: int, rate: int, duration_s: float, room: str = "game"
+    ) -> tuple[Side, Side]:
         ours = load_test(sys.executable, tables, rate, duration_s)
         if self.against:
             rival = "The other install", [*ours, "--server-python", self.against]
         else:
-            driver = HERE / "colyseus.py"
-            rival = "Colyseus", [sys.executable, driver, tables, SEATS, rate, WARM_UP_S, duration_s]
+            load = tables, SEATS, rate, WARM_UP_S, duration_s
+            rival = f"Colyseus {room}", [sys.executable, HERE / "colyseus.py", room, *load]
         return ("Holecard", ours), rival
+
+    def _flat_out(self, ours: Side, rival: Side) -> None:
+        pairs = self._pairs(ours, rival, self.rounds)
+        counted = [
+            pair for pair in pairs if all(r["server"]["cpu_percent"] > BUSY_PERCENT for r in pair)
+        ]
+        if missing := len(pairs) - len(counted):
+            self.doubts.append(
+                f"{ours[0]} against {rival[0]}: {missing} of {len(pairs)} flat-out pairs do not "
+                f"count, since a server's core was not over {BUSY_PERCENT}% busy."
+            )
+        title = f"{self.tables:,} tables flat out"
+        costs = "CPU an action, µs", "Server's core, % busy"
+        if counted:
+            show(title, counted, "Actions a second", *costs)
+        else:
+            show(f"{title}, NOT COUNTED", pairs, *costs)
 
     def _paced(self, ours: Side, rival: Side, rounds: int) -> list[Pair]:
         pairs = self._pairs(ours, rival, rounds)
@@ -165,7 +185,7 @@ class Bench:
         return result
 
 
-USUAL_ROWS = [Bench.lone, Bench.flat, Bench.cpu, Bench.memory]
+USUAL_ROWS = [Bench.flat, Bench.relay, Bench.tls, Bench.lone, Bench.cpu, Bench.memory]
 ROWS = {row.__name__: row for row in (*USUAL_ROWS, Bench.growth, Bench.tester)}
 
 
@@ -173,6 +193,16 @@ def load_test(python: str, tables: int, rate: int, duration_s: float) -> list[ob
     flags = f"--tables {tables} --seats {SEATS} --rate {rate} --warm-up {WARM_UP_S}"
     program = Path(python).with_name("holecard-loadtest")
     return [program, "run", "--json", "--pin", *flags.split(), "--duration", duration_s]
+
+
+def certificate_flags(folder: Path) -> list[object]:
+    """For a certificate in a file, which an older install can take too."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+    names = "-subj /CN=bench -addext subjectAltName=IP:127.0.0.1"
+    files = "-out", certificate, "-keyout", key
+    subprocess.run([*request.split(), *names.split(), *files], check=True, capture_output=True)
+    return ["--tls-cert", certificate, "--tls-key", key]
 
 
 def in_brief(result: Result) -> str:
@@ -235,12 +265,14 @@ _SECONDS = Duration(0, min_open=True)
 @click.option("--scale-duration", default=30.0, type=_SECONDS, help="The time measured there.")
 @click.option("--out", type=OpenFile("w"), help="Write every run here, as JSON lines.")
 def main(rows: tuple[str, ...], against: str | None, **flags: Any) -> None:
-    """Compare Holecard with Colyseus. It needs Linux, Node, and two idle cores.
+    """Compare Holecard with Colyseus. It needs Linux, Node, openssl, and two idle cores.
 
     \b
-    Name the rows to measure, or get the first four.
+    Name the rows to measure, or get the first six.
+      flat    Actions a second on one core, against a room that plays blackjack.
+      relay   The same, against a room that only passes moves on.
+      tls     The same, for Holecard over TLS against Holecard without it.
       lone    One bot's time for a move: the default store against memory.
-      flat    Actions a second on one core, flat out.
       cpu     CPU an action, and latency, at --rate.
       memory  Memory at --scale tables.
       growth  Holecard at --scale tables against itself at a tenth of them.
