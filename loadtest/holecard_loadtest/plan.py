@@ -15,6 +15,7 @@ class Plan:
     password: str | None = None
     ca: str | None = None
     fingerprint: str | None = None
+    metrics: tuple[str, ...] = ()  # the URLs of the named server's nodes
 
     tables: int = 10
     seats: int = 6

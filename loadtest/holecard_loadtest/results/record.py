@@ -6,6 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
+from holecard_loadtest.results.readings import Reading, Strain
 from holecard_loadtest.results.tally import Tally
 
 
@@ -49,6 +50,7 @@ class Point:
     descriptors: int | None = None
     tasks: int | None = None
     store_mb: float | None = None
+    strain: Strain | None = None  # from the servers' own metrics
 
 
 @dataclass
@@ -65,6 +67,7 @@ class Record:
     whole: Tally = field(default_factory=Tally)
     points: list[Point] = field(default_factory=list)
     empty_rss_mb: float = 0
+    missed_readings: int = 0  # of the servers' metrics
 
     # Over the measured part
     actions: int = 0
@@ -77,6 +80,7 @@ class Record:
     requests: defaultdict[str, Durations] = field(default_factory=lambda: defaultdict(Durations))
     lag: Durations = field(default_factory=Durations)
     server_cpu_s: float = 0
+    readings: tuple[list[Reading], list[Reading]] | None = None  # the first and the last
     bots_cpu_s: float = 0  # of the busiest process
     faults: list[tuple[float, str]] = field(default_factory=list)
     reseats_s: list[float] = field(default_factory=list)

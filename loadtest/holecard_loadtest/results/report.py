@@ -6,18 +6,24 @@ from html import escape
 from itertools import groupby
 from operator import itemgetter
 
-from holecard_loadtest.results.record import Record
+from holecard_loadtest.results.record import Point, Record
 from holecard_loadtest.results.summary import Summary
-from holecard_loadtest.results.text import answer, figures, remarks, result, verdict
+from holecard_loadtest.results.text import answer, conclusions, figures, remarks, verdict
 
 _PLOTS = {
     "Latency, ms": {"p99_ms": "p99", "p50_ms": "p50"},
     "Throughput, actions a second": {"actions_per_s": "accepted"},
     "CPU, percent of a core": {"server_cpu_percent": "server", "bots_cpu_percent": "load test"},
+    "Inside the server, p99 in ms": {
+        "move_p99_ms": "move",
+        "commit_p99_ms": "commit",
+        "loop_lag_p99_ms": "loop lag",
+    },
     "Memory, MB": {"rss_mb": "server", "bots_rss_mb": "load test"},
     "Tasks and descriptors": {"tasks": "tasks", "descriptors": "descriptors"},
     "Store, MB": {"store_mb": "on disk"},
 }
+_COLOURS = {"Passed": "good", "Correct": "good", "Failed": "bad"}  # any other verdict is amber
 _WIDTH = 520
 _HEIGHT = 230
 _LEFT = 52
@@ -27,7 +33,8 @@ _BOTTOM = 204
 _GOALS_SHOWN = 3  # an overloaded trial would flatten the rest
 
 _STYLE = """
-:root { color-scheme: light dark; --line0: #0b6fb8; --line1: #d9730d; --faint: #8884 }
+:root { color-scheme: light dark; --line0: #0b6fb8; --line1: #d9730d; --line2: #9b59d0;
+        --faint: #8884 }
 @media (prefers-color-scheme: dark) { :root { --line0: #5cb3f5; --line1: #f5a04c } }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em }
 h1 { font-size: 1.5em } h2 { font-size: 1em; margin: 0 }
@@ -35,7 +42,7 @@ h2 span { font-weight: 400; margin-left: 1em; color: var(--colour) }
 th, td { text-align: left; padding: .1em 1.5em .1em 0; vertical-align: top }
 th { white-space: nowrap }
 .status { color: #fff; background: #a66a00; border-radius: 4px; padding: .1em .5em }
-.Passed { background: #1a7f37 } .Failed { background: #c62828 }
+.good { background: #1a7f37 } .bad { background: #c62828 }
 li { overflow-wrap: anywhere }
 main, .plots { display: grid; gap: 1.5em; margin: 2em 0;
        grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)) }
@@ -44,6 +51,7 @@ line { stroke: var(--faint) } rect { fill: #8882 } .fault { stroke: #c62828; opa
 path { fill: none; stroke: var(--colour); stroke-width: 1.6; stroke-linejoin: round;
        stroke-linecap: round }
 .line0 { --colour: var(--line0) } .line1 { --colour: var(--line1) }
+.line2 { --colour: var(--line2) }
 footer, .about { opacity: .7 } .answer { font-size: 1.3em; font-weight: 600 }
 .part { font-weight: 400; padding-left: 1em } circle { fill: var(--line0) }
 .goal { stroke: #c62828; stroke-dasharray: 5 4 }
@@ -92,7 +100,8 @@ class _Axes:
 
 
 def render(summary: Summary, record: Record) -> str:
-    rows = [*figures(summary), ("Result", result(summary))]
+    rows = [*figures(summary), *conclusions(summary)]
+    word = verdict(summary)
     table = "".join(
         f"<tr><th{' class=part' * label.startswith(' ')}>{escape(label)}<td>{escape(value)}"
         for label, value in rows
@@ -103,7 +112,7 @@ def render(summary: Summary, record: Record) -> str:
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>Holecard load test</title><style>{_STYLE}</style>
-<h1>Holecard load test <span class="status {verdict(summary)}">{verdict(summary)}</span></h1>
+<h1>Holecard load test <span class="status {_COLOURS.get(word, "")}">{word}</span></h1>
 <p class="about">Run on {record.date:%Y-%m-%d at %H:%M %Z} by Holecard {summary["version"]},
 against {escape(summary["target"])}.</p>
 {_capacity(summary) if "capacity" in summary else ""}
@@ -137,17 +146,21 @@ def _capacity(summary: Summary) -> str:
 The rest of this page is the trial of {summary["tables"]:,} tables.</p>"""
 
 
+def _value(point: Point, key: str) -> float | None:
+    return getattr(point, key, getattr(point.strain, key, None))
+
+
 def _plot(title: str, lines: dict[str, str], record: Record) -> str:
     series = {
-        label: [(point.at - record.began_at, getattr(point, key)) for point in record.points]
+        label: [(point.at - record.began_at, _value(point, key)) for point in record.points]
         for key, label in lines.items()
-        if any(getattr(point, key) is not None for point in record.points)
+        if any(_value(point, key) is not None for point in record.points)
     }
     if not series:
         return ""
     # The scale fits what was measured, which a spike in the ramp-up would flatten.
     measured = [point for point in record.points if point.measured] or record.points
-    most = max(getattr(point, key) or 0 for point in measured for key in lines)
+    most = max(_value(point, key) or 0 for point in measured for key in lines)
     axes = _Axes(record.points[-1].at - record.began_at, most, " s")
     ramp = axes.x(record.measured_from - record.began_at) if record.measured_from else _RIGHT
     marks = [f'<rect x="{_LEFT}" y="{_TOP}" width="{ramp - _LEFT:.1f}" height="{_BOTTOM - _TOP}"/>']

@@ -7,6 +7,7 @@ from typing import Any
 
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.processes import usable_cores
+from holecard_loadtest.results.readings import SATURATED_PERCENT, cpu_percents, strain
 from holecard_loadtest.results.record import Durations, Record
 from holecard_loadtest.results.tally import Outcome, counted
 from holecard_protocol import __version__
@@ -19,7 +20,6 @@ FAILED = 1
 OUTPACED = 3
 INTERRUPTED = 130
 PROMPT_MS = 50.0  # a p99 that players do not notice
-_SATURATED = 0.9  # of a core
 _LAGGING_MS = 50.0
 _PROMPT_ANSWER_S = 0.25
 _PROMPT_SEATING_S = 2.0
@@ -59,7 +59,11 @@ def summarise(plan: Plan, record: Record) -> Summary:
         },
     }
     if not plan.address:
-        summary["server"] = _server(plan, record)
+        summary["server"] = _server(plan.nodes, 100 * record.server_cpu_s / seconds, record)
+    elif record.readings and (percents := cpu_percents(*record.readings)):
+        summary["server"] = _server(len(percents), sum(percents), record)
+    if record.readings:
+        summary["metrics"] = asdict(strain(*record.readings)) | _gave_out(plan, record)
     if plan.crowd:
         summary["requests"] = {
             kind: {"count": durations.count, **_percentiles(durations)}
@@ -82,9 +86,9 @@ def summarise(plan: Plan, record: Record) -> Summary:
 
 
 def is_server_busy(summary: Summary) -> bool:
-    """Whether its own servers had next to no CPU to spare."""
+    """Whether the servers had next to no CPU to spare."""
     server = summary.get("server")
-    return bool(server and server["cpu_percent"] > 100 * _SATURATED * server["nodes"])
+    return bool(server and server["cpu_percent"] > SATURATED_PERCENT * server["nodes"])
 
 
 def _target(plan: Plan) -> str:
@@ -102,16 +106,25 @@ def _percentiles(durations: Durations) -> Summary:
     return {name: durations.ms(percentile) for name, percentile in names.items()}
 
 
-def _server(plan: Plan, record: Record) -> Summary:
+def _server(nodes: int, cpu_percent: float, record: Record) -> Summary:
     peak_mb = max((point.rss_mb or 0 for point in record.points), default=0)
-    cpu_us = 1e6 * record.server_cpu_s / record.actions if record.actions else None
+    cpu_us = 1e4 * cpu_percent * record.seconds / record.actions if record.actions else None
     return {
-        "nodes": plan.nodes,
+        "nodes": nodes,
         "cpu_us_per_action": cpu_us and round(cpu_us, 1),
-        "cpu_percent": round(100 * record.server_cpu_s / (record.seconds or 1), 1),
+        "cpu_percent": round(cpu_percent, 1),
         "rss_mb": round(max(peak_mb, record.empty_rss_mb), 1),
         "empty_rss_mb": round(record.empty_rss_mb, 1),
     }
+
+
+def _gave_out(plan: Plan, record: Record) -> Summary:
+    """In a run that was too slow, the first part of the server to fall behind, and when."""
+    goal_ms = plan.max_p99_ms or PROMPT_MS
+    for point in record.points if record.latency.ms(99) > goal_ms else []:
+        if point.measured and point.strain and (part := point.strain.gave_out(goal_ms)):
+            return {"gave_out": part, "gave_out_s": round(point.at - record.began_at, 1)}
+    return {"gave_out": None, "gave_out_s": None}
 
 
 def _spread(values_s: list[float]) -> Summary:
@@ -160,6 +173,8 @@ def _judge(plan: Plan, record: Record, summary: Summary) -> None:
         notes.append(f"The load test was the bottleneck, not the server: {outpaced}")
     if summary["timeouts"]:
         notes.append(f"Clocks ran out on {counted(summary['timeouts'], 'decision')}.")
+    if record.missed_readings:
+        notes.append(f"The metrics could not be read {counted(record.missed_readings, 'time')}.")
     notes += _slowness(plan, summary)
     # Other runs keep the bots busy on purpose, and are not about latency.
     timed = plan.max_p99_ms or (plan.rate and not (plan.stops_servers or plan.churn_s))
@@ -175,10 +190,21 @@ def _judge(plan: Plan, record: Record, summary: Summary) -> None:
         status = FAILED if missed else PASSED
     summary.update(status=status, failures=broken + missed, notes=notes)
     summary["checked"] = _checked(plan, summary) if complete else []
+    goal_ms = plan.max_p99_ms or PROMPT_MS
+    valid = bool(complete and not outpaced)
+    # The time that a server is down says nothing of its speed, unless there is a goal to meet.
+    judged = valid and (record.actions or missed) and (plan.max_p99_ms or not plan.stops_servers)
+    prompt = not missed and summary["latency_ms"]["p99"] <= goal_ms
+    summary["verdict"] = {
+        "correct": not broken,
+        "fast_enough": prompt if judged else None,
+        "valid": valid,
+        "p99_ms": goal_ms,
+    }
 
 
 def _checked(plan: Plan, summary: Summary) -> list[str]:
-    """What a pass vouches for."""
+    """What a correct run vouches for."""
     claims = {
         "every hand was played and paid by the rules": True,
         "every seat got every event": True,
@@ -187,7 +213,6 @@ def _checked(plan: Plan, summary: Summary) -> list[str]:
         "everyone has a place": plan.tournament,
         "nobody sat at two tables": plan.tournament,
         "nothing shown was taken back": plan.faults,
-        f"the p99 was within {plan.max_p99_ms or 0:g} ms": plan.max_p99_ms,
         "the server did not grow": plan.max_growth_percent is not None,
     }
     return [claim for claim, made in claims.items() if made]
@@ -196,11 +221,9 @@ def _checked(plan: Plan, summary: Summary) -> list[str]:
 def _slowness(plan: Plan, summary: Summary) -> list[str]:
     notes = []
     p99_ms = summary["latency_ms"]["p99"]
-    if p99_ms > PROMPT_MS and not plan.max_p99_ms:
-        cause = " It includes the faults." if plan.stops_servers else ""
+    if p99_ms > PROMPT_MS and not (plan.max_p99_ms or plan.stops_servers):
         notes.append(
-            f"The p99 of {p99_ms:,} ms is over {PROMPT_MS:g} ms, which players would notice.{cause}"
-            " To fail on that, give --max-p99-ms."
+            f"Players would notice a p99 over {PROMPT_MS:g} ms. To fail on it, give --max-p99-ms."
         )
     for number, stage in enumerate(summary.get("tournament", {}).get("stages", []), 1):
         if stage["seating_s"] > _PROMPT_SEATING_S and not plan.faults:
@@ -241,7 +264,7 @@ def _outpaced(plan: Plan, record: Record, summary: Summary) -> str | None:
     lag_ms = generator["lag_p99_ms"]
     more = "Give it more cores with --processes, or ask for less."
     server_busy = is_server_busy(summary)
-    if generator["cpu_percent"] > 100 * _SATURATED and not server_busy:
+    if generator["cpu_percent"] > SATURATED_PERCENT and not server_busy:
         return f"it used {generator['cpu_percent']:.0f}% of a core. {more}"
     goal_ms = plan.max_p99_ms or p99_ms
     tipped = max(p99_ms - lag_ms, p99_ms / 2) <= goal_ms < p99_ms and lag_ms > goal_ms / 4

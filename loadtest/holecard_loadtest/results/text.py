@@ -5,6 +5,13 @@ from holecard_loadtest.results.tally import counted
 from holecard_protocol.rules import Rules, preset_name
 
 _VERDICTS = {PASSED: "Passed", FAILED: "Failed", OUTPACED: "Inconclusive", INTERRUPTED: "Stopped"}
+_GAVE_OUT = {
+    "cpu": "The server's CPU gave out first, {}.",
+    "disk": "The server's disk or database gave out first, {}: its commits were slow.",
+    "loop": "The server's loop gave out first, {}. It ran late without filling a core, so "
+    "something blocked it, or other programs took the core.",
+}
+_STRAINS = {"move_p99_ms": "move", "commit_p99_ms": "commit", "loop_lag_p99_ms": "loop lag"}
 _MEASURES = {
     "rss_mb": "Memory, MB",
     "tasks": "Tasks",
@@ -14,15 +21,65 @@ _MEASURES = {
 
 
 def verdict(summary: Summary) -> str:
+    """Only a run that was correct, fast enough and valid has passed, whatever its exit status."""
+    parts = summary["verdict"]
+    if summary["status"] == PASSED and not parts["valid"]:
+        return "Correct, but not fairly timed"
+    if summary["status"] == PASSED and parts["fast_enough"] is False:
+        return "Correct, but slow"
+    if summary["status"] == PASSED and parts["fast_enough"] is None:
+        return "Correct"
     return _VERDICTS[summary["status"]]
 
 
-def result(summary: Summary) -> str:
-    """The verdict and, for a pass, what it vouches for."""
-    if summary["status"] != PASSED or not summary["checked"]:
-        return verdict(summary)
-    *most, last = summary["checked"]
-    return f"{verdict(summary)}: {', '.join(most)}, and {last}."
+def conclusions(summary: Summary) -> list[tuple[str, str]]:
+    return [
+        ("Correct", _correct(summary)),
+        ("Fast enough", _fast_enough(summary)),
+        ("Valid", _valid(summary)),
+        ("Result", verdict(summary)),
+    ]
+
+
+def _correct(s: Summary) -> str:
+    if not s["verdict"]["correct"]:
+        return "No."
+    if not s["checked"]:
+        return "Yes, as far as it went."
+    *most, last = s["checked"]
+    return f"Yes: {', '.join(most)}, and {last}."
+
+
+def _fast_enough(s: Summary) -> str:
+    parts = s["verdict"]
+    p99_ms = s["latency_ms"]["p99"]
+    if parts["fast_enough"] is None:
+        if parts["valid"] and "faults" in s:
+            return "Not judged, since the latency includes the faults."
+        return "Not known."
+    if parts["fast_enough"]:
+        return f"Yes: the p99 of {p99_ms:,} ms is within {parts['p99_ms']:g} ms."
+    if p99_ms > parts["p99_ms"]:
+        return f"No: the p99 of {p99_ms:,} ms is over {parts['p99_ms']:g} ms."
+    return "No: not every table finished a round."
+
+
+def _valid(s: Summary) -> str:
+    if s["verdict"]["valid"]:
+        return "Yes: the load test kept up."
+    if s["generator"]["bottleneck"] or s["status"] == OUTPACED:
+        return "No: the load test reached its own limit first."
+    return "No: the run was cut short."
+
+
+def gave_out(summary: Summary) -> list[str]:
+    """What the server's own metrics say of a run that was too slow."""
+    metrics = summary.get("metrics")
+    if not metrics or summary["latency_ms"]["p99"] <= summary["verdict"]["p99_ms"]:
+        return []
+    if not metrics["gave_out"]:
+        return ["The server's CPU, disk and loop all kept up, so look outside it for the delay."]
+    return [_GAVE_OUT[metrics["gave_out"]].format(f"{metrics['gave_out_s']:g} s into the run")]
 
 
 def answer(summary: Summary) -> str:
@@ -77,7 +134,7 @@ def figures(summary: Summary) -> list[tuple[str, str]]:
 
 def remarks(summary: Summary) -> list[str]:
     examples = summary["examples"]["violations"] + summary["examples"]["errors"]
-    return [*summary["failures"], *examples, *summary["notes"]]
+    return [*summary["failures"], *examples, *summary["notes"], *gave_out(summary)]
 
 
 def _measured(s: Summary) -> list[tuple[str, str]]:
@@ -98,6 +155,9 @@ def _measured(s: Summary) -> list[tuple[str, str]]:
         cpu = f"{server['cpu_us_per_action']:,.0f} µs of CPU an action"
         busy = f"{server['cpu_percent']:.0f}% of a core"
         rows.append(("Server", f"{cpu}, {busy}, {server['rss_mb']:,.0f} MB"))
+    if metrics := s.get("metrics"):
+        own = [f"{name} {metrics[key]:,} ms" for key, name in _STRAINS.items() if metrics[key]]
+        rows.append(("Its own p99", ", ".join(own)))
     lag = f"{bots['lag_p99_ms']:,} ms late at p99"
     return [*rows, ("Load test", f"{bots['cpu_percent']:.0f}% of a core, {lag}")]
 

@@ -15,6 +15,7 @@ from holecard_loadtest.results.summary import (
     is_server_busy,
     summarise,
 )
+from holecard_loadtest.results.text import gave_out
 
 _PEOPLE_THINK_S = 3.0
 _IDLING = 70  # percent of a core
@@ -80,10 +81,13 @@ async def find_capacity(
         "trials": trials,
     }
     best["status"] = status
+    best["verdict"]["valid"] &= status in (PASSED, FAILED)
+    if held and not best["violations"]:
+        best["verdict"].update(fast_enough=True, valid=status == PASSED)
     if status != FAILED:
         best["failures"] = []
     if ceiling and ceiling is not best:
-        reasons = ceiling["notes"] + ceiling["examples"]["errors"][:1] + _spare_cpu(ceiling)
+        reasons = ceiling["notes"] + ceiling["examples"]["errors"][:1] + _why_slow(ceiling)
         best["notes"] += [f"At {too_many:,} tables: {reason}" for reason in reasons]
     if stopped:
         best["notes"].append(stopped)
@@ -100,7 +104,9 @@ def _tables_of_people(summary: Summary) -> int:
     return int(float(f"{summary['actions_per_s'] / table_per_s:.2g}"))
 
 
-def _spare_cpu(ceiling: Summary) -> list[str]:
+def _why_slow(ceiling: Summary) -> list[str]:
+    if "metrics" in ceiling:
+        return gave_out(ceiling)
     server = ceiling.get("server")
     if not server or ceiling["status"] != FAILED or ceiling["errors"]:
         return []

@@ -14,6 +14,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from holecard_common.address import Address
 from holecard_common.commands import Command
 from holecard_common.flags import (
     Count,
@@ -36,6 +37,7 @@ from holecard_loadtest.results.summary import INTERRUPTED, Summary, summarise
 from holecard_loadtest.run import capacity
 from holecard_loadtest.run.cleanup import STOP_SIGNALS
 from holecard_loadtest.run.machine import run_loop
+from holecard_loadtest.run.metrics import metrics_url
 from holecard_loadtest.run.progress import Progress
 from holecard_loadtest.run.runner import run_load
 from holecard_protocol.options import OptionError, nearest
@@ -82,7 +84,7 @@ def _flag(
     cls=Command,
     short_help="Play checked rounds against a server, and time them.",
     usual="--tables --seats --duration --rate --crowd --tournament --find-capacity --faults "
-    "--max-p99-ms --json --report --preset",
+    "--max-p99-ms --metrics --json --report --preset",
 )
 @address_argument
 @_flag("--tables", _COUNT, "N", "Tables of bots.", 10)
@@ -98,6 +100,12 @@ def _flag(
 @_flag("--max-p99-ms", _Milliseconds(0, min_open=True), "MS", "Fail if the p99 latency is higher.")
 @_flag("--max-growth-percent", Number(0), "P", "With --churn, fail if the server grows more.")
 @click.option("--find-capacity", is_flag=True, help="Find the most tables with a p99 of 50 ms.")
+@click.option(
+    "--metrics",
+    multiple=True,
+    metavar="URL",
+    help="Read the named server's own figures there. Repeat it for each node.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @_flag("--report page", FilePath(dir_okay=False, path_type=Path), "FILE.html", "Write plots.")
 @_flag("--password-file", _FILE, "FILE", "The server's password. Or set HOLECARD_PASSWORD.")
@@ -177,7 +185,7 @@ def _print(summary: Summary, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(summary))
     else:
-        rows = [*text.figures(summary), ("Result", text.result(summary))]
+        rows = [*text.figures(summary), *text.conclusions(summary)]
         width = max(len(label) for label, _ in rows)
         for label, value in rows:
             lead = f"{label:{width}}  "
@@ -203,6 +211,7 @@ def _plan(flags: dict[str, Any]) -> Plan:
     flags["think_s"] = _THINK_S if flags["think_s"] is None else flags["think_s"]
     flags["password"] = _password(flags.pop("password_file"))
     flags["faults"] = _faults(flags["faults"], flags["duration_s"])
+    flags["metrics"] = _metrics(flags["metrics"], flags["address"])
     flags["ca"] = flags["ca"] or flags["tls_cert"]
     flags["nodes"] = flags["nodes"] or 1
     address = flags["address"]
@@ -240,6 +249,18 @@ def _fit_to_tournament(flags: dict[str, Any]) -> None:
     flags.update(fixed)
     if flags["think_s"] is None:
         flags["think_s"] = _TOURNAMENT_THINK_S
+
+
+def _metrics(given: tuple[str, ...], address: Address | None) -> tuple[str, ...]:
+    if not address:
+        if given:
+            raise click.UsageError("--metrics is for a server that you name. Give its ADDRESS too.")
+        return ()
+    try:
+        return tuple(dict.fromkeys(metrics_url(text, address.host) for text in given))
+    except ValueError:
+        wrong = "Write it as http://HOST:PORT/metrics, as HOST:PORT, or as the port alone."
+        raise click.BadParameter(wrong, param_hint="--metrics") from None
 
 
 def _password(path: str | None) -> str | None:

@@ -3,14 +3,17 @@
 import time
 
 from holecard_loadtest.bots.fleet import Fleet
-from holecard_loadtest.plan import Plan
+from holecard_loadtest.plan import CannotRun, Plan
+from holecard_loadtest.results.readings import Reading, Strain, cpu_percents, strain
 from holecard_loadtest.results.record import Point, Record
 from holecard_loadtest.results.tally import Tally
 from holecard_loadtest.run.machine import Gauge
+from holecard_loadtest.run.metrics import read_all
 from holecard_loadtest.run.servers import Node
 from holecard_loadtest.run.workers import Workers
 
 _POINT_S = 0.5
+_METRICS_POINT_S = 1.0  # how often a server times its loop
 _MAX_POINTS = 2000  # in a run of the length asked for
 
 
@@ -23,9 +26,16 @@ class Meter:
         self._bots = [Gauge(member.pid) for member in workers.members]
         self._latencies_s: list[float] = []
         self._last = self._first = self._read_clocks()
-        self._point_s = max(_POINT_S, plan.duration_s / _MAX_POINTS)
+        self._urls = plan.metrics or tuple(node.metrics for node in nodes if node.metrics)
+        self._readings: list[Reading] = []
+        point_s = _METRICS_POINT_S if plan.metrics else _POINT_S
+        self._point_s = max(point_s, plan.duration_s / _MAX_POINTS)
         self.measuring = False
-        record.empty_rss_mb = self._rss_mb()
+
+    async def start(self) -> None:
+        """Raises `CannotRun` if the metrics that were asked for are not there."""
+        self._readings = await read_all(self._urls)
+        self._record.empty_rss_mb = self._rss_mb()
 
     async def read(self) -> None:
         self._add(await self._workers.all(Fleet.take))
@@ -64,7 +74,22 @@ class Meter:
         return at - then[0], server_s - then[1], busiest_s
 
     def _rss_mb(self) -> float:
+        if self._plan.metrics:
+            return sum(reading.rss_mb or 0 for reading in self._readings)
         return sum(node.gauge.rss_mb() for node in self._nodes if node.gauge)
+
+    async def _read_metrics(self) -> Strain | None:
+        """A server too busy to answer leaves a gap, which its next reading covers."""
+        before = self._readings
+        try:
+            self._readings = await read_all(self._urls)
+        except CannotRun:
+            self._record.missed_readings += 1
+            return None
+        if self.measuring:
+            first = self._record.readings[0] if self._record.readings else before
+            self._record.readings = first, self._readings
+        return strain(before, self._readings)
 
     async def _add_point(self) -> None:
         seconds, server_s, bots_s = self._since(self._last)
@@ -80,8 +105,12 @@ class Meter:
         descriptors = tasks = None
         if self._plan.churn_s and nodes:
             descriptors = sum(node.gauge.descriptors() for node in nodes if node.gauge)
-            counts = [await node.tasks() for node in nodes]
-            tasks = None if None in counts else sum(filter(None, counts))
+        cpu_percent = 100 * server_s / seconds if nodes else None
+        before = self._readings
+        if strained := await self._read_metrics() if self._urls else None:
+            tasks = sum(reading.tasks for reading in self._readings)
+            if not nodes and (percents := cpu_percents(before, self._readings)):
+                cpu_percent = sum(percents)
         point = Point(
             at=self._last[0],
             measured=self.measuring,
@@ -90,10 +119,11 @@ class Meter:
             p99_ms=1000 * ordered[len(ordered) * 99 // 100] if ordered else None,
             bots_cpu_percent=100 * bots_s / seconds,
             bots_rss_mb=sum(gauge.rss_mb() for gauge in self._bots),
-            server_cpu_percent=100 * server_s / seconds if nodes else None,
+            server_cpu_percent=cpu_percent,
             rss_mb=self._rss_mb() or None,
             descriptors=descriptors,
             tasks=tasks,
             store_mb=nodes[0].store_mb() if nodes else None,
+            strain=strained,
         )
         self._record.points.append(point)

@@ -43,7 +43,9 @@ async def run_load(plan: Plan, progress: Progress, stop: asyncio.Event) -> Recor
             for pid in {member.pid for member in workers.members} - {os.getpid()}:
                 scratch.add(pid)
                 stack.callback(scratch.discard, pid)
-        run = _Run(plan, workers, nodes, Meter(plan, workers, nodes, record), record)
+        meter = Meter(plan, workers, nodes, record)
+        await meter.start()
+        run = _Run(plan, workers, nodes, meter, record)
         try:
             await run.play(progress, stop)
         except CannotRun as error:

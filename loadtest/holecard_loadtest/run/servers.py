@@ -5,7 +5,6 @@ import contextlib
 import json
 import os
 import random
-import re
 import socket
 import ssl
 import subprocess
@@ -49,7 +48,8 @@ class Node:
         folder = scratch.folder
         self._scratch = scratch
         self.address = Address(host, _free_port(), bool(plan.tls_cert))
-        self._metrics_port = _free_port() if plan.churn_s else 0
+        metrics_port = _free_port() if plan.churn_s else 0
+        self.metrics = f"http://{LOOPBACK}:{metrics_port}/metrics" if metrics_port else ""
         self._python = plan.server_python
         self._cores = cores
         self._log = folder / f"{self.address.port}.log"
@@ -61,7 +61,8 @@ class Node:
             "--host": LOOPBACK,
             "--port": self.address.port,
             "--operator-key": folder / f"{self.address.port}.key",
-            "--metrics-port": self._metrics_port,
+            "--metrics-host": LOOPBACK,
+            "--metrics-port": metrics_port,
             "--tls-cert": plan.tls_cert,
             "--tls-key": plan.tls_key,
             "--advertise": self.address if host != LOOPBACK and plan.nodes > 1 else None,
@@ -140,16 +141,6 @@ class Node:
         with self._log.open(errors="replace") as log:
             troubles += exceptions_in(log)
         return troubles
-
-    async def tasks(self) -> int | None:
-        with contextlib.suppress(OSError, TimeoutError):
-            async with asyncio.timeout(2):
-                reader, writer = await asyncio.open_connection(LOOPBACK, self._metrics_port)
-                with contextlib.closing(writer):
-                    writer.write(b"GET /metrics HTTP/1.0\r\n\r\n")
-                    if found := re.search(rb"^holecard_tasks (\S+)", await reader.read(), re.M):
-                        return int(float(found[1]))
-        return None
 
     def store_mb(self) -> float | None:
         """A SQLite store's size, with its write-ahead log."""

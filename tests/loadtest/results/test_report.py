@@ -39,3 +39,11 @@ def test_the_page_says_when_against_what_and_by_which_version():
     assert "sesame" not in page
     elsewhere = Plan(address=Address("cards.invalid", 99, tls=True))
     assert "against tls://cards.invalid:99" in render(summarise(elsewhere, record), record)
+
+
+def test_a_slow_run_is_not_green():
+    def badge(record):
+        return re.findall(r'"status (\w*)">([^<]*)', render(summarise(Plan(), record), record))
+
+    assert badge(recorded()) == [("good", "Passed")]
+    assert badge(recorded(489)) == [("", "Correct, but slow")]

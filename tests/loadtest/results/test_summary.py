@@ -3,7 +3,7 @@ import pytest
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.summary import summarise
 from holecard_loadtest.results.tally import Tally
-from holecard_loadtest.results.text import result
+from holecard_loadtest.results.text import conclusions
 from tests.loadtest.records import point, recorded
 
 
@@ -58,13 +58,48 @@ def test_a_slow_run_with_no_goal_passes_with_a_remark(latency_ms, remarked):
     assert any("over 50 ms" in note for note in summary["notes"]) == remarked
 
 
-def test_a_pass_says_what_was_checked_and_no_more():
-    plain = result(summarise(Plan(), recorded()))
-    assert plain.startswith("Passed: every hand was played and paid by the rules")
-    assert "p99" not in plain and "taken back" not in plain
-    harder = result(summarise(Plan(max_p99_ms=25, faults={"drop": 1}), recorded()))
-    assert "nothing shown was taken back, and the p99 was within 25 ms." in harder
-    assert result(summarise(Plan(), recorded(idle_tables=1))) == "Failed"
+def concluded(plan, **facts):
+    return dict(conclusions(summarise(plan, recorded(**facts))))
+
+
+def test_a_correct_run_says_what_was_checked_and_no_more():
+    plain = concluded(Plan())["Correct"]
+    assert plain.startswith("Yes: every hand was played and paid by the rules")
+    assert "taken back" not in plain
+    harder = concluded(Plan(max_p99_ms=25, faults={"drop": 1}))
+    assert harder["Correct"].endswith("and nothing shown was taken back.")
+    assert harder["Fast enough"] == "Yes: the p99 of 5.0 ms is within 25 ms."
+
+
+@pytest.mark.parametrize(
+    ("plan", "facts", "fast_enough", "valid", "result"),
+    [
+        (Plan(), {}, True, True, "Passed"),
+        (Plan(), {"latency_ms": 489}, False, True, "Correct, but slow"),
+        (Plan(), {"latency_ms": 489, "lag_ms": 300}, None, False, "Correct, but not fairly timed"),
+        (Plan(), {"bots_cpu_s": 9.9}, None, False, "Correct, but not fairly timed"),
+        (Plan(rate=9), {"latency_ms": 489, "lag_ms": 300}, None, False, "Inconclusive"),
+        (Plan(max_p99_ms=500), {"latency_ms": 489}, True, True, "Passed"),
+        (Plan(max_p99_ms=25), {"latency_ms": 40}, False, True, "Failed"),
+        (Plan(), {"idle_tables": 1}, False, True, "Failed"),
+        (Plan(faults={"kill": 1}), {"latency_ms": 4000}, None, True, "Correct"),
+        (Plan(), {"interrupted": True}, None, False, "Stopped"),
+    ],
+)
+def test_only_a_correct_prompt_and_valid_run_has_passed(plan, facts, fast_enough, valid, result):
+    parts = summarise(plan, recorded(**facts))["verdict"]
+    assert (parts["correct"], parts["fast_enough"], parts["valid"]) == (True, fast_enough, valid)
+    words = concluded(plan, **facts)
+    assert words["Fast enough"].startswith({True: "Yes:", False: "No:", None: "Not "}[fast_enough])
+    assert words["Valid"].startswith("Yes:" if valid else "No:")
+    assert words["Result"] == result
+
+
+def test_a_prompt_run_that_broke_a_rule_is_not_correct():
+    record = recorded()
+    record.whole.violations.add("Wrong.")
+    words = dict(conclusions(summarise(Plan(), record)))
+    assert (words["Correct"], words["Fast enough"][:3], words["Result"]) == ("No.", "Yes", "Failed")
 
 
 @pytest.mark.parametrize(("last_tasks", "status"), [(104, 0), (106, 1)])

@@ -31,7 +31,7 @@ async def test_capacity_fails_if_nothing_holds():
 async def test_capacity_is_a_floor_when_the_load_test_gives_out_first():
     summary = await search(lambda tables: recorded(bots_cpu_s=10 * (tables > 400)))
     assert (summary["status"], summary["capacity"]["at_least"]) == (3, True)
-    assert summary["capacity"]["tables"] == 400
+    assert (summary["capacity"]["tables"], summary["verdict"]["valid"]) == (400, False)
 
 
 async def test_capacity_is_a_floor_when_files_run_out():

@@ -97,7 +97,7 @@ def test_a_run_under_nohup_goes_on_after_a_hang_up(start, tmp_path):
     server_with_bots(run)
     os.killpg(run.pid, signal.SIGHUP)
     assert run.wait() == 0
-    assert "Passed" in (tmp_path / "r.html").read_text()
+    assert "Yes: every hand was played" in (tmp_path / "r.html").read_text()
 
 
 def test_a_reader_that_leaves_early_loses_nothing_else(start, scratch, tmp_path):
@@ -106,7 +106,7 @@ def test_a_reader_that_leaves_early_loses_nothing_else(start, scratch, tmp_path)
     run = start("--duration 3 --processes 1", stdout=theirs, stderr=theirs)
     os.close(theirs)
     assert run.wait() == 0
-    assert "Passed" in (tmp_path / "r.html").read_text()
+    assert "Yes: every hand was played" in (tmp_path / "r.html").read_text()
     assert not any(scratch.iterdir())
 
 
