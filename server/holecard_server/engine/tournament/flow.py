@@ -129,7 +129,7 @@ def _open_hand(table: Table, contest: TournamentTable, seats: Sequence[int]) -> 
     if not any(_is_awaited(view.seat(number)) for number in playing):
         # Whoever is sat out, or out of chips, gets time to follow the hands or to come back in.
         pace_s = table.state.pace_s if _anyone_here(table) else 0
-        table.clocks.start("pace", 0, max(pace_s, _LEAST_PACE_S))
+        table.clocks.start("pace", 0, max(pace_s, table.take_turn(), _LEAST_PACE_S))
 
 
 def _is_moot(table: Table) -> bool:
