@@ -35,10 +35,13 @@ picture: .venv/.dev  ## Draw the README's picture from the real console
 	$(BIN)/python -m scripts.picture docs/table.svg
 
 # Benchmarks, outside CI. See docs/internals/performance.md.
-.PHONY: bench bench-coach bench-listing bench-ssh
+.PHONY: bench bench-bots bench-coach bench-listing bench-ssh
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
 	$(BIN)/python bench/compare.py $(BENCH)
+
+bench-bots: .venv/.play  ## Try betting tricks against the house bots, 2,000 tournaments each
+	$(BIN)/python -m bench.house_bots $(BENCH)
 
 bench-coach: .venv/.play  ## Time reviews, the first hand, and keys while the coach works
 	$(BIN)/python -m bench.coach $(BENCH)
