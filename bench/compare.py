@@ -60,15 +60,17 @@ class Bench:
     # The rows
 
     def lone(self) -> None:
-        def bot(name: str, python: str, store: str) -> Side:
-            return name, [sys.executable, HERE / "lone.py", python, store, self.duration / 4]
+        def bot(name: str, python: str, store: str = "", power_safe: str = "") -> Side:
+            script = [sys.executable, HERE / "lone.py"]
+            return name, [*script, python, store, power_safe, self.duration / 4]
 
-        ours = bot("Default store", sys.executable, "")
-        if self.against:
-            rival = bot("The other install", self.against, "")
-        else:
-            rival = bot("In memory", sys.executable, "memory")
-        show("One bot", self._pairs(ours, rival, self.rounds), "Time for a move, ms")
+        for name, power_safe in (("Default store", ""), ("Without power_safe", "no")):
+            ours = bot(name, sys.executable, power_safe=power_safe)
+            if self.against:
+                rival = bot("The other install", self.against, power_safe=power_safe)
+            else:
+                rival = bot("In memory", sys.executable, "memory")
+            show("One bot", self._pairs(ours, rival, self.rounds), "Time for a move, ms")
 
     def flat(self) -> None:
         self._flat_out(*self._servers(self.tables, FLAT_OUT, self.duration))
@@ -272,7 +274,7 @@ def main(rows: tuple[str, ...], against: str | None, **flags: Any) -> None:
       flat    Actions a second on one core, against a room that plays blackjack.
       relay   The same, against a room that only passes moves on.
       tls     The same, for Holecard over TLS against Holecard without it.
-      lone    One bot's time for a move: the default store against memory.
+      lone    One bot's time for a move, with power_safe and without, against memory.
       cpu     CPU an action, and latency, at --rate.
       memory  Memory at --scale tables.
       growth  Holecard at --scale tables against itself at a tenth of them.

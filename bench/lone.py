@@ -1,6 +1,7 @@
 """Times one bot of the client library, moving back to back at a server that has nobody else.
 
-Usage: lone.py PYTHON STORE DURATION_S. An empty STORE is the default. It prints one JSON object.
+Usage: lone.py PYTHON STORE POWER_SAFE DURATION_S. An empty STORE or POWER_SAFE is the default.
+It prints one JSON object.
 """
 
 import contextlib
@@ -48,4 +49,5 @@ async def measure(python: str, store: str, duration_s: float) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(run_loop(measure(sys.argv[1], sys.argv[2], float(sys.argv[3])))))
+    python, store, os.environ["HOLECARD_POWER_SAFE"], duration_s = sys.argv[1:]
+    print(json.dumps(run_loop(measure(python, store, float(duration_s)))))

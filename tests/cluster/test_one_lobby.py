@@ -173,6 +173,18 @@ async def test_a_player_who_came_by_tls_is_never_sent_to_a_node_without_it(nodes
     assert await refused(newcomer.join(in_the_clear.view.code)) == "unavailable"
 
 
+async def test_all_nodes_show_one_certificate_and_a_redirect_stays_encrypted(nodes):
+    first, second = await asyncio.gather(nodes.start(), nodes.start())
+    assert first.fingerprint == second.fingerprint
+    host = await nodes.host(second)
+    guest = await nodes.player(
+        second if host.node == first.address else first, fingerprint=first.fingerprint
+    )
+    await guest.join(host.view.code)
+    assert guest.node == host.node
+    assert guest._session._link.transport.get_extra_info("ssl_object")
+
+
 async def test_a_node_is_named_as_it_advertises(nodes):
     first = await nodes.start()
     port = free_port()

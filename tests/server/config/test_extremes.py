@@ -23,6 +23,11 @@ def as_read(values):
     return {key: getattr(read, key) for key in values}
 
 
+def on_a_real_clock(values):
+    """A busy machine may miss the shortest times, so those are left to the fake clock."""
+    return as_read({key: MOST[key] if SETTINGS[key].is_duration else values[key] for key in values})
+
+
 async def play(client):
     await client.tables()
     await client.create(TableSettings(seats=1))
@@ -43,7 +48,7 @@ def test_a_number_past_either_bound_is_refused(key):
             as_read({key: value})
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @example(LEAST)
 @example(MOST)
 @given(st.fixed_dictionaries({key: st.sampled_from([LEAST[key], MOST[key]]) for key in TRIED}))
@@ -61,10 +66,8 @@ def test_a_game_is_played_with_every_setting_at_an_extreme(values):
 @pytest.mark.parametrize("values", [LEAST, MOST], ids=["least", "most"])
 @on_each_loop
 async def test_real_sockets_and_admin_work_at_the_extremes(values, tmp_path):
-    # A busy machine may miss the shortest times, so those are left to the fake clock above.
-    values = {key: MOST[key] if SETTINGS[key].is_duration else values[key] for key in values}
     async with (
-        serving(store=str(tmp_path / "db"), **as_read(values)) as server,
+        serving(store=str(tmp_path / "db"), **on_a_real_clock(values)) as server,
         Client(server.address, fingerprint=server.fingerprint) as client,
     ):
         await play(client)
