@@ -74,7 +74,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         int, _general("Let people play with plain ssh, on this port. 0 is off.", ge=0, le=65535)
     ] = 0
     ssh_host_key: Annotated[
-        str, _general("The ssh host key's file, made if missing (default: beside the store).")
+        str, _general("The ssh host key's file, made if missing (default: in the store).")
     ] = ""
     ssh_records: Annotated[
         str,
@@ -116,7 +116,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     hold_s: Annotated[float, _limit("Seconds that a dropped player's seat is held.", 0.1)] = 300
     sit_out_s: Annotated[float, _limit("Seconds of sitting out that free a seat.", 0.1)] = 1800
     empty_table_s: Annotated[float, _limit("Seconds that an empty table lasts.", 0.1)] = _HOUR_S
-    name_s: Annotated[float, _limit("Seconds unused that free a name.")] = 30 * _DAY_S
+    name_s: Annotated[
+        float, _limit("Seconds unused that free a name, or results_s if that is more.")
+    ] = 365 * _DAY_S
     guest_name_s: Annotated[
         float, _limit("The same for a temporary name, or one that never sat at a table.")
     ] = _HOUR_S
@@ -137,7 +139,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ssh_connections: Annotated[int, _ssh("Connections to the ssh door in all.")] = 300
     ssh_connects_per_minute: Annotated[int, _ssh("New ssh connections from one address.")] = 300
     ssh_sign_in_s: Annotated[float, _ssh("Seconds to sign in, with any password.", 0.1)] = 120
-    ssh_key_tries: Annotated[int, _ssh("Keys offered, and signatures, on one connection.")] = 40
+    ssh_key_tries: Annotated[int, _ssh("Failed tries with a key on one connection.")] = 40
     ssh_sign_in_tries: Annotated[int, _ssh("Passwords and names typed on one connection.")] = 5
     ssh_idle_s: Annotated[float, _ssh("Seconds without a key press that end a visit.", 0.1)] = 3600
     ssh_columns: Annotated[
@@ -145,8 +147,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = 240
     ssh_rows: Annotated[int, _ssh("The most rows of a window that are used.", 5, le=1000)] = 100
     ssh_resizes_per_s: Annotated[int, _ssh("New window sizes drawn. The last always is.")] = 5
-    ssh_bytes_per_s: Annotated[int, _ssh("Bytes read from one visitor. The rest waits.", 16384)] = (
-        524_288
+    ssh_bytes_per_s: Annotated[int, _ssh("Bytes read from one address. The rest waits.", 16384)] = (
+        131_072
     )
     ssh_keys_per_s: Annotated[int, _ssh("Key presses from one visitor. The rest is lost.")] = 100
     ssh_paste_chars: Annotated[
