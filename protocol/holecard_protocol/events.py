@@ -43,7 +43,7 @@ class PresenceChanged(Event, frozen=True, tag="presence"):
 
     seat: SeatNumber
     presence: Presence
-    reason: str | None = None  # why they left: "left", "expired", "idle" or "kicked"
+    reason: str | None = None  # why they left: "left", "expired", "idle", "kicked" or "removed"
 
 
 class SatOut(Event, frozen=True, tag="sat_out"):

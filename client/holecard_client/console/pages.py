@@ -54,9 +54,9 @@ def block_lines(block: Block, width: int) -> list[Line]:
     term, meaning = block
     indent = max(_TERM_COLUMNS, len(term) + 1)
     if width < 3 * _TERM_COLUMNS:
-        first, *rest = wrap(f"{term}: {meaning}", width - 4)
-        opening = [("key", f" {first[: len(term)]}"), ("", first[len(term) :])]
-        return [opening, *([("", f"   {part}")] for part in rest)]
+        first, *rest = wrap(f"{term}: {meaning}", width - 5)
+        opening = [("key", f"  {first[: len(term)]}"), ("", first[len(term) :])]
+        return [opening, *([("", f"    {part}")] for part in rest)]
     return [
         [("key", f"  {'' if row else term:<{indent}}"), ("", part)]
         for row, part in enumerate(wrap(meaning, width - indent - 3))

@@ -49,13 +49,13 @@ def vouch_for(table: Table, person: Person) -> None:
         table.clocks.start("return", seat.number, None)
 
 
-def drop(table: Table, person: Person) -> None:
-    """The link is gone, and the seat is held."""
+def drop(table: Table, person: Person, reason: str | None = None) -> None:
+    """The seat is held. With no `reason`, it is because the link is gone."""
     if person in table.waiting:
         table.waiting.remove(person)
     seat = table.view.seat_of(person.id)
     if seat and seat.presence == "here":
-        table.emit(e.PresenceChanged(seat.number, "away"))
+        table.emit(e.PresenceChanged(seat.number, "away", reason))
         table.clocks.start("hold", seat.number, table.limits.hold_s)
         table.clocks.start("host", seat.number, HOST_AWAY_S)
 
@@ -67,7 +67,7 @@ def leave(table: Table, person: Person, reason: str) -> None:
     if not is_seated(table, person):
         return
     if table.view.tournament:  # where only withdrawing gives up a place
-        drop(table, person)
+        drop(table, person, reason)
         sit_out(table, table.seat_of(person), True)
     else:
         table.emit(e.PresenceChanged(table.seat_of(person).number, "left", reason))

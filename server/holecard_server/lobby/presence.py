@@ -83,6 +83,7 @@ class Presence:
     def _put_out_if_banned(self, player_id: str, host: str, key: str) -> None:
         if refusal := self._bans.refusal(host, key):
             connection = self.online.get(player_id)
+            # First, or their table would say that the link dropped and that the seat is held.
+            self._running.eject(player_id, refusal.message, connection)
             if connection:
                 connection.hang_up(refusal)
-            self._running.eject(player_id, refusal.message, connection)

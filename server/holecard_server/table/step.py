@@ -36,6 +36,7 @@ FAREWELLS = {
     "left": "You have left the table.",
     "closed": "The table has closed.",
     "kicked": "The host has removed you from the table.",
+    "removed": "The operator has removed you.",
     "idle": "You sat out for so long that your seat was freed.",
     "expired": "Your seat is no longer held.",
     "withdrawn": "You have withdrawn from the tournament.",
@@ -108,7 +109,7 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
         table.clocks.set_length("sit_out", table.limits.sit_out_s)
         table.clocks.set_length("empty", table.limits.empty_table_s)
     elif isinstance(message, Eject):
-        _unseat(table, result, message.player_id, Left("kicked", message.why))
+        _unseat(table, result, message.player_id, Left("kicked", message.why), "removed")
     elif isinstance(message, GiveUpSeat):
         connection = result.outbox.connections.get(message.player_id)
         gone = connection is None or connection.closed  # else they have come back here since
@@ -244,12 +245,15 @@ def _let_in(table: Table, result: TableResult, arrived: Arrived) -> Reply:
     return Snapshot(table.view, left_s, person in table.waiting, id=arrived.request_id)
 
 
-def _unseat(table: Table, result: TableResult, player_id: str, farewell: Left) -> None:
+def _unseat(
+    table: Table, result: TableResult, player_id: str, farewell: Left, reason: str = ""
+) -> None:
+    """The table is told `reason`, if that is not the farewell's own."""
     if table.view.phase == "closed":
         return
     connection = result.outbox.connections.get(player_id)
     person = result.outbox.people[connection] if connection else Person(player_id, "")
-    seating.leave(table, person, farewell.reason)
+    seating.leave(table, person, reason or farewell.reason)
     _advance(table, result)
     _remove(result, player_id, farewell)
 

@@ -78,7 +78,7 @@ def _body(screen: Screen, size: Size) -> list[Line]:
     if lobby.resize(list_rows(size, invitation)):
         screen.list_again()
     edge = screen.edges.sentence(lobby.chosen.rules) if lobby.chosen else ""
-    who = f"{controller.client.name} {controller.launch.place}"
+    who = controller.client.name + f" {controller.launch.place}" * (size.width >= 60)
     return draw_lobby(lobby, size, who, edge, invitation, solo=controller.solo)
 
 

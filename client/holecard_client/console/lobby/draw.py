@@ -42,7 +42,7 @@ def draw_lobby(
     width = size.width
     given = _share(size, invitation)
     online = f"{lobby.online:,} online" if lobby.online and not solo else ""
-    title = title_bar("HOLECARD", width, ["Lobby"], [shorten(who, min(48, width - 31)), online])
+    title = title_bar("HOLECARD", width, ["Lobby"], [shorten(who, min(48, width - 22)), online])
     heading, *listed = _list(lobby, width)
     lines = [
         title,

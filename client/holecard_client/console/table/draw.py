@@ -124,17 +124,18 @@ def draw_table(table: Table, size: Size, *, solo: bool = False) -> list[Line]:
 def table_prompt(table: Table, width: int) -> list[Line]:
     """What the table waits for, with the clock, and what you can do."""
     style, text = headline(table)
-    clock = None if table.trouble else table.clock()
-    in_turn = table.view.phase == "playing" or table.view.tournament
-    lead = "" if in_turn else "Deal in "
     pad = " " * (style in ("turn", "alarm"))
-    room = width - 2 - 2 * len(pad) - (len(lead) + 4 if clock else 0)
-    lines: list[Line] = [[("", " "), (style, f"{pad}{part}{pad}")] for part in wrap(text, room)]
-    if clock:
+    parts = wrap(text, width - 1 - 2 * len(pad))
+    lines: list[Line] = [[("", " "), (style, f"{pad}{part}{pad}")] for part in parts]
+    if (clock := table.clock()) and not table.trouble:
+        in_turn = table.view.phase == "playing" or table.view.tournament
+        lead = "" if in_turn else "Deal in "
         left_s, full_s = clock
         urgent = "loss" if left_s <= _URGENT_S and in_turn else "clock"
         drawn: Line = [("dim", lead), (urgent, f"{math.ceil(left_s):>2}s")]
-        bar = min(_BAR_COLUMNS, width - length(lines[0]) - len(lead) - 10)
+        if length(lines[-1]) + length(drawn) + 2 > width:
+            lines.append([])
+        bar = min(_BAR_COLUMNS, width - length(lines[-1]) - len(lead) - 10)
         filled = math.ceil(bar * left_s / full_s)
         if bar >= 5:
             drawn[1:1] = [
@@ -142,7 +143,7 @@ def table_prompt(table: Table, width: int) -> list[Line]:
                 (urgent, "#" * filled),
                 ("dim", "." * (bar - filled) + "] "),
             ]
-        lines[0] = spread(lines[0], drawn, width)
+        lines[-1] = spread(lines[-1], drawn, width)
     return lines + choice_lines(choices(table), width, prompt_rows(width) - len(lines))
 
 
@@ -159,7 +160,8 @@ def _title(view: TableView, seat: Seat | None, width: int, solo: bool) -> Line:
     """With the credits of `seat`, which are shown nowhere else."""
     code = "" if solo else f"({view.code})"
     if contest := view.tournament:
-        about = [ranking.stage_name(contest), code]
+        stage = ranking.stage_name(contest)
+        about = [stage if width >= 60 else stage.partition(" of ")[0], code]
         return title_bar(view.settings.name, width, about, [ranking.progress(contest)])
     shoe = view.shoe
     left = f"Shoe {max(shoe.size - shoe.dealt, 0)}/{shoe.size}" if shoe.in_play else "New shoe"

@@ -99,15 +99,14 @@ class Seats:
 
     def heading(self) -> Line:
         given = self._given
+        words = ("Result", "Last") if self._settled else ("Status", "Now")
         cells = [
             " " * given["mark"],
             left("#", given["number"]),
             left("Player", given["name"]),
             "Cards" + right("Total" * (given["cards"] > 11), given["cards"] - 5),
             right("Bet", given["bet"]) + " " * given["gap"],
-            left(
-                ("Result" if self._settled else "Status") * (given["status"] > 5), given["status"]
-            ),
+            left(words[given["status"] < 6], given["status"]),
             right("Net" * self._settled, given["net"]),
             right(self._credits_heading(), given["credits"]),
         ]

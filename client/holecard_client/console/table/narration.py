@@ -16,6 +16,7 @@ _TIMEOUTS_TO_SIT_OUT = 2
 _DEPARTURES = {
     "expired": "did not come back, and lost the seat",
     "idle": "sat out too long, and lost the seat",
+    "removed": "was removed by the server's operator",
 }
 _CLOSINGS = {
     "host": "The host is closing the table.",
@@ -222,10 +223,12 @@ def _of_seats(view: TableView, event: e.Event, me: str) -> str | None:
     match event:
         case e.Sat():
             return f"{who} took seat {event.seat + 1}."
-        case e.PresenceChanged(presence="away"):
+        case e.PresenceChanged(presence="away", reason=None):
             return f"{who} lost the connection. The seat is held."
         case e.PresenceChanged(presence="here"):
             return f"{who} came back."
+        case e.PresenceChanged(reason="removed") if seat.player.id == me:
+            return None  # you are told why
         case e.PresenceChanged() if event.reason != "kicked":
             return f"{who} {_DEPARTURES.get(event.reason or '', 'left the table')}."
         case e.SatOut(out=True) if seat.timeouts >= _TIMEOUTS_TO_SIT_OUT:

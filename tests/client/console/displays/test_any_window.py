@@ -70,7 +70,7 @@ def frames(console):
 
 def has(text, *wanted):
     """Each is there, though it may be wrapped."""
-    flat = "".join(re.sub(r"(Deal in )?(\[[#.]+\])? ?\d+s$", "", text, flags=re.M).split())
+    flat = "".join(text.split())
     for words in wanted:
         assert "".join(words.split()) in flat, f"No {words!r} in\n{text}"
 

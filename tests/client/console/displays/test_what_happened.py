@@ -9,7 +9,7 @@ from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.draw.frame import Size
 from holecard_server.engine import betting
 from tests.client.console.tables import text_of
-from tests.support import serving, stack_shoe, until
+from tests.support import admin, serving, stack_shoe, until
 
 SIXTEEN_AGAINST_TWENTY = "Ts Td 6h Kc"
 
@@ -222,3 +222,23 @@ async def test_quotes_that_belong_to_a_name_or_to_chat_are_kept(sign_in, pair):
     ana.type('/kick "Big')
     ana.screen.press("tab")
     assert ana.screen.editor.draft.text == "/kick Big Ben"
+
+
+@pytest.mark.parametrize("how", ["kick", "ban"])
+@pytest.mark.parametrize("tournament", [False, True])
+async def test_the_table_is_told_that_the_operator_removed_someone(
+    sign_in, tmp_path, how, tournament
+):
+    key = tmp_path / "key"
+    async with serving(operator_key=str(key)) as server:
+        ana, ben = await sign_in("Ana", server), await sign_in("Ben", server)
+        if tournament:
+            await ana.enter("/tournament Cup bots=1", "Waiting room")
+            await ben.client.enter(ana.client.tournament.code)
+            await ana.enter("/start", "Ranking")
+            await ben.sees("Ranking")
+        else:
+            await ben.client.join((await ana.client.create()).code)
+        await admin(how, "Ben", "--server", server.address, "--operator-key", key)
+        await ana.sees("* Ben was removed by the server's", "operator.")
+        assert "held" not in str(ana.controller.table.notes)
