@@ -254,10 +254,21 @@ class Client:
     # Tournaments
 
     async def create_tournament(
-        self, settings: TournamentSettings | None = None, rules: RulesLike | None = None
+        self,
+        settings: TournamentSettings | None = None,
+        rules: RulesLike | None = None,
+        *,
+        starts_in_s: float | None = None,
+        season: str | None = None,
     ) -> replies.Tournament:
-        """Open a tournament, enter it and host it."""
-        return await self._enter(requests.CreateTournament(_new_key(), settings, _named(rules)))
+        """Open a tournament, enter it and host it. With `starts_in_s`, it starts by itself.
+
+        Only the owner of `holecard host` may name a `season`, or with "" do without theirs.
+        """
+        request = requests.CreateTournament(
+            _new_key(), settings, _named(rules), starts_in_s, season
+        )
+        return await self._enter(request)
 
     async def enter(self, code: str) -> replies.Tournament:
         """Enter the tournament with this code. If you are in it, go back to your table."""
@@ -267,18 +278,18 @@ class Client:
         """Enter the rematch of a tournament that you were in, and open it if nobody has."""
         return await self._enter(requests.Rematch(read_code(code)))
 
-    async def start_tournament(self) -> None:
-        """As the host, start your tournament."""
-        await self._session.request(requests.StartTournament())
+    async def start_tournament(self, code: str | None = None) -> None:
+        """As the host, start your tournament. The server's owner may give the code of any."""
+        await self._session.request(requests.StartTournament(code))
 
-    async def cancel_tournament(self) -> None:
+    async def cancel_tournament(self, code: str | None = None) -> None:
         """As the host, call off your tournament before it starts."""
         resent = ["not_entered"] if is_running(self.tournament) else []
-        await self._try(requests.CancelTournament(), *resent)
+        await self._try(requests.CancelTournament(code), *resent)
 
-    async def remove_entrant(self, name: str) -> None:
+    async def remove_entrant(self, name: str, code: str | None = None) -> None:
         """As the host, remove someone before the start."""
-        await self._session.request(requests.RemoveEntrant(name))
+        await self._session.request(requests.RemoveEntrant(name, code))
 
     async def withdraw(self) -> None:
         """Give up your place in your tournament, and hear no more of it."""
@@ -306,6 +317,10 @@ class Client:
     async def results(self, *, mine: bool = False, offset: int = 0) -> replies.Results:
         """A page of finished tournaments: those that were listed, or those that you were in."""
         return await self._ask(requests.ListResults(mine, offset), replies.Results)
+
+    async def season(self, name: str = "", offset: int = 0) -> replies.Season:
+        """Up to 100 rows of a season's table. With no name, it is the one that was played last."""
+        return await self._ask(requests.FetchSeason(name, offset), replies.Season)
 
     async def _enter(self, request: requests.TournamentRequest) -> replies.Tournament:
         entered = await self._ask_from_lobby(request, replies.Tournament)

@@ -7,6 +7,7 @@ from holecard_protocol.rules import Rules
 from holecard_protocol.table import FrozenRecord, Listing, Player, Shoe
 from holecard_protocol.tournament import (
     Entrant,
+    SeasonRow,
     TournamentListing,
     TournamentPhase,
     TournamentSettings,
@@ -134,6 +135,9 @@ class Tournament(Reply, frozen=True, tag="tournament"):
     tables: int = 0  # in this stage, once they are drawn
     break_left_s: float | None = None  # until this stage's tables are drawn
     ended_at: float | None = None  # in seconds since 1970, UTC
+    season: str | None = None  # the name of the one that it counts towards
+    starts_in_s: float | None = None  # if it starts by itself
+    paused: bool = False
 
 
 class WaitingRoom(Reply, frozen=True, tag="waiting_room"):
@@ -175,8 +179,18 @@ class Invitation(Reply, frozen=True, tag="invitation"):
     rematch_of: str  # the code of the one that ended
 
 
+class Season(Reply, frozen=True, tag="season"):
+    """A page of a season's table, the best first."""
+
+    name: str
+    rows: list[SeasonRow]
+    total: int
+    you: SeasonRow | None = None  # whichever page you are on
+    seasons: list[str] = []  # the names of those played last
+
+
 REPLIES: tuple[type[Reply], ...] = (
     Welcome, Pong, Ok, Error, Redirect, Tables, Snapshot, Left, Standings, RetiredShoe,
     Chat, Notice, Report,
-    Tournament, WaitingRoom, TournamentTables, Tournaments, Results, Invitation,
+    Tournament, WaitingRoom, TournamentTables, Tournaments, Results, Invitation, Season,
 )  # fmt: skip

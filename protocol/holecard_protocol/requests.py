@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from holecard_protocol.table import MAX_SEATS, Credits, Digest, FrozenRecord, TableSettings
-from holecard_protocol.tournament import TournamentSettings
+from holecard_protocol.tournament import LONGEST_WAIT_S, TournamentSettings
 
 VERSION = 1
 PAGE_TABLES = 30
@@ -48,7 +48,7 @@ class Admin(Request, frozen=True, tag="admin"):
 
     key: str
     command: Literal[
-        "status", "tables", "tournaments", "players", "bans", "mutes",
+        "status", "tables", "tournaments", "players", "bans", "mutes", "season", "schedule",
         "announce", "close", "token", "backup", "kick", "ban", "unban", "mute", "unmute",
     ]  # fmt: skip
     argument: str = ""
@@ -56,6 +56,8 @@ class Admin(Request, frozen=True, tag="admin"):
     offset: Offset = 0
     for_s: Annotated[float, msgspec.Meta(gt=0, le=LONGEST_BAN_S)] | None = None  # or for ever
     reason: str = ""
+    reset: bool = False  # `close` forgets a house table's stacks
+    tournament: "CreateTournament | None" = None  # for `schedule`
 
 
 # In the lobby
@@ -178,6 +180,8 @@ class CreateTournament(TournamentRequest, frozen=True, tag="create_tournament"):
     key: Annotated[str, msgspec.Meta(min_length=1, max_length=64)] | None = None
     settings: TournamentSettings | None = None
     rules: dict[str, Any] | None = None
+    starts_in_s: Annotated[float, msgspec.Meta(gt=0, le=LONGEST_WAIT_S)] | None = None
+    season: str | None = None  # only the server's owner may name one, or with "" do without
 
 
 class Enter(TournamentRequest, frozen=True, tag="enter"):
@@ -185,15 +189,16 @@ class Enter(TournamentRequest, frozen=True, tag="enter"):
 
 
 class StartTournament(TournamentRequest, frozen=True, tag="start_tournament"):
-    pass
+    code: str | None = None  # for the server's owner, who need not have entered
 
 
 class CancelTournament(TournamentRequest, frozen=True, tag="cancel_tournament"):
-    pass
+    code: str | None = None
 
 
 class RemoveEntrant(TournamentRequest, frozen=True, tag="remove_entrant"):
     name: str
+    code: str | None = None
 
 
 class Withdraw(TournamentRequest, frozen=True, tag="withdraw"):
@@ -225,10 +230,15 @@ class ListResults(TournamentRequest, frozen=True, tag="list_results"):
     offset: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0
 
 
+class FetchSeason(Request, frozen=True, tag="fetch_season"):
+    name: Annotated[str, msgspec.Meta(max_length=200)] = ""  # or else the one played last
+    offset: Offset = 0
+
+
 REQUESTS: tuple[type[Request], ...] = (
     Hello, Ping, Alive, FetchShoe, Admin, ListTables, Create, Join, QuickJoin,
     Leave, Bet, Move, Say, SitOut, Rebuy, ListStandings, Pledge, Reveal,
     Pause, Kick, Mute, HandOver, SetMinimum, SetBots, CloseTable,
     CreateTournament, Enter, StartTournament, CancelTournament, RemoveEntrant, Withdraw, Rematch,
-    FetchTournament, ListTournamentTables, ListTournaments, ListResults,
+    FetchTournament, ListTournamentTables, ListTournaments, ListResults, FetchSeason,
 )  # fmt: skip

@@ -11,6 +11,9 @@ from holecard_protocol.table import MAX_CREDITS, FrozenRecord, SeatNumber
 PLAY_OFF_HANDS = 5
 """How many hands a tie is played off for, before lots are drawn."""
 
+LONGEST_WAIT_S = 7 * 86400 + 3600
+"""How far off a start may be set: a week, even one in which the clocks go back."""
+
 TournamentPhase = Literal["open", "playing", "finished", "cancelled"]
 
 
@@ -81,6 +84,7 @@ class Entrant(FrozenRecord, frozen=True):
     out: bool = False  # they will play at no further table
     withdrawn: bool = False
     table: str | None = None  # the code of the table that they are playing at
+    chips_tenths: int | None = None  # a finalist's, once the final has ended. 0 if they ran out.
 
 
 class Rank(FrozenRecord, frozen=True):
@@ -129,3 +133,18 @@ class TournamentListing(FrozenRecord, frozen=True, kw_only=True):
     winner: str | None = None
     ended_at: float | None = None  # in seconds since 1970, UTC
     place: int | None = None  # yours, in a list of your own results
+    season: str | None = None  # the name of the one that it counts towards
+    starts_at: float | None = None  # if it starts by itself
+    starts_in_s: float | None = None  # the same, counted from this reply
+
+
+class SeasonRow(FrozenRecord, frozen=True):
+    """How one person stands in a season."""
+
+    name: str
+    points: int
+    played: int
+    wins: int
+    place: int = 0  # from 1. Those with the same points and wins share one.
+    gained: int = 0  # points, in the season's last tournament
+    moved: int | None = None  # places up since before that, or down if negative. None if new.

@@ -35,7 +35,7 @@ def admin() -> None:
     """Look into a running server, and manage it. It needs the operator's key."""
 
 
-def _command(function: Callable[..., None]) -> click.Command:
+def subcommand(function: Callable[..., None]) -> LooseCommand:
     """A subcommand, with the flags that say which server it is for."""
 
     @click.option("--server", metavar="ADDRESS", help="Default: where the settings listen.")
@@ -69,7 +69,7 @@ def _command(function: Callable[..., None]) -> click.Command:
     return command
 
 
-def _name_argument(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def name_argument(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """It may be several words, since a shell splits Jo Ann, even between curly quotes."""
     return click.argument(
         name,
@@ -80,7 +80,7 @@ def _name_argument(name: str) -> Callable[[Callable[..., None]], Callable[..., N
     )
 
 
-_json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _address_flag = click.option("--address", is_flag=True, help="WHO is an IP address or network.")
 _for_flag = click.option(
     "--for",
@@ -91,11 +91,11 @@ _for_flag = click.option(
 _reason_flag = click.option("--reason", metavar="TEXT", default="", help="The player is told this.")
 
 
-@_command
-@_json_flag
+@subcommand
+@json_flag
 def status(target: Target, as_json: bool) -> None:
     """Show how the server is doing."""
-    (row,) = _ask(target, "status").rows
+    (row,) = ask(target, "status").rows
     if as_json:
         click.echo(json.dumps(row))
         return
@@ -103,68 +103,69 @@ def status(target: Target, as_json: bool) -> None:
     click.echo("\n".join(f"{key:<12} {_cell(value)}" for key, value in row.items()))
     if nodes:
         click.echo()
-        _print_columns(nodes)
+        print_columns(nodes)
 
 
-@_command
-@_json_flag
+@subcommand
+@json_flag
 def tables(target: Target, as_json: bool) -> None:
     """List every table, unlisted ones too."""
     _show_rows(target, "tables", as_json)
 
 
-@_command
-@_json_flag
+@subcommand
+@json_flag
 def tournaments(target: Target, as_json: bool) -> None:
     """List every tournament that has not ended, unlisted ones too."""
     _show_rows(target, "tournaments", as_json)
 
 
-@_command
-@_json_flag
+@subcommand
+@json_flag
 def players(target: Target, as_json: bool) -> None:
     """List who is connected."""
     _show_rows(target, "players", as_json)
 
 
-@_command
-@_json_flag
+@subcommand
+@json_flag
 def bans(target: Target, as_json: bool) -> None:
     """List the banned names and addresses."""
     _show_rows(target, "bans", as_json)
 
 
-@_command
-@_json_flag
+@subcommand
+@json_flag
 def mutes(target: Target, as_json: bool) -> None:
     """List the muted names."""
     _show_rows(target, "mutes", as_json)
 
 
-@_command
+@subcommand
 @click.argument("text", nargs=-1, required=True)
 def announce(target: Target, text: tuple[str, ...]) -> None:
     """Tell TEXT to everyone who is connected."""
     _tell(target, "announce", " ".join(text))
 
 
-@_command
+@subcommand
 @click.argument("code")
-def close(target: Target, code: str) -> None:
+@click.option("--reset", is_flag=True, help="Forget a house table's stacks, which else come back.")
+def close(target: Target, code: str, reset: bool) -> None:
     """Close the table with this CODE once its round is settled, or cancel that tournament."""
-    _tell(target, "close", code)
+    _tell(target, "close", code, reset=reset)
 
 
-@_command
-@_name_argument("name")
+@subcommand
+@name_argument("name")
 @_reason_flag
 def kick(target: Target, name: str, reason: str) -> None:
     """Remove NAME from their table, whichever it is."""
     _tell(target, "kick", name, reason=reason)
 
 
-@_command
-@_name_argument("name")
+@subcommand
+@name_argument("name")
 @_for_flag
 @_reason_flag
 def mute(target: Target, name: str, for_s: float | None, reason: str) -> None:
@@ -172,15 +173,15 @@ def mute(target: Target, name: str, for_s: float | None, reason: str) -> None:
     _tell(target, "mute", name, for_s=for_s, reason=reason)
 
 
-@_command
-@_name_argument("name")
+@subcommand
+@name_argument("name")
 def unmute(target: Target, name: str) -> None:
     """Let NAME chat again."""
     _tell(target, "unmute", name)
 
 
-@_command
-@_name_argument("who")
+@subcommand
+@name_argument("who")
 @_address_flag
 @_for_flag
 @_reason_flag
@@ -189,8 +190,8 @@ def ban(target: Target, who: str, address: bool, for_s: float | None, reason: st
     _tell(target, "ban", who, address=address, for_s=for_s, reason=reason)
 
 
-@_command
-@_name_argument("who")
+@subcommand
+@name_argument("who")
 @_address_flag
 def unban(target: Target, who: str, address: bool) -> None:
     """Let a banned name or address in again."""
@@ -200,14 +201,14 @@ def unban(target: Target, who: str, address: bool) -> None:
         _tell(target, "unban", name_digest(who), address=address)
 
 
-@_command
-@_name_argument("name")
+@subcommand
+@name_argument("name")
 def token(target: Target, name: str) -> None:
     """Print a fresh token for NAME. The old one stops working."""
     _tell(target, "token", name)
 
 
-@_command
+@subcommand
 @click.argument("file", type=FilePath(readable=False))
 def backup(target: Target, file: str) -> None:
     """Have the server copy its store to a new FILE on its own machine."""
@@ -233,7 +234,7 @@ def copy(source: str, target: str) -> None:
     click.echo("Copied " + ", ".join(f"{what}: {n:,}" for what, n in counts.items()) + ".")
 
 
-def _ask(target: Target, command: Any, argument: str = "", **fields: Any) -> Report:
+def ask(target: Target, command: Any, argument: str = "", **fields: Any) -> Report:
     try:
         key = keys.read_operator_key(target.key_file)
         line = wire.encode(Admin(key, command, argument, **fields))
@@ -254,22 +255,27 @@ def _ask(target: Target, command: Any, argument: str = "", **fields: Any) -> Rep
 
 
 def _tell(target: Target, command: str, argument: str, **fields: Any) -> None:
-    click.echo(clean(_ask(target, command, argument, **fields).message))
+    click.echo(clean(ask(target, command, argument, **fields).message))
 
 
-def _show_rows(target: Target, command: str, as_json: bool) -> None:
+def all_rows(target: Target, command: str, argument: str = "") -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = []
-    while (page := _ask(target, command, offset=len(rows))).rows:
+    while (page := ask(target, command, argument, offset=len(rows))).rows:
         rows += page.rows
         if len(rows) >= page.total:
             break
+    return rows
+
+
+def _show_rows(target: Target, command: str, as_json: bool) -> None:
+    rows = all_rows(target, command)
     if as_json or not rows:
         click.echo(json.dumps(rows) if as_json else f"No {command}.")
     else:
-        _print_columns(rows)
+        print_columns(rows)
 
 
-def _print_columns(rows: list[dict[str, Any]]) -> None:
+def print_columns(rows: list[dict[str, Any]]) -> None:
     from wcwidth import wcswidth  # its tables would cost every server 2 MB
 
     cells = [[key.upper() for key in rows[0]], *([_cell(v) for v in row.values()] for row in rows)]

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 import msgspec
 
 from holecard_common.address import DEFAULT_PORT
+from holecard_common.starts import Weekly
 from holecard_protocol.options import about, options_of
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import MAX_CREDITS, TableSettings
+from holecard_protocol.tournament import TournamentSettings
 
 _HOUR_S = 3600
 _DAY_S = 24 * _HOUR_S
@@ -35,6 +37,13 @@ def _ssh(description: str, least: float = 1, le: int = _MOST) -> msgspec.Meta:
 class HouseTable(msgspec.Struct, frozen=True):
     settings: TableSettings
     rules: Rules
+
+
+class HouseTournament(msgspec.Struct, frozen=True):
+    settings: TournamentSettings
+    rules: Rules
+    starts: Weekly
+    season: str = ""
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -163,7 +172,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     proxy_from: tuple[str, ...] = ()
     plain_from: tuple[str, ...] = ()
     house_tables: tuple[HouseTable, ...] = ()
+    house_tournaments: tuple[HouseTournament, ...] = ()
     passphrase: str = ""  # no setting: `holecard host` makes it, and only newcomers need it
+    owner: str = ""  # nor these: the id of whoever runs `holecard host`, and their season
+    owners_season: str = ""
     warnings: tuple[str, ...] = ()  # no setting, but what reading them turned up, for the log
 
     def __repr__(self) -> str:

@@ -19,7 +19,12 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError
 from holecard_protocol.text import read_password
 from holecard_server.config.settings import SETTINGS, Settings
-from holecard_server.config.tables import check_table, read_house_tables
+from holecard_server.config.tables import (
+    check_table,
+    check_tournament,
+    read_house_tables,
+    read_house_tournaments,
+)
 
 _PATHS = (
     "store",
@@ -35,7 +40,7 @@ _NETWORKS = ("trusted", "proxy_from", "plain_from")
 _PASSWORDS = ("password", "password_file")
 _OTHER_VARIABLES = ("config", "token", "debug")
 _KUBERNETES = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_|=(tcp|udp)://")
-_LISTS = (*_NETWORKS, "house_tables")
+_LISTS = (*_NETWORKS, "house_tables", "house_tournaments")
 
 
 class _Written(NamedTuple):
@@ -72,11 +77,15 @@ def gather(
         except OptionError as error:
             raise OptionError(f"{each.place}{error}{_hint(each)}") from None
     settings = Settings(**values, warnings=tuple(warnings))
-    for table in settings.house_tables:
-        try:
+    try:
+        for table in settings.house_tables:
+            game = f"table {table.settings.name!r}"
             check_table(table.settings, table.rules, settings)
-        except Refusal as refusal:
-            raise OptionError(f"{file}: house table {table.settings.name!r}: {refusal}") from None
+        for tournament in settings.house_tournaments:
+            game = f"tournament {tournament.settings.name!r}"
+            check_tournament(tournament.settings, tournament.rules, settings)
+    except Refusal as refusal:
+        raise OptionError(f"{file}: house {game}: {refusal}") from None
     return settings
 
 
@@ -145,6 +154,8 @@ def _read(key: str, written: _Written, environment: Mapping[str, str]) -> object
         return _networks(key, written.value)
     if key == "house_tables":
         return read_house_tables(written.value)
+    if key == "house_tournaments":
+        return read_house_tournaments(written.value)
     value = read_value(SETTINGS[key], written.value)
     if key in _PASSWORDS and not (value if key == "password" else unquoted(value)):
         raise OptionError(f"{key} is empty. To let anyone play, leave it out altogether.")

@@ -12,6 +12,7 @@ _SEARCHED_A_PAGE = 150  # tables that a search may look through for the price of
 LOOKUPS = frozenset({
     r.ListTables, r.FetchShoe, r.ListStandings,
     r.ListTournaments, r.ListTournamentTables, r.FetchTournament, r.ListResults,
+    r.FetchSeason,
     r.CreateTournament, r.Enter, r.Rematch, r.StartTournament, r.RemoveEntrant,
 })  # fmt: skip
 
