@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from contextlib import closing
 
 import asyncssh
 import msgspec
@@ -11,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from holecard_client import best_answer, events
 from holecard_client.console.local_files import LocalFiles
-from tests.releases.surface import printed, run
+from tests.releases.surface import printed, run_here
 
 REPORTS = {
     "holecard-loadtest simulate": "--rounds 2000",
@@ -26,7 +25,7 @@ async def admin_keys(address, key):
     return {
         line
         for report in ADMIN_REPORTS
-        for line in await printed(f"holecard-server admin {report}", *flags)
+        for line in await printed(f"holecard-server admin {report}", *flags, runner=run_here)
     }
 
 
@@ -39,7 +38,7 @@ async def answers(history):
     }
     found = {}
     for name, question in questions.items():
-        status, output = await run(*question, "--json")
+        status, output = await run_here(*question, "--json")
         found[name] = {"status": status, "lines": list(map(json.loads, output.splitlines()))}
     return found
 
@@ -64,8 +63,7 @@ async def finish(*entrants):
 
 def record_in(folder):
     """The sums of the record in a console's folder, and its bankroll after each round."""
-    with closing(LocalFiles(folder).record()) as record:
-        return json.loads(json.dumps(record.stats()))
+    return json.loads(json.dumps(LocalFiles(folder).record().stats()[:2]))
 
 
 async def visit(port, *steps, pause_s=0):

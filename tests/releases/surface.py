@@ -14,6 +14,7 @@ from typing import get_args
 
 import click
 import msgspec
+from click.testing import CliRunner
 from msgspec import inspect as shapes
 
 import holecard_client
@@ -156,6 +157,13 @@ async def run(program, *arguments, typed=""):
     return process.returncode, output.decode()
 
 
+async def run_here(program, *arguments):
+    """The same in this process, which saves starting one."""
+    main = importlib.import_module(COMMANDS[program]).main
+    ran = await asyncio.to_thread(CliRunner().invoke, main, list(map(str, arguments)))
+    return ran.exit_code, ran.stdout
+
+
 def json_keys(path, value):
     """Every key in some JSON, however deep, with the kind of its value."""
     if path.endswith(".moves"):  # its keys are whichever moves the cards called for
@@ -171,8 +179,8 @@ def json_keys(path, value):
         yield f"{path} is {'a number' if type(value) in (int, float) else type(value).__name__}"
 
 
-async def printed(name, *arguments):
+async def printed(name, *arguments, runner=run):
     """The keys of what a command prints with `--json`."""
-    _, output = await run(*name.split(), *arguments, "--json")
+    _, output = await runner(*name.split(), *arguments, "--json")
     values = map(json.loads, output.splitlines())
     return {line for value in values for line in json_keys(f"json {name}: ", value)}

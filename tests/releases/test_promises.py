@@ -26,6 +26,10 @@ from tests.support import serving
 
 FORMATS = Path(__file__).parents[1] / "data/formats"
 RELEASES = sorted(path.parent for path in FORMATS.glob("*/surface.txt"))
+CHANGED = {  # on purpose, each with its upgrade step in CHANGELOG.md
+    "setting power_safe defaults to False",
+    "wire request admin.command may be 'ban_on_terms'",
+}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -56,7 +60,7 @@ def test_the_releases_are_on_record():
 
 def test_every_name_flag_setting_and_message_is_still_offered(release):
     declared = {line for line in promised(release) if not line.startswith("json ")}
-    assert sorted(declared - surface.declared()) == []
+    assert sorted(declared - surface.declared() - CHANGED) == []
 
 
 @pytest.mark.parametrize("name", scenes.REPORTS)

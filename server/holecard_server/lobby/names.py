@@ -31,7 +31,6 @@ class Names:
         self._context = context
         self._store = context.journal.store
         self._lookalikes = lookalikes
-        self._filled = False
         self._renewed: dict[str, Account] = {}  # and not yet saved
 
     async def sign_in(
@@ -65,22 +64,18 @@ class Names:
         account = Account(player_id, name, key, proof, "guest", expires_at)
         if hello.temporary:
             account.kind = "temporary"
-        await self.fill_in_skeletons()
         if not await self._store.add_account(account, now, skeletons):
             message = f"The name {name}, or one that looks like it, is taken on this server."
             raise Refusal("name_taken", message)
         return account, token
 
     async def fill_in_skeletons(self) -> None:
-        """Of the names in an older store. In a cluster, an older node may be adding more."""
-        if not self._lookalikes or self._filled:
+        """A migration that SQL cannot do. It runs before anyone is let in."""
+        if not self._lookalikes:
             return
         while names := await self._store.names_without_skeletons(_FILLED_AT_ONCE):
             skeletons = {player: self._lookalikes.skeletons(name) for player, name in names.items()}
             await self._store.set_skeletons(skeletons)
-            if len(names) < _FILLED_AT_ONCE:
-                break
-        self._filled = not self._store.node
 
     def _skeletons_unless_reserved(self, name: str) -> Skeletons | None:
         if not self._lookalikes:
