@@ -1,6 +1,5 @@
 """Names and chat: text from one person that ends up on another's terminal."""
 
-import hashlib
 import re
 import unicodedata
 
@@ -56,11 +55,6 @@ def name_key(name: str) -> str:
     """What two spellings of one name have in common, whatever their case or Unicode form."""
     plain = unicodedata.normalize("NFKD", visible(name))
     return " ".join(unicodedata.normalize("NFKC", plain.casefold()).casefold().split())
-
-
-def name_digest(name: str) -> str:
-    """Stands for a banned name that is too long to be sent in a line."""
-    return "sha256:" + hashlib.sha256(name_key(name).encode()).hexdigest()
 
 
 def player_name(text: str) -> str:

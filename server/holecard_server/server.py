@@ -5,7 +5,6 @@ import os
 import socket
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Self
 
@@ -30,7 +29,7 @@ from holecard_server.lobby.messages import OpenHouseTables, StopTables, ToLobby
 from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.upkeep import keep_up
-from holecard_server.net.bans import Bans
+from holecard_server.net.bans import Bans, read_bans
 from holecard_server.net.connection import Sent
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
@@ -40,10 +39,9 @@ from holecard_server.preflight import check, check_together, choose_store, opera
 from holecard_server.ssh import door as ssh_door
 from holecard_server.storage.choose import is_postgresql
 from holecard_server.storage.codec import Unreadable
-from holecard_server.storage.interface import SavedTable, Store, StoreError
+from holecard_server.storage.interface import SavedTable, Store, StoreError, damaged
 from holecard_server.storage.journal import Journal
 from holecard_server.storage.pacing import Pacing, Sleep
-from holecard_server.storage.sqlite.file import damaged
 from holecard_server.telemetry.logs import log
 from holecard_server.telemetry.meters import Meters
 
@@ -270,8 +268,6 @@ class Server:
             {},
         )
         self._names = Names(context, None if self._solo else Lookalikes())
-        with suppress(StoreError):  # or else the first new name will
-            await self._names.fill_in_skeletons()
         self.status = Status(context, connections)
         self.peers = Peers(store, lobby)
         if is_postgresql(self.settings.store):
@@ -280,10 +276,13 @@ class Server:
             self.peers = Cluster(context, connections, self.status)
         self._operator = Operator(key, context, self._bans, self._names, self.peers, self.status)
         try:
-            self._bans.replace(await store.bans())
+            await self._names.fill_in_skeletons()
+            self._bans.replace(await read_bans(store))
             actor = Lobby(context, connections, self._names, self.peers, saved_tables)
-        except (Unreadable, StoreError):
-            raise damaged(store) from None
+        except Unreadable as error:
+            raise damaged(store, str(error)) from None
+        except StoreError as error:
+            raise StartupError(f"Cannot use the store {store}: {error}.") from None
         self._supervisor.start(journal.run(), essential=True)
         self._supervisor.start(actor.run(), essential=True)
         self._supervisor.start(self._operator.run(self._for_operator), essential=True)

@@ -7,8 +7,6 @@ import pytest
 
 from holecard_client import Refused, replies
 from holecard_protocol.requests import PAGE_PLAYERS
-from holecard_server.cluster import orders
-from tests.cluster.ledger import query
 from tests.support import admin, until
 
 
@@ -49,19 +47,6 @@ async def test_a_mute_and_a_ban_hold_at_every_node_and_at_one_that_starts_later(
     told = await refusal(nodes.player(later, "Ana", token=ana.token))
     assert str(told) == "You are banned from this server for 1 hour. Reason: Spam"
     assert not ana.of(replies.Left)
-
-
-async def test_what_an_older_node_writes_is_obeyed(nodes, table):
-    """These are the statements of the release before format 2."""
-    _, ben, other = table
-    await query(
-        nodes.url, "INSERT INTO holecard.accounts VALUES ('1', 'Cy', 'cy', '', 'guest', 1e12)"
-    )
-    assert (await refusal(nodes.player(other, "\u0421y"))).code == "name_taken"
-    await query(nodes.url, "INSERT INTO holecard.bans VALUES ('name', 'ana')")
-    order = orders.pack({"type": "FromOperator", "kind": "bans", "argument": ""})
-    await query(nodes.url, f"INSERT INTO holecard.orders (body) VALUES ('\\x{order.hex()}')")
-    await until(lambda: len(list(ben.view.occupied())) == 1)
 
 
 async def test_one_of_two_lookalikes_that_race_at_two_nodes_gets_in(nodes):

@@ -15,7 +15,7 @@ from holecard_protocol import wire
 from holecard_protocol.framing import CLIENT_LINE_BYTES
 from holecard_protocol.replies import Error, Report
 from holecard_protocol.requests import LONGEST_BAN_S, Admin
-from holecard_protocol.text import clean, name_digest
+from holecard_protocol.text import clean
 from holecard_server.cli.admin_link import Target, exchange, find_target
 from holecard_server.cli.admin_words import LooseCommand
 from holecard_server.config import keys
@@ -195,10 +195,7 @@ def ban(target: Target, who: str, address: bool, for_s: float | None, reason: st
 @_address_flag
 def unban(target: Target, who: str, address: bool) -> None:
     """Let a banned name or address in again."""
-    try:
-        _tell(target, "unban", who, address=address)
-    except _TooLong:  # an older server stored names of any length, and NFKC made them longer
-        _tell(target, "unban", name_digest(who), address=address)
+    _tell(target, "unban", who, address=address)
 
 
 @subcommand

@@ -3,17 +3,18 @@
 import socket
 from collections.abc import Callable
 
+import msgspec
+
 from holecard_common.address import Address, parse_address
-from holecard_server.cluster import house_tables
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.storage.postgres.store import PostgresStore
 
 
 def store_for(settings: Settings, warn: Callable[[str], None]) -> PostgresStore:
-    house_keys = house_tables.as_texts(settings.house_tables)
+    house_tables = msgspec.json.encode(settings.house_tables)
     return PostgresStore(
-        settings.store, str(_address(settings, warn)), settings.lease_s, house_keys
+        settings.store, str(_address(settings, warn)), settings.lease_s, house_tables
     )
 
 

@@ -66,19 +66,17 @@ class NewsReader:
         afresh = connected != was_connected or self._began_at - read_at > NEWS_KEPT_S / 10
         news = await member.news(self._cursor, every_table=afresh)
         given = [order for order in map(orders.unpack, news.orders) if order]
-        changed_bans = [
-            o.only for o in given if isinstance(o, orders.FromOperator) and o.kind == "bans"
-        ]
-        for only in [None] if afresh or None in changed_bans else changed_bans:
+        changed_bans = [order.target for order in given if isinstance(order, orders.BanChanged)]
+        for only in [None] if afresh else changed_bans:
             self._lobby.post(BansChanged(await self._store.bans(only), only))
         self._cursor = news.cursor
         self._last_good = (connected, self._began_at)
         self.at = news.at
         self.orphans = news.orphans
 
-        house_keys = self._roster.house_keys()
+        house_tables = self._roster.house_tables()
         self._roster.nodes = news.nodes
-        self._house_changed |= house_keys != self._roster.house_keys()
+        self._house_changed |= house_tables != self._roster.house_tables()
         gone = set(self._roster.ids()) - {row.id for row in news.tables} if afresh else ()
         changed = self._note([TableRow(table_id, None, None) for table_id in gone] + news.tables)
         for order in given:

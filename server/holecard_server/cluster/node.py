@@ -12,7 +12,7 @@ from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import RequestId
 from holecard_server.actor.context import Context
 from holecard_server.actor.messages import Ref, Run, Tick
-from holecard_server.cluster import house_tables, orders
+from holecard_server.cluster import orders
 from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
 from holecard_server.cluster.news import NewsReader
@@ -73,7 +73,7 @@ class Cluster(Peers):
         async with self._renewing:
             if not self._member.id:  # we have handed over
                 return
-            self._member.house_keys = house_tables.as_texts(self._context.limits.house_tables)
+            self._member.house_tables = msgspec.json.encode(self._context.limits.house_tables)
             await self._lease.beat(msgspec.msgpack.encode(await self._status.summary()))
             await self._sign_ins.announce()
             if self._news.orphans:
@@ -163,11 +163,11 @@ class Cluster(Peers):
         limit = self._context.limits.tables
         return node_id != self._member.id and self._roster.count(node_id) < limit
 
-    def house_keys(self) -> set[str]:
-        return self._roster.house_keys()
-
     def house_tables(self) -> list[HouseTable]:
-        return list(house_tables.tables_in(self.house_keys()))
+        lists = (
+            msgspec.json.decode(each, type=list[HouseTable]) for each in self._roster.house_tables()
+        )
+        return [table for tables in lists for table in tables]
 
     # Players
 
@@ -201,7 +201,7 @@ class Cluster(Peers):
         await self._give(orders.FromOperator(order.kind, order.argument, order.why))
 
     async def ban_changed(self, target: Target) -> None:
-        await self._give(orders.FromOperator("bans", "", only=target))
+        await self._give(orders.BanChanged(target))
 
     def status(self, own: Row) -> Row:
         return self._reports.status(own)
@@ -222,9 +222,11 @@ class Cluster(Peers):
             self._context.supervisor.start(self._reports.answer(order, self._status.players))
         elif isinstance(order, orders.SignIns):
             self._lobby.post(SignedInElsewhere(order.players))
+        elif isinstance(order, orders.BanChanged):
+            pass  # it is read with the news
         elif order.kind == "close":
             self._context.supervisor.start(self._close_table(order.argument))
-        elif order.kind != "bans":  # those are read with the news
+        else:
             self._lobby.post(Order(order.kind, order.argument, order.why))
 
     async def _close_table(self, code: str) -> None:

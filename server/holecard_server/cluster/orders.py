@@ -4,7 +4,9 @@ from typing import Literal
 
 import msgspec
 
+from holecard_server.storage.checksum import Unreadable, seal, unseal
 from holecard_server.storage.interface import Target
+from holecard_server.telemetry.logs import log
 
 
 class _Order(msgspec.Struct, tag=True):
@@ -12,10 +14,13 @@ class _Order(msgspec.Struct, tag=True):
 
 
 class FromOperator(_Order):
-    kind: Literal["announce", "close", "evict", "bans", "displace", "eject", "mute", "unmute"]
+    kind: Literal["announce", "close", "evict", "displace", "eject", "mute", "unmute"]
     argument: str
     why: str = ""
-    only: Target | None = None  # the ban that has changed; an older node does not say
+
+
+class BanChanged(_Order):
+    target: Target
 
 
 class SignIns(_Order):
@@ -30,15 +35,19 @@ class RollCall(_Order):
     id: str
 
 
-ClusterOrder = FromOperator | SignIns | RollCall
+ClusterOrder = FromOperator | BanChanged | SignIns | RollCall
 
 _DECODER: msgspec.msgpack.Decoder[ClusterOrder] = msgspec.msgpack.Decoder(ClusterOrder)
-pack = msgspec.msgpack.encode
+
+
+def pack(order: ClusterOrder) -> bytes:
+    return seal(msgspec.msgpack.encode(order))
 
 
 def unpack(body: bytes) -> ClusterOrder | None:
-    """None for one that only a newer release knows."""
+    """None for one that is damaged, which must not hold up the rest."""
     try:
-        return _DECODER.decode(body)
-    except msgspec.DecodeError:
+        return _DECODER.decode(unseal(body))
+    except (Unreadable, msgspec.DecodeError):
+        log.error("order_unreadable")
         return None

@@ -41,8 +41,9 @@ class Roster:
     def address_of(self, table_id: str) -> str | None:
         return next((n.address for n in self.nodes if n.id == self.owners.get(table_id)), None)
 
-    def house_keys(self) -> set[str]:
-        return {key for node in self.nodes for key in node.house_keys}
+    def house_tables(self) -> list[bytes]:
+        """Each different list of them. Every node finds these in the same order."""
+        return sorted({node.house_tables for node in self.nodes})
 
     # Tables
 

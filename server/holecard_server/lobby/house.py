@@ -44,7 +44,7 @@ class House:
         post = partial(self._context.post, listing.code)
         listed = [*self._context.limits.house_tables, *self._peers.house_tables()]
         unchanged = HouseTable(listing.settings, listing.rules)
-        if unchanged in listed or entry.key in self._peers.house_keys():
+        if unchanged in listed:
             if entry.closing:  # for an edit that has been taken back
                 post(Edit(unchanged))
             return False

@@ -69,12 +69,8 @@ class Peers:
         """Whether a new table would go to another node."""
         return False
 
-    def house_keys(self) -> set[str]:
-        """Of the house tables in the others' settings."""
-        return set()
-
     def house_tables(self) -> list[HouseTable]:
-        """Those tables, as far as the others tell more than their keys."""
+        """Those in the others' settings."""
         return []
 
     # The operator

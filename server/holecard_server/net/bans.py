@@ -8,12 +8,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from holecard_protocol.errors import Refusal
-from holecard_server.storage.interface import Ban, Target
+from holecard_protocol.text import NAME_CHARS, name_key
+from holecard_server.storage.interface import Ban, Store, Target, damaged
 
 IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 IpNetwork = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 _MAPPED = ipaddress.IPv6Network("::ffff:0:0/96")
+_LONGEST_KEY = 18 * NAME_CHARS  # NFKC makes one character into 18 at most
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 
 
@@ -101,6 +103,26 @@ class Bans:
             until, target = heapq.heappop(self._endings)
             if target in self._bans and self._bans[target].until == until:  # or it was given anew
                 self.remove(target)
+
+
+async def read_bans(store: Store) -> list[Ban]:
+    """Those that an older release spelled another way are migrated. Raises `StartupError`."""
+    bans = {ban.target: ban for ban in await store.bans()}
+    for old in list(bans.values()):
+        try:
+            value = str(parse_network(old.value)) if old.kind == "address" else name_key(old.value)
+        except ValueError:
+            raise damaged(store, "a ban") from None
+        new = old._replace(value=value)
+        is_possible = 0 < len(value) <= _LONGEST_KEY  # the first release stored any text at all
+        if new == old and is_possible:
+            continue
+        twin = bans.get(new.target)
+        if is_possible and (not twin or (twin.until or math.inf) < (new.until or math.inf)):
+            await store.set_ban(new, True)
+            bans[new.target] = new
+        await store.set_ban(bans.pop(old.target), False)
+    return list(bans.values())
 
 
 def with_reason(sentence: str, reason: str) -> str:

@@ -1,14 +1,11 @@
 """`kick`, `ban` and `mute`, and lifting the last two."""
 
-import ipaddress
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import QUOTES
 from holecard_protocol.requests import Admin
-from holecard_protocol.text import REASON_CHARS, clean, name_digest, name_key, player_name
+from holecard_protocol.text import REASON_CHARS, clean, name_key, player_name
 from holecard_protocol.tournament import tournament_of
 from holecard_server.actor.context import Context
 from holecard_server.lobby.messages import Order
@@ -70,13 +67,12 @@ class Moderation:
         kind: BanKind = "mute" if muted else "address" if request.address else "name"
         what = "address" if kind == "address" else "name"
         done = "muted" if muted else "banned"
-        stored = (self._bans.get(Target(kind, value)) for value in self._spellings(request, kind))
-        ban = next(filter(None, stored), None)
+        value = _network(request.argument) if kind == "address" else name_key(request.argument)
+        ban = self._bans.get(Target(kind, value))
         if not ban:
             if kind != "address":
                 await self._holder(request)  # to catch an address
-            shown = _network(request.argument) if kind == "address" else name_key(request.argument)
-            raise Refusal("not_now", f"The {what} {shown:.60} is not {done}.")
+            raise Refusal("not_now", f"The {what} {value:.60} is not {done}.")
         await self._store.set_ban(ban, False)
         await self._peers.ban_changed(ban.target)
         if muted and (account := await self._store.account(ban.value, self._wall_clock())):
@@ -98,20 +94,6 @@ class Moderation:
         await self._store.set_ban(ban, True)
         await self._peers.ban_changed(ban.target)
         return ban
-
-    def _spellings(self, request: Admin, kind: BanKind) -> Iterator[str]:
-        """The values that a ban may be stored under. An older server stored any text at all."""
-        given = request.argument
-        yield given
-        if given.startswith("sha256:"):
-            bans, _ = self._bans.page(0, None, mutes=False)
-            yield from (ban.value for ban in bans if name_digest(ban.value) == given)
-        elif kind == "address":
-            with suppress(ValueError):
-                yield str(ipaddress.ip_network(clean(given), strict=False))
-            yield _network(given)
-        else:
-            yield name_key(given)
 
     async def _holder(self, request: Admin) -> Account | None:
         """Whoever has the name. One that nobody has, and that reads as an address, is a slip."""

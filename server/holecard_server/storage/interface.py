@@ -90,6 +90,7 @@ class Step(msgspec.Struct, gc=False):
     epoch: int = 0  # as the table was loaded
     tournament: TournamentWrites | None = None
     successor: NewTable | None = None  # with a last step: it takes the code, if its key is free
+    kept: Sequence[Kept] = ()  # saved with this step, or not at all
 
 
 class SavedTable(NamedTuple):
@@ -247,7 +248,7 @@ class Store(ABC):
 
     @abstractmethod
     async def names_without_skeletons(self, most: int) -> dict[str, str]:
-        """By player: those stored in format 1, or by a node that still writes it."""
+        """By player: those that were stored before names had them."""
 
     @abstractmethod
     async def set_skeletons(self, by_player: Mapping[str, Skeletons]) -> None: ...

@@ -61,6 +61,18 @@ async def test_a_shelf_is_read_in_order_and_its_things_are_replaced_deleted_and_
     assert [await store.kept("s", name) for name in "acd"] == [b"old", None, None]
 
 
+async def test_what_a_step_keeps_is_saved_with_it_and_only_once(store):
+    a, b = [await new_table(store, name) for name in "ab"]
+    await store.keep([Kept("s", "gone", b"x")])
+    first = step(a, 1, kept=[Kept("s", "n", b"first"), Kept("s", "gone", None)])
+    batch = [first, step(b, 1, last=True, kept=[Kept("s", "n", b"second")])]
+    await store.commit(batch)
+    assert [await store.kept("s", name) for name in ("n", "gone")] == [b"second", None]
+    await store.keep([Kept("s", "n", b"later")])
+    await store.commit([*batch, Step("lost", 1, b"", kept=first.kept)])
+    assert await store.kept("s", "n") == b"later"
+
+
 async def test_a_key_makes_one_table_and_a_code_names_one(store):
     made = await asyncio.gather(*(store.create_table(entry(n, key="k"), b"") for n in "abcd"))
     (home,) = set(made)

@@ -135,7 +135,7 @@ async def test_a_statement_that_times_out_on_a_lock_does_not_stay_queued(node, d
 
 async def test_without_the_epoch_check_the_ledger_shows_two_owners(node, database, monkeypatch):
     """The soak's evidence is worth something only if it can come out badly."""
-    monkeypatch.setattr(module, "COMMIT", module.COMMIT.replace("t.epoch = b.epoch", "true"))
+    monkeypatch.setattr(module, "_STEPS", module._STEPS.replace("t.epoch = b.epoch", "true"))
     await ledger.install(database)
     old, new = await node("old:1"), await node("new:1")
     table = await new_table(old, "a")

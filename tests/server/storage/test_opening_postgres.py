@@ -4,8 +4,10 @@ import asyncio
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
+import asyncpg
 import pytest
 
 from holecard_server.config.settings import Settings
@@ -39,6 +41,17 @@ async def test_nodes_that_start_together_create_and_migrate_once(database, monke
     await asyncio.gather(*(open_and_close(database, port) for port in range(1, 6)))
     assert await query(database, "TABLE holecard.format") == [(len(later),)]
     assert len(await query(database, "TABLE holecard.bans")) == 1
+
+
+async def test_no_node_migrates_while_an_older_one_holds_a_lease(postgres, database):
+    postgres.restore(Path(__file__).parents[2] / "data/formats/9be14c5/postgresql.sql")
+    postgres.run("UPDATE holecard.nodes SET renewed_at = now(), lease_s = 600")
+    assert "stop them all first" in await refusal(database)
+    assert await query(database, "TABLE holecard.format") == [(2,)]
+    postgres.run("UPDATE holecard.nodes SET lease_s = 0")
+    await open_and_close(database)
+    with pytest.raises(asyncpg.UndefinedColumnError):  # as the older node would, if it woke
+        await query(database, "UPDATE holecard.nodes SET renewed_at = now(), house_keys = '{}'")
 
 
 async def test_a_newer_format_is_refused_and_left_alone(database):

@@ -9,11 +9,9 @@ from holecard_server.storage.interface import (
     KeptResults,
     NewTable,
     Skeletons,
-    StoreError,
     TournamentWrites,
 )
 from holecard_server.storage.sqlite.store import MemoryStore
-from tests.cluster.ledger import query
 from tests.server.storage.samples import account, entry, new_table, step
 from tests.server.storage.test_every_store import settings, store  # noqa: F401
 from tests.server.storage.test_fence import move, node  # noqa: F401
@@ -153,14 +151,3 @@ async def test_tables_go_only_to_the_node_that_has_their_tournament(node):
     await second.member.leave()
     assert (await third.find_table("CUP-2")).node is None
     assert await third.load("cup") and await third.load("cup-1")
-
-
-async def test_a_node_of_the_release_before_gets_no_lease_during_a_tournament(node, database):
-    store = await node("new:1")
-    as_released = "INSERT INTO holecard.nodes VALUES ($1, 'old:1', '{}', 5, now(), NULL)"
-    await query(database, as_released, "before")
-    assert [each.format for each in await store.member.nodes()] == [2, 1]
-    cup = await new_table(store, "cup")
-    await store.claim("cup", cup.epoch, ["ana"])
-    with pytest.raises(StoreError, match="must be upgraded"):
-        await store.member.pool.fetch(as_released, "during")

@@ -10,7 +10,6 @@ from time import monotonic
 from typing import NamedTuple
 
 from holecard_server.storage.postgres.pool import Pool
-from holecard_server.storage.postgres.schema import FORMAT
 
 NEWS_KEPT_S = 300.0  # orders, and the rows of closed tables, for every node to see them
 
@@ -18,11 +17,10 @@ NEWS_KEPT_S = 300.0  # orders, and the rows of closed tables, for every node to 
 class Node(NamedTuple):
     id: str
     address: str
-    house_keys: list[str]
+    house_tables: bytes  # those that its settings list, in JSON
     lease_s: float
     silent_s: float  # since it renewed its lease, by the database's clock
     status: bytes | None
-    format: int  # the newest that its release reads
 
 
 class TableRow(NamedTuple):
@@ -44,8 +42,8 @@ class News(NamedTuple):
 _SINCE = """changed >= pg_snapshot_xmin($1::text::pg_snapshot)
     AND changed < pg_snapshot_xmax(pg_current_snapshot())
     AND NOT pg_visible_in_snapshot(changed, $1::text::pg_snapshot)"""
-_NODES = """SELECT id, address, house_keys, lease_s,
-    extract(epoch FROM now() - renewed_at)::float8, status, format
+_NODES = """SELECT id, address, house_tables, lease_s,
+    extract(epoch FROM now() - renewed_at)::float8, status
     FROM holecard.nodes ORDER BY address"""
 _ORPHANS = "SELECT id FROM holecard.tables WHERE node IS NULL AND closed_at IS NULL"
 _NEWS = f"""
@@ -85,11 +83,11 @@ _FOLLOW = f"""
 class Membership:
     """This node's place among the others."""
 
-    def __init__(self, pool: Pool, address: str, lease_s: float, house_keys: list[str]) -> None:
+    def __init__(self, pool: Pool, address: str, lease_s: float, house_tables: bytes) -> None:
         self.pool = pool
         self.address = address
         self.lease_s = lease_s
-        self.house_keys = house_keys  # told to the others at each renewal
+        self.house_tables = house_tables  # told to the others at each renewal
         self.id = ""
         self.epochs: dict[str, int] = {}  # of the tables that were read under this lease
         self.sure_until = 0.0  # the lease cannot end before this, whatever the two clocks read
@@ -105,17 +103,17 @@ class Membership:
         """False if the lease had been ended, with all its tables. We then have a new one."""
         sent_at = monotonic()
         kept = await self.pool.fetch(
-            "UPDATE holecard.nodes SET renewed_at = now(), status = $2, house_keys = $3"
+            "UPDATE holecard.nodes SET renewed_at = now(), status = $2, house_tables = $3"
             " WHERE id = $1 RETURNING id",
-            *(self.id, status, self.house_keys),
+            *(self.id, status, self.house_tables),
         )
         if not kept:
             self.id = os.urandom(8).hex()
             self.epochs = {}
             await self.pool.fetch(
-                "INSERT INTO holecard.nodes (id, address, house_keys, lease_s, status, format)"
-                " VALUES ($1, $2, $3, $4, $5, $6)",
-                *(self.id, self.address, self.house_keys, self.lease_s, status, FORMAT),
+                "INSERT INTO holecard.nodes (id, address, house_tables, lease_s, status)"
+                " VALUES ($1, $2, $3, $4, $5)",
+                *(self.id, self.address, self.house_tables, self.lease_s, status),
             )
         self.sure_until = sent_at + self.lease_s
         return bool(kept)

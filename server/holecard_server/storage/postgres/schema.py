@@ -8,7 +8,7 @@ OLDEST_POSTGRESQL = 13
 _LOCK = int.from_bytes(b"HOLE")
 
 # Script N takes the schema from format N to N + 1. Add to the end, and never change a released
-# one. Nodes of the release before are still running when it is applied, so it may only add.
+# one. No node of an older release is running when it is applied.
 MIGRATIONS = [
     """
     IF to_regnamespace('holecard') IS NULL THEN CREATE SCHEMA holecard; END IF;
@@ -122,9 +122,20 @@ MIGRATIONS = [
         PRIMARY KEY (shelf, name)
     );
     CREATE INDEX ON holecard.kept (until);
+
+    -- An older node that wakes from a freeze now fails to write its row, and so gets no lease.
+    DROP FUNCTION holecard.refuse_older_node CASCADE;
+    ALTER TABLE holecard.nodes DROP format, DROP house_keys, ADD house_tables bytea NOT NULL;
     """,
 ]
-FORMAT = len(MIGRATIONS)
+_ALONE = """
+    LOCK holecard.nodes;
+    IF EXISTS (SELECT FROM holecard.nodes WHERE renewed_at + lease_s * interval '1 s' > now()) THEN
+        RAISE 'nodes of an older Holecard are running on it, so stop them all first';
+    END IF;
+    DELETE FROM holecard.nodes;
+    DELETE FROM holecard.orders;
+"""
 
 
 async def migrate(connection: Connection, url: Url) -> None:
@@ -144,6 +155,7 @@ async def migrate(connection: Connection, url: Url) -> None:
                 IF {_HAS_FORMAT} THEN
                     IF (SELECT version FROM holecard.format) > {version} THEN RETURN; END IF;
                 END IF;
+                {_ALONE if version else ""}
                 {MIGRATIONS[version]}
                 UPDATE holecard.format SET version = {version + 1};
             END $migration$

@@ -1,7 +1,7 @@
 """The PostgreSQL store, which several servers share. Each table's row says whose it is."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -71,7 +71,6 @@ _STEPS = """
     )
 """
 _LOST = "SELECT id FROM batch EXCEPT SELECT id FROM ours"
-COMMIT = _STEPS + _LOST
 # For one step alone. Reading from `ours` makes it wait for the UPDATE that frees the code.
 _SUCCESSOR = """
     , made AS (
@@ -95,16 +94,31 @@ _LOAD = """
               WHERE j.table_id = t.id COLLATE "C" ORDER BY j.step)
     FROM holecard.tables t WHERE id = ANY($1) AND node = $2 AND closed_at IS NULL
 """
-_KEEP = """
+_PUT = """
+    deleted AS (
+        DELETE FROM holecard.kept k USING things t
+        WHERE t.body IS NULL AND (k.shelf, k.name) = (t.shelf, t.name)
+    ), put AS (
+        INSERT INTO holecard.kept SELECT shelf, name, body, until FROM things WHERE body IS NOT NULL
+        ON CONFLICT (shelf, name) DO UPDATE SET body = excluded.body, until = excluded.until
+        WHERE {replace}
+    )
+"""
+_KEEP = f"""
     WITH things AS (
         SELECT * FROM unnest($1::text[], $2::text[], $3::bytea[], $4::float8[])
             AS t (shelf, name, body, until)
-    ), deleted AS (
-        DELETE FROM holecard.kept k USING things t
-        WHERE t.body IS NULL AND (k.shelf, k.name) = (t.shelf, t.name)
-    )
-    INSERT INTO holecard.kept SELECT * FROM things WHERE body IS NOT NULL
-    ON CONFLICT (shelf, name) DO UPDATE SET body = excluded.body, until = excluded.until WHERE $5
+    ), {_PUT.format(replace="$5")} SELECT
+"""
+# Its parameters follow the rest. `tables` still shows the step before, unless this is a retry.
+_KEPT_WITH_STEPS = f"""
+    , things AS (
+        SELECT DISTINCT ON (shelf, name) k.*
+        FROM unnest(${{}}::text[], ${{}}::text[], ${{}}::text[], ${{}}::bytea[], ${{}}::float8[])
+            WITH ORDINALITY AS k (id, shelf, name, body, until, place)
+        JOIN ours USING (id) JOIN holecard.tables t USING (id)
+        WHERE t.step < ours.step ORDER BY shelf, name, place DESC
+    ), {_PUT.format(replace="true")}
 """
 _SWEEP = """
     WITH names AS (
@@ -125,16 +139,14 @@ _SWEEP = """
 
 
 class PostgresStore(Store):
-    def __init__(
-        self, url: str, address: str, lease_s: float, house_keys: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, url: str, address: str, lease_s: float, house_tables: bytes = b"[]") -> None:
         self.node = address
         self._url = parse_url(url)
         name = f"holecard {address}"
         wait_s = max(0.6 * lease_s, 1)
         # Apart, so that neither a move nor the lease waits behind a crowd that is signing in.
         self._commits, self._queries = (Pool(self._url, name, wait_s, n) for n in (1, 4))
-        self.member = Membership(Pool(self._url, name, wait_s), address, lease_s, list(house_keys))
+        self.member = Membership(Pool(self._url, name, wait_s), address, lease_s, house_tables)
 
     def __str__(self) -> str:
         return self._url.shown
@@ -182,16 +194,19 @@ class PostgresStore(Store):
             for s in steps
         ]
         shoes = [(step.table_id, *shoe) for step in steps for shoe in step.shoes]
-        columns = [*zip(*rows, strict=True), *(zip(*shoes, strict=True) if shoes else [()] * 4)]
-        statement = COMMIT
-        more: Iterable[object] = ()
+        columns: list[object] = [*zip(*rows, strict=True)]
+        columns += zip(*shoes, strict=True) if shoes else [()] * 4
+        statement = _STEPS
         if any(step.tournament for step in steps):
-            statement = _STEPS + tournaments.WRITES + _LOST
-            more = tournaments.columns(steps)
+            statement += tournaments.WRITES
+            columns += tournaments.columns(steps)
         elif steps[0].successor:
-            statement = _STEPS + _SUCCESSOR + _LOST
-            more = _new_row(*steps[0].successor, self.member.id)
-        lost = {row["id"] for row in await self._commits.fetch(statement, *columns, *more)}
+            statement += _SUCCESSOR
+            columns += _new_row(*steps[0].successor, self.member.id)
+        if kept := [(step.table_id, *thing.sealed()) for step in steps for thing in step.kept]:
+            statement += _KEPT_WITH_STEPS.format(*range(len(columns) + 1, len(columns) + 6))
+            columns += zip(*kept, strict=True)
+        lost = {row["id"] for row in await self._commits.fetch(statement + _LOST, *columns)}
         for step in steps:
             if step.last or step.table_id in lost:
                 self.member.epochs.pop(step.table_id, None)

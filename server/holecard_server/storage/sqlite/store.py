@@ -104,7 +104,7 @@ class SqliteStore(Store):
         lost = {step.table_id for step in steps if step.table_id not in known and not step.last}
         steps = [step for step in steps if step.number > known.get(step.table_id, step.number)]
         row = self._last_row + 1
-        if any(step.checkpoint or step.shoes or step.last or step.tournament for step in steps):
+        if any(s.checkpoint or s.shoes or s.last or s.tournament or s.kept for s in steps):
             with self._transaction():
                 self._append(row, steps)
                 for step in steps:
@@ -137,6 +137,7 @@ class SqliteStore(Store):
             self._db.execute(
                 "INSERT OR IGNORE INTO shoes VALUES (NULL, ?, ?, ?, ?)", (step.table_id, *shoe)
             )
+        self._keep(step.kept)
         if step.tournament:
             tournaments.save(self._db, step)
         if step.last:
