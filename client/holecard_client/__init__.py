@@ -24,13 +24,15 @@ from holecard_protocol.tournament import (
 from holecard_protocol.view import Seat, TableView
 
 if TYPE_CHECKING:
+    from holecard_client.counting.simulation import Simulation, simulate
     from holecard_client.odds import Advice, Odds, best_move, house_edge
 else:
 
     def __getattr__(name: str) -> object:
-        """The odds are loaded when first used, since numpy would delay the first hand."""
+        """These are loaded when first used, since numpy would delay the first hand."""
         if name in __all__:
-            return getattr(importlib.import_module("holecard_client.odds"), name)
+            module = "counting.simulation" if name in ("Simulation", "simulate") else "odds"
+            return getattr(importlib.import_module(f"holecard_client.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
@@ -55,6 +57,7 @@ __all__ = [
     "Seat",
     "Share",
     "Shoe",
+    "Simulation",
     "Stakes",
     "Status",
     "TableSettings",
@@ -70,5 +73,6 @@ __all__ = [
     "events",
     "house_edge",
     "replies",
+    "simulate",
     "total",
 ]

@@ -20,8 +20,10 @@ from holecard_protocol.rules import Rules
 _LAZY = {
     "drill": "holecard_client.commands.drill",
     "host": "holecard_client.commands.host",
+    "indices": "holecard_client.commands.indices",
     "odds": "holecard_client.commands.odds",
     "review": "holecard_client.commands.progress",
+    "simulate": "holecard_client.commands.simulate",
     "stats": "holecard_client.commands.progress",
     "verify": "holecard_client.commands.verify",
 }

@@ -32,15 +32,15 @@ from holecard_protocol.view import TableView, new_view
 from tests.support import serving
 
 ROOT = Path(__file__).parents[2]
-PAGES = ("guide/bots.md", "reference/library.md", "reference/odds.md")
+PAGES = ("guide/bots.md", "reference/library.md", "reference/odds.md", "reference/counting.md")
 BOTS = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in PAGES)
 PROTOCOL = (ROOT / "docs/reference/protocol.md").read_text(encoding="utf-8")
 
 # These may grow. Nothing in them may go or change.
 EXPORTS = """Advice Auditor Client Disconnected Entrant Hand HandHistory HolecardError Listing
-    Message Odds PRESETS Player ProtocolError Rank Refused Rules Seat Share Shoe Stakes Status
-    TableSettings TableView TournamentListing TournamentSettings TournamentTable
-    Untrusted Verdict best_answer best_move count events house_edge replies total"""
+    Message Odds PRESETS Player ProtocolError Rank Refused Rules Seat Share Shoe Simulation Stakes
+    Status TableSettings TableView TournamentListing TournamentSettings TournamentTable
+    Untrusted Verdict best_answer best_move count events house_edge replies simulate total"""
 CALLS = [
     "Client(address, name=None, *, token=None, password=None, ca=None, fingerprint=None, "
     "reconnect_s=600, temporary=False)",

@@ -23,11 +23,11 @@ from holecard_client.odds.by_chart import (
     openings,
     wants,
 )
-from holecard_client.odds.edge import UP_CARDS, Row, column, house_edge, row_of
+from holecard_client.odds.edge import UP_CARDS, Row, house_edge, row_of
 from holecard_client.odds.hands import Floats, Ints
 from holecard_client.odds.moves import Spot
 from holecard_client.odds.play import play
-from holecard_client.odds.shoe import ACE, SUITS, TEN, VALUES, Shoe, fresh_shoe, without
+from holecard_client.odds.shoe import ACE, TEN, Shoe, fresh_shoe, without
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
 
@@ -86,19 +86,6 @@ def find_indices(
     ranked = [each for up in ups for each in finder.against(up)]
     ranked.sort(key=lambda each: -each.worth)
     return Found(*finder.insurance(), tuple(ranked))
-
-
-def correlations(rules: Rules, count: Count) -> tuple[float, float]:
-    """How well the tags follow what each card's going does to the edge, and to insurance."""
-    fresh = fresh_shoe(rules)
-    edges = [
-        -sum(column(rules, without(fresh, [value]), up).edge_percent for up in UP_CARDS)
-        for value in VALUES
-    ]
-    not_tens = [value != TEN for value in VALUES]
-    by_card = np.repeat([count.tags, edges, not_tens], np.array(PER_DECK) // SUITS, axis=1)
-    _, betting, insurance = np.corrcoef(by_card)[0]
-    return float(betting), float(insurance)
 
 
 class _Moments(NamedTuple):
@@ -166,8 +153,7 @@ class _Finder:
     def _first_moves(self, up: int, dealt: list[Opening]) -> Iterator[tuple[Row, str, Floats]]:
         """What surrendering, splitting and doubling gain in each row, at each moment."""
         gains: dict[tuple[Row, str], Floats] = defaultdict(lambda: np.zeros(1))
-        for spot, chance, by_chart in dealt:
-            legal = spot.legal()
+        for spot, chance, by_chart, legal in dealt:
             spots = [Spot(self.rules, shoe, spot.cards, up) for shoe in self.shoes]
             left = np.array([without(shoe, [up, *spot.cards]) for shoe in self.shoes])
             returns = {m: self._curve(left, [s.before_peek(m) for s in spots]) for m in legal}
@@ -178,14 +164,13 @@ class _Finder:
             for move, row in rows.items():  # each is weighed against those that come after it
                 if move in legal and not (move == "double" and by_chart in ("surrender", "split")):
                     gain = returns.pop(move) - np.max(list(returns.values()), axis=0)
-                    is_tens = move == "split" and pair[1] == TEN and not self.rules.split_any_tens
-                    gains[row, move] = gains[row, move] + gain * chance / (4 if is_tens else 1)
+                    gains[row, move] = gains[row, move] + gain * chance
         return ((row, move, gain) for (row, move), gain in gains.items())
 
     def _stands(self, up: int, dealt: list[Opening]) -> Iterator[tuple[Row, str, Floats]]:
         """What standing gains over hitting, in the hands of any size that are left to choose."""
         chances = chances_of_drawing_to(self.rules, self.fresh, self.chart, up)
-        for spot, chance, by_chart in dealt:
+        for spot, chance, by_chart, _ in dealt:
             chances[spot.place] += chance * (by_chart in ("hit", "stand"))
         plays = [play(self.rules, shoe, up) for shoe in self.shoes]
         for row in _STANDING_ROWS:

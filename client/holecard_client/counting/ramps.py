@@ -50,7 +50,7 @@ def read_bets(text: str) -> Ramp | Spread:
         _check_bets([least, most])
         return Spread(least, most)
     text = re.sub(r" ?[:=] ?", ":", text)
-    # A comma parts two steps, unless it is within a bet, as in 1,5.
+    # A comma parts two steps, unless no step follows it: 1,5 is one and a half.
     text = re.sub(r"(?<=\d),(?=\d{1,2}(?:[ ;]|$))", ".", text)
     first, *rest = re.findall(r"[^ ,;]+", text) or [""]
     if not re.fullmatch(_UNITS, first):

@@ -1,23 +1,22 @@
 """Playing by a chart: the move that it gives, and how each hand then fares."""
 
+import itertools
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from holecard_client.odds.edge import LETTERS, UP_CARDS, Row, chance_of_deal, row_of
+from holecard_client.odds.edge import LETTERS, UP_CARDS, Row, chance_of_deal, row_of, tens_that_pair
 from holecard_client.odds.hands import Floats, Mask
 from holecard_client.odds.moves import Spot
 from holecard_client.odds.play import Play, play
-from holecard_client.odds.shoe import BEST_TOTAL, VALUES, Shoe, value_name
+from holecard_client.odds.shoe import BEST_TOTAL, TEN, VALUES, Shoe, value_name
 from holecard_protocol.rules import Rules
 
 Chart = Mapping[str, Mapping[str, str]]
 """As `Odds.chart` is."""
 Overrides = Mapping[tuple[Row, int, str], bool]
 """Whether a row wants a move against an up card, where the chart is not to say."""
-
-OPENINGS = [(low, high) for low in VALUES for high in VALUES if low <= high]
 
 
 def cell(chart: Chart, row: Row, up: int) -> str:
@@ -58,15 +57,25 @@ class Opening(NamedTuple):
     chance: float
     """Of being dealt them, and the up card."""
     move: str
+    legal: list[str]
 
 
 def openings(rules: Rules, shoe: Shoe, chart: Chart, up: int) -> list[Opening]:
-    """Every deal against this up card. Any two tens are a pair here."""
-    spots = [Spot(rules, shoe, cards, up, always_resplit=True) for cards in OPENINGS]
-    return [
-        Opening(spot, chance_of_deal(shoe, cards, up), chart_move(chart, cards, up, spot.legal()))
-        for spot, cards in zip(spots, OPENINGS, strict=True)
-    ]
+    """Every deal that the shoe can make against this up card."""
+    found = []
+    for cards in itertools.combinations_with_replacement(VALUES, 2):
+        if chance := chance_of_deal(shoe, cards, up):
+            spot = Spot(rules, shoe, cards, up, always_resplit=True)
+            legal = spot.legal()
+            kinds = [(1.0, legal)]
+            if cards == (TEN, TEN) and not rules.split_any_tens:
+                pairs = tens_that_pair(rules)
+                kinds = [(pairs, legal), (1 - pairs, [move for move in legal if move != "split"])]
+            found += [
+                Opening(spot, chance * share, chart_move(chart, cards, up, moves), moves)
+                for share, moves in kinds
+            ]
+    return found
 
 
 def in_row(solved: Play, row: Row) -> Mask:
@@ -106,7 +115,7 @@ def chances_of_drawing_to(rules: Rules, shoe: Shoe, chart: Chart, up: int) -> Fl
     _, hits = doubles_and_hits(solved, chart, up)
     dealt = np.zeros(len(hits))
     for opening in openings(rules, shoe, chart, up):
-        dealt[opening.spot.place] = opening.chance * (opening.move == "hit")
+        dealt[opening.spot.place] += opening.chance * (opening.move == "hit")
     drawn = np.zeros(len(hits))
     for some in hands.by_size:
         hitting = dealt[some] + drawn[some] * hits[some]

@@ -33,7 +33,7 @@ Row = tuple[str, int]
 UP_CARDS = (*range(2, TEN + 1), ACE)
 LETTERS = {"hit": "h", "stand": "s", "double": "d", "split": "p", "surrender": "u"}
 NO_SUCH_HAND = "-"
-_ROWS = {"hard": range(5, 22), "soft": range(13, 22), "pair": UP_CARDS}
+ROWS = {"hard": range(5, 22), "soft": range(13, 22), "pair": UP_CARDS}
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _odds(rules: Rules, shoe: Shoe) -> Odds:
             value_name(row): " ".join(_letters(each.moves.get((kind, row))) for each in columns)
             for row in rows
         }
-        for kind, rows in _ROWS.items()
+        for kind, rows in ROWS.items()
     }
     return Odds(sum(each.edge_percent for each in columns), is_estimate(rules), chart)
 
@@ -129,11 +129,14 @@ def _best_return(spot: Spot, returns: dict[str, float]) -> float:
         returns = returns | {"insurance": insured}
     best = max(returns.values())
     if spot.cards == (TEN, TEN) and not rules.split_any_tens:  # only some of them are pairs
-        tens = fresh_shoe(rules)[TEN - 1]
-        same_rank = (SUITS * rules.decks - 1) / (tens - 1)
         unsplit = max(value for move, value in returns.items() if move != "split")
-        return unsplit + same_rank * (best - unsplit)
+        return unsplit + tens_that_pair(rules) * (best - unsplit)
     return best
+
+
+def tens_that_pair(rules: Rules) -> float:
+    """The chance that two ten-values have the same rank."""
+    return (SUITS * rules.decks - 1) / (fresh_shoe(rules)[TEN - 1] - 1)
 
 
 def _ranked(returns: dict[str, float]) -> list[str]:

@@ -65,6 +65,7 @@ def split_and_resplit(
     rest = without(shoe, [up] + [card] * (hands + 1))
     matching = rest[card - 1] if matching is None else matching
 
+    @functools.cache
     def value(matched: int, held: int, *, unmatched: bool) -> float:
         """One hand's return over all second cards or the `unmatched`, given `matched` matches.
 

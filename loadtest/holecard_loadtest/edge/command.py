@@ -12,8 +12,8 @@ from holecard_client.commands.rules import rules_in_words
 from holecard_client.odds import Odds, house_edge
 from holecard_common.commands import Command
 from holecard_common.flags import Count, rules_flags
-from holecard_loadtest.edge.simulation import Nets, WorkerDied, play_batches
-from holecard_loadtest.processes import usable_cores
+from holecard_common.processes import WorkerDied, usable_cores
+from holecard_loadtest.edge.simulation import Nets, play_batches
 from holecard_protocol.rules import Rules
 
 _INTERRUPTED = 130

@@ -1,16 +1,13 @@
 """Plays the calculator's best moves through the engine, in batches that any process can take."""
 
-import contextlib
+import functools
 import math
-import multiprocessing
 import random
-import signal
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from multiprocessing.connection import wait
+from collections.abc import Generator, Iterator
 
 from holecard_client.odds import best_move
-from holecard_loadtest.processes import ignoring
+from holecard_common.processes import in_processes
 from holecard_protocol import events as e
 from holecard_protocol.credits import TENTHS
 from holecard_protocol.rules import Rules
@@ -23,10 +20,6 @@ from holecard_server.engine.state import State
 
 BATCH_ROUNDS = 10_000
 """Each batch has random numbers of its own, so changing this changes what every seed gives."""
-
-
-class WorkerDied(Exception):
-    pass
 
 
 class Nets(Counter[int]):
@@ -102,43 +95,10 @@ def play_batches(
 ) -> Generator[Nets, None, None]:
     """Each batch's nets, in no fixed order. Closing the generator stops the processes."""
     starts = range(0, rounds, BATCH_ROUNDS)
-    processes = min(processes, len(starts))
-    if processes == 1:
-        yield from _play(rules, rounds, seed, starts)
-        return
-    context = multiprocessing.get_context("spawn")
-    with contextlib.ExitStack() as cleanup:
-        batches_due = {}
-        for number in range(processes):
-            ours, theirs = context.Pipe(duplex=False)
-            cleanup.enter_context(ours)
-            share = starts[number::processes]
-            worker = context.Process(target=_work, args=(theirs.send, rules, rounds, seed, share))
-            with theirs, ignoring([signal.SIGINT]):
-                worker.start()
-                cleanup.callback(worker.join)
-                cleanup.callback(worker.kill)
-            batches_due[ours] = len(share)
-        while busy := [pipe for pipe, due in batches_due.items() if due]:
-            ready = wait(busy)
-            for pipe in (pipe for pipe in busy if pipe in ready):
-                batches_due[pipe] -= 1
-                try:
-                    yield pipe.recv()
-                except EOFError:
-                    raise WorkerDied("One of the simulation's processes has died.") from None
+    return in_processes(functools.partial(_play, rules, rounds, seed), starts, processes)
 
 
 def _play(rules: Rules, rounds: int, seed: int, starts: range) -> Iterator[Nets]:
     for start in starts:
         seat = LoneSeat(rules, random.Random(f"{seed} {start}"))
         yield Nets(seat.play_round() for _ in range(min(BATCH_ROUNDS, rounds - start)))
-
-
-def _work(
-    send: Callable[[Nets], None], rules: Rules, rounds: int, seed: int, starts: range
-) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows it is not inherited
-    with contextlib.suppress(BrokenPipeError):  # the simulation was killed
-        for nets in _play(rules, rounds, seed, starts):
-            send(nets)

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any
 
+from holecard_common.processes import usable_cores
 from holecard_loadtest.plan import Plan
-from holecard_loadtest.processes import usable_cores
 from holecard_loadtest.results.readings import SATURATED_PERCENT, cpu_percents, strain
 from holecard_loadtest.results.record import Durations, Record
 from holecard_loadtest.results.tally import Outcome, counted

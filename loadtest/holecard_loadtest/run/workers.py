@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from holecard_common.address import Address
+from holecard_common.processes import ignoring
 from holecard_loadtest.bots.fleet import Fleet, TableFleet
 from holecard_loadtest.bots.tournament import TournamentFleet
 from holecard_loadtest.plan import CannotRun, Plan
-from holecard_loadtest.processes import ignoring
 from holecard_loadtest.run.cleanup import STOP_SIGNALS
 from holecard_loadtest.run.machine import run_loop
 

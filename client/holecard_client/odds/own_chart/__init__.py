@@ -1,0 +1,1 @@
+"""A chart of the player's own: reading it, and what it costs."""
