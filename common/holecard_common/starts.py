@@ -87,8 +87,8 @@ def read_zone(text: str) -> str:
 def seconds_until(text: str, now: float, zone: str = "") -> float:
     """For a single start: a wait such as `10m`, or the next time that the clock shows this."""
     wait = unquoted(text).lower().removeprefix("in ")
-    if re.fullmatch(r"\d\dh\d\d", wait):
-        raise OptionError(f"{text!r} may mean a time or a wait. Write it as 20:30, or as 1h30m.")
+    if re.fullmatch(r"\d+|\d\dh\d\d", wait):
+        raise OptionError(f"{text!r:.60} may be a time or a wait. Write it as 20:30 or as 10m.")
     if not looks_like_time(wait) or ":" in wait:
         return next(read_weekly(text, zone, day_needed=False).after(now)).timestamp() - now
     try:

@@ -18,7 +18,7 @@ Code = Literal[
     "not_at_table", "not_seated", "stale_decision", "illegal_action", "bad_bet", "paused",
     "muted", "not_host", "no_such_player", "not_now", "bad_entropy",
     # A tournament
-    "no_such_tournament", "is_tournament", "not_entered",
+    "no_such_tournament", "is_tournament", "not_entered", "no_such_season",
 ]  # fmt: skip
 
 

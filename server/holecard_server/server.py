@@ -13,10 +13,13 @@ from msgspec.structs import force_setattr, replace
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError
 from holecard_protocol.replies import Notice
+from holecard_protocol.requests import Admin, FetchSeason
 from holecard_server.actor.context import Context
 from holecard_server.actor.mailbox import Mailbox
 from holecard_server.actor.messages import LimitsChanged
+from holecard_server.actor.store_tasks import desk
 from holecard_server.actor.supervisor import Supervisor
+from holecard_server.club.desk import WITH_RESULTS, Club
 from holecard_server.config import keys, reload
 from holecard_server.config.certificate import Certificate, make_certificate
 from holecard_server.config.passphrase import make_passphrase
@@ -30,7 +33,6 @@ from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.upkeep import keep_up
 from holecard_server.net.bans import Bans, read_bans
-from holecard_server.net.connection import Sent
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
 from holecard_server.operator.commands import Operator
@@ -118,6 +120,11 @@ class Server:
         except StoreError as error:
             raise Refusal("unavailable", f"The store cannot be written: {error}.") from None
 
+    def set_owner(self, player_id: str, season: str) -> None:
+        """They have a host's powers everywhere, and their tournaments count towards `season`."""
+        force_setattr(self._limits, "owner", player_id)
+        force_setattr(self._limits, "owners_season", season)
+
     async def listen_on_loopback(self) -> int:
         """Listen on a free loopback port too, without TLS, for a client in this process."""
         return await self._ports.serve_loopback()
@@ -170,10 +177,7 @@ class Server:
         self._limits = replace(self.settings, password=keys.read_password(self.settings))
         self._lobby: Mailbox[ToLobby] = Mailbox()  # unbounded: `net.states` says what bounds it
         self._bans = Bans(self._wall_clock)
-        self._for_operator: Mailbox[Sent] = Mailbox()
-        self._connections = Connections(
-            self._limits, self._bans, self.meters, self._lobby, self._for_operator
-        )
+        self._connections = Connections(self._limits, self._bans, self.meters, self._lobby)
 
         # The port first: a server that cannot have it must not touch the store.
         await self._bind()
@@ -191,6 +195,8 @@ class Server:
         context = await self._start_actors(store, saved_tables, key)
         await self.peers.join()
         await OpenHouseTables().ask(self._lobby)
+        await self._club.schedule.open_due()
+        self._supervisor.start(self._club.schedule.run(), essential=True)
         self._ports.serve(key, self._scraper())
         at_stop.push_async_callback(self._stop)
         if ssh_listeners:
@@ -266,6 +272,7 @@ class Server:
             self._wall_clock,
             lobby,
             {},
+            WITH_RESULTS,
         )
         self._names = Names(context, None if self._solo else Lookalikes())
         self.status = Status(context, connections)
@@ -274,7 +281,12 @@ class Server:
             from holecard_server.cluster.node import Cluster
 
             self.peers = Cluster(context, connections, self.status)
-        self._operator = Operator(key, context, self._bans, self._names, self.peers, self.status)
+        self._club = Club(context)
+        self._operator = Operator(
+            key, context, self._bans, self._names, self.peers, self.status, self._club
+        )
+        connections.desks[Admin] = desk(context, self._operator.serve)
+        connections.desks[FetchSeason] = desk(context, self._club.serve)
         try:
             await self._names.fill_in_skeletons()
             self._bans.replace(await read_bans(store))
@@ -285,7 +297,6 @@ class Server:
             raise StartupError(f"Cannot use the store {store}: {error}.") from None
         self._supervisor.start(journal.run(), essential=True)
         self._supervisor.start(actor.run(), essential=True)
-        self._supervisor.start(self._operator.run(self._for_operator), essential=True)
         self._supervisor.start(connections.watch_silence(), essential=True)
         self._supervisor.start(keep_up(context, self._names), essential=True)
         return context

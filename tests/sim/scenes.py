@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from holecard_client import Refused, Stakes, TableSettings
+from holecard_server.config.keys import operator_key_path, read_operator_key
 
 NAMES = ("Ana", "Ben", "Cy", "Dee", "Eve", "Fay")
 STRANGER = "192.0.2.7"  # an address that is not trusted
@@ -49,6 +50,15 @@ async def play_round(world, players):
     await deal(world, players)
     await finish_round(world, players)
     assert players[0].view.round == number + 1
+
+
+async def admin(world, command, argument="", **fields):
+    """The operator's command. The server must have been started with `operator_key=""`."""
+    peer = await world.peer()
+    key = read_operator_key(operator_key_path(""))
+    reply = await peer.ask("admin", key=key, command=command, argument=argument, **fields)
+    await world.wait()
+    return reply
 
 
 @contextmanager

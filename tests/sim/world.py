@@ -113,6 +113,9 @@ class World:
     def now(self):
         return self.loop.time()
 
+    def set_calendar(self, timestamp):
+        self.skipped_s = timestamp - _EPOCH - self.now
+
     async def wait(self, seconds=0.25):
         """By default, long enough for anything that has been sent to have had its effect."""
         await asyncio.sleep(seconds)

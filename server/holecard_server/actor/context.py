@@ -1,6 +1,6 @@
 """What all of a server's actors share. A simulation swaps `random` and `wall_clock` for fakes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from holecard_server.actor.mailbox import Mailbox
@@ -9,6 +9,7 @@ from holecard_server.actor.supervisor import Supervisor
 from holecard_server.config.settings import Settings
 from holecard_server.engine.table import RandomBytes
 from holecard_server.net.rates import Rates
+from holecard_server.storage.interface import Kept
 from holecard_server.storage.journal import Journal
 from holecard_server.telemetry.meters import Meters
 
@@ -23,6 +24,8 @@ class Context(NamedTuple):
     wall_clock: Callable[[], float]
     lobby: Mailbox[Any]
     running: dict[str, Ref]  # the saved actors on this node, by code. Only the lobby changes it.
+    # Each takes a tournament's last state, and gives more to save in the commit that ends it.
+    with_results: Sequence[Callable[[Any], Iterable[Kept]]] = ()
 
     def post(self, code: str, message: object) -> bool:
         """Straight to the mailbox of the actor with that code. False unless it runs here."""

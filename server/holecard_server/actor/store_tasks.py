@@ -8,9 +8,10 @@ from typing import TypeVar
 from msgspec import Struct
 
 from holecard_protocol.errors import Refusal
-from holecard_protocol.replies import Left
+from holecard_protocol.replies import Left, Reply
 from holecard_server.actor.context import Context
 from holecard_server.actor.messages import Asking
+from holecard_server.net.connection import Sent
 from holecard_server.storage.interface import StoreError
 from holecard_server.telemetry.logs import log, log_fault
 
@@ -64,6 +65,21 @@ class StoreTasks:
             self._context.lobby.post(Done(partial(then, answer)))
 
         self._context.supervisor.start(run())
+
+
+def desk(context: Context, serve: Callable[[Sent], Awaitable[Reply]]) -> Callable[[Sent], None]:
+    """For requests that need nothing of the lobby: each is served by a task of its own."""
+
+    async def run(sent: Sent) -> None:
+        try:
+            sent.connection.answered(await serve(sent))
+        except Exception as error:
+            turn_down(sent, error)
+
+    def take(sent: Sent) -> None:
+        context.supervisor.start(run(sent))
+
+    return take
 
 
 def unavailable() -> Refusal:

@@ -64,7 +64,8 @@ def subcommand(function: Callable[..., None]) -> LooseCommand:
             raise click.UsageError(str(error)) from None
         function(target, **rest)
 
-    command = admin.command(function.__name__, cls=LooseCommand, help=function.__doc__)(run)
+    command = click.command(function.__name__, cls=LooseCommand, help=function.__doc__)(run)
+    admin.add_command(command)
     command.params[:0] = reversed(getattr(function, "__click_params__", []))
     return command
 

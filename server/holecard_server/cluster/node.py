@@ -225,10 +225,10 @@ class Cluster(Peers):
         elif isinstance(order, orders.BanChanged):
             pass  # it is read with the news
         elif order.kind == "close":
-            self._context.supervisor.start(self._close_table(order.argument))
+            self._context.supervisor.start(self._close_table(order.argument, order.why))
         else:
             self._lobby.post(Order(order.kind, order.argument, order.why))
 
-    async def _close_table(self, code: str) -> None:
+    async def _close_table(self, code: str, why: str) -> None:
         await self._journal.until_done(self._adopt_tables)  # it may only just have come to us
-        self._lobby.post(Order("close", code))
+        self._lobby.post(Order("close", code, why))

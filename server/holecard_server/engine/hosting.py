@@ -6,17 +6,18 @@ from holecard_protocol import events as e
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal
 from holecard_protocol.text import name_key
+from holecard_server.config.settings import Settings
 from holecard_server.config.tables import check_stakes
 from holecard_server.config.tables import check_table as check_table
 from holecard_server.engine import betting, seating, shoe
 from holecard_server.engine.table import Person, Table
 
-_MAX_MUTED = 200  # they are in every snapshot, which must fit a line
+MAX_MUTED = 200  # they are in every snapshot, which must fit a line
 
 
 def obey(table: Table, person: Person, request: r.HostRequest, present: list[Person]) -> None:
     """`present` is everyone who is connected, spectators included."""
-    if person.id != table.view.host:
+    if person.id not in (table.view.host, table.limits.owner):
         raise Refusal("not_host", "Only the host may do that.")
     if table.view.closing and not isinstance(request, r.CloseTable | r.Kick | r.Mute):
         raise Refusal("table_closing", "The table is closing.")
@@ -25,10 +26,13 @@ def obey(table: Table, person: Person, request: r.HostRequest, present: list[Per
             table.pause(paused)
         case r.Kick(name):
             target = _other(table, person, name, present)
+            check_not_owner(target.id, table.limits)
             table.emit(e.Kicked(*target))
             seating.leave(table, target, "kicked")
         case r.Mute(name, muted):
-            _mute(table, _other(table, person, name, present), muted)
+            target = _other(table, person, name, present)
+            check_not_owner(target.id, table.limits)
+            _mute(table, target, muted)
         case r.HandOver(name):
             table.emit(e.HostChanged(_other(table, person, name, []).id))
             seating.mind_host(table)
@@ -39,6 +43,11 @@ def obey(table: Table, person: Person, request: r.HostRequest, present: list[Per
             seating.tidy(table)
         case r.CloseTable():
             start_closing(table, "host")
+
+
+def check_not_owner(player_id: str, limits: Settings) -> None:
+    if player_id == limits.owner:
+        raise Refusal("not_now", "They run this server, so they cannot be removed or muted.")
 
 
 def start_closing(table: Table, reason: str) -> None:
@@ -77,8 +86,8 @@ def _other(table: Table, host: Person, name: str, present: list[Person]) -> Pers
 
 
 def _mute(table: Table, target: Person, muted: bool) -> None:
-    if muted and len(table.view.muted) >= _MAX_MUTED:
-        raise Refusal("not_now", f"At most {_MAX_MUTED} people can be muted. Kick them instead.")
+    if muted and len(table.view.muted) >= MAX_MUTED:
+        raise Refusal("not_now", f"At most {MAX_MUTED} people can be muted. Kick them instead.")
     table.emit(e.Muted(*target, muted))
 
 

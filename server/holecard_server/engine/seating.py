@@ -18,7 +18,7 @@ def admit(table: Table, person: Person) -> None:
     """Refuse someone who may not come in, to play or to watch."""
     if table.view.closing:
         raise Refusal("table_closing", "That table is closing.")
-    if person.id in table.state.kicked:
+    if person.id in table.state.kicked and person.id != table.limits.owner:
         raise Refusal("kicked", "The host has removed you from that table.")
 
 

@@ -33,7 +33,9 @@ class Table(Game):
         self.hold_left_s = limits.hold_s  # that a tournament's table may yet wait with nobody here
         # How long a hand that waits for nobody must wait for its turn among the server's.
         self.take_turn: Callable[[], float] = lambda: 0.0
+        self.held = state.view.paused  # by its tournament, which soon says whether that is so
         self.edit: HouseTable | None = None  # what a house table is to be once it has closed
+        self.edit_stacks: dict[str, Player] = {}  # those kept for that, if its stakes differ
         self.waiting: list[Person] = []  # for a seat that the round in play still needs
         self.pledges: dict[str, str] = {}  # by player, for the next shoe
         self.entropy: dict[str, str] = {}  # by pledge, for the shoe being shuffled

@@ -38,7 +38,8 @@ from holecard_server.net.connections import Connections
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import SavedTable
-from holecard_server.table.messages import SatDown
+from holecard_server.table.house_stacks import RESET
+from holecard_server.table.messages import Reset, SatDown
 from holecard_server.telemetry.logs import log_fault
 from holecard_server.tournament.messages import Follows, Reserve
 from holecard_server.tournament.requests import TournamentRequests
@@ -62,7 +63,7 @@ class Lobby:
         self._running = running = Running(context, peers)
         self._presence = presence = Presence(running, names, admission.bans, peers)
         self._router = router = Router(context, running, peers, tasks)
-        self._house = House(context, running.tables, peers, router)
+        self._house = House(context, running.tables, peers, router, tasks)
         self._following = following = Following(context, running, presence.online, names, tasks)
         self._sign_in = SignIn(admission, names, running, peers, tasks, presence, router, following)
         self._tournament_requests = TournamentRequests(
@@ -174,6 +175,8 @@ class Lobby:
             case "announce":
                 self._connections.tell_all(Notice("announcement", order.argument))
             case "close":
+                if order.why == RESET:
+                    self._context.post(order.argument, Reset())
                 self._context.post(order.argument, Close())
             case "evict":
                 self._context.post(order.argument, CloseIfEmpty())

@@ -145,7 +145,8 @@ class Following:
                 self._running.send_on(connection, found.node)
             elif found.node or found.results:
                 fetch = r.FetchTournament(found.code)
-                connection.send(answer_from_store(found, fetch, person_of(connection).id, {}))
+                now = self._context.wall_clock()
+                connection.send(answer_from_store(found, fetch, person_of(connection).id, {}, now))
 
     def _connected(self, players: Iterable[str]) -> list[Connection]:
         return [self._online[player_id] for player_id in players if player_id in self._online]

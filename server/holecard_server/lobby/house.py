@@ -4,22 +4,26 @@ from functools import partial
 
 from holecard_server.actor.context import Context
 from holecard_server.actor.messages import Close, Run
+from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.config.settings import HouseTable
 from holecard_server.lobby.directory import Directory
 from holecard_server.lobby.messages import OpenHouseTables
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.routing import Router
 from holecard_server.storage.entry import Entry
-from holecard_server.table import house_tables
+from holecard_server.table import house_stacks, house_tables
 from holecard_server.table.messages import Edit
 
 
 class House:
-    def __init__(self, context: Context, tables: Directory, peers: Peers, router: Router) -> None:
+    def __init__(
+        self, context: Context, tables: Directory, peers: Peers, router: Router, tasks: StoreTasks
+    ) -> None:
         self._context = context
         self._tables = tables
         self._peers = peers
         self._router = router
+        self._tasks = tasks
         self._asking: list[OpenHouseTables] = []
 
     def open_tables(self, question: OpenHouseTables) -> None:
@@ -41,22 +45,35 @@ class House:
         differ for a while do not undo each other's edits.
         """
         listing = entry.listing
-        post = partial(self._context.post, listing.code)
+        if listing.code not in self._context.running:
+            return False
         listed = [*self._context.limits.house_tables, *self._peers.house_tables()]
         unchanged = HouseTable(listing.settings, listing.rules)
         if unchanged in listed:
             if entry.closing:  # for an edit that has been taken back
-                post(Edit(unchanged))
+                self._edit(listing.code, unchanged)
             return False
         edited = next((t for t in listed if t.settings.name == listing.settings.name), None)
-        return post(Edit(edited) if edited else Close()) and listing.phase != "playing"
+        if edited:
+            self._edit(listing.code, edited)
+        else:
+            self._context.post(listing.code, Close())
+        return listing.phase != "playing"
+
+    def _edit(self, code: str, table: HouseTable) -> None:
+        def edit(stacks: house_stacks.Stacks) -> None:
+            self._context.post(code, Edit(table, stacks))
+
+        self._tasks.insist(partial(house_stacks.kept_for, table, self._context), edit)
 
     async def _open(
         self, tables: list[HouseTable], tables_open: int, asking: list[OpenHouseTables]
     ) -> None:
+        until_done = self._context.journal.until_done
         for table in tables:
-            open_it = partial(self._router.open, house_tables.new_state(table), tables_open)
-            if saved := (await self._context.journal.until_done(open_it)).saved:
+            stacks = await until_done(partial(house_stacks.kept_for, table, self._context))
+            open_it = partial(self._router.open, house_tables.new_state(table, stacks), tables_open)
+            if saved := (await until_done(open_it)).saved:
                 await Run(saved).ask(self._context.lobby)
         for question in asking:
             question.answer(None)

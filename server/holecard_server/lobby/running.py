@@ -30,7 +30,7 @@ from holecard_server.table.actor import TableActor
 from holecard_server.table.messages import GiveUpSeat
 from holecard_server.telemetry.logs import log
 from holecard_server.tournament.actor import TournamentActor
-from holecard_server.tournament.messages import Follows, Reserve, Reserved
+from holecard_server.tournament.messages import Follows, Reserve, SetAside
 from holecard_server.tournament.registry import Registry
 
 
@@ -144,22 +144,25 @@ class Running:
     def reserve(self, reserve: Reserve) -> None:
         """Later stages need fewer tables than the first, so a tournament asks only as it starts."""
         code, sent, needed = reserve.code, reserve.asking, reserve.tables
-        if code not in self._context.running:  # it has ended or moved meanwhile
-            self._context.lobby.post(sent)
-            return
         self._granted.pop(code, None)
         room = self._context.limits.tables - self.tables_taken()
         most = max(room + sum(each in self._context.running for each in self.tables.empty()), 0)
+        if needed > most and not sent:
+            log.warning("no_room_for_tournament", tables=needed, room=most)
+            self._context.post(code, Close())
+            return
         if needed > most:
             raise over_limit(
                 "tables",
                 f"The tournament needs {needed:,} tables, and this server has room for "
                 f"only {most:,}.",
             )
-        self._granted[code] = needed
-        self._context.post(code, Reserved(sent.connection, sent.request, waits=True, tables=needed))
-        for _ in range(needed - room):
-            self.make_room()
+        if sent:
+            self._context.lobby.post(sent)
+        if self._context.post(code, SetAside(needed)):  # unless it has ended or moved meanwhile
+            self._granted[code] = needed
+            for _ in range(needed - room):
+                self.make_room()
 
     def make_room(self, creator: str | None = None) -> bool:
         """Close the longest empty of this server's tables, or of one player's. False if none is."""

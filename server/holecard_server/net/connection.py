@@ -30,6 +30,7 @@ LINGER_S = 1.0  # closing on unread input resets the link, which can lose the re
 _TOO_LONG = Refusal("server_fault", "The answer is too long to send.")
 _LINES_A_TURN = 32  # then other connections get theirs
 _MOST_UNHEARD_S = 300.0
+_FOR_A_TOURNAMENT = (r.Say, r.SitOut, r.Pause, r.Mute)
 _ALIVE = wire.encode(r.Alive())
 
 
@@ -52,6 +53,10 @@ class Summoned(Struct):
     """The connection waits to be taken to wherever its tournament has placed it."""
 
     connection: "Connection"
+
+
+Desks = dict[type[r.Request], Callable[[Sent], None]]
+"""Who takes each kind of request that is for neither a table nor the lobby."""
 
 
 class Place(Protocol):
@@ -103,7 +108,7 @@ class Connection(asyncio.Protocol):
     """Others may read its attributes, and never set them."""
 
     __slots__ = (
-        "_admission", "_limits", "_lobby", "_may_trust", "_meters", "_open", "_operator", "_paused",
+        "_admission", "_desks", "_limits", "_lobby", "_may_trust", "_meters", "_open", "_paused",
         "_quiet_s", "_silence_s", "_summoned", "_transport", "_unheard_s", "_unread",
         "account", "closed", "host", "origin", "signed_in_at", "state", "table", "waiting", "write",
     )  # fmt: skip
@@ -114,14 +119,14 @@ class Connection(asyncio.Protocol):
         admission: Admission,
         meters: Meters,
         lobby: Recipient[Sent | Dropped | Summoned],
-        operator: Recipient[Sent],
+        desks: Desks,
         open_connections: "dict[Connection, None]",
     ) -> None:
         self._admission = admission
         self._limits = admission.limits
         self._meters = meters
         self._lobby = lobby
-        self._operator = operator
+        self._desks = desks
         self._open = open_connections
         self._unread = b""
         self._paused = False  # for a full mailbox, or until its turn comes
@@ -427,14 +432,13 @@ class Connection(asyncio.Protocol):
         elif isinstance(request, r.Ping):
             self.send(Pong(id=request.id))
         elif not isinstance(request, r.Alive):
-            # Away from a table, these two are for the player's tournament, if they have one.
-            if isinstance(request, r.TableRequest) and not isinstance(request, r.Say | r.SitOut):
+            # Away from a table, these are for the player's tournament, if they have one.
+            if isinstance(request, r.TableRequest) and not isinstance(request, _FOR_A_TOURNAMENT):
                 raise not_at_table()
             if isinstance(request, r.Say):
                 self._check_chat(request.text)
             self._fire(Trigger.ASKED)
-            recipient = self._operator if isinstance(request, r.Admin) else self._lobby
-            recipient.post(Sent(self, request))
+            self._desks.get(type(request), self._lobby.post)(Sent(self, request))
 
     def _check_chat(self, text: str) -> None:
         assert self.account is not None

@@ -9,7 +9,7 @@ from holecard_protocol.wire import encode
 from holecard_server.config.settings import Settings
 from holecard_server.net.admission import Admission
 from holecard_server.net.bans import Bans
-from holecard_server.net.connection import Connection, Dropped, Sent, Summoned
+from holecard_server.net.connection import Connection, Desks, Dropped, Sent, Summoned
 from holecard_server.net.contracts import Recipient
 from holecard_server.telemetry.meters import Meters
 
@@ -26,20 +26,19 @@ class Connections:
         bans: Bans,
         meters: Meters,
         lobby: Recipient[Sent | Dropped | Summoned],
-        operator: Recipient[Sent],
     ) -> None:
         self.admission = Admission(limits, bans)
         self._limits = limits
         self._meters = meters
         self._lobby = lobby
-        self._operator = operator
+        self.desks: Desks = {}
         self._open: dict[Connection, None] = {}  # a set, in the order they came
 
     def __len__(self) -> int:
         return len(self._open)
 
     def new(self, kind: type[_C]) -> _C:
-        return kind(self.admission, self._meters, self._lobby, self._operator, self._open)
+        return kind(self.admission, self._meters, self._lobby, self.desks, self._open)
 
     def limits_changed(self) -> None:
         self.admission.limits_changed()

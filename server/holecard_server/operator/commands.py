@@ -13,8 +13,7 @@ from holecard_protocol.text import clean, read_code
 from holecard_protocol.tournament import tournament_of
 from holecard_protocol.wire import encode
 from holecard_server.actor.context import Context
-from holecard_server.actor.mailbox import Mailbox
-from holecard_server.actor.store_tasks import turn_down
+from holecard_server.club.desk import Club
 from holecard_server.lobby.messages import Order
 from holecard_server.lobby.names import Names, matches
 from holecard_server.lobby.peers import Peers
@@ -24,9 +23,10 @@ from holecard_server.operator.lists import Lists
 from holecard_server.operator.moderation import Moderation
 from holecard_server.operator.status import Status
 from holecard_server.storage.interface import StoreError
+from holecard_server.table.house_stacks import RESET
 from holecard_server.telemetry.logs import log
 
-_LISTS = ("status", "tables", "tournaments", "players", "bans", "mutes")
+_LISTS = ("status", "tables", "tournaments", "players", "bans", "mutes", "season")
 _LOGGED_CHARS = 300
 
 
@@ -41,9 +41,10 @@ class Operator:
         names: Names,
         peers: Peers,
         status: Status,
+        club: Club,
     ) -> None:
         self._key = key
-        self._supervisor = context.supervisor
+        self._club = club
         self._journal = context.journal
         self._store = context.journal.store
         self._names = names
@@ -52,20 +53,10 @@ class Operator:
         self._lists = Lists(status, bans, peers)
         self._moderation = Moderation(context, bans, peers, status)
 
-    async def run(self, mailbox: Mailbox[Sent]) -> None:
-        while True:
-            await mailbox.wait()
-            for sent in mailbox.take():
-                self._supervisor.start(self._serve(sent))
-
-    async def _serve(self, sent: Sent) -> None:
-        connection = sent.connection
+    async def serve(self, sent: Sent) -> Report:
         assert isinstance(sent.request, Admin)
-        try:
-            self._check_key(connection, sent.request)
-            connection.answered(await self._obey(sent.request, connection.host))
-        except Exception as error:
-            turn_down(sent, error)
+        self._check_key(sent.connection, sent.request)
+        return await self._obey(sent.request, sent.connection.host)
 
     def _check_key(self, connection: Connection, request: Admin) -> None:
         connection.origin.check_guess("key")
@@ -83,6 +74,8 @@ class Operator:
                     await self._peers.catch_up()
             if request.command in _LISTS:
                 report = await self._page(request)
+            elif request.command == "schedule":
+                report = await self._club.schedule_one(request)
             else:
                 report = Report(await self._do(request), id=request.id)
             outcome = "done"
@@ -101,7 +94,8 @@ class Operator:
 
     async def _page(self, request: Admin) -> Report:
         """With as many rows as fit a line. `admin` asks for the next from where this one ends."""
-        rows, total = await self._lists.page(request)
+        lists = self._club.season_rows if request.command == "season" else self._lists.page
+        rows, total = await lists(request)
         report = Report("", rows, total, id=request.id)
         while len(rows) > 1 and len(encode(report)) > SERVER_LINE_BYTES:
             del rows[len(rows) // 2 :]
@@ -118,7 +112,7 @@ class Operator:
                 await self._peers.order(Order("announce", argument))
                 return "Announced."
             case "close":
-                return await self._close(read_code(argument))
+                return await self._close(read_code(argument), request.reset)
             case "token":
                 return await self.issue_token(argument)
             case "backup":
@@ -132,7 +126,7 @@ class Operator:
             case _:
                 return await self._moderation.ban(request)
 
-    async def _close(self, code: str) -> str:
+    async def _close(self, code: str, reset: bool) -> str:
         if not await self._store.find_table(code):
             raise Refusal("no_such_table", "There is no table or tournament with that code.")
         if whole := tournament_of(code):
@@ -140,7 +134,7 @@ class Operator:
                 "not_now", f"That is a tournament's table. To cancel it all, close {whole}."
             )
         census = await self._status.census(0, 0)
-        await self._peers.order(Order("close", code))
+        await self._peers.order(Order("close", code, RESET if reset else ""))
 
         async def is_closing() -> bool:
             now = await self._status.census()

@@ -13,7 +13,7 @@ from holecard_server.net.rates import take_turn
 from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, Progress, entry_for
 from holecard_server.storage.interface import KeptShoe, NewTable, SavedTable, Step
-from holecard_server.table import house_tables, step
+from holecard_server.table import house_stacks, house_tables, step
 from holecard_server.table.messages import ReportProgress, TableClosed, ToTable
 from holecard_server.table.step import FAREWELLS, TableResult
 from holecard_server.telemetry.logs import log
@@ -72,6 +72,8 @@ class TableActor(SavedActor[TableResult, Entry]):
         if result.shoes:
             now = self.context.wall_clock()
             to_save.shoes = [KeptShoe(shoe.number, now, codec.save(shoe)) for shoe in result.shoes]
+        if to_save.last and self._table.view.house:
+            to_save.kept = [house_stacks.to_keep(self._table, self.context.wall_clock())]
         if to_save.last and self._table.view.closing == house_tables.CHANGED:
             state = house_tables.successor(self._table)
             to_save.successor = NewTable(entry_for(state), codec.save(state))

@@ -6,6 +6,7 @@ from holecard_server.actor.messages import Arrived, Close, CloseIfEmpty, Eject, 
 from holecard_server.config.settings import HouseTable
 from holecard_server.engine.table import Person
 from holecard_server.net.connection import Connection, Dropped, Sent
+from holecard_server.table.house_stacks import Stacks
 
 # From the lobby
 
@@ -14,6 +15,11 @@ class Edit(Struct):
     """Close this house table, and open it again as `table` says."""
 
     table: HouseTable
+    stacks: Stacks  # that were kept for it
+
+
+class Reset(Struct):
+    """If this is a house table, close it and forget its stacks."""
 
 
 class GiveUpSeat(Struct):
@@ -29,6 +35,13 @@ class ReportProgress(Struct):
     """Send the tournament a `Progress`, as the table does unasked whenever that changes."""
 
 
+class HostsOrders(Struct):
+    """What the tournament's host has ordered. It is said again whenever the table starts."""
+
+    paused: bool
+    muted: list[Person]
+
+
 class Withdraw(Struct):
     """This player has withdrawn from the table's tournament."""
 
@@ -37,7 +50,7 @@ class Withdraw(Struct):
 
 ToTable = (
     Sent | Dropped | Arrived | Tick | Eject | Close | LimitsChanged
-    | CloseIfEmpty | Edit | GiveUpSeat | ReportProgress | Withdraw
+    | CloseIfEmpty | Edit | Reset | GiveUpSeat | ReportProgress | HostsOrders | Withdraw
 )  # fmt: skip
 
 

@@ -22,11 +22,13 @@ from holecard_server.engine import flow, hosting, seating
 from holecard_server.engine.table import Person, Table
 from holecard_server.engine.tournament import flow as tournament
 from holecard_server.net.connection import Connection, Dropped, Sent, not_at_table
-from holecard_server.table import house_tables
+from holecard_server.table import house_stacks, house_tables
 from holecard_server.table.messages import (
     Edit,
     GiveUpSeat,
+    HostsOrders,
     ReportProgress,
+    Reset,
     SatDown,
     ToTable,
     Withdraw,
@@ -65,6 +67,7 @@ def recover(table: Table, result: TableResult, broken: Table, *, again: bool) ->
     """`table` is what was last saved of `broken`. A table that has failed `again` is closed."""
     people = list(result.outbox.people.values())
     table.pledges = broken.pledges
+    table.held = broken.held
     table.waiting = [person for person in broken.waiting if person in people]
     for person in people:
         seating.vouch_for(table, person)
@@ -102,8 +105,14 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
             _advance(table, result)
     elif isinstance(message, Edit):
         table.edit = message.table
+        table.edit_stacks = message.stacks
         hosting.start_closing(table, house_tables.CHANGED)
         _advance(table, result)
+    elif isinstance(message, Reset):
+        if table.view.house and table.view.phase != "closed":  # whatever it was closing for
+            table.pause(False)
+            table.emit(e.Closing(house_stacks.RESET))
+            _advance(table, result)
     elif isinstance(message, LimitsChanged):
         table.clocks.set_length("hold", table.limits.hold_s)
         table.clocks.set_length("sit_out", table.limits.sit_out_s)
@@ -117,6 +126,9 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
             _unseat(table, result, message.player_id, Left("left", FAREWELLS["left"]))
     elif isinstance(message, Withdraw):
         tournament.withdraw(table, message.person)
+        _advance(table, result)
+    elif isinstance(message, HostsOrders):
+        tournament.obey(table, message.paused, message.muted)
         _advance(table, result)
     elif isinstance(message, ReportProgress):
         result.must_report = True
@@ -160,6 +172,9 @@ def _advance(table: Table, result: TableResult) -> None:
 def _answer(table: Table, result: TableResult, message: Asking) -> None:
     try:
         if isinstance(message, Sent):
+            if table.view.tournament and isinstance(message.request, r.Pause | r.Mute):
+                result.post(table.view.tournament.code, message)  # which answers it
+                return
             reply = _obey(table, result, message)
         elif message.code != table.view.code:
             if person := result.outbox.people.get(message.connection):

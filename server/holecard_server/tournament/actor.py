@@ -120,6 +120,8 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
             released=sorted(result.released),
             results=saving.results_to_keep(self._state) if step.last else None,
         )
+        if step.last:
+            step.kept = [kept for keep in self.context.with_results for kept in keep(self._state)]
 
     def shown(self, result: TournamentResult) -> None:
         self._behind_store |= bool(result.tables)

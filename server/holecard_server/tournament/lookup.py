@@ -88,6 +88,7 @@ def answer_from_store(
     request: reports.Reading,
     player_id: str,
     live: Mapping[str, TournamentTable],
+    now: float,
 ) -> replies.Reply:
     """For a tournament that has ended or runs on another node, so that reading never redirects."""
     if found.saved:
@@ -95,7 +96,7 @@ def answer_from_store(
         if isinstance(request, r.ListTournamentTables):
             return reports.tables_page(state, live, request)
         you = reports.you(state, player_id)
-        return replace(reports.page(state, request.offset), you=you, id=request.id)
+        return replace(reports.page(state, now, request.offset), you=you, id=request.id)
     assert found.results is not None
     if isinstance(request, r.ListTournamentTables):
         return replies.TournamentTables([], 0, id=request.id)

@@ -16,19 +16,29 @@ class Follows(Struct):
 
 
 class Reserve(Struct):
-    """To the lobby: the host wants to start. It refuses them, or answers with `Reserved`."""
+    """To the lobby: it wants to start, at its host's request or by itself.
+
+    The lobby answers with `SetAside` and then passes the request on again, or else refuses it.
+    """
 
     code: str
-    asking: Sent
+    asking: Sent | None
     tables: int
 
 
-class Reserved(Sent):
-    """The request to start once more, now that the lobby has set this many tables aside."""
-
-    tables: int = 0
+class SetAside(Struct):
+    tables: int
 
 
 ToTournament = (
-    Sent | Follows | Dropped | Progress | TableClosed | Tick | Eject | Close | CloseIfEmpty
+    Sent
+    | Follows
+    | SetAside
+    | Dropped
+    | Progress
+    | TableClosed
+    | Tick
+    | Eject
+    | Close
+    | CloseIfEmpty
 )

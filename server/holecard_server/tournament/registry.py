@@ -1,9 +1,12 @@
 """Which tournaments exist, on any node, who is in each, and which of them run here."""
 
+from msgspec.structs import replace
+
 from holecard_protocol import replies
 from holecard_protocol import requests as r
 from holecard_protocol.text import name_key
 from holecard_server.storage.entry import TournamentEntry
+from holecard_server.tournament.reports import seconds_until
 
 
 class Registry:
@@ -75,13 +78,18 @@ class Registry:
 
     # The listing
 
-    def page(self, request: r.ListTournaments) -> replies.Tournaments:
+    def page(self, request: r.ListTournaments, now: float) -> replies.Tournaments:
         listings = (entry.listing for entry in self.entries.values())
-        shown = [listing for listing in listings if listing.settings.listed and listing.host]
+        shown = [
+            each for each in listings if each.settings.listed and (each.host or each.starts_at)
+        ]
         if request.open_only:
             shown = [listing for listing in shown if listing.phase == "open"]
         for word in set(name_key(request.search).split()):
             shown = [listing for listing in shown if word in self._words[listing.code]]
-        shown.sort(key=lambda listing: listing.phase != "open")
-        page = shown[request.offset : request.offset + r.PAGE_TABLES]
+        shown.sort(key=lambda listing: (listing.phase != "open", bool(listing.host)))
+        page = [
+            replace(listing, starts_in_s=seconds_until(listing.starts_at, now))
+            for listing in shown[request.offset : request.offset + r.PAGE_TABLES]
+        ]
         return replies.Tournaments(page, len(shown), id=request.id)

@@ -15,7 +15,9 @@ Reading = r.FetchTournament | r.ListTournamentTables
 def entrant(member: Member) -> Entrant:
     withdrawn = bool(member.withdrawn)
     table = None if withdrawn else member.table
-    return Entrant(member.name, member.place, member.bot, member.out, withdrawn, table)
+    return Entrant(
+        member.name, member.place, member.bot, member.out, withdrawn, table, member.chips_tenths
+    )
 
 
 def in_order(state: State) -> list[Member]:
@@ -23,7 +25,7 @@ def in_order(state: State) -> list[Member]:
     return sorted(state.members.values(), key=lambda member: member.place or 0)
 
 
-def page(state: State, offset: int = 0) -> replies.Tournament:
+def page(state: State, now: float, offset: int = 0) -> replies.Tournament:
     """For nobody in particular: it has no `you`."""
     return replies.Tournament(
         code=state.code,
@@ -37,6 +39,9 @@ def page(state: State, offset: int = 0) -> replies.Tournament:
         remaining=len(state.remaining()),
         tables=len(state.tables),
         ended_at=state.ended_at,
+        season=state.counts_towards or None,
+        starts_in_s=seconds_until(_starts_at(state), now),
+        paused=state.paused and not state.has_ended,
     )
 
 
@@ -66,6 +71,8 @@ def listing(state: State) -> TournamentListing:
         host=_host(state),
         winner=next(winners, None),
         ended_at=state.ended_at,
+        season=state.counts_towards or None,
+        starts_at=_starts_at(state),
     )
 
 
@@ -82,6 +89,14 @@ def entry(state: State) -> TournamentEntry:
         rematch_of=state.rematch_of,
         invited=state.invited if is_open else [],
     )
+
+
+def seconds_until(moment: float | None, now: float) -> float | None:
+    return None if moment is None else round(max(moment - now, 0.0), 2)
+
+
+def _starts_at(state: State) -> float | None:
+    return state.starts_at if state.phase == "open" else None
 
 
 def _host(state: State) -> str | None:

@@ -9,22 +9,23 @@ from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.replies import Redirect
 from holecard_protocol.text import read_code
-from holecard_protocol.tournament import TournamentSettings, TournamentTable
+from holecard_protocol.tournament import TournamentTable
 from holecard_server.actor.context import Context
 from holecard_server.actor.messages import CloseIfEmpty
 from holecard_server.actor.outbox import person_of
 from holecard_server.actor.store_tasks import StoreTasks
-from holecard_server.config.tables import check_table
 from holecard_server.net.connection import Sent, not_at_table
 from holecard_server.storage.interface import SavedTable
-from holecard_server.table import opening
-from holecard_server.tournament import draw
+from holecard_server.table.opening import hashed_key
+from holecard_server.tournament import opening
 from holecard_server.tournament.lookup import Found, Lookup, answer_from_store
 from holecard_server.tournament.registry import Registry
 from holecard_server.tournament.reports import Reading
 from holecard_server.tournament.results_chat import ResultsChat
 from holecard_server.tournament.rules import has_ended, in_another, not_entered
 from holecard_server.tournament.state import State
+
+_HOSTING = (r.StartTournament, r.CancelTournament, r.RemoveEntrant)
 
 
 class Node(Protocol):
@@ -53,12 +54,12 @@ class TournamentRequests:
         self._chat = chat
 
     def serve(self, sent: Sent) -> None:
-        """Also takes a `say` or `sit_out` from someone who is at no table."""
+        """Also takes a `say`, `sit_out`, `pause` or `mute` from someone who is at no table."""
         connection = sent.connection
         request = sent.request
         player_id = person_of(connection).id
         if isinstance(request, r.ListTournaments):
-            connection.answered(self._registry.page(request))
+            connection.answered(self._registry.page(request, self._context.wall_clock()))
         elif isinstance(request, r.ListResults):
             work = partial(self._lookup.list_results, request, player_id)
             self._tasks.start(sent, work, connection.answered)
@@ -75,6 +76,10 @@ class TournamentRequests:
             if isinstance(request, r.Enter) and own and own != code:
                 raise in_another()
             self._send(sent, code)
+        elif isinstance(request, _HOSTING) and request.code:
+            if player_id != self._context.limits.owner:
+                connection.origin.check_guess("code")
+            self._send(sent, read_code(request.code))
         elif isinstance(request, r.Leave) or (isinstance(request, r.SitOut) and request.out):
             raise not_at_table()
         elif code := self._registry.followed_by(player_id):
@@ -111,7 +116,9 @@ class TournamentRequests:
             self._send(sent, found.code)
         elif isinstance(request, Reading):
             live = self._node.standings(found.code)
-            connection.answered(answer_from_store(found, request, player_id, live))
+            connection.answered(
+                answer_from_store(found, request, player_id, live, self._context.wall_clock())
+            )
         elif found.node:
             if connection.table:  # its seat would bring it straight back here
                 raise Refusal("already_at_table", "Leave your table first.")
@@ -125,16 +132,10 @@ class TournamentRequests:
 
     def _create(self, sent: Sent, request: r.CreateTournament) -> None:
         creator = person_of(sent.connection)
-        settings = request.settings or TournamentSettings()
-        name = opening.checked_name(settings.name, creator.name, "tournament")
         unique = request.key or self._context.random(16).hex()
-        state = State(
-            id="",
-            code="",
-            key=opening.hashed_key(f"tournament {creator.id} {unique}".encode()),
-            settings=replace(settings, name=name),
-            rules=opening.checked_rules(request.rules),
-        )
+        key = hashed_key(f"tournament {creator.id} {unique}".encode())
+        state = opening.requested(request, creator.name, key, self._context)
+        state.season = opening.season_for(request, creator.id, self._context)
         self._open(sent, state)
 
     def _rematch(self, sent: Sent, found: Found) -> None:
@@ -143,17 +144,7 @@ class TournamentRequests:
             raise Refusal("not_now", "That tournament has not ended yet.")
         if person_of(sent.connection).id not in results.players:
             raise Refusal("not_entered", "Only those who were in a tournament may have a rematch.")
-        state = State(
-            id="",
-            code="",
-            # The same for everyone who asks, so that they all enter one rematch.
-            key=opening.hashed_key(f"rematch {found.code}".encode()),
-            settings=results.summary.settings,
-            rules=results.summary.rules,
-            rematch_of=found.code,
-            invited=results.stayed,
-        )
-        self._open(sent, state)
+        self._open(sent, opening.rematch(results, self._context))
 
     def _open(self, sent: Sent, state: State) -> None:
         registry = self._registry
@@ -165,11 +156,6 @@ class TournamentRequests:
         if made:
             self._send(sent, made)
             return
-        check_table(draw.table_settings(state.settings), state.rules, limits)
-        if state.settings.bots >= limits.entrants:
-            raise over_limit(
-                "entrants", f"A tournament here has {limits.entrants} entrants at most."
-            )
         full = registry.count_here() >= limits.tournaments
         deserted = registry.most_deserted() if full else ""
         if full and not deserted:

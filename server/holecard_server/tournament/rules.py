@@ -11,6 +11,7 @@ from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.text import name_key
 from holecard_protocol.tournament import Rank, TournamentTable
 from holecard_server.engine import house_bots
+from holecard_server.engine.hosting import MAX_MUTED
 from holecard_server.engine.table import Person, RandomBytes
 from holecard_server.engine.tournament import ranking
 from holecard_server.tournament import draw
@@ -33,7 +34,7 @@ class Tournament:
     def __init__(self, state: s.State, random: RandomBytes, clock: Callable[[], float]) -> None:
         self.state = state
         self._random = random
-        self._clock = clock
+        self.clock = clock
         self._facts: list[s.Fact] = []
 
     def take_facts(self) -> list[s.Fact]:
@@ -49,61 +50,88 @@ class Tournament:
     # Before the start
 
     def enter(self, person: Person, most: int) -> None:
-        """The first to enter is the host, and the house bots come with them."""
+        """The house bots come with the first to enter, who is the host unless it is the house's."""
         state = self.state
         if person.id in state.members:
             self.come_back(person)
             return
         if state.phase != "open":
-            raise Refusal("not_now", "That tournament has already started. You may watch it.")
+            raise Refusal(
+                "not_now",
+                f"That tournament has already started. "
+                f"Its code is {state.code}, and you may watch it.",
+            )
         if person.id in state.barred:
             raise Refusal("kicked", "The host has removed you from that tournament.")
+        first = not state.members
         if len(state.members) >= most:
             raise over_limit("entrants", f"That tournament is full, with {most:,} entrants.")
         self._emit(s.Entered(*person))
-        if state.host is None:
+        if first and not state.house:
             self._emit(s.HostChosen(person.id))
+        if first:
             for number in range(state.settings.bots):
                 self._emit(s.Entered(f"bot-{number}", house_bots.name(number), bot=True))
 
-    def remove(self, host: Person, name: str) -> s.Member:
-        self._check_host(host)
+    def remove(self, member: s.Member, successor: str | None) -> None:
+        self._check_open()
+        self._unenter(member.id, successor, barred=not member.bot)
+
+    def named(self, name: str) -> s.Member:
         wanted = name_key(name)
         member = next((m for m in self.state.members.values() if name_key(m.name) == wanted), None)
         if member is None:
             raise Refusal("no_such_player", "Nobody of that name has entered.")
-        if member.id == host.id:
-            raise Refusal("not_now", "That is you.")
-        self._emit(s.Unentered(member.id, barred=not member.bot))
         return member
 
     def hand_over(self, player_id: str) -> None:
         self._emit(s.HostChosen(player_id))
 
-    def check_start(self, host: Person) -> int:
+    def check_start(self) -> int:
         """How many tables the start needs."""
-        self._check_host(host)
-        if len(self.state.members) < 2:
+        self._check_open()
+        if len(self.state.members) < 2 or not self.state.people():
             raise Refusal("not_now", "A tournament needs two entrants or more.")
         return draw.tables_for(len(self.state.members))
 
-    def start(self, host: Person) -> None:
-        self.check_start(host)
+    def start(self) -> None:
+        self.check_start()
         self._emit(s.StageBegan(1))
 
-    def cancel(self, host: Person | None = None) -> None:
-        """With no `host`, it is the operator or the server that cancels, at any time."""
-        if host:
-            self._check_host(host)
-        self._emit(s.Ended("cancelled", self._clock()))
+    def call_off(self) -> None:
+        self._check_open()
+        self.cancel()
 
-    def _check_host(self, person: Person) -> None:
-        if person.id != self.state.host:
-            raise Refusal("not_host", "Only the host may do that.")
+    def _check_open(self) -> None:
         if self.state.phase != "open":
             raise Refusal("not_now", "The tournament has already started.")
 
+    def _unenter(self, player_id: str, successor: str | None, *, barred: bool = False) -> None:
+        """If that was the host, `successor` hosts, or else the earliest entrant."""
+        state = self.state
+        self._emit(s.Unentered(player_id, barred))
+        if state.house:
+            return
+        if not state.people():
+            self.cancel()
+        elif player_id == state.host:
+            self.hand_over(successor or state.people()[0].id)
+
     # At any time
+
+    def cancel(self) -> None:
+        self._emit(s.Ended("cancelled", self.clock()))
+
+    def pause(self, paused: bool) -> None:
+        if self.state.phase != "playing":
+            raise Refusal("not_now", "The tournament has not started yet.")
+        if paused != self.state.paused:
+            self._emit(s.Paused(paused))
+
+    def mute(self, member: s.Member, muted: bool) -> None:
+        if muted and len(self.state.muted) >= MAX_MUTED:
+            raise Refusal("not_now", f"At most {MAX_MUTED} people can be muted.")
+        self._emit(s.Muted(member.id, muted))
 
     def come_back(self, person: Person) -> None:
         member = self.state.members[person.id]
@@ -111,17 +139,11 @@ class Tournament:
             self._emit(s.CameBack(person.id))
 
     def withdraw(self, person: Person, successor: str | None = None) -> None:
-        """If the host goes before the start, `successor` hosts, or else the earliest entrant."""
-        state = self.state
-        if state.phase != "open":
+        if self.state.phase == "open":
+            self._unenter(person.id, successor)
+        else:
             self._emit(s.Withdrew(person.id))
             self._end_stage_if_due()
-            return
-        self._emit(s.Unentered(person.id))
-        if not state.people():
-            self.cancel()
-        elif person.id == state.host:
-            self.hand_over(successor or state.people()[0].id)
 
     # A stage
 
@@ -152,7 +174,7 @@ class Tournament:
         if not self.state.has_ended:
             bots = ranking.by_lot(self.state.remaining(), self._random)
             self._emit(s.Placed({bot.id: place for place, bot in enumerate(bots, 1)}))
-            self._emit(s.Ended("finished", self._clock()))
+            self._emit(s.Ended("finished", self.clock()))
 
     def _with_withdrawal(self, table: s.DrawnTable, rank: Rank) -> Rank:
         return replace(rank, withdrawn=self.state.members[table.players[rank.seat]].withdrawn)
@@ -180,7 +202,7 @@ class Tournament:
         places = {m.id: len(going_on) + place for place, m in ranking.places(losers, merit)}
         if len(going_on) == 1:
             self._emit(s.Placed({going_on[0].id: 1} | places))
-            self._emit(s.Ended("finished", self._clock()))
+            self._emit(s.Ended("finished", self.clock()))
         else:
             self._emit(s.Placed(places))
             self._emit(s.StageBegan(state.stage + 1))

@@ -50,7 +50,7 @@ def results_to_keep(state: State) -> KeptResults:
     assert state.ended_at is not None
     members = reports.in_order(state)
     results = Results(
-        summary=replace(reports.page(state), entrants=[]),
+        summary=replace(reports.page(state, state.ended_at), entrants=[]),
         players=[member.id for member in members],
         entrants=[msgspec.Raw(msgspec.msgpack.encode(reports.entrant(m))) for m in members],
         stayed=[member.id for member in state.people()],

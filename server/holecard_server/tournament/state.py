@@ -21,6 +21,8 @@ class Member(Record):
     withdrawn: int = 0  # the tournament's first withdrawal is 1
     gone: bool = False  # they want to hear no more of it
     absent: bool = False  # their last table had stopped waiting for them, and so will the next
+    decided: bool = False  # they have made a decision of their own
+    chips_tenths: int | None = None  # at the end of the final
 
 
 class DrawnTable(Record):
@@ -73,6 +75,15 @@ class CameBack(Fact, frozen=True, tag="came_back"):
     player: str
 
 
+class Paused(Fact, frozen=True, tag="paused"):
+    paused: bool
+
+
+class Muted(Fact, frozen=True, tag="muted"):
+    player: str
+    muted: bool
+
+
 class Placed(Fact, frozen=True, tag="placed"):
     places: dict[str, int]  # by player
 
@@ -84,7 +95,7 @@ class Ended(Fact, frozen=True, tag="ended"):
 
 FACTS: tuple[type[Fact], ...] = (
     Entered, Unentered, HostChosen, StageBegan, Drawn, TableFinished, Withdrew, CameBack, Placed,
-    Ended,
+    Ended, Paused, Muted,
 )  # fmt: skip
 
 
@@ -105,6 +116,16 @@ class State(Record, kw_only=True):
     ended_at: float | None = None
     rematch_of: str | None = None  # a code
     invited: list[str] = []  # to the rematch
+    house: bool = False  # it has no host
+    starts_at: float | None = None  # by itself
+    season: str = ""
+    season_needs: str = ""  # a player, without whom it does not count
+    paused: bool = False
+    muted: list[str] = []
+
+    @property
+    def counts_towards(self) -> str:
+        return self.season if not self.season_needs or self.season_needs in self.members else ""
 
     @property
     def has_ended(self) -> bool:
@@ -140,6 +161,10 @@ class State(Record, kw_only=True):
             case CameBack(player):
                 self.members[player].absent = False
                 self.members[player].gone = False
+            case Paused(paused):
+                self.paused = paused
+            case Muted(player, muted):
+                self.muted = [each for each in self.muted if each != player] + [player] * muted
             case Placed(places):
                 for player, place in places.items():
                     self.members[player].place = place
@@ -165,6 +190,9 @@ class State(Record, kw_only=True):
             member.table = None
             member.out |= not rank.goes_on
             member.absent = rank.seat in absent
+            member.decided |= rank.decided
+            if result.tables == 1:
+                member.chips_tenths = 0 if rank.out_hand else rank.chips_tenths
 
     def _withdraw(self, member: Member) -> None:
         member.gone = True

@@ -21,18 +21,19 @@ from holecard_server.engine.table import Person
 from holecard_server.net.connection import Connection, Dropped, Sent
 from holecard_server.storage.entry import Progress
 from holecard_server.table.messages import TableClosed, Withdraw
-from holecard_server.tournament import draw, reports
+from holecard_server.tournament import draw, hosting, reports
 from holecard_server.tournament import messages as m
 from holecard_server.tournament.rules import Tournament, has_ended, in_another, not_entered
-from holecard_server.tournament.state import StageBegan
+from holecard_server.tournament.state import Paused, StageBegan
 
 HOST_GONE_S = 30.0
+TOO_LATE_S = 600.0  # past a start that the server slept through
+LONGEST_PAUSE_S = 1800.0
+_LOOK_AT_CALENDAR_S = 5.0  # the wall clock may be set, or the machine may sleep
 _WAITING_ROOM_S = 1.0  # between updates, which would else grow as the square of the entrants
 
 ENTRIES = (r.Enter, r.CreateTournament, r.Rematch)
 """The requests that enter their sender. The lobby has already done the rest of each."""
-
-_REMOVED = replies.Notice("removed", "The host has removed you from the tournament.")
 
 
 class TournamentResult(Result):
@@ -56,6 +57,7 @@ class Director:
         self._tournament = tournament
         self._limits = limits
         self._outbox = outbox
+        self._hosting = hosting.Hosting(tournament, limits, outbox)
         self._followers = outbox.connections  # the entrants who are connected, by player
         self.state = tournament.state
         self.taken: Set[str] = frozenset()  # who ask to enter, but another tournament holds them
@@ -64,6 +66,7 @@ class Director:
         self._watched: dict[str, bool] = {}  # the same
         self._now_s = now_s
         self._break_ends_s = now_s + self.state.settings.break_s
+        self._pause_ends_s = now_s + LONGEST_PAUSE_S
         self._host_seen_s = now_s
         self._anyone_seen_s = now_s
         self._deserted_s = 0.0  # in all, so that looking in for a moment does not start it afresh
@@ -79,13 +82,20 @@ class Director:
 
     def wake_s(self) -> float:
         """When it next needs a step, even with no message."""
-        if self.state.phase == "playing":
-            return math.inf if self.state.tables else self._break_ends_s
-        if not self._followers:
-            return self._anyone_seen_s + self._limits.empty_table_s
-        room_s = self._room_shown_s + _WAITING_ROOM_S if self._room_changed else math.inf
-        host_s = math.inf if self.state.host in self._followers else self._host_seen_s + HOST_GONE_S
-        return min(room_s, host_s)
+        state = self.state
+        if state.paused:
+            return self._pause_ends_s
+        if state.phase == "playing":
+            return math.inf if state.tables else self._break_ends_s
+        deadlines = [self._anyone_seen_s + self._limits.empty_table_s]
+        if state.starts_at:
+            left_s = state.starts_at - self._tournament.clock()
+            deadlines = [self._now_s + min(left_s if left_s > 0 else 1, _LOOK_AT_CALENDAR_S)]
+        if self._followers and self._room_changed:
+            deadlines.append(self._room_shown_s + _WAITING_ROOM_S)
+        if self._followers and state.host and state.host not in self._followers:
+            deadlines.append(self._host_seen_s + HOST_GONE_S)
+        return min(deadlines)
 
     def read(self, result: TournamentResult, message: m.ToTournament) -> None:
         self._read(result, message)
@@ -93,6 +103,8 @@ class Director:
         if any(isinstance(fact, StageBegan) for fact in facts):
             break_s = self.state.settings.break_s if self.state.stage > 1 else 0
             self._break_ends_s = self._now_s + break_s
+        if any(isinstance(fact, Paused) for fact in facts):
+            self._pause_ends_s = self._now_s + LONGEST_PAUSE_S
         if facts:
             result.facts += b"".join(map(encode, facts))
             result.relisted = result.progressed = self._room_changed = True
@@ -103,6 +115,8 @@ class Director:
                 self._answer(result, message)
             case Tick():
                 self._mind_clocks(result)
+            case m.SetAside(tables):
+                self._hosting.tables_set_aside = tables
             case m.Follows(connection):
                 person = person_of(connection)
                 if self._is_entrant(person):
@@ -129,6 +143,8 @@ class Director:
         standing = progress.standing
         table = self.state.tables.get(standing.table)
         if table and not standing.finished:
+            if standing.table not in self._live:
+                result.post(standing.table, self._hosting.orders())
             self._live[standing.table] = standing
             self._watched[standing.table] = progress.watched
             for rank in standing.ranking:
@@ -153,22 +169,44 @@ class Director:
             self._host_seen_s = now_s
 
     def _mind_clocks(self, result: TournamentResult) -> None:
+        self.pass_time(self._now_s)  # for those who came in this step
+        if self.state.phase == "open":
+            self._mind_waiting_room(result)
+        if self.state.phase == "playing":
+            self._mind_play(result)
+
+    def _mind_waiting_room(self, result: TournamentResult) -> None:
         state = self.state
-        now_s = self._now_s
-        self.pass_time(now_s)  # for those who came in this step
-        if state.phase == "playing" and self._is_left_to_bots():
+        late_s = self._tournament.clock() - (state.starts_at or math.inf)
+        given_up = self._now_s >= self._anyone_seen_s + self._limits.empty_table_s
+        host_has_gone = state.host and self._now_s >= self._host_seen_s + HOST_GONE_S
+        if late_s >= TOO_LATE_S:
+            self._cancel("The server was down at its start, so the tournament is cancelled.")
+        elif late_s >= 0:
+            try:
+                self._hosting.start(result, None)
+            except Refusal:
+                self._cancel("Too few have entered, so the tournament is cancelled.")
+        elif given_up and not state.starts_at:
+            self._tournament.cancel()
+        elif host_has_gone and (successor := self._hosting.longest_here()):
+            self._tournament.hand_over(successor)
+
+    def _mind_play(self, result: TournamentResult) -> None:
+        state = self.state
+        if state.paused and self._now_s >= self._pause_ends_s:
+            self._hosting.pause(result, False)
+        if self._is_left_to_bots():
             self._tournament.cut_short(self._live)
-        elif state.phase == "playing" and not state.tables and now_s >= self._break_ends_s:
+        elif not (state.tables or state.paused) and self._now_s >= self._break_ends_s:
             self._live.clear()
             self._watched.clear()
             drawn = self._tournament.draw()
             result.tables = tuple(draw.first_state(state, t, self._followers) for t in drawn)
-        elif state.phase != "open":
-            return
-        elif now_s >= self._anyone_seen_s + self._limits.empty_table_s:
-            self._tournament.cancel()
-        elif now_s >= self._host_seen_s + HOST_GONE_S and (successor := self._longest_here()):
-            self._tournament.hand_over(successor)
+
+    def _cancel(self, why: str) -> None:
+        self._tournament.cancel()
+        self._outbox.tell_all(encode(replies.Notice("cancelled", why)))
 
     def _is_left_to_bots(self) -> bool:
         """A table that has not yet reported may be watched, for all that we know."""
@@ -176,9 +214,6 @@ class Director:
             return False
         tables = self.state.tables.items()
         return not any(self._watched.get(c, True) for c, t in tables if not t.standing.finished)
-
-    def _longest_here(self) -> str | None:
-        return next((player for player in self.state.members if player in self._followers), None)
 
     # Requests
 
@@ -205,26 +240,18 @@ class Director:
             self._tournament.enter(person, self._limits.entrants)
             self._take_back(result, sent.connection)
             return self._page(person.id)
+        if isinstance(request, hosting.REQUESTS):
+            return self._hosting.obey(result, sent)
         if not self._is_entrant(person):
             raise not_entered()
         match request:
-            case r.StartTournament() if self.state.phase == "open" or person.id != self.state.host:
-                needed = self._tournament.check_start(person)
-                # An entry may have come since the lobby was asked.
-                if not (isinstance(sent, m.Reserved) and sent.tables >= needed):
-                    result.for_lobby += (m.Reserve(self.state.code, sent, needed),)
-                    return None
-                self._tournament.start(person)
-            case r.CancelTournament():
-                self._tournament.cancel(person)
-            case r.RemoveEntrant(name):
-                if removed := self._outbox.remove(self._tournament.remove(person, name).id):
-                    self._outbox.tell(removed, _REMOVED)
             case r.Withdraw():
                 self._withdraw(result, person)
             case r.SitOut(out=False):
                 self._tournament.come_back(person)
                 self._take_back(result, sent.connection)
+            case r.Say() if person.id in self.state.muted:
+                raise Refusal("muted", "The host has muted you.")
             case r.Say(text):
                 self._outbox.tell_all(encode(chat_line(person, text, self.state.code)))
         return replies.Ok()
@@ -242,7 +269,7 @@ class Director:
     def _withdraw(self, result: TournamentResult, person: Person) -> None:
         table = self.state.members[person.id].table
         self._outbox.remove(person.id)
-        self._tournament.withdraw(person, self._longest_here())
+        self._tournament.withdraw(person, self._hosting.longest_here())
         if table:
             result.post(table, Withdraw(person))
 
@@ -269,14 +296,17 @@ class Director:
             self._show_room()
 
     def _stage(self) -> tuple[object, ...]:
-        return self.state.phase, self.state.stage, bool(self.state.tables)
+        state = self.state
+        return state.phase, state.stage, bool(state.tables), state.counts_towards
 
     def _page(self, player_id: str, offset: int = 0) -> replies.Tournament:
         state = self.state
         in_break = state.phase == "playing" and state.stage > 1 and not state.tables
         left_s = round(max(self._break_ends_s - self._now_s, 0.0), 2) if in_break else None
         you = reports.you(state, player_id)
-        return replace(reports.page(state, offset), you=you, break_left_s=left_s)
+        return replace(
+            reports.page(state, self._tournament.clock(), offset), you=you, break_left_s=left_s
+        )
 
     def _announce(self, connections: Iterable[Connection]) -> None:
         page = self._page("")
@@ -288,6 +318,6 @@ class Director:
         if self._room_changed and self._now_s >= self._room_shown_s + _WAITING_ROOM_S:
             self._room_changed = False
             self._room_shown_s = self._now_s
-            page = reports.page(self.state)
+            page = reports.page(self.state, self._tournament.clock())
             room = replies.WaitingRoom(page.code, page.total, page.entrants, page.host)
             self._outbox.tell_all(encode(room))

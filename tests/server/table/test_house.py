@@ -7,7 +7,7 @@ from holecard_client import Stakes, TableSettings, events, replies
 from holecard_protocol.rules import Rules
 from holecard_server.config.settings import HouseTable
 from tests.sim.disk import COMMIT_MOMENTS
-from tests.sim.scenes import ONE_LOSES, deal, finish_round, play_round, refused
+from tests.sim.scenes import ONE_LOSES, admin, deal, finish_round, play_round, refused
 from tests.sim.world import simulated
 
 
@@ -145,3 +145,45 @@ async def test_a_crash_during_an_edit_loses_neither_code_nor_stack(world, moment
     await ana.join(code)
     assert ana.seat.player.stack_tenths == (9800 if mid_round else 9900)
     assert world.disk.count("tables") == 1
+
+
+async def away_and_back(world, how):
+    if how == "forgotten by one start":
+        await restart(world)
+        await restart(world, strip())
+    elif how == "renamed and named back":
+        await reload(world, strip(name="Downtown"))
+        await reload(world, strip(decks=2))
+    elif how == "given other stakes and then its own":
+        await reload(world, strip(stakes=Stakes(min_bet=20)))
+        await reload(world, strip())
+    elif how == "gone for too long":
+        await reload(world)
+        world.skipped_s += world.settings.name_s
+        await world.wait(11)
+        await reload(world, strip())
+    else:
+        await admin(world, "close", (await listed(world))[0].code, reset=how == "reset")
+
+
+@pytest.mark.parametrize(
+    ("how", "stack_tenths"),
+    [
+        ("forgotten by one start", 9900),
+        ("renamed and named back", 9900),
+        ("given other stakes and then its own", 9900),
+        ("closed", 9900),
+        ("reset", 10_000),
+        ("gone for too long", 10_000),
+    ],
+)
+@simulated
+async def test_stacks_come_back_with_a_table_of_that_name_and_stakes(world, how, stack_tenths):
+    await world.start(house_tables=(strip(),), operator_key="")
+    ana, _ = await loser_at_the_strip(world)
+    await away_and_back(world, "closed")  # so that there is something kept to forget
+    await ana.quick_join()
+    await away_and_back(world, how)
+    await world.until(lambda: ana.status.state == "online" and ana.view is None)
+    await ana.quick_join()
+    assert ana.view.house and ana.seat.player.stack_tenths == stack_tenths

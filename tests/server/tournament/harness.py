@@ -36,7 +36,7 @@ class Contest(Game):
 
     def __init__(self, people=3, *, go_on=1, seed=0, limits=None, offline=False, **settings):
         tournament = opened([f"P{n}" for n in range(people)], seed=seed, **settings)
-        tournament.start(person("P0"))
+        tournament.start()
         (drawn,) = tournament.draw()
         state = draw.first_state(tournament.state, drawn, () if offline else drawn.players)
         state.view.tournament = replace(state.view.tournament, go_on=go_on)

@@ -116,6 +116,8 @@ async def test_the_waiting_room_has_a_listing_chat_and_a_host_who_may_remove_and
 
     await ben.ask("say", text=" good\x1b[31m luck ")
     assert await code_of(ben.ask("remove_entrant", name="P2")) == "not_host"
+    for order in ("start_tournament", "cancel_tournament"):
+        assert await code_of(ben.ask(order)) == "not_host"
     await host.ask("remove_entrant", name="p2")
     await world.wait(1.1)
     assert cy.all("chat") == [

@@ -22,7 +22,7 @@ def hands_dealt(world):
 
 @pytest.mark.parametrize("room", ["waiting", "results"])
 @simulated
-async def test_a_large_room_is_written_to_in_slices_and_lines_share_them(world, room):
+async def test_crowd_writes_per_s_has_a_large_room_written_to_in_slices(world, room):
     world.patch.setattr(crowds, "SLICE", 4)
     world.patch.setattr("holecard_server.actor.outbox.SLICE", 4)
     await world.start(crowd_writes_per_s=100)
@@ -45,7 +45,7 @@ async def test_a_large_room_is_written_to_in_slices_and_lines_share_them(world, 
 
 
 @simulated
-async def test_many_names_share_their_addresss_allowance_for_chat(world):
+async def test_chat_per_address_is_shared_by_its_names(world):
     await world.start(chat_per_address=3)
     _, code = await entered(world, 1)
     talkers = [await world.peer(f"Talker {n}", STRANGER) for n in range(4)]
@@ -70,6 +70,35 @@ async def test_a_tournament_left_to_house_bots_ends_at_once_and_people_keep_thei
     books = await check_ending(world, [ana, ben], code)
     assert hands_dealt(world) - dealt <= 6
     assert (books.places[ben.id], books.places[ana.id]) == (bots + 1, bots + 2)
+
+
+@simulated
+async def test_it_plays_on_for_as_long_as_someone_watches(world):
+    await world.start(bot_hands_per_s=1)
+    (ana,), code = await entered(world, 1, style=IDLE, start=True, bots=5, hands=100, chips=10**6)
+    await world.until(lambda: ana.view)
+    watcher = await world.peer("Watcher")
+    await watcher.ask("join", code=f"{code}-1", watch=True)
+    await ana.ask("withdraw")
+    await world.wait(8)
+    books = world.ledger.tournaments[code]
+    assert books.phase == "playing" and hands_dealt(world) >= 7
+    await watcher.ask("leave")
+    await world.until(lambda: books.phase == "finished", 0.5)
+
+
+@simulated
+async def test_bot_hands_per_s_is_shared_by_all_tables_that_wait_for_nobody(world):
+    await world.start(bot_hands_per_s=5)
+    settings = {"bots": 17, "hands": 100, "chips": 10**6, "break_s": 0, "decision_s": 120}
+    for number in range(5):
+        host = await world.peer(f"Host {number}")
+        await host.ask("create_tournament", settings=settings)
+        await host.ask("start_tournament")
+    await world.wait(1)
+    before = hands_dealt(world)
+    await world.wait(8)
+    assert 35 <= hands_dealt(world) - before <= 45
 
 
 @simulated

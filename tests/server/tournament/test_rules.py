@@ -14,7 +14,7 @@ from tests.server.tournament.harness import opened
 
 def started(count, **settings):
     tournament = opened([f"P{n}" for n in range(count)], **settings)
-    tournament.start(person("P0"))
+    tournament.start()
     return tournament
 
 
@@ -124,18 +124,18 @@ def test_there_is_a_winner_even_if_everyone_withdraws():
 
 def test_the_waiting_room():
     tournament = opened(["Ana", "Bo", "Cy"], bots=1)
-    ana, bo, cy = map(person, ["Ana", "Bo", "Cy"])
-    assert refusal(tournament.start, bo) == refusal(tournament.cancel, bo) == "not_host"
+    ana, cy = map(person, ["Ana", "Cy"])
     assert refusal(tournament.enter, person("Di"), 4) == "over_limit"
-    assert refusal(tournament.remove, ana, "Di") == "no_such_player"
-    tournament.remove(ana, "cy")
+    assert refusal(tournament.named, "Di") == "no_such_player"
+    tournament.remove(tournament.named("cy"), None)
     assert refusal(tournament.enter, cy, 9) == "kicked"
     tournament.withdraw(ana)
-    tournament.remove(bo, "Ace (bot)")
-    assert refusal(tournament.start, bo) == "not_now"
+    assert tournament.state.host == "bo"
+    tournament.remove(tournament.named("Ace (bot)"), None)
+    assert refusal(tournament.start) == "not_now"
     tournament.enter(ana, 9)
-    tournament.start(bo)
-    assert refusal(tournament.cancel, bo) == refusal(tournament.enter, person("Di"), 9) == "not_now"
+    tournament.start()
+    assert refusal(tournament.call_off) == refusal(tournament.enter, person("Di"), 9) == "not_now"
 
 
 def test_a_tournament_that_everyone_has_left_is_cancelled():

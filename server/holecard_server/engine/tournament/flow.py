@@ -92,6 +92,20 @@ def withdraw(table: Table, person: Person) -> None:
     _rerank(table, replace(_rank_of(table, seat), withdrawn=latest))
 
 
+def obey(table: Table, paused: bool, muted: Sequence[Person]) -> None:
+    """The tournament's host has power over all its tables."""
+    view = table.view
+    if view.closing or _contest(table).finished:
+        return
+    table.held = paused
+    for person in muted:
+        if person.id not in view.muted:
+            table.emit(e.Muted(*person, True))
+    names = {seat.player.id: seat.player.name for seat in view.occupied()}
+    for player_id in sorted(set(view.muted).difference(person.id for person in muted)):
+        table.emit(e.Muted(player_id, names.get(player_id, "A spectator"), False))
+
+
 def why_closing(table: Table) -> str:
     return "finished" if _contest(table).finished else "cancelled"
 
@@ -203,7 +217,10 @@ def _answer_for(table: Table, seat: Seat) -> None:
 
 
 def _waits_for_anyone(table: Table) -> bool:
-    """With no person present the table pauses, for `hold_s` in all. True while it does."""
+    """With no person present the table pauses, for `hold_s` in all.
+
+    True while it does so, or while its tournament's host has paused it.
+    """
     clocks = table.clocks
     people = table.people()
     missed = any(seat.number in _contest(table).playing for seat in people)
@@ -214,6 +231,7 @@ def _waits_for_anyone(table: Table) -> bool:
     elif not waits and left_s is not None:
         table.hold_left_s = left_s
         clocks.start("deserted", 0, None)
+    waits |= table.held
     table.pause(waits)
 
     # Graces run side by side, so that five who are missing do not cost five waits.

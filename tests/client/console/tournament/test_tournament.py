@@ -95,7 +95,7 @@ async def test_two_friends_play_to_the_results_and_a_rematch(room, monkeypatch):
     await ben.enter("again?", "Ben: again?")
     await ana.sees("Results", "Ben: again?")
     with monkeypatch.context() as patch:
-        patch.setattr(results_chat._Room, "closes_at", 0)
+        patch.setattr(results_chat._Ended, "closes_at", 0)
         await ben.enter("anyone?", "The tournament is over")
     await ben.enter("/last", "Hand 2", "+500")
     await ben.enter("/results", code, "Friday", "2nd")
