@@ -139,7 +139,7 @@ class Server:
         """Take all that needs no restart. If anything is wrong, nothing changes."""
         try:
             fresh = read()
-            fresh = replace(fresh, password=keys.read_password(fresh))
+            fresh = replace(fresh, password=keys.read_password(fresh), passphrase=self.passphrase)
             if self.password and not fresh.password:
                 raise StartupError("A reload never removes the password. Restart to do without.")
             check_together(fresh)
@@ -244,9 +244,8 @@ class Server:
         if self._certificate and not self.settings.tls_cert:
             self._certificate.load_own(await kept("TLS certificate", make_certificate))
         if self._invitation_only and not self.password:
-            passphrase = (await kept("passphrase", make_passphrase)).decode()
-            force_setattr(self._limits, "passphrase", passphrase)
-            force_setattr(self._limits, "password", passphrase)
+            passphrase = await kept("passphrase", make_passphrase)
+            force_setattr(self._limits, "passphrase", passphrase.decode())
 
     def _scraper(self) -> Scrape | None:
         if not self._limits.metrics_port:
@@ -275,7 +274,7 @@ class Server:
             WITH_RESULTS,
         )
         self._names = Names(context, None if self._solo else Lookalikes())
-        self.status = Status(context, connections)
+        self.status = Status(context, connections, lambda: self.fingerprint)
         self.peers = Peers(store, lobby)
         if is_postgresql(self.settings.store):
             from holecard_server.cluster.node import Cluster

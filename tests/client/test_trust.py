@@ -9,6 +9,7 @@ from holecard_client import Client, Untrusted, trust
 from holecard_client.console.local_files import data_folder
 from holecard_common.address import parse_address
 from holecard_common.tls import read_fingerprint
+from holecard_protocol import __version__
 from tests.server.net.sockets import Certificate, Link, on_each_loop
 from tests.support import admin, serving, until
 
@@ -71,7 +72,8 @@ async def test_no_secret_leaves_the_machine_in_clear(request, where):
         assert "not the one" in await admin(
             "status", "--server", address, "--fingerprint", OTHER, status=1
         )
-        await admin("status", "--server", address, "--fingerprint", server.fingerprint)
+        said = await admin("status", "--server", address, "--fingerprint", server.fingerprint)
+        assert server.fingerprint in said and __version__ in said
     key = (data_folder() / "operator.key").read_text().strip()
     assert not [each for each in ("sesame", "diary", ana.token, key) if each.encode() in seen]
 

@@ -16,7 +16,10 @@ _NOT_SAVED = "That is not saved, so a restart would undo it. Try again once the 
 
 
 class Status:
-    def __init__(self, context: Context, connections: Connections) -> None:
+    def __init__(
+        self, context: Context, connections: Connections, fingerprint: Callable[[], str]
+    ) -> None:
+        self._fingerprint = fingerprint
         self._context = context
         self._connections = connections
         self._lobby = context.lobby
@@ -45,6 +48,7 @@ class Status:
             "version": __version__,
             "uptime_s": round(context.wall_clock() - self._started_at),
             "store": str(context.journal.store),
+            "fingerprint": self._fingerprint(),
             "saving": context.journal.available.is_set(),
             "connections": len(self._connections),
             "players": census.all_players,
