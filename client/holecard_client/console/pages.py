@@ -1,5 +1,7 @@
 """Things to read: the rules, the standings, past hands, help."""
 
+import itertools
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -67,9 +69,40 @@ def _wrapped(line: Line, width: int) -> list[Line]:
     """A line that was laid out for a wider window. It keeps its words, and loses its columns."""
     style = max(line, key=lambda span: len(span[1]))[0]
     text = unstyled(line)
-    indent = " " * min(len(text) - len(text.lstrip()), 4)
-    first, *rest = wrap(" ".join(text.split()), width - len(indent) - 2)
-    return [[(style, indent + first)], *([(style, f"{indent}  {part}")] for part in rest)]
+    indent = min(len(text) - len(text.lstrip()), 4)
+    words = text.split()
+    if any(len(word) > width - indent - 2 for word in words):  # such as an address to type
+        return [[(style, part)] for part in wrap(" ".join(words), width)]
+    first, *rest = wrap(" ".join(words), width - indent - 2)
+    return [[(style, " " * indent + part)] for part in (first, *(f"  {part}" for part in rest))]
+
+
+def report_page(title: str, lines: Sequence[str]) -> Page:
+    """Lines that were laid out for printing. The first of each paragraph stands out."""
+    groups = itertools.groupby(lines, key=bool)
+    return Page(title, [partial(_report, list(group)) if full else "" for full, group in groups])
+
+
+def _report(lines: list[str], width: int) -> list[Line]:
+    tabular = [line for line in lines if "  " in line.strip()]
+    if max(map(len, lines)) >= width and len(tabular) > 1:
+        lines = [*_narrowed(tabular, width - 1), *(line for line in lines if line not in tabular)]
+    heads = [not before for before in ["", *lines]]
+    styled = [[("strong" * head, f" {line}")] for line, head in zip(lines, heads, strict=False)]
+    return [part for line in styled for part in block_lines(line, width)]
+
+
+def _narrowed(rows: list[str], width: int) -> list[str]:
+    """A table with its gaps closed up. Columns that still do not fit go below, with the first."""
+    rows = [row.ljust(max(map(len, rows))) for row in rows]
+    ink = "".join("#" if "".join(place).strip() else " " for place in zip(*rows, strict=True))
+    spans = [slice(*column.span()) for column in re.finditer("#+( #+)*", ink)]
+    tables = [[row[spans[0]] for row in rows]]
+    for span in spans[1:]:
+        if len(tables[-1][0]) + 1 + span.stop - span.start > width and span is not spans[1]:
+            tables.append([row[spans[0]] for row in rows])
+        tables[-1] = [f"{start} {row[span]}" for start, row in zip(tables[-1], rows, strict=True)]
+    return [line.rstrip() for table in tables for line in ["", *table]][1:]
 
 
 LEARN = Page(

@@ -130,8 +130,9 @@ def _invitation(invitation: Invitation | None, width: int, height: int) -> list[
     """As many of its parts as fit whole, and a rule."""
     if not invitation or height < 1:
         return []
+    indent = "    " if width >= 60 else " "
     commands = [
-        [[("strong", f"    {part}")] for part in wrap(command, width - 4)]
+        [[("strong", indent + part)] for part in wrap(command, width - len(indent))]
         for command in invitation.commands
     ]
     parts = [

@@ -13,7 +13,14 @@ from holecard_client.console.draw.frame import Size
 from holecard_client.console.input.intents import Command
 from holecard_client.console.lobby.form import Form, value_name
 from holecard_client.console.lobby.invitation import Invitation
-from holecard_client.console.pages import LEARN, Page, round_blocks, rules_page, standings_page
+from holecard_client.console.pages import (
+    LEARN,
+    Page,
+    report_page,
+    round_blocks,
+    rules_page,
+    standings_page,
+)
 from holecard_client.console.table.narration import Note
 from holecard_client.console.table.status import choices, headline
 from holecard_client.console.text import spans
@@ -21,6 +28,7 @@ from holecard_client.console.text.spans import length, unstyled
 from holecard_client.console.tournament.form import TournamentForm
 from holecard_client.console.tournament.pages import results_page, tournament_page
 from holecard_client.console.tournament.room import Room
+from holecard_client.fairness.checks import Verdict
 from holecard_protocol import events as e
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import Listing, Player, Stakes, TableSettings
@@ -325,6 +333,35 @@ async def test_every_line_of_a_page_fits_and_can_be_scrolled_to(ana, size):
         has(text_of(lines), *wanted)
         ana.screen.show(Page(page.title, page.body))
         has(read(ana, size), *map(unstyled, lines))
+
+
+def test_a_reports_table_keeps_its_columns_in_a_narrow_window():
+    lines = [
+        "Dearest mistakes        You chose   Better    Times        Cost",
+        "  16 against 4          hit         stand         1   0.25 bets",
+        "  11 against 10         hit         double       12   1.12 bets",
+    ]
+    page = report_page("Review", lines)
+    assert text_of(page.lines(80)).splitlines() == [f" {line}" for line in lines]
+    assert text_of(page.lines(40)).splitlines() == [
+        " Dearest mistakes You chose Better Times",
+        "   16 against 4   hit       stand      1",
+        "   11 against 10  hit       double    12",
+        "",
+        " Dearest mistakes      Cost",
+        "   16 against 4   0.25 bets",
+        "   11 against 10  1.12 bets",
+    ]
+
+
+async def test_solo_play_leaves_out_what_needs_company(ana):
+    shared = ("(K7QM)", "online", "Type to chat", "-- Chat")
+    table = ana.controller.table = table_of("Ana")
+    assert all(words in ana.text for words in shared)
+    object.__setattr__(ana.controller.launch, "bankroll", object())
+    ana.controller.report_shoe(Verdict(1, "verified", "Shoe 1 is verified.", table.view.id))
+    ana.screen.changed()
+    assert [words for words in (*shared, "verified") if words in ana.text] == []
 
 
 @pytest.fixture
