@@ -39,6 +39,7 @@ PROTOCOL = (ROOT / "docs/reference/protocol.md").read_text(encoding="utf-8")
 # These may grow. Nothing in them may go or change.
 EXPORTS = """Advice Auditor Client Disconnected Entrant Hand HandHistory HolecardError Listing
     Message Odds PRESETS Player ProtocolError Rank Refused Rules Seat Share Shoe Simulation Stakes
+    SeasonRow
     Status TableSettings TableView TournamentListing TournamentSettings TournamentTable
     Untrusted Verdict best_answer best_move count events house_edge replies simulate total"""
 CALLS = [
@@ -53,9 +54,11 @@ CALLS = [
     "Client.standings(offset=0)", "Client.pause(paused=True)", "Client.kick(name)",
     "Client.mute(name, muted=True)", "Client.hand_over(name)", "Client.set_minimum(min_bet)",
     "Client.set_bots(count)", "Client.close_table()",
-    "Client.create_tournament(settings=None, rules=None)", "Client.enter(code)",
-    "Client.rematch(code)", "Client.start_tournament()", "Client.cancel_tournament()",
-    "Client.remove_entrant(name)", "Client.withdraw()", "Client.fetch_tournament(code, offset=0)",
+    "Client.create_tournament(settings=None, rules=None, *, starts_in_s=None, season=None)",
+    "Client.enter(code)", "Client.season(name='', offset=0)",
+    "Client.rematch(code)", "Client.start_tournament(code=None)",
+    "Client.cancel_tournament(code=None)", "Client.remove_entrant(name, code=None)",
+    "Client.withdraw()", "Client.fetch_tournament(code, offset=0)",
     "Client.tournament_tables(code, offset=0)",
     "Client.tournaments(offset=0, *, search='', open_only=False)",
     "Client.results(*, mine=False, offset=0)",

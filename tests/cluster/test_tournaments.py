@@ -4,12 +4,16 @@ import asyncio
 import json
 import signal
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from holecard_client import Refused, events, replies
+from holecard_common.starts import Weekly
 from holecard_protocol import requests as r
+from holecard_protocol.rules import Rules
 from holecard_protocol.tournament import TournamentSettings
+from holecard_server.config.settings import HouseTournament
 from tests.cluster import ledger
 from tests.cluster.ledger import query
 from tests.cluster.nodes import until_running
@@ -160,6 +164,25 @@ async def test_the_operator_cancels_through_any_node_and_entrants_at_any_hear_of
     await ben.join(elsewhere.view.code)
     assert "cancelled" in await admin("close", code.lower(), "--server", there.address)
     await until(lambda: latest(host).phase == latest(ben).phase == "cancelled")
+
+
+async def test_a_scheduled_one_opens_once_on_two_nodes_and_counts_for_both(nodes):
+    soon = datetime.now(UTC) + timedelta(minutes=10)
+    starts = Weekly(tuple(range(7)), soon.hour, soon.minute, "UTC")
+    house = HouseTournament(TournamentSettings(name="Daily", hands=1), Rules(), starts, "Autumn")
+    homes = await asyncio.gather(*(nodes.start(house_tournaments=(house,)) for _ in range(2)))
+    players = [await nodes.player(home, f"P{n}") for n, home in enumerate(homes)]
+    (listing,) = (await players[0].tournaments()).tournaments
+    for home in homes:
+        home.set_owner(players[0].player_id, "")  # who may start it early
+    for player in players:
+        await player.enter(listing.code)
+    await players[0].start_tournament()
+    async with playing(players):
+        await results_of(players, listing.code)
+    late = await nodes.player(await nodes.start(house_tournaments=(house,)), "Late")
+    assert [row.points for row in (await late.season()).rows] == [2, 1]
+    assert (await late.tournaments()).total == 0
 
 
 async def test_a_backup_and_a_copy_take_tournaments_in_mid_play_and_results(nodes, tmp_path):

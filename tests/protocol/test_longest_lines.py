@@ -20,6 +20,8 @@ MOST_ITEMS = {
     **dict.fromkeys(["tables", "tournaments"], PAGE_TABLES),
     "players": MAX_SEATS,
     "hands": MAX_SEATS,
+    "Season.rows": PAGE_PLAYERS,
+    "seasons": 20,
     "cards": 21,
     "dealer": 17,
     "actions": 10,
@@ -31,6 +33,7 @@ MOST_ITEMS = {
 LONGEST_TEXT = {
     **dict.fromkeys(["name", "host", "winner", "players"], NAME),
     **dict.fromkeys(["TableSettings.name", "TournamentSettings.name"], WIDE * TABLE_NAME_CHARS),
+    **dict.fromkeys(["season", "seasons", "Season.name"], WIDE * TABLE_NAME_CHARS),
     **dict.fromkeys(["id", "table_id", "player", "muted", "token"], "f" * 32),
     **dict.fromkeys(["code", "table", "tournament", "rematch_of"], "X" * 18),
     **dict.fromkeys(["reason", "closing", "kind", "limit"], "x" * 32),
