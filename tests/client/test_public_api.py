@@ -38,8 +38,8 @@ PROTOCOL = (ROOT / "docs/reference/protocol.md").read_text(encoding="utf-8")
 
 # These may grow. Nothing in them may go or change.
 EXPORTS = """Advice Auditor Client Disconnected Entrant Hand HandHistory HolecardError Listing
-    Message Odds PRESETS Player ProtocolError Rank Refused Rules Seat Share Shoe Simulation Stakes
-    SeasonRow
+    Message Odds PRESETS Player ProtocolError Rank Refused Rules SeasonRow Seat Share Shoe
+    Simulation Stakes
     Status TableSettings TableView TournamentListing TournamentSettings TournamentTable
     Untrusted Verdict best_answer best_move count events house_edge replies simulate total"""
 CALLS = [
