@@ -148,7 +148,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ssh_connections: Annotated[int, _ssh("Connections to the ssh door in all.")] = 300
     ssh_connects_per_minute: Annotated[int, _ssh("New ssh connections from one address.")] = 300
     ssh_sign_in_s: Annotated[float, _ssh("Seconds to sign in, with any password.", 0.1)] = 120
-    ssh_key_tries: Annotated[int, _ssh("Failed tries with a key on one connection.")] = 40
+    ssh_key_tries: Annotated[int, _ssh("Failed tries with a key on one connection.", 5)] = 40
     ssh_sign_in_tries: Annotated[int, _ssh("Passwords and names typed on one connection.")] = 5
     ssh_idle_s: Annotated[float, _ssh("Seconds without a key press that end a visit.", 0.1)] = 3600
     ssh_columns: Annotated[
