@@ -174,13 +174,13 @@ def a_year_of_play(home: Path) -> None:
     (folder / "hands").mkdir(parents=True)
     rules = PRESETS["classic"]
     rounds = list(bots.rounds(rules, bots.best, 200))
-    with contextlib.closing(Record(folder, print)) as record:
-        for days in range(365):
-            day = datetime.date.today() - datetime.timedelta(days)
-            write(folder / "hands" / f"{day}-200000-1.jsonl", rounds)
-            missed = [(rules, Judgment("hit", "stand", 0.1, cell=f"hard {days % 17} {days % 10}"))]
-            amounts = Counter(won=90, lost=95, pushed=15, decisions=260, mistakes=9)
-            record.add(Tally(amounts, [10_000 + days] * 200, missed), day)
+    record = Record(folder, print)
+    for days in range(365):
+        day = datetime.date.today() - datetime.timedelta(days)
+        write(folder / "hands" / f"{day}-200000-1.jsonl", rounds)
+        missed = [(rules, Judgment("hit", "stand", 0.1, cell=f"hard {days % 17} {days % 10}"))]
+        amounts = Counter(won=90, lost=95, pushed=15, decisions=260, mistakes=9)
+        record.add(Tally(amounts, [10_000 + days] * 200, missed), day)
 
 
 def start(folder: Path, baseline: str | None) -> Iterator[bool]:

@@ -22,9 +22,9 @@ _LAZY = {
     "host": "holecard_client.commands.host",
     "indices": "holecard_client.commands.indices",
     "odds": "holecard_client.commands.odds",
-    "review": "holecard_client.commands.progress",
+    "review": "holecard_client.commands.review",
     "simulate": "holecard_client.commands.simulate",
-    "stats": "holecard_client.commands.progress",
+    "stats": "holecard_client.commands.stats",
     "verify": "holecard_client.commands.verify",
 }
 

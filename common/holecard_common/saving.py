@@ -9,11 +9,14 @@ from pathlib import Path
 
 
 @contextmanager
-def whole_file(path: Path, *, replace: bool = False, private: bool = True) -> Iterator[Path]:
+def whole_file(
+    path: Path, *, replace: bool = False, private: bool = True, flush: bool = True
+) -> Iterator[Path]:
     """Yields an empty draft to fill, which then becomes `path`. Missing folders are made.
 
     Raises `OSError`. Without `replace`, that is `FileExistsError` if `path` is already there, so
     of several processes that make one file at once, exactly one succeeds.
+    Without `flush` it does not wait for the disk, and a loss of power may spoil the file.
     """
     if os.path.exists(path):
         if not replace:
@@ -28,14 +31,15 @@ def whole_file(path: Path, *, replace: bool = False, private: bool = True) -> It
     draft.touch(0o600 if private else 0o666, exist_ok=False)
     try:
         yield draft
-        _flush(draft, os.O_RDWR)
+        if flush:
+            _flush(draft, os.O_RDWR)
         if replace:
             draft.replace(path)
         else:
             _add(draft, path)
     finally:
         draft.unlink(missing_ok=True)
-    if sys.platform != "win32":
+    if flush and sys.platform != "win32":
         with suppress(OSError):  # some file systems cannot flush a folder
             _flush(path.parent, os.O_RDONLY)
 

@@ -1,25 +1,47 @@
-"""Counting cards: what has been seen of a shoe, and its Hi-Lo count."""
+"""Counting cards: what has been seen of a shoe, and what a count makes of it."""
 
-from collections.abc import Iterable
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from holecard_client.coach.decisions import Seen
+from holecard_client.counting.counts import PER_DECK, RANK_NAMES, Count, judged_cards, plain, signed
 from holecard_protocol import events as e
 from holecard_protocol.cards import DECK, POINTS, Card
+from holecard_protocol.text import clean
 from holecard_protocol.view import TableView
 
-HI_LO = (-1, 1, 1, 1, 1, 1, 0, 0, 0, -1)
-"""What each value adds to the running count, Aces first."""
-NO_HI_LO = "Hi-Lo does not fit Spanish 21: its decks have no 10s, so the count does not balance."
+
+class Reading(NamedTuple):
+    running: float
+    decks_left: float  # to the nearest half
+    true: int  # the number that bets and indices go by
 
 
-def running_count(cards: Iterable[Card]) -> int:
-    """The Hi-Lo count of some cards."""
-    return sum(HI_LO[POINTS[card] - 1] for card in cards)
+def reading(count: Count, seen: Sequence[Card], decks: int) -> Reading:
+    """Rounded as the simulator rounds by default, so that an index means the same in both."""
+    running = count.running((POINTS[card] for card in seen), decks)
+    unseen = max(decks * len(DECK) - len(seen), 0)
+    return Reading(running, judged_cards(unseen) / len(DECK), count.true(running, unseen))
 
 
-def signed(number: float, places: int = 0) -> str:
-    """A count as counters write it: +3, 0, -1.5."""
-    return f"{number:+.{places}f}" if round(number, places) else f"{0:.{places}f}"
+def tags_in_words(count: Count) -> str:
+    """Such as `+1 for 2 3 4 5 6, 0 for 7 8 9, -1 for 10 A`."""
+    ranks = sorted(
+        zip(count.tags[1:] + count.tags[:1], [*RANK_NAMES[1:-1], "10", "A"], strict=True),
+        key=lambda pair: -pair[0],
+    )
+    groups = itertools.groupby(ranks, lambda pair: pair[0])
+    return ", ".join(f"{signed(tag)} for {' '.join(r for _, r in alike)}" for tag, alike in groups)
+
+
+def read_signed(text: str) -> float | None:
+    """A count as people type it: `3`, `+ 3`, `minus 2` or `-1,5`. None if it is not one."""
+    typed = plain(unicodedata.normalize("NFKC", clean(text).replace("½", ".5"))).replace(" ", "")
+    typed = typed.replace("minus", "-").replace("plus", "+").replace(",", ".")
+    return float(typed) if re.fullmatch(r"[-+]?(\d{1,4}\.?\d{0,2}|\.5)", typed) else None
 
 
 class ShoeCount:
@@ -46,16 +68,15 @@ class ShoeCount:
                 self.is_whole = True
 
     @property
-    def running(self) -> int:
-        return running_count(self._cards)
+    def is_begun(self) -> bool:
+        return bool(self._cards)
 
-    def decks_left(self, decks: int) -> float:
-        """How many of a shoe's `decks` have not been seen."""
-        return max(decks * len(DECK) - len(self._cards), 1) / len(DECK)
+    def reading(self, count: Count, decks: int) -> Reading:
+        return reading(count, self._cards, decks)
 
     def seen(self, but: Iterable[Card] = ()) -> Seen:
         """The cards by value, leaving out those in `but`."""
-        counts = [0] * len(HI_LO)
+        counts = [0] * len(PER_DECK)
         for card in self._cards:
             counts[POINTS[card] - 1] += 1
         for card in but:

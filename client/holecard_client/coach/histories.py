@@ -1,17 +1,21 @@
 """Finds a player's decisions in a hand history, and judges them."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, BinaryIO, NamedTuple
 
 import msgspec
 
 from holecard_client.coach.decisions import Decision, Judgment, decision_at
 from holecard_client.coach.judge import price
+from holecard_client.coach.review import Review
 from holecard_client.history.replay import first_bet, net_of, replay_round
 from holecard_client.history.writer import FORMAT
+from holecard_common.lines import json_lines
 from holecard_protocol.events import Asked
 from holecard_protocol.rules import Rules
+from holecard_protocol.text import clean
 from holecard_protocol.view import TableView
 
+_UNREAD_NAMED = 100
 _Counts = Annotated[
     tuple[Annotated[int, msgspec.Meta(ge=0, le=128)], ...],
     msgspec.Meta(min_length=10, max_length=10),
@@ -36,10 +40,78 @@ class _Marks(msgspec.Struct):
 class JudgedHand(NamedTuple):
     """One seat's part in a round."""
 
+    seat: int
     rules: Rules
     bet: int | None
     net: float
     moves: list[tuple[Decision, Judgment]]
+
+
+class Mistake(msgspec.Struct, gc=False):
+    cards: tuple[str, ...]
+    up: str
+    played: str
+    best: str
+    cost: float
+
+
+class Unread(msgspec.Struct):
+    """A line that was left out, or with no `line` a file."""
+
+    file: str
+    line: int | None
+    message: str
+
+
+class Histories:
+    """Adds up a review from files. A round counts once, in however many of them it stands."""
+
+    def __init__(self, *, keeps_mistakes: bool) -> None:
+        self.review = Review()
+        self.mistakes: list[Mistake] = []
+        self.unread: list[Unread] = []  # the first few
+        self.skipped = 0
+        self.is_damaged = False  # a last line that a crash cut off is no damage
+        self._keeps_mistakes = keeps_mistakes
+        self._counted: set[int] = set()
+
+    def read(self, name: str, file: BinaryIO) -> None:
+        for line in json_lines(file):
+            if line.cut_off:
+                self.skip(Unread(name, line.number, "It was cut off."), is_damage=False)
+            elif line.fields is None:
+                self.skip(Unread(name, line.number, line.fault or ""))
+            else:
+                try:
+                    for hand in judge_line(line.fields):
+                        self._add(hand, _round_name(line.fields, line.number))
+                except ValueError as error:
+                    self.skip(Unread(name, line.number, str(error)))
+
+    def skip(self, unread: Unread, *, is_damage: bool = True) -> None:
+        self.skipped += 1
+        self.is_damaged |= is_damage
+        if len(self.unread) < _UNREAD_NAMED:
+            unread.message = f"{clean(unread.message):.200}"
+            self.unread.append(unread)
+
+    def _add(self, hand: JudgedHand, round_name: str) -> None:
+        if (key := hash((round_name, hand.seat))) in self._counted:
+            return
+        self._counted.add(key)
+        self.review.add_round(hand.rules, hand.bet, hand.net)
+        for decision, judgment in hand.moves:
+            self.review.add_decision(decision, judgment, hand.bet)
+            if self._keeps_mistakes and judgment.is_mistake:
+                moves = (judgment.played, judgment.best)
+                self.mistakes.append(Mistake(decision.cards, decision.up, *moves, judgment.cost))
+
+
+def _round_name(fields: dict[str, Any], line: int) -> str:
+    """The same for each copy of a round. One that was written by hand names no table."""
+    if "table" in fields and "round" in fields:
+        return repr([fields["table"], fields["round"], fields.get("cards")])
+    return repr([line, fields])
 
 
 def judge_line(fields: dict[str, Any]) -> list[JudgedHand]:
@@ -71,7 +143,7 @@ def judge_line(fields: dict[str, Any]) -> list[JudgedHand]:
             for place, (decision, action) in enumerate(faced[number])
             if place not in marks.timeouts and place not in marks.absent
         ]
-        hands.append(JudgedHand(view.rules, first_bet(seat), net_of(view, seat), moves))
+        hands.append(JudgedHand(number, view.rules, first_bet(seat), net_of(view, seat), moves))
     return hands
 
 

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from holecard_client.coach.decisions import Decision, Hint, Judgment, Seen
+from holecard_client.coach.decisions import Decision, Hint, IndexPlay, Judgment, Seen
+from holecard_client.coach.index_plays import index_play, indices_against
 from holecard_client.coach.reasons import reason
 from holecard_client.odds import Advice
 from holecard_client.odds.advice import advise, spot_of
@@ -12,13 +13,16 @@ from holecard_protocol.cards import POINTS
 
 CHART_GRACE = 0.02
 """What the chart's move may cost after the first two cards, in bets, and be no mistake."""
-_CLOSE_CALL = 0.05
-_TIE = 1e-9
+LEAST_MISTAKE = 0.001
+"""A move that costs less than this, in bets, is as good as the best."""
 
 
 def judge(decision: Decision, played: str, *, explain: bool = False) -> Judgment:
-    """As `price`, with the chart's cell, for the record."""
-    return replace(price(decision, played, explain=explain), cell=_cell(decision))
+    """As `price`, with the chart's cell, for the record. To follow your index is no mistake."""
+    judgment = price(decision, played, explain=explain)
+    if (by_index := _by_index(decision)) and by_index.move == played:
+        judgment = Judgment(played, played)
+    return replace(judgment, cell=_cell(decision), by_index=by_index)
 
 
 def price(decision: Decision, played: str, *, explain: bool = False) -> Judgment:
@@ -28,29 +32,33 @@ def price(decision: Decision, played: str, *, explain: bool = False) -> Judgment
     gone: list[str] = []
     advice = _advice(decision, gone)
     cost = _cost(advice, played)
-    if cost < _TIE or (
+    if cost < LEAST_MISTAKE or (
         (len(decision.cards) == 2 or cost < CHART_GRACE) and played in chart_moves(decision)
     ):
         return Judgment(played, played)
     if decision.seen:
         gone, advice = _advice_for_shoe(decision)
         cost = _cost(advice, played)
-        if cost < _TIE:
+        if cost < LEAST_MISTAKE:
             return Judgment(played, played)
     why = _reason(decision, gone, advice, played) if explain else ""
-    return Judgment(played, advice.action, cost, why)
+    return Judgment(played, advice.action, cost, why, is_fresh=not gone)
 
 
 def hint(decision: Decision) -> Hint:
     """The best move, for this shoe if the player is counting. Raises `ValueError`."""
+    if by_index := _by_index(decision):
+        return Hint({}, "", by_index=by_index)
+    if decision.by_plan:  # this shoe's figures would give the count away
+        decision = replace(decision, seen=None)
     gone, advice = _advice_for_shoe(decision)
     ranked = sorted(advice.returns, key=advice.returns.__getitem__, reverse=True)
     instead_of = None
     if gone:
         usual = chart_moves(decision) or [_advice(decision, []).action]
         instead_of = None if advice.action in usual else usual[0]
-    why = _reason(decision, gone, advice, instead_of or _temptation(advice, ranked))
-    return Hint({move: advice.returns[move] for move in ranked}, why, instead_of)
+    why = _reason(decision, gone, advice, instead_of or ranked[1])
+    return Hint({move: advice.returns[move] for move in ranked}, why, instead_of, not gone)
 
 
 def chart_moves(decision: Decision) -> list[str]:
@@ -72,6 +80,14 @@ def chart_moves(decision: Decision) -> list[str]:
 def cell_name(row: Row, up: int) -> str:
     """How the record knows a cell of the chart: `hard 16 10`. An Ace is 1."""
     return f"{row[0]} {row[1]} {up}"
+
+
+def _by_index(decision: Decision) -> IndexPlay | None:
+    if not decision.by_plan:
+        return None
+    plan, count = decision.by_plan
+    indices = indices_against(plan, decision.rules, (POINTS[decision.up],))
+    return index_play(decision, indices, count)
 
 
 def _cell(decision: Decision) -> str:
@@ -107,13 +123,6 @@ def _advice_for_shoe(decision: Decision) -> tuple[list[str], Advice]:
 def ranks(seen: Seen) -> list[str]:
     """Counts of each value, as the cards that the calculator takes."""
     return [rank for rank, count in zip("A23456789T", seen, strict=False) for _ in range(count)]
-
-
-def _temptation(advice: Advice, ranked: list[str]) -> str:
-    """The move that a hint argues against. Nobody needs to be told not to surrender 19."""
-    opposite = {"hit": "stand", "stand": "hit"}.get(advice.action)
-    is_close = _cost(advice, ranked[1]) < _CLOSE_CALL
-    return opposite if opposite and opposite in ranked and not is_close else ranked[1]
 
 
 def _cost(advice: Advice, played: str) -> float:

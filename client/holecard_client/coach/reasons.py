@@ -1,4 +1,7 @@
-"""Why one move beats another, in a player's words. Every figure is worked out for the hand."""
+"""Why one move beats another, in a player's words.
+
+Every figure is worked out for the hand, and is named by the move that it belongs to.
+"""
 
 from holecard_client.coach.decisions import Decision, total_name, value_name
 from holecard_client.odds import Advice
@@ -9,6 +12,7 @@ from holecard_protocol.cards import total
 
 _WEAK_DEALER = 1 / 3  # the chance of a bust from which an up card is called weak
 _LIKELY_PRIZE = 0.2
+_DOING = {"hit": "hitting", "double": "doubling", "surrender": "surrendering"}
 
 
 def reason(decision: Decision, spot: Spot, advice: Advice, other: str) -> str:
@@ -24,22 +28,13 @@ def reason(decision: Decision, spot: Spot, advice: Advice, other: str) -> str:
     if "even_money" in moves:
         return (
             f"The dealer ties your blackjack {_percent(spot.dealer_natural)} of the time, so "
-            f"waiting {_returns(advice, 'decline', 'even_money')} for every 100 bet. "
-            "Even money wins 100."
+            f"declining {_returns(advice, 'decline', 'even_money')} for every 100 bet, "
+            "and even money wins 100."
         )
-    if "surrender" in moves:
-        (play_on,) = moves - {"surrender"}
+    if moves & {"surrender", "split"}:
         return (
-            f"Playing on {_returns(advice, play_on, 'surrender')} for every 100 bet, "
-            f"and surrender {_returns(advice, 'surrender', play_on)}."
-        )
-    if "split" in moves:
-        (kept,) = moves - {"split"}
-        card = "Aces" if decision.cards[0][0] == "A" else f"{value_name(decision.cards[0])}s"
-        return (
-            f"For every 100 bet, keeping {total_name(decision.cards)} "
-            f"{_returns(advice, kept, 'split')}, and splitting the {card} "
-            f"{_returns(advice, 'split', kept)}."
+            f"For every 100 bet, {_doing(decision, best)} {_returns(advice, best, other)} "
+            f"and {_doing(decision, other)} {_returns(advice, other, best)}."
         )
     odds = chances(spot)
     if best == "double":
@@ -47,6 +42,14 @@ def reason(decision: Decision, spot: Spot, advice: Advice, other: str) -> str:
     if best == "stand":
         return _why_stand(decision, odds, other)
     return _why_not_double(odds) if other == "double" else _why_hit(decision, odds)
+
+
+def _doing(decision: Decision, move: str) -> str:
+    if move == "split":
+        return f"splitting the {value_name(decision.cards[0]).replace('A', 'Ace')}s"
+    if move == "decline":
+        return "declining surrender"
+    return _DOING.get(move, f"standing on {total_name(decision.cards)}")
 
 
 def _why_stand(decision: Decision, odds: Chances, other: str) -> str:
@@ -58,13 +61,13 @@ def _why_stand(decision: Decision, odds: Chances, other: str) -> str:
             f"Another card busts you {_percent(odds.busts)} of the time, so your best hope is "
             f"the {_percent(odds.dealer_busts)} chance that the dealer busts."
         )
-    standing = f"As it is, {hand} wins {_percent(odds.wins_standing)} of the time"
+    standing = f"Standing on {hand} wins {_percent(odds.wins_standing)} of the time"
     if odds.busts:
         return f"{standing}, and another card busts you {_percent(odds.busts)} of the time."
-    after = "After a double" if other == "double" else "With one more card"
+    after = "Doubling" if other == "double" else "Hitting once"
     # A card can win more often and still be worse, by turning pushes into losses.
     return (
-        f"{standing} and loses {_percent(odds.loses_standing)}. {after} it wins "
+        f"{standing} and loses {_percent(odds.loses_standing)}. {after} wins "
         f"{_percent(odds.wins_with_one_card)} and loses {_percent(odds.loses_with_one_card)}."
     )
 
@@ -85,18 +88,18 @@ def _why_hit(decision: Decision, odds: Chances) -> str:
 
 
 def _why_double(decision: Decision, odds: Chances) -> str:
-    wins = f"With one more card you win {_percent(odds.wins_with_one_card)} of the time"
+    wins = f"Doubling wins {_percent(odds.wins_with_one_card)} of the time"
     is_ahead = _reads_higher(odds.wins_with_one_card, odds.loses_with_one_card)
     if decision.rules.spanish_21 and not is_ahead:
         return f"{wins}, and after a bad card you can rescue half of the doubled bet."
-    return f"{wins} and lose {_percent(odds.loses_with_one_card)}, so bet more."
+    return f"{wins} and loses {_percent(odds.loses_with_one_card)}, so bet more."
 
 
 def _why_not_double(odds: Chances) -> str:
     if _reads_higher(odds.loses_with_one_card, odds.wins_with_one_card):
         return (
-            f"With one more card you lose {_percent(odds.loses_with_one_card)} of the time "
-            f"and win {_percent(odds.wins_with_one_card)}, so keep the bet small."
+            f"Doubling loses {_percent(odds.loses_with_one_card)} of the time "
+            f"and wins {_percent(odds.wins_with_one_card)}, so keep the bet small."
         )
     if odds.wants_another < odds.wins_outright:
         return (

@@ -9,6 +9,12 @@ from holecard_client.coach.decisions import Decision, Edge, Judgment, bets, move
 from holecard_protocol.rules import Rules
 
 LISTED_MISTAKES = 7
+PRACTICE = {
+    "counts": "Running counts",
+    "bets": "Bets, by your ramp",
+    "plays": "Moves, by your indices",
+}
+"""The skills that `/count hidden` judges."""
 
 
 @dataclass
@@ -77,26 +83,32 @@ class Review:
         cost = f" Mistakes cost {bets(self.cost)}." if mistakes else ""
         return f"Accuracy {accuracy(decisions, mistakes)}: {right}.{cost}"
 
-    def lines(self, edges: Mapping[Rules, Edge]) -> list[str]:
-        """The whole review, for 80 columns. `edges` has the house edge of each of `rules`."""
+    def lines(self, edges: Mapping[Rules, Edge], *, to_unfold: str | None) -> list[str]:
+        """The whole review, for 80 columns. `edges` has the house edge of each of `rules`.
+
+        With `to_unfold`, which is what to type to see them, the lesser mistakes share a line.
+        """
         lines = [self.summary()]
-        for table in (self._dearest(), self._luck_and_play(edges)):
+        practice = skill_lines("With the count hidden", PRACTICE, self.counts)
+        for table in (practice, self._dearest(to_unfold), self._luck_and_play(edges)):
             lines += ["", *table] if table else []
         return lines
 
-    def _dearest(self) -> list[str]:
+    def _dearest(self, to_unfold: str | None) -> list[str]:
         """A table of the mistakes that cost the most in all."""
         if not self._habits:
             return []
         ranked = sorted(self._habits.items(), key=lambda item: -item[1].cost)
         lines = [f"{'Dearest mistakes':<28}{'You chose':<12}{'Better':<12}{'Times':>6}{'Cost':>18}"]
-        for (hand, played, best), habit in ranked[:LISTED_MISTAKES]:
+        listed = LISTED_MISTAKES if to_unfold else len(ranked)
+        for (hand, played, best), habit in ranked[:listed]:
             moves = f"{move_name(played):<12}{move_name(best):<12}"
             lines.append(f"  {hand:<26}{moves}{habit.times:>6,}{bets(habit.cost):>18}")
-        if rest := [habit for _, habit in ranked[LISTED_MISTAKES:]]:
+        if rest := [habit for _, habit in ranked[listed:]]:
             times = sum(habit.times for habit in rest)
             cost = sum(habit.cost for habit in rest)
-            lines.append(f"  {'All the others':<50}{times:>6,}{bets(cost):>18}")
+            others = f"All the others, which {to_unfold} lists"
+            lines.append(f"  {others:<50}{times:>6,}{bets(cost):>18}")
         return lines
 
     def _luck_and_play(self, edges: Mapping[Rules, Edge]) -> list[str]:
@@ -119,6 +131,22 @@ class Review:
 def accuracy(decisions: int, mistakes: int) -> str:
     """As a percent. It is rounded down, so that only flawless play reads 100%."""
     return f"{math.floor(1000 * (decisions - mistakes) / decisions) / 10:g}%"
+
+
+def marked(skill: str, is_right: bool) -> Counter[str]:
+    """What one answer adds to a review's counts, or to the record."""
+    return Counter({skill: 1, f"{skill}_missed": int(not is_right)})
+
+
+def skill_lines(title: str, skills: Mapping[str, str], counts: Counter[str]) -> list[str]:
+    """A table of the skills that have been tried, or nothing."""
+    lines = []
+    for skill, name in skills.items():
+        if asked := counts[skill]:
+            missed = counts[f"{skill}_missed"]
+            right = f"{asked - missed:,} of {asked:,}"
+            lines.append(f"  {name:<23}{right:>12}{accuracy(asked, missed):>7}")
+    return [f"{title:<25}{'Right':>12}", *lines] if lines else []
 
 
 def _parts(account: _Account, edges: Mapping[Rules, Edge]) -> list[float]:

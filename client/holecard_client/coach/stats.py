@@ -1,14 +1,19 @@
 """The record in words, with a plot of the bankroll, for `/stats` and `holecard stats`."""
 
 import math
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
+from holecard_client.coach.decisions import cell_in_words
 from holecard_client.coach.record import Stats
-from holecard_client.coach.review import accuracy
+from holecard_client.coach.review import PRACTICE, accuracy, skill_lines
 from holecard_protocol.credits import TENTHS, format_credits
 
 WEEKS_SHOWN = 12
+DRILLS = {"chart_drill": "The chart", "index_drill": "Indices", "count_drill": "Counting"}
+_RULES_SHOWN = 3
+_WEAK_SHOWN = 10
 _WIDTH = 76
 _PLOT_ROWS = 7
 _BAR_COLUMNS = 25
@@ -24,7 +29,7 @@ def totals(stats: Stats) -> Counter[str]:
 def stats_lines(stats: Stats, *, installed: bool = True) -> list[str]:
     """Each is narrow enough for 80 columns. Only an `installed` console can have a bankroll."""
     sums = totals(stats)
-    if not stats.weeks and not stats.stacks:
+    if not any(stats):
         return ["Nothing is on your record yet. Every hand that you play is added to it."]
     lines = [
         f"Hands: {sums['hands']:,}. Won {sums['won']:,}, lost {sums['lost']:,}, "
@@ -40,7 +45,11 @@ def stats_lines(stats: Stats, *, installed: bool = True) -> list[str]:
             lines += plot(stats.stacks)
     elif installed:
         lines.append("No bankroll yet: holecard --mode credits starts one.")
-    return [*lines, "", *_weeks(stats)] if stats.weeks else lines
+    drills = skill_lines("Drills", DRILLS, sums)
+    practice = skill_lines("With the count hidden", PRACTICE, sums)
+    for table in (_weeks(stats), drills, practice, _weak_hands(stats)):
+        lines += ["", *table] if table else []
+    return lines
 
 
 def plot(stacks: Sequence[int]) -> list[str]:
@@ -74,7 +83,8 @@ def plot(stacks: Sequence[int]) -> list[str]:
 
 def _weeks(stats: Stats) -> list[str]:
     lines = [f"{'Week of':<12}{'Hands':>8}{'Decisions':>11}{'Accuracy':>10}"]
-    for monday, week in reversed(list(stats.weeks.items())[-WEEKS_SHOWN:]):
+    played = [(day, week) for day, week in stats.weeks.items() if _hands(week) or week["decisions"]]
+    for monday, week in reversed(played[-WEEKS_SHOWN:]):
         decisions = week["decisions"]
         line = f"{monday:<12}{_hands(week):>8,}{decisions:>11,}"
         if decisions:
@@ -83,7 +93,19 @@ def _weeks(stats: Stats) -> list[str]:
                 f"{accuracy(decisions, week['mistakes']):>10}  [{'#' * filled:.<{_BAR_COLUMNS}}]"
             )
         lines.append(line)
-    return lines
+    return lines if played else []
+
+
+def _weak_hands(stats: Stats) -> list[str]:
+    lines = []
+    for preset, cells in stats.weak[:_RULES_SHOWN]:
+        # No line breaks within a hand.
+        hands = [cell_in_words(cell).replace(" ", "\xa0") for cell in cells[:_WEAK_SHOWN]]
+        more = f" and {len(cells) - _WEAK_SHOWN} more" * (len(cells) > _WEAK_SHOWN)
+        text = f"{(preset or 'your own').capitalize()} rules: {', '.join(hands)}{more}."
+        lines += textwrap.wrap(text, _WIDTH - 2, subsequent_indent="  ", break_on_hyphens=False)
+    indented = [f"  {line}".replace("\xa0", " ") for line in lines]
+    return ["Weak hands, the dearest first", *indented] if lines else []
 
 
 def _hands(amounts: Counter[str]) -> int:

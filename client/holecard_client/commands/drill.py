@@ -1,55 +1,49 @@
-"""`holecard drill`: practise the chart, or counting, one question after another."""
+"""`holecard drill`: practise the chart, the count or index plays, one question after another."""
 
 import contextlib
-import io
-import math
+import functools
+import os
 import random
-import sys
-import time
-import unicodedata
-from collections.abc import Sequence
-from typing import cast
+from collections.abc import Iterator
 
 import click
+from msgspec.structs import replace
 
-from holecard_client.coach.count import NO_HI_LO, running_count, signed
-from holecard_client.coach.decisions import Decision, bets, better_to
-from holecard_client.coach.drill import Drill, shoe_cards
-from holecard_client.coach.judge import judge
+from holecard_client.coach.count import tags_in_words
+from holecard_client.coach.decisions import Decision, bets, move_phrase
+from holecard_client.coach.drills.chart import KINDS, ChartDrill
+from holecard_client.coach.drills.counting import CountDrill
+from holecard_client.coach.drills.indices import IndexDrill
+from holecard_client.coach.index_plays import indices_against
+from holecard_client.coach.judge import hint, judge
+from holecard_client.coach.plan import NO_COUNT, Plan, read_plan_indices
 from holecard_client.coach.record import STICKS_AFTER, Record, Tally
-from holecard_client.coach.review import accuracy
+from holecard_client.coach.review import marked
 from holecard_client.commands.rules import advised_rules, rules_in_words
-from holecard_client.console.displays.renderer import write_spans
-from holecard_client.console.displays.stdio import Printer
-from holecard_client.console.draw.cards import CARD_ROWS, big_cards
-from holecard_client.console.input.intents import LETTERS, Answer, Question, read_line
-from holecard_client.console.local_files import data_folder
-from holecard_client.console.startup.runner import DisplayMode, choose_display_mode
-from holecard_client.console.text.spans import Line, wrap
-from holecard_client.console.text.words import card_name, card_names, counted
+from holecard_client.console.coach.advice import hint_sentence, index_hint_sentence
+from holecard_client.console.displays.quiz import Quiz
+from holecard_client.console.local_files import LocalFiles, data_folder
+from holecard_client.console.startup.runner import choose_display_mode
+from holecard_client.console.text.words import counted
+from holecard_client.counting.counts import COUNTS, read_count, signed
+from holecard_client.counting.indices import LIST_NAMES
 from holecard_client.odds import chart
 from holecard_common.commands import Command
-from holecard_common.flags import (
-    Count,
-    Duration,
-)
-from holecard_protocol.cards import DECK, Card
-from holecard_protocol.events import Asked
+from holecard_common.flags import Count, Duration
+from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
-from holecard_protocol.table import Action
 
-_CARDS_A_QUESTION = range(8, 17)
-_LINE_CHARS = 4096
-_READING_S = 4.0
-_STOP_WORDS = ("q", "quit", "/quit", "exit", "/exit")
+_KEYS = "Type a move, then Enter. q stops."
 
 
 @click.command(cls=Command)
+@click.argument("words", nargs=-1, metavar="[WHAT]...")
 @advised_rules
 @click.option(
     "--questions", type=Count(1), default=20, metavar="N", help="How many to ask. Default: 20."
 )
-@click.option("--count", "counting", is_flag=True, help="Practise the Hi-Lo count instead.")
+@click.option("--count", "counting", is_flag=True, help="Practise keeping the count instead.")
+@click.option("--indices", is_flag=True, help="Practise the move at a given count instead.")
 @click.option(
     "--pace",
     type=Duration(0, 60),
@@ -59,175 +53,162 @@ _STOP_WORDS = ("q", "quit", "/quit", "exit", "/exit")
 @click.option("--plain", is_flag=True, help="Write cards, and draw none. Automatic on a pipe.")
 @click.option("--ascii", "ascii_cards", is_flag=True, help="Write cards as Ks 10h.")
 def drill(
-    rules: Rules, questions: int, counting: bool, pace: float | None, plain: bool, ascii_cards: bool
+    rules: Rules,
+    words: tuple[str, ...],
+    questions: int,
+    counting: bool,
+    indices: bool,
+    pace: float | None,
+    plain: bool,
+    ascii_cards: bool,
 ) -> None:
-    """Practise the best move, on the hands that you get wrong and that cost the most."""
-    if pace is not None and not counting:
-        raise click.UsageError("--pace is for the counting drill: add --count.")
-    if counting and rules.spanish_21:
-        raise click.ClickException(NO_HI_LO)
+    """Practise the best move, on the hands that you get wrong and that cost the most.
+
+    WHAT chooses the hands: hard, soft, pairs or surrender. With --count or --indices it may name
+    your count, such as zen, and your indices: auto, i18, i18+fab4 or a file. Both are remembered.
+    """
+    if pace is not None and (indices or not counting):
+        raise click.UsageError("--pace is for the counting drill: use --count alone.")
+    if (counting or indices) and rules.spanish_21:
+        raise click.ClickException(NO_COUNT)
+    files = LocalFiles(data_folder())
+    kinds, plan = _read_words(words, before := files.recall().plan, counting, indices)
+    if "surrender" in kinds and rules.surrender == "none":
+        raise click.UsageError("These rules have no surrender. Add --rule LS, or --preset vegas.")
+    if plan != before:
+        files.remember(plan=plan)
     mode = choose_display_mode(plain, ascii_cards)
-    quiz = _Quiz(mode)
-    if counting:
-        _drill_count(quiz, rules, questions, float(mode.keyboard) if pace is None else pace)
+    quiz = Quiz(*mode)
+    for warning in files.warnings:
+        quiz.say(warning)
+    record = Record(files.folder, quiz.say)
+    quiz.say(rules_in_words(rules, counted=counting or indices))
+    if indices:
+        _drill_indices(quiz, rules, plan, kinds, questions, record)
+    elif counting:
+        pace_s = float(mode.keyboard) if pace is None else pace
+        _drill_count(quiz, rules, plan, pace_s, questions, record)
     else:
-        with contextlib.closing(Record(data_folder(), quiz.say)) as record:
-            _drill_chart(quiz, rules, questions, record)
+        _drill_chart(quiz, rules, kinds, questions, record)
 
 
-class _Quiz:
-    """The terminal, a line at a time, and the score."""
-
-    def __init__(self, mode: DisplayMode) -> None:
-        self._mode = mode
-        self._printer = Printer(mode.terminal, ascii_cards=mode.ascii_cards)
-        self._marks: list[bool] = []
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
-
-    def say(self, text: str = "") -> None:
-        for part in wrap(text, chart.WIDTH - 1) if text and not self._mode.plain else [text]:
-            self._printer.print(part)
-
-    def ask(self, prompt: str) -> str:
-        """Raises `EOFError` when the player stops."""
-        self._printer.write(f"{prompt} > " if self._mode.keyboard else f"{prompt}\n")
-        line = sys.stdin.readline(_LINE_CHARS) if sys.stdin else ""
-        if not line or line.strip().lower() in _STOP_WORDS or self._mode.terminal.broken:
-            raise EOFError
-        return line.strip().lstrip("\ufeff")
-
-    def mark(self, is_right: bool, correction: str) -> None:
-        self._marks.append(is_right)
-        self.say("Right." if is_right else f"No: {correction}")
-
-    def leave_time_to_read(self) -> None:
-        """Before the chart scrolls the last correction away."""
-        if not self._mode.plain and not self._marks[-1]:
-            time.sleep(_READING_S)
-
-    def score(self) -> str:
-        asked = len(self._marks)
-        if not asked:
-            return "You answered no question."
-        wrong = self._marks.count(False)
-        return f"You got {asked - wrong:,} of {asked:,} right ({accuracy(asked, wrong)})."
-
-    def show_hand(self, decision: Decision) -> None:
-        if self._mode.plain:
-            self.say(
-                f"You have {card_names(decision.cards)}. Dealer shows {card_name(decision.up)}."
-            )
-            return
-        dealer = _labelled("DEALER", [decision.up, None])
-        yours = _labelled("YOU", decision.cards)
-        self._draw([left + right for left, right in zip(dealer, yours, strict=True)])
-
-    def deal(self, cards: Sequence[Card], pace_s: float) -> None:
-        """Each card takes the last one's place, so that it must be counted as it comes."""
-        if not pace_s:
-            self.say(card_names(cards))
-            return
-        for place, card in enumerate(cards):
-            if self._mode.plain:
-                self.say(card_name(card))
+def _read_words(
+    words: tuple[str, ...], plan: Plan, counting: bool, indices: bool
+) -> tuple[set[str], Plan]:
+    """The kinds of hand, and the plan with any count or indices that were named."""
+    kinds = set()
+    for word in words:
+        named = {word.lower().removesuffix("s") for word in word.replace(",", " ").split()}
+        try:
+            if named and named <= KINDS and (indices or not counting):
+                kinds |= named
+            elif indices and (word.lower() in LIST_NAMES or os.path.exists(word)):
+                plan = replace(plan, indices=read_plan_indices(word, may_be_file=True))
+            elif counting or indices:
+                plan = replace(plan, count=str(read_count(word)))
             else:
-                # It moves from side to side, or two like cards would pass for one.
-                self._draw(_labelled(" " * 16 * (place % 2), [card]))
-            time.sleep(pace_s)
-            if not self._mode.plain:
-                output = self._mode.terminal.open_output()
-                output.cursor_up(CARD_ROWS)
-                output.erase_down()
-                output.flush()
-
-    def _draw(self, lines: list[Line]) -> None:
-        output = self._mode.terminal.open_output()
-        for line in lines:
-            write_spans(output, line, output.get_default_color_depth(), self._mode.ascii_cards)
-            output.write("\n")
-        output.flush()
+                counts = ", ".join(COUNTS)
+                raise OptionError(f"Choose hard, soft, pairs or surrender. --count takes {counts}.")
+        except OptionError as error:
+            lists = f" Indices are {', '.join(LIST_NAMES)} or a file." * indices
+            raise click.UsageError(f"{word!r:.60}: {error}{lists}") from None
+    return kinds, plan
 
 
-def _labelled(label: str, cards: Sequence[Card | None]) -> list[Line]:
-    rows = enumerate(big_cards(cards, chart.WIDTH) or [])
-    blank = " " * len(label)
-    return [[("strong", f"{label if n == 1 else blank:>8}  "), *row] for n, row in rows]
-
-
-def _drill_chart(quiz: _Quiz, rules: Rules, questions: int, record: Record) -> None:
-    quiz.say(f"{rules_in_words(rules)} Type a move, then Enter. q stops.")
-    hands = Drill(rules, record.cells(rules), random.Random())
+def _drill_chart(quiz: Quiz, rules: Rules, kinds: set[str], questions: int, record: Record) -> None:
+    quiz.say(_KEYS)
+    hands = ChartDrill(rules, record.cells(rules), random.Random(), kinds)
     with contextlib.suppress(EOFError, KeyboardInterrupt):
-        for number in range(1, questions + 1):
+        for heading in _headings(quiz, questions):
             decision = hands.ask()
-            quiz.say()
-            quiz.say(f"Question {number:,} of {questions:,}: {decision.name}")
+            quiz.say(f"{heading}: {decision.name}")
             quiz.show_hand(decision)
-            played = _ask_move(quiz, decision)
+            played, hinted = quiz.ask_move(decision, functools.partial(_hint, decision))
             judgment = judge(decision, played, explain=True)
+            if hinted and not judgment.is_mistake:
+                hands.bring_back()
+                quiz.say("Right, with a hint. This hand will come back.")
+                continue
             hands.answered(judgment)
-            record.add(Tally(answers=[(rules, judgment)]))
-            better = f"{better_to(judgment.best)}, by {bets(judgment.cost)}."
-            quiz.mark(not judgment.is_mistake, f"{better} {judgment.reason}")
+            is_right = not judgment.is_mistake
+            record.add(Tally(marked("chart_drill", is_right), answers=[(rules, judgment)]))
+            better = f"better to {move_phrase(decision, judgment.best)}, by {bets(judgment.cost)}."
+            quiz.mark(is_right, f"{better} {judgment.reason}")
         quiz.leave_time_to_read()
-    # The chart, the score and the shell's prompt fit in 24 rows.
-    chart.echo(["", *chart.chart_lines(hands.chart())])
+    quiz.say()
+    quiz.say(rules_in_words(rules))
+    chart.echo(chart.chart_lines(hands.chart()))
     if weak := len(hands.weak):
-        marked = f"{chart.MARK} marks {counted(weak, 'weak cell')}"
-        quiz.say(f"{quiz.score()} {marked}: {STICKS_AFTER} right in a row clears one.")
+        marks = f"{chart.MARK} marks {counted(weak, 'weak cell')}"
+        quiz.say(f"{quiz.score()} {marks}: {STICKS_AFTER} right in a row clears one.")
     else:
         quiz.say(f"{quiz.score()} You have no weak cells.")
 
 
-def _ask_move(quiz: _Quiz, decision: Decision) -> str:
-    """It takes the words that the table takes."""
-    actions = cast(tuple[Action, ...], decision.actions)
-    question = Question(Asked(0, 0, "offer" if decision.is_offer else "turn", actions))
-    if decision.is_offer:
-        prompt = "Surrender, before the dealer peeks? y Yes  n No"
-    else:
-        prompt = "  ".join(f"{LETTERS[action]} {action.capitalize()}" for action in actions)
-    while True:
-        intent = read_line(quiz.ask(prompt), question, 0)
-        if isinstance(intent, Answer):
-            return intent.action
-        quiz.say("That is none of these moves. q stops.")
+def _hint(decision: Decision) -> str:
+    """A drill's hand does come from a fresh shoe, so that goes without saying."""
+    return hint_sentence(decision, replace(hint(decision), is_fresh=False))
 
 
-def _drill_count(quiz: _Quiz, rules: Rules, questions: int, pace_s: float) -> None:
-    quiz.say("Hi-Lo: 2 to 6 count +1, 7 to 9 count 0, and ten-values and Aces count -1.")
-    quiz.say("The true count is the running count over the decks left, rounded toward zero.")
-    quiz.say("q stops.")
-    shoe: list[Card] = []
-    size = len(shoe_cards(rules))
-    running = 0
+def _drill_indices(
+    quiz: Quiz, rules: Rules, plan: Plan, kinds: set[str], questions: int, record: Record
+) -> None:
+    quiz.say(f"Count: {plan.count}. Indices: {plan.indices_name}. {_KEYS}")
+    plays = IndexDrill(rules, indices_against(plan, rules), kinds, random.Random())
+    which = "true" if plan.system.is_balanced else "running"
     with contextlib.suppress(EOFError, KeyboardInterrupt):
-        for number in range(1, questions + 1):
-            quiz.say()
-            is_spent = 100 * (size - len(shoe)) > rules.penetration * size
-            if is_spent or len(shoe) <= _CARDS_A_QUESTION[-1]:
-                shoe = random.sample(shoe_cards(rules), size)
-                running = 0
-                quiz.say("A new shoe: the count starts from 0.")
-            quiz.say(f"Question {number:,} of {questions:,}")
-            cards = [shoe.pop() for _ in range(random.choice(_CARDS_A_QUESTION))]
-            quiz.deal(cards, pace_s)
-            running += running_count(cards)
-            quiz.mark(_ask_count(quiz, "Running count?") == running, f"it is {signed(running)}.")
-            decks = max(round(2 * len(shoe) / len(DECK)), 1) / 2
-            true = math.trunc(running / decks)
-            answer = _ask_count(quiz, f"Decks left: {decks:g}. True count?")
-            divided = f"{signed(running)} divided by {decks:g}"
-            quiz.mark(answer == true, f"{divided}, rounded toward zero, is {signed(true)}.")
+        for heading in _headings(quiz, questions):
+            if not (question := plays.ask()):
+                raise click.ClickException("Your indices have no such play under these rules.")
+            decision, count, answer = question
+            quiz.say(f"{heading}: {decision.name}, at a {which} count of {signed(count)}")
+            quiz.show_hand(decision)
+            told = functools.partial(index_hint_sentence, decision, answer)
+            played, hinted = quiz.ask_move(decision, told)
+            is_right = played == answer.move
+            plays.answered(is_right and not hinted)
+            if hinted and is_right:
+                quiz.say("Right, with a hint. This hand will come back.")
+                continue
+            record.add(Tally(marked("index_drill", is_right)))
+            quiz.mark(
+                is_right, f"{move_phrase(decision, answer.move)}. Your index: {answer.index}."
+            )
     quiz.say()
     quiz.say(quiz.score())
 
 
-def _ask_count(quiz: _Quiz, prompt: str) -> int:
-    while True:
-        typed = unicodedata.normalize("NFKC", quiz.ask(prompt))
-        try:
-            return int(typed.translate({ord("−"): "-", ord("–"): "-"}).replace("- ", "-"))
-        except ValueError:
-            quiz.say("Type a whole number, such as 3, 0 or -2.")
+def _drill_count(
+    quiz: Quiz, rules: Rules, plan: Plan, pace_s: float, questions: int, record: Record
+) -> None:
+    count = plan.system
+    quiz.say(f"{count.name}: {tags_in_words(count)}.")
+    if count.is_balanced:
+        quiz.say("The true count is the running count over the decks left, rounded down.")
+    quiz.say("? tells you, and q stops.")
+    shoe = CountDrill(rules, count, random.Random())
+
+    def ask(prompt: str, answer: float, correction: str) -> None:
+        is_right = quiz.ask_count(prompt) == answer
+        record.add(Tally(marked("count_drill", is_right)))
+        quiz.mark(is_right, f"{correction} is {signed(answer)}.")
+
+    with contextlib.suppress(EOFError, KeyboardInterrupt):
+        for heading in _headings(quiz, questions):
+            is_new_shoe, cards, (running, decks, true) = shoe.ask()
+            if is_new_shoe:
+                quiz.say(f"A new shoe: the count starts from {signed(count.start(rules.decks))}.")
+            quiz.say(heading)
+            quiz.deal(cards, pace_s)
+            ask("Running count?", running, "it")
+            if count.is_balanced:
+                divided = f"{signed(running)} divided by {decks:g}, rounded down,"
+                ask(f"Decks left: {decks:g}. True count?", true, divided)
+    quiz.say()
+    quiz.say(quiz.score())
+
+
+def _headings(quiz: Quiz, questions: int) -> Iterator[str]:
+    for number in range(1, questions + 1):
+        quiz.say()
+        yield f"Question {number:,} of {questions:,}"

@@ -1,7 +1,6 @@
 """`holecard verify`: checks the shoes in a hand history, and what each round paid."""
 
 import asyncio
-import io
 import json
 import os
 from collections import Counter
@@ -11,18 +10,17 @@ import click
 import msgspec
 
 from holecard_client.client import Client
-from holecard_client.errors import HolecardError, Refused
+from holecard_client.errors import HolecardError
 from holecard_client.fairness.checks import Observation, Verdict, check_shoe
 from holecard_client.history.payouts import WrongRound, check_round
 from holecard_client.history.reader import HistoryFile, RecordedRound, read_history
-from holecard_client.history.writer import HandHistory
+from holecard_client.history.seeds import append_lines, fetch_seeds
 from holecard_common.commands import Command
-from holecard_common.flags import FilePath, OpenFile
+from holecard_common.flags import FilePath, OpenFile, fingerprint_flag
 from holecard_protocol.text import clean
 
 _STATUSES = ("verified", "consistent", "unrevealed", "FAILED")
 _LINES_SHOWN = 10
-_ANSWER_S = 10.0
 
 
 class _CannotCheck(click.ClickException):
@@ -45,7 +43,10 @@ class _CannotCheck(click.ClickException):
     metavar="FILE",
     help="With --fetch, trust the certificates that this authority signed.",
 )
-def verify(file: BinaryIO, as_json: bool, address: str | None, ca: str | None) -> None:
+@fingerprint_flag
+def verify(
+    file: BinaryIO, as_json: bool, address: str | None, ca: str | None, fingerprint: str | None
+) -> None:
     """Check a hand history's shuffles and payouts.
 
     The cards must have come in the order that the server committed to, and each round must have
@@ -56,7 +57,7 @@ def verify(file: BinaryIO, as_json: bool, address: str | None, ca: str | None) -
     """
     history, wrong = _read(file)
     if address is not None:
-        _add_seeds(history, file, address, ca)
+        _add_seeds(history, file, address, ca, fingerprint)
     verdicts = [verdict for seen in history.shoes.values() if (verdict := check_shoe(seen))]
     found = Counter[str](verdict.status for verdict in verdicts)
     counts = {status: found[status] for status in _STATUSES}
@@ -87,50 +88,19 @@ def _read(file: BinaryIO) -> tuple[HistoryFile, list[WrongRound]]:
     return history, wrong
 
 
-def _add_seeds(history: HistoryFile, file: BinaryIO, address: str, ca: str | None) -> None:
-    lacking = [key for key, seen in history.shoes.items() if not any(s.seed for s in seen)]
-    lines = io.StringIO()
+def _add_seeds(
+    history: HistoryFile, file: BinaryIO, address: str, ca: str | None, fingerprint: str | None
+) -> None:
     try:
         password = os.environ.get("HOLECARD_PASSWORD")
-        client = Client(address, password=password, ca=ca, reconnect_s=0)
-        asyncio.run(_fetch(client, lacking, lines))
+        client = Client(address, password=password, ca=ca, fingerprint=fingerprint, reconnect_s=0)
+        fetched = asyncio.run(fetch_seeds(history, client))
     except (ValueError, HolecardError) as error:
         raise _CannotCheck(str(error)) from None
     except TimeoutError:
         raise _CannotCheck(f"{address} has stopped answering.") from None
-    fetched = lines.getvalue().encode()
-    for key, observations in read_history(io.BytesIO(fetched)).shoes.items():
-        history.shoes.setdefault(key, []).extend(observations)
-    if fetched and (why := _append(getattr(file, "name", ""), fetched)):
+    if fetched and (why := append_lines(getattr(file, "name", ""), fetched)):
         click.echo(f"The seeds were used, but not added to the file: {why}.", err=True)
-
-
-async def _fetch(client: Client, shoes: list[tuple[str, int]], lines: io.StringIO) -> None:
-    HandHistory(client, lines)
-    async with client:
-        for table_id, number in shoes:
-            try:
-                await asyncio.wait_for(client.fetch_shoe(table_id, number), _ANSWER_S)
-            except Refused as refused:
-                if refused.code not in ("no_such_shoe", "bad_message"):
-                    raise
-
-
-def _append(path: str, lines: bytes) -> str | None:
-    """Why the lines could not be added, if they could not."""
-    if not os.path.isfile(path):
-        return "it is not a plain file"
-    try:
-        with open(path, "rb") as file:
-            if not json.detect_encoding(file.read(4)).startswith("utf-8"):
-                return "it is not in UTF-8"
-            file.seek(-1, os.SEEK_END)
-            ended = file.read(1) == b"\n"
-        with open(path, "ab") as file:
-            file.write(lines if ended else b"\n" + lines)
-    except OSError as error:
-        return str(error.strerror).lower()
-    return None
 
 
 def _report(

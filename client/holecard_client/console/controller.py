@@ -131,6 +131,8 @@ class Controller:
 
     def set_reading(self, reading: bool) -> None:
         """Say whether a page or a question hides the table. Call it at every change."""
+        # The coach's words keep the next deal waiting, too.
+        reading |= bool(self.table and (self.table.correction or self.table.asks_count))
         if not self.over.done():
             self._deal_hold.update(reading)
         if self.table and self._deal_hold.holding:

@@ -6,13 +6,16 @@ import os
 import re
 import tempfile
 import time
+import zlib
 from pathlib import Path
 from typing import Annotated, Any, TextIO, TypeVar
 
 import msgspec
 import platformdirs
 
+from holecard_client.coach.plan import Plan
 from holecard_client.coach.record import Record
+from holecard_common.saving import whole_file
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules, make_rules
 from holecard_protocol.text import name_key
@@ -27,6 +30,10 @@ _HANDS_NAME = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-\d+\.jsonl")
 
 class _File(msgspec.Struct):
     version: int
+
+    @property
+    def is_readable(self) -> bool:
+        return self.version <= VERSION
 
 
 class KnownServer(msgspec.Struct, frozen=True):
@@ -43,6 +50,8 @@ class Remembered(_File):
     solo_mode: str = "free"
     solo_rules: dict[str, Any] | None = None
     learning: bool = False
+    quiet: bool = False
+    plan: Plan = Plan()
 
     def last_rules(self) -> Rules | None:
         return _rules(self.rules)
@@ -61,6 +70,18 @@ def _rules(saved: dict[str, Any] | None) -> Rules | None:
 class _Bankroll(_File):
     tenths: Annotated[int, msgspec.Meta(ge=0, lt=2**53)]  # that are not at stake
     hand: bytes | None = None  # the server's checkpoint of a table with a hand in play
+    checksum: int | None = None  # the first release wrote none
+
+    @property
+    def is_readable(self) -> bool:
+        """The checksum covers the version too, so a damaged one does not pass for a newer one."""
+        if self.checksum is None:
+            return self.version <= VERSION
+        return self.checksum == _checksum(self.tenths, self.hand)
+
+
+def _checksum(tenths: int, hand: bytes | None) -> int:
+    return zlib.crc32(msgspec.msgpack.encode((VERSION, tenths, hand)))
 
 
 class _Token(_File):
@@ -88,7 +109,9 @@ class LocalFiles:
 
     def remember(self, **changes: Any) -> None:
         # Read again first: another console may have written since.
-        self._write(self._settings, msgspec.structs.replace(self.recall(), **changes))
+        before = self.recall()
+        if (after := msgspec.structs.replace(before, **changes)) != before:
+            self._write(self._settings, after)
 
     def remember_server(self, server: KnownServer) -> None:
         others = [known for known in self.recall().servers if known.address != server.address]
@@ -108,8 +131,9 @@ class LocalFiles:
         saved = self._read(self.folder / "bankroll.json", _Bankroll)
         return (saved.tenths, saved.hand) if saved else None
 
-    def save_bankroll(self, tenths: int, hand: bytes | None) -> None:
-        self._write(self.folder / "bankroll.json", _Bankroll(VERSION, tenths, hand))
+    def save_bankroll(self, tenths: int, hand: bytes | None) -> bool:
+        saved = _Bankroll(VERSION, tenths, hand, _checksum(tenths, hand))
+        return self._write(self.folder / "bankroll.json", saved)
 
     def record(self) -> Record:
         return Record(self.folder, self._warn)
@@ -119,7 +143,7 @@ class LocalFiles:
         path = self.folder / "hands" / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.getpid()}.jsonl"
         _prune(path.parent)
         try:
-            return _open_private(path, "a")
+            return _open_private(path)
         except OSError as error:
             self._cannot_save(error)
             return None
@@ -141,8 +165,11 @@ class LocalFiles:
     def _read(self, path: Path, kind: type[_F]) -> _F | None:
         try:
             data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-            if msgspec.json.decode(data, type=_File).version <= VERSION:
-                return msgspec.json.decode(data, type=kind)
+            with contextlib.suppress(msgspec.ValidationError):
+                if (saved := msgspec.json.decode(data, type=kind)).is_readable:
+                    return saved
+            if msgspec.json.decode(data, type=_File).is_readable:
+                raise ValueError
             self._warn(f"{path} is from a newer Holecard, and is left alone.")
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -161,18 +188,13 @@ class LocalFiles:
     def _write(self, path: Path, content: _File) -> bool:
         if path in self._left_alone:
             return False
-        draft = path.with_name(f"{path.name}.{os.getpid()}.new")
+        # Settings are written on the way to the first hand, and by the ssh door's one loop.
+        flush = not isinstance(content, Remembered)
         try:
-            with _open_private(draft, "w") as file:
-                file.write(msgspec.json.format(msgspec.json.encode(content)).decode() + "\n")
-                if isinstance(content, _Token):  # a name is lost with it
-                    file.flush()
-                    os.fsync(file.fileno())
-            draft.replace(path)
+            with whole_file(path, replace=True, flush=flush) as draft:
+                draft.write_bytes(msgspec.json.format(msgspec.json.encode(content)) + b"\n")
         except (OSError, UnicodeError) as error:
             self._cannot_save(error)
-            with contextlib.suppress(OSError):
-                draft.unlink()
             return False
         return True
 
@@ -194,8 +216,6 @@ def _prune(hands: Path) -> None:
                 path.unlink()
 
 
-def _open_private(path: Path, mode: str) -> TextIO:
+def _open_private(path: Path) -> TextIO:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return open(  # type: ignore[return-value]
-        path, mode, encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
-    )
+    return open(path, "a", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600))

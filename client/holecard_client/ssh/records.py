@@ -5,10 +5,8 @@ import contextlib
 import os
 import re
 import shutil
-import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 from holecard_client.coach.record import Record
@@ -21,21 +19,6 @@ _BLOCK_BYTES = 4096  # the least that a file or a folder takes
 _SPARE_BYTES = 65536  # of a key's disk, for SQLite's journal and the console's settings
 
 
-class _BoundedRecord(Record):
-    """Past its size, SQLite says that the disk is full, and the record goes on in memory."""
-
-    def __init__(self, folder: Path | None, warn: Callable[[str], None], most_bytes: int) -> None:
-        super().__init__(folder, warn)
-        self._most_bytes = most_bytes
-
-    def _open(self) -> sqlite3.Connection:
-        db = super()._open()
-        if self._path:
-            (page_bytes,) = db.execute("PRAGMA page_size").fetchone()
-            db.execute(f"PRAGMA max_page_count = {self._most_bytes // page_bytes}")
-        return db
-
-
 class VisitorFiles(LocalFiles):
     """A console plays on when its folder cannot be written, so a guest is given such a folder."""
 
@@ -46,7 +29,7 @@ class VisitorFiles(LocalFiles):
 
     def record(self) -> Record:
         folder = self.folder if self._is_kept else None
-        return _BoundedRecord(folder, self._warn, self._most_bytes - _SPARE_BYTES)
+        return Record(folder, self._warn, self._most_bytes - _SPARE_BYTES)
 
     def remember_server(self, server: KnownServer) -> None:
         """There is only one."""

@@ -1,10 +1,12 @@
 import math
 import re
+import time
 
 import pytest
 from click.testing import CliRunner
 
 from holecard_client.commands import drill as module
+from holecard_client.console.displays.quiz import Quiz
 
 CARD = re.compile("([2-9AJQK]|10)[♠♥♦♣]")
 
@@ -44,10 +46,10 @@ def test_the_counting_drill_takes_the_counts_of_the_cards_that_it_showed(monkeyp
         for rank in CARD.findall(shown):
             running += (rank in "23456") - (rank in ("10", "J", "Q", "K", "A"))
         decks = re.match(r"Decks left: ([\d.]+)\.", prompt)
-        answers.append(math.trunc(running / float(decks[1])) if decks else running)
+        answers.append(math.floor(running / float(decks[1])) if decks else running)
         return f"{answers[-1]:+}".replace("-", "−")
 
-    monkeypatch.setattr(module._Quiz, "ask", ask)
+    monkeypatch.setattr(Quiz, "ask", ask)
     module.drill.main(["--count", "--questions=60", "--rule=decks=2"], standalone_mode=False)
     assert "You got 120 of 120 right" in capsys.readouterr().out
     assert min(answers) < 0 < max(answers)
@@ -55,13 +57,13 @@ def test_the_counting_drill_takes_the_counts_of_the_cards_that_it_showed(monkeyp
 
 def test_the_counting_drill_keeps_its_pace_and_corrects_you(monkeypatch):
     waits = []
-    monkeypatch.setattr(module.time, "sleep", waits.append)
+    monkeypatch.setattr(time, "sleep", waits.append)
     text = drill("--count", "--pace", "1.5s", "--questions", "1", typed="many\n99\n99\n").stdout
     assert waits == [1.5] * len(CARD.findall(text))
-    assert "Type a whole number" in text
-    assert "rounded toward zero, is" in text
+    assert "Type a number" in text
+    assert "rounded down, is" in text
     assert "You got 0 of 2 right" in text
 
 
 def test_hi_lo_is_not_drilled_under_spanish_21():
-    assert "Hi-Lo does not fit Spanish 21" in drill("--count", "--preset", "spanish").stderr
+    assert "No count fits Spanish 21" in drill("--count", "--preset", "spanish").stderr

@@ -48,7 +48,6 @@ def test_a_record_stops_growing_on_disk_at_its_limit(tmp_path):
     for _ in range(10):
         record.add(Tally(stacks=[10**15] * 999))
     assert len(record.stats().stacks) > 9000
-    record.close()
     assert 32_768 < (tmp_path / "record.db").stat().st_size <= 65_536
 
 
@@ -58,3 +57,13 @@ def test_a_visitor_is_never_warned_of_a_path(tmp_path, capfd):
         files.remember(name="Ana")
         assert files.warnings == [] and files.open_hands() is None
     assert capfd.readouterr().out.count("was damaged") == 1  # the operator is
+
+
+def test_a_visitors_damaged_record_is_set_aside_and_only_the_operator_is_told(tmp_path, capfd):
+    files = VisitorFiles(tmp_path, 2**20)
+    files.record().add(Tally(stacks=[0x5A5A5A5A]))
+    path = tmp_path / "record.db"
+    path.write_bytes(path.read_bytes().replace(b"ZZZZ", b"ZZZ["))
+    files.record().add(Tally(stacks=[7]))
+    assert (files.record().stats().stacks, files.warnings) == ([7], [])
+    assert "record.db was damaged" in capfd.readouterr().out

@@ -4,46 +4,65 @@ import asyncio
 from collections.abc import Callable
 
 from holecard_client.coach.advisor import Advisor, NoAnswer
-from holecard_client.coach.count import ShoeCount, signed
+from holecard_client.coach.count import Reading
 from holecard_client.coach.decisions import (
     Decision,
     Edge,
     Hint,
+    IndexPlay,
     Judgment,
     bets,
-    better_to,
     move_name,
+    move_phrase,
 )
+from holecard_client.counting.counts import Count, signed
 from holecard_protocol.rules import Rules
 
 _DELAY_S = 0.2  # rules that are only passed on the way to others are not worked out
 
 
-def hint_sentence(hint: Hint, *, brief: bool = False) -> str:
+def hint_sentence(decision: Decision, hint: Hint, *, brief: bool = False) -> str:
     """The best move, why, and what each move returns on the bet."""
-    best = move_name(next(iter(hint.returns))).upper()
+    if hint.by_index:
+        return index_hint_sentence(decision, hint.by_index)
+    best = move_phrase(decision, next(iter(hint.returns))).upper()
     changed = ""
     if hint.instead_of:
-        changed = f" in this shoe, though the chart says {move_name(hint.instead_of)}"
+        changed = f" in this shoe, though the chart says {move_phrase(decision, hint.instead_of)}"
     if brief:
         return f"Hint: {best}{changed}. ? says why."
     each = ", ".join(f"{move_name(move)} {net:+z.1%}" for move, net in hint.returns.items())
-    return f"Hint: {best}{changed}. {hint.reason} Expected return: {each}."
+    return f"Hint: {best}{changed}. {_reason(hint)} Expected return: {each}."
+
+
+def index_hint_sentence(decision: Decision, play: IndexPlay) -> str:
+    return f"Hint: {move_phrase(decision, play.move).upper()}. Your index: {play.index}."
+
+
+def index_miss_sentence(decision: Decision, play: IndexPlay) -> str:
+    move = f"{move_phrase(decision, play.move)} with {decision.name}"
+    return f"Coach: at this count, {move}. Your index: {play.index}."
 
 
 def mistake_sentence(decision: Decision, judgment: Judgment) -> str:
     """The better move, the cost, and why."""
-    better = f"{better_to(judgment.best)} with {decision.name}"
-    return f"Coach: {better}. That cost you {bets(judgment.cost)}. {judgment.reason}"
+    better = f"better to {move_phrase(decision, judgment.best)} with {decision.name}"
+    return f"Coach: {better}. That cost you {bets(judgment.cost)}. {_reason(judgment)}"
 
 
-def count_sentence(count: ShoeCount, rules: Rules, edge: str) -> str:
-    """Short enough for a row of 80 columns."""
-    if rules.spanish_21:
-        return f"Hi-Lo does not fit Spanish 21. {edge}"
-    decks = count.decks_left(rules.decks)
-    true = signed(count.running / decks, 1)
-    return f"Running count {signed(count.running)}, true {true} ({decks:.1f} decks). {edge}"
+def _reason(found: Hint | Judgment) -> str:
+    """Unless you are counting, the figures are not those of the shoe on the table."""
+    why = found.reason
+    return f"In a fresh shoe, {why[:1].lower()}{why[1:]}" if found.is_fresh else why
+
+
+def count_sentence(count: Count, reading: Reading) -> str:
+    """With the edge after it, it is short enough for a row of 80 columns."""
+    running = f"Running count {signed(reading.running)}"
+    if not count.is_balanced:
+        return f"{running}."
+    decks = f"{reading.decks_left:g} deck{'s' * (reading.decks_left != 1)}"
+    return f"{running}, true {signed(reading.true)} ({decks} left)."
 
 
 def shoe_edge_sentence(edge: Edge) -> str:

@@ -2,22 +2,25 @@
 
 import asyncio
 import contextlib
+from collections import Counter
 from collections.abc import Awaitable
 from typing import NamedTuple, Protocol
 
 from holecard_client import Client, Message, TableView, events
 from holecard_client.coach.advisor import Advisor, NoAnswer
-from holecard_client.coach.count import ShoeCount
-from holecard_client.coach.decisions import Decision, Seen, decision_at
-from holecard_client.coach.review import Review
+from holecard_client.coach.decisions import Decision, Seen
+from holecard_client.coach.plan import Plan
+from holecard_client.coach.review import Review, marked
 from holecard_client.console.coach import advice
+from holecard_client.console.coach.counting import Counting
 from holecard_client.console.coach.recorder import Recorder
-from holecard_client.console.input.intents import Answer
+from holecard_client.console.input.intents import Answer, Question
 from holecard_client.console.local_files import LocalFiles
 from holecard_client.console.solo.bankroll import FRESH_START, Bankroll
 from holecard_client.console.table.model import Table
 from holecard_client.console.table.narration import Note, is_broke
 from holecard_client.history.replay import first_bet, net_of
+from holecard_protocol.credits import TENTHS
 from holecard_protocol.table import LOSSES
 from holecard_protocol.view import Seat
 
@@ -43,21 +46,20 @@ class _Move(NamedTuple):
 
 
 class Coach:
-    """Moves and results are taken as they arrive. The count follows only what has been shown."""
+    """Moves and results are taken as they arrive, which may be before they are shown."""
 
     def __init__(self, console: Console, shared: Advisor | None, bankroll: Bankroll | None) -> None:
         self.advisor = shared or Advisor()
         self.review = Review()  # of this sitting
         self.recorder = Recorder(console.files.record(), console.tell_warnings)
-        self.learning = console.files.recall().learning
-        self.counting = False
+        remembered = console.files.recall()
+        self.learning = remembered.learning
+        self.quiet = remembered.quiet  # while learning, no hint comes unasked
+        self.counting = Counting(console, self.advisor, remembered.plan, self._score)
         self.solo_table_id: str | None = None
         self._console = console
         self._owns_advisor = shared is None
         self._bankroll = bankroll
-        self._count: ShoeCount | None = None
-        self._edge = ""  # of what is left of the shoe
-        self._finding_edge: asyncio.Task[None] | None = None
         self._sent: _Move | None = None  # until the table has played it
         self._seen: Seen | None = None
         self._judging: set[asyncio.Task[None]] = set()
@@ -73,6 +75,9 @@ class Coach:
             bet = first_bet(table.view.seat(answer.asked.seat))
             self._sent = _Move(decision, answer.action, bet)
             self._seen = decision.seen
+        elif answer.action == "bet" and table.seat:
+            stack = (table.seat.player.stack_tenths or 0) // TENTHS
+            self.counting.check_bet(table, Question(answer.asked, stack), answer.amount)
 
     def hear(self, message: Message) -> None:
         """A message as it arrives, which the client's view already reflects."""
@@ -94,17 +99,14 @@ class Coach:
 
     def arrive(self, table: Table) -> None:
         """You came to a table, or back to it after missing some of its events."""
-        self._count = ShoeCount(table.view)
-        self._update_count(table, new_round=True)
+        self.counting.arrive(table, is_solo=self.is_solo(table.view))
 
     def follow(self, table: Table, event: events.Event) -> None:
         """An event as it is shown."""
-        if self._count:
-            self._count.follow(table.view, event)
+        self.counting.follow(table, event, is_solo=self.is_solo(table.view))
         if isinstance(event, events.Dealt):
             table.correction = None
         is_new_round = isinstance(event, events.BettingOpened)
-        self._update_count(table, new_round=is_new_round)
         seat = table.seat
         if is_new_round and seat and self.holds_bankroll(table.view) and is_broke(table.view, seat):
             self._console.note(Note(FRESH_START, "hint"))
@@ -133,7 +135,7 @@ class Coach:
         """False if there is no decision to give one for."""
         question = table.question
         decision = question and self._decision(table, question.asked)
-        if not question or not decision:
+        if not question or not decision or (unasked and (self.quiet or decision.by_plan)):
             return False
         await self.catch_up()  # what was wrong with the last move comes first
         # A correction and a whole hint do not fit on a small screen together.
@@ -145,7 +147,7 @@ class Coach:
             # Nor may the first hint hide a notice about the game, such as why it is Free Play.
             if unasked and table.hint is None:
                 brief = brief or any(note.style == "notice" for note in table.notes)
-            text = advice.hint_sentence(hint, brief=brief)
+            text = advice.hint_sentence(decision, hint, brief=brief)
         except NoAnswer:
             text = "There is no hint for this hand."
         if table is self._console.table and table.question == question:
@@ -158,11 +160,11 @@ class Coach:
         people = [seat for seat in view.occupied() if not seat.player.bot]
         return len(people) == 1 and (self._bankroll is not None or view.id == self.solo_table_id)
 
-    def set_counting(self, table: Table, counting: bool) -> None:
-        self.counting = counting
-        self._update_count(table, new_round=True)
-        if counting and self._count and not self._count.is_whole:
-            self._console.note(Note("Until the shuffle, the count has only the cards you saw."))
+    def set_plan(self, plan: Plan) -> None:
+        self.counting.plan = plan
+        self._console.files.remember(plan=plan)
+        if table := self._console.table:
+            self.counting.set_mode(table, self.counting.mode)
 
     async def catch_up(self) -> None:
         """Until every move so far has been judged."""
@@ -181,8 +183,7 @@ class Coach:
         if asked.kind not in ("turn", "offer") or view.tournament:
             return None
         with contextlib.suppress(LookupError):  # a hostile server may ask about no hand
-            seen = self._count.seen_beside(view, asked) if self.counting and self._count else None
-            return decision_at(view, asked, seen)
+            return self.counting.decision(view, asked)
         return None
 
     async def _judge_last_moves(self) -> None:
@@ -199,7 +200,7 @@ class Coach:
         task = asyncio.create_task(self._judge(sent))
         self._judging.add(task)
         task.add_done_callback(self._judging.discard)
-        if self.learning:
+        if self.learning or sent.decision.by_plan:
             self._console.start(self.catch_up())  # a script's next line waits, and a screen redraws
 
     async def _judge(self, move: _Move) -> None:
@@ -216,11 +217,23 @@ class Coach:
         if judgment.cell and (judgment.is_mistake or len(decision.cards) == 2):
             tally.answers.append((decision.rules, judgment))
         self.recorder.save()
-        if explain and judgment.is_mistake:
-            note = Note(advice.mistake_sentence(decision, judgment), "notice")
-            self._console.note(note)
-            if self._console.table:
-                self._console.table.correction = note
+        if play := judgment.by_index:
+            self._score(marked("plays", play.move == move.action))
+        if play and play.move != move.action:
+            self._correct(advice.index_miss_sentence(decision, play))
+        elif explain and judgment.is_mistake:
+            self._correct(advice.mistake_sentence(decision, judgment))
+
+    def _correct(self, text: str) -> None:
+        note = Note(text, "notice")
+        if self._console.table:
+            self._console.table.correction = note
+        self._console.note(note)
+
+    def _score(self, marks: Counter[str]) -> None:
+        self.review.counts.update(marks)
+        self.recorder.tally.amounts.update(marks)
+        self.recorder.save()
 
     # Results
 
@@ -240,28 +253,3 @@ class Coach:
         if self.holds_bankroll(view):
             self.add_stack(seat.player.stack_tenths or 0)
         self.recorder.save()
-
-    # Counting
-
-    def _update_count(self, table: Table, *, new_round: bool) -> None:
-        """The edge takes half a second to work out, so it is done once a round."""
-        self.counting = self.counting and self.is_solo(table.view)
-        if new_round and self._finding_edge:
-            self._finding_edge.cancel()
-        if not self.counting or not self._count:
-            table.count = ""
-            return
-        if new_round:
-            self._edge = "Edge: working it out..."
-            self._finding_edge = self._console.start(self._find_edge(table, self._count))
-        table.count = advice.count_sentence(self._count, table.view.rules, self._edge)
-
-    async def _find_edge(self, table: Table, count: ShoeCount) -> None:
-        try:
-            edge = await self.advisor.edge(table.view.rules, count.seen())
-            self._edge = advice.shoe_edge_sentence(edge)
-        except NoAnswer:
-            self._edge = "Too few cards for an edge."
-        self._update_count(table, new_round=False)
-        if table.count and table is self._console.table:
-            self._console.note(Note(table.count, drawn=True))

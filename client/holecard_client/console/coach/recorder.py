@@ -36,7 +36,6 @@ class Recorder:
     async def close(self) -> None:
         await self.flush()
         self._thread.shutdown()
-        self._record.close()
 
     async def _save(self) -> None:
         while self.tally != Tally():

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+from holecard_client.coach.count import read_signed
 from holecard_client.console import commands
 from holecard_client.console.controller import Controller
 from holecard_client.console.input.draft import Draft
@@ -13,6 +14,7 @@ from holecard_client.console.input.intents import (
     Intent,
     Question,
     Say,
+    fold,
     may_answer,
     read_line,
 )
@@ -24,6 +26,8 @@ def intent_of(
     controller: Controller, text: str, number: int | None, *, pasted: bool = False
 ) -> Intent:
     if table := controller.table:
+        if table.asks_count and (fold(text) == "?" or read_signed(text) is not None):
+            return Command("count", text, label="COUNT")
         return read_line(
             text, table.question, number, pasted=pasted, idle=table.idle, no_bets=table.no_bets
         )

@@ -307,7 +307,7 @@ def _must_wait(controller: Controller, line: str) -> bool:
         return False
     if tournaments.still_in and tournaments.in_view is tournaments.own:
         return not (table and table.question)
-    if not table:
+    if not table or table.asks_count:
         return False
     seat = table.seat
     stakes = table.view.settings.stakes

@@ -2,39 +2,31 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from holecard_client.console.local_files import LocalFiles
 from holecard_protocol.credits import TENTHS, format_credits
 from holecard_protocol.table import Stakes
 
+if TYPE_CHECKING:  # it loads the server, which `holecard connect` does without
+    from holecard_client.console.solo.store import BankrollStore
+
+_Held = tuple[int, bytes | None]  # the tenths that are not at stake, and any hand in play
+
 STAKES = Stakes()
 FRESH_START = "Your bankroll is spent. /rebuy makes a fresh start, which /stats counts."
-
-
-class BankrollStore(Protocol):
-    """The store of the private server, which saves the bankroll before a card is shown."""
-
-    def stake_next_table(
-        self,
-        name: str,
-        stack_tenths: int,
-        hand: bytes | None,
-        save: Callable[[int, bytes | None], None],
-    ) -> bool: ...
-    def let_go(self) -> None: ...
 
 
 class Bankroll:
     """`take` it, `stake` it on a table, and `let_go` when the player is done."""
 
-    def __init__(self, files: LocalFiles, store: BankrollStore) -> None:
+    def __init__(self, files: LocalFiles, store: "BankrollStore") -> None:
         self.table_id: str | None = None  # where it lies
         self._files = files
         self._store = store
         self._lock: sqlite3.Connection | None = None
-        self._saved: tuple[int, bytes | None] | None = None
+        self._now: _Held | None = None
+        self._is_saved = True
 
     def take(self) -> bool:
         """False if another console holds it.
@@ -53,7 +45,8 @@ class Bankroll:
         except sqlite3.Error as error:
             self._unlock()
             return error.sqlite_errorcode != sqlite3.SQLITE_BUSY
-        self._saved = self._files.bankroll() or self._saved
+        if self._is_saved:  # another console may have played with it since
+            self._now = self._files.bankroll() or self._now
         return True
 
     def stake(self, name: str, recorded_tenths: int | None) -> int:
@@ -61,8 +54,7 @@ class Bankroll:
 
         `recorded_tenths` is the record's figure, for when the bankroll's own file is gone.
         """
-        fresh = STAKES.starting_credits * TENTHS if recorded_tenths is None else recorded_tenths
-        tenths, hand = self._saved or self._files.bankroll() or (fresh, None)
+        tenths, hand = self._now = self._now or self._on_disk(recorded_tenths)
         if not self._store.stake_next_table(name, tenths, hand, self._save):
             self._files.warnings.append(
                 "Your unfinished hand could not be read, so its bet is lost."
@@ -77,16 +69,27 @@ class Bankroll:
 
     def parting_words(self) -> list[str]:
         """What the next game for credits will open with."""
-        if not self._saved or not self._lock:
+        if not self._now or (self._is_saved and not self._lock):
             return []
-        tenths, hand = self._saved
-        waits = " Your hand waits for your next game for credits." if hand else ""
-        return [f"Your bankroll: {format_credits(tenths)} credits.{waits}"]
+        self._save(*self._now)
+        if self._is_saved:
+            tenths, hand = self._now
+            waits = " Your hand waits for your next game for credits." if hand else ""
+            return [f"Your bankroll: {format_credits(tenths)} credits.{waits}"]
+        tenths, hand = self._on_disk(self._files.record().last_stack())
+        opening = (
+            f"{format_credits(tenths)} credits{' and the last hand that was saved' * bool(hand)}"
+        )
+        return [f"Your bankroll could not be saved. The next game opens with {opening}."]
+
+    def _on_disk(self, recorded_tenths: int | None) -> _Held:
+        fresh = STAKES.starting_credits * TENTHS if recorded_tenths is None else recorded_tenths
+        return self._files.bankroll() or (fresh, None)
 
     def _save(self, tenths: int, hand: bytes | None) -> None:
-        if (tenths, hand) != self._saved:
-            self._saved = (tenths, hand)
-            self._files.save_bankroll(tenths, hand)
+        if (tenths, hand) != self._now or not self._is_saved:
+            self._now = (tenths, hand)
+            self._is_saved = self._files.save_bankroll(tenths, hand)
 
     def _unlock(self) -> None:
         if self._lock:

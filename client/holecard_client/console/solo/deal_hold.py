@@ -1,4 +1,4 @@
-"""Keeps Free Play from dealing on behind a page that its only player is reading."""
+"""Keeps Free Play from dealing on while its only player reads a page or a correction."""
 
 import contextlib
 from collections.abc import Awaitable, Callable

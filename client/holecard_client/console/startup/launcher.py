@@ -1,4 +1,4 @@
-"""Runs a server inside the console. Only `history.replay` also imports from the server."""
+"""Runs a server inside the console. Only `solo.store` and `history.replay` also import its code."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager
 import click
 
 from holecard_client import Refused
+from holecard_client.console.solo.store import BankrollStore
 from holecard_common.address import Address
 from holecard_protocol.errors import Refusal
 from holecard_server.config.flags import settings_flags
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.server import Server
-from holecard_server.storage.bankroll import BankrollStore
 from holecard_server.telemetry.logs import silence
 
 __all__ = [

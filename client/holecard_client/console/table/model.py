@@ -25,6 +25,7 @@ class Table:
         self.hint: tuple[int, str] | None = None  # a decision, and the advice for it
         self.correction: Note | None = None  # of your last move, until your next or a new deal
         self.count = ""  # a sentence, while you are counting cards
+        self.asks_count = False  # the coach wants the running count before the next round
         self.deal_held = False  # any pause is the console's own, while you read
         self.resume(snapshot)
 
@@ -60,10 +61,17 @@ class Table:
         return next(turns, None)
 
     @property
+    def waits_for_enter(self) -> bool:
+        """Whether the next deal is held so that a correction stays in sight."""
+        return self.deal_held and self.correction is not None
+
+    @property
     def question(self) -> Question | None:
         """Your decision, if it can be answered now."""
         seat = self.seat
-        if not seat or not seat.decision or self.view.paused or self.trouble:
+        if not seat or not seat.decision or self.trouble or self.asks_count:
+            return None
+        if self.view.paused and not self.waits_for_enter:
             return None
         if seat.decision.decision == self.answered:
             return None
@@ -72,6 +80,8 @@ class Table:
     @property
     def idle(self) -> str:
         """Why a move would not be played now."""
+        if self.asks_count:
+            return "Type the running count first."
         if self.trouble or self.view.paused:
             return self.trouble or "The game is paused."
         return "It is not your turn." if self.seat else "You are only watching."
@@ -81,7 +91,7 @@ class Table:
         """Why a bet would not be taken now. Empty where you never bet, so numbers are chat."""
         if not self.view.settings.stakes or not (self.seat or self.waiting):
             return ""
-        if self.trouble or self.view.paused:
+        if self.trouble or self.view.paused or self.asks_count:
             return self.idle
         if self.seat and self.seat.sitting_out:
             return "You are sitting out. /in deals you in."
@@ -91,6 +101,8 @@ class Table:
 
     def clock(self) -> tuple[float, float] | None:
         """The seconds left, and out of how many: on your clock, or the one you wait for."""
+        if self.deal_held:
+            return None
         for seat in (self.seat, *self.view.occupied()):
             if seat and seat.decision and (left_s := self.clocks.left_s(seat.number)) is not None:
                 return left_s, max(self.full_s.get(seat.number, 0.0), left_s, 0.001)

@@ -23,9 +23,12 @@ def headline(table: Table) -> Span:
         return "alarm", table.trouble
     if view.tournament and (said := _tournament_headline(table, view.tournament)):
         return said
-    if view.paused and table.deal_held:
+    if table.asks_count:
+        last = f"You {seat_result(seat)}. " if seat and seat.hands else ""
+        return "turn", f"{last}WHAT IS THE RUNNING COUNT?"
+    if view.paused and table.deal_held and not table.waits_for_enter:
         return "notice", "The next deal waits for you."
-    if view.paused:
+    if view.paused and not table.deal_held:
         return "notice", "PAUSED by the host. The clocks stand still."
     if seat and seat.decision and seat.decision.kind in ("turn", "offer") and seat.hands:
         return "turn", _asking(table, seat)
@@ -55,9 +58,11 @@ def choices(table: Table) -> list[Choice]:
         return []
     if view.tournament:
         return _tournament_choices(table, view.tournament)
-    if view.paused and table.deal_held:
+    if table.asks_count:
+        return [("", "Type the running count."), ("?", "Tell me")]
+    if view.paused and table.deal_held and not table.waits_for_enter:
         return [("Enter", "Go on")]
-    if view.paused:
+    if view.paused and not table.deal_held:
         return [("/resume", "Go on")] if table.hosting else []
     if not seat:
         if table.waiting:

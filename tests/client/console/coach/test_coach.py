@@ -169,10 +169,10 @@ async def test_with_learn_a_mistake_gets_a_line_and_the_setting_lasts(solo, monk
         assert "Coach:" not in str(ana.controller.table.notes)
         await ana.enter("/learn", "Blackjack in one screen")
     async with solo(commands.play_free) as ana:
-        await ana.sees("Hint: STAND. A dealer showing 6 busts 42% of the time")
+        await ana.sees("Hint: STAND. In a fresh shoe, a dealer showing 6 busts 42%")
         await ana.enter("h", "better to stand with 13 against 6. That cost you 0.08 bets.")
         await ana.sees("Hint: STAND. ? says why.")
-        await ana.enter("?", "Hint: STAND. A dealer")
+        await ana.enter("?", "Hint: STAND. In a fresh shoe")
         await ana.enter("h", "Coach: better to stand with 15 against 6.", "YOU LOST")
         assert ana.text.index("Round 1: dealer") < ana.text.rindex("Coach:")
 
@@ -184,7 +184,7 @@ async def test_a_move_that_is_best_for_the_shoe_is_no_mistake_while_counting(sol
         for total in (9, 14, 20):
             await ana.enter("h", f"YOUR TURN: {total}")
         await ana.enter("s", "YOU PUSHED")
-        await ana.enter("/count", "Running count +10, true +5.5 (1.8 decks). Your edge")
+        await ana.enter("/count", "Running count +10, true +5 (2 decks left). Your edge")
         await ana.enter("10", "YOUR TURN: 16", "Running count +9,")
         await ana.enter("?", "STAND in this shoe, though the chart says hit")
         await ana.enter("s", "YOU LOST 10", "Running count +8,")
@@ -199,9 +199,9 @@ async def test_the_count_starts_again_with_the_shoe_and_spanish_has_none(solo, m
     async with solo(rules=Rules(decks=1, penetration=0)) as ana:
         await ana.enter("/count", "Running count 0")
         await ana.enter("10", "Running count -3")
-        await ana.enter("s", "YOU PUSHED", "Running count 0, true 0.0 (1.0 decks)")
+        await ana.enter("s", "YOU PUSHED", "Running count 0, true 0 (1 deck left)")
     async with solo(rules=PRESETS["spanish"]) as ana:
-        await ana.enter("/count", "Hi-Lo does not fit Spanish 21")
+        await ana.enter("/count", "No count fits Spanish 21")
 
 
 async def test_at_a_shared_table_only_your_own_moves_are_judged(sign_in, monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from holecard_client import PRESETS, best_move, house_edge
-from holecard_client.commands import progress
+from holecard_client.commands import review as command
 from tests.client.coach import bots
 
 RELEASED = Path(__file__).parents[2] / "data" / "hands.jsonl"
@@ -15,7 +15,7 @@ COST = RETURNS["stand"] - RETURNS["hit"]
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(progress, "data_folder", lambda: tmp_path)
+    monkeypatch.setattr(command, "data_folder", lambda: tmp_path)
     return tmp_path
 
 
@@ -26,7 +26,7 @@ def hit_13_against_6(line=(), **seat):
 
 def review(lines, *flags):
     text = "\n".join(line if isinstance(line, str) else json.dumps(line) for line in lines)
-    return CliRunner().invoke(progress.review, ["-", *flags], input=text, catch_exceptions=False)
+    return CliRunner().invoke(command.review, ["-", *flags], input=text, catch_exceptions=False)
 
 
 def report(lines):
@@ -150,15 +150,36 @@ def test_a_last_line_that_a_crash_cut_off_is_named_but_is_no_failure():
 
 def test_with_no_file_it_reviews_all_of_yours(folder):
     def run(*args):
-        return CliRunner().invoke(progress.review, args, catch_exceptions=False).stdout
+        return CliRunner().invoke(command.review, args, catch_exceptions=False).stdout
 
     assert "no hand of yours" in run()
     (folder / "hands").mkdir()
-    for name in ("one.jsonl", "two.jsonl"):
-        (folder / "hands" / name).write_bytes(RELEASED.read_bytes())
-    alone = json.loads(run(str(RELEASED), "--json"))["decisions"]
-    assert json.loads(run("--json"))["decisions"] == 2 * alone > 0
+    (folder / "hands" / "one.jsonl").write_bytes(RELEASED.read_bytes())
+    assert run("--json") == run(str(RELEASED), "--json")
+    assert json.loads(run("--json"))["decisions"] > 0
 
 
-def test_stats_with_no_record_says_so():
-    assert "Nothing is on your record yet" in CliRunner().invoke(progress.stats).stdout
+def test_a_round_counts_once_however_often_it_was_copied(folder):
+    lines = RELEASED.read_text().splitlines()
+    by_hand = [json.dumps(hit_13_against_6())] * 2
+    files = {"a": lines, "copy": lines, "joined": lines[2:] + lines, "b": by_hand, "c": by_hand}
+    for name, content in files.items():
+        (folder / f"{name}.jsonl").write_text("\n".join(content))
+    found = CliRunner().invoke(command.review, [str(folder), str(RELEASED), "--json"])
+    assert json.loads(found.stdout)["rounds"] == report(lines)["rounds"] + 2
+
+
+def test_two_players_histories_of_one_round_both_count():
+    def line(place):
+        seats = [{"actions": ["stand"], "you": seat == place} for seat in (0, 1)]
+        return {"table": "t", "round": 1, "cards": "Ts Td Th 9s 9d Kc", "seats": seats}
+
+    assert report([line(0), line(1), line(0)])["rounds"] == 2
+
+
+def test_all_lists_every_mistake():
+    seats = [{"you": True, "actions": ["hit"]}]
+    lines = [{"cards": f"Ts {up}h 9d Kc Kd Ks", "seats": seats} for up in "23456789T"]
+    folded, every = (review(lines, *flags).stdout for flags in ([], ["--all"]))
+    assert (folded.count("19 against"), "--all lists" in folded) == (7, True)
+    assert (every.count("19 against"), "--all lists" in every) == (9, False)

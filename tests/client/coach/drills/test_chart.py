@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from holecard_client import PRESETS
-from holecard_client.coach.drill import Drill
+from holecard_client.coach.drills.chart import ChartDrill
 from holecard_client.coach.judge import hint, judge
 from holecard_client.coach.record import Cell
 from holecard_protocol.rules import make_rules
@@ -21,7 +21,7 @@ def answer(drill, *, rightly=True):
 
 
 def test_a_missed_hand_comes_back_until_it_sticks():
-    drill = Drill(RULES, {}, random.Random(1))
+    drill = ChartDrill(RULES, {}, random.Random(1))
     missed = answer(drill, rightly=False)
     assert drill.weak == [missed]
     later = [answer(drill) for _ in range(21)]
@@ -31,7 +31,7 @@ def test_a_missed_hand_comes_back_until_it_sticks():
 
 def test_an_earlier_runs_misses_come_first_the_dearest_first_and_are_marked():
     cells = {"hard 12 3": Cell(1, 0, 0.02), "pair 1 1": Cell(1, 1, 0.5), "hard 4 2": Cell(1, 0, 1)}
-    drill = Drill(RULES, cells, random.Random(1))
+    drill = ChartDrill(RULES, cells, random.Random(1))
     chart = drill.chart()
     assert chart["hard"]["12"].startswith("H H* S")
     assert chart["pair"]["A"].endswith("*")
@@ -40,7 +40,7 @@ def test_an_earlier_runs_misses_come_first_the_dearest_first_and_are_marked():
 
 
 def test_it_favours_what_costs_most_and_what_was_missed():
-    drill = Drill(RULES, {"soft 18 9": Cell(4, 3, 2.0)}, random.Random(1))
+    drill = ChartDrill(RULES, {"soft 18 9": Cell(4, 3, 2.0)}, random.Random(1))
     asked = Counter(drill.ask().name for _ in range(4000))
     assert asked["11 against 6"] > 4 * asked["19 against 6"]
     assert asked["soft 18 against 9"] > 4 * asked["soft 18 against 8"]
@@ -51,7 +51,7 @@ def test_it_favours_what_costs_most_and_what_was_missed():
 )
 def test_every_hand_could_be_dealt_under_the_rules(rules):
     rules = make_rules(rules)
-    drill = Drill(rules, {}, random.Random(1))
+    drill = ChartDrill(rules, {}, random.Random(1))
     for _ in range(300):
         decision = drill.ask()
         dealt = Counter([*decision.cards, decision.up])

@@ -1,0 +1,16 @@
+"""`holecard stats`: your record."""
+
+import click
+
+from holecard_client.coach.record import Record
+from holecard_client.coach.stats import stats_lines
+from holecard_client.console.local_files import data_folder
+from holecard_common.commands import Command
+from holecard_protocol.text import clean
+
+
+@click.command(cls=Command)
+def stats() -> None:
+    """Show your record: results, your bankroll, accuracy by week, drills and weak hands."""
+    record = Record(data_folder(), lambda warning: click.echo(clean(warning), err=True))
+    click.echo("\n".join(stats_lines(record.stats())))
