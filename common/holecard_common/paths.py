@@ -40,6 +40,11 @@ def read_path(text: str, folder: str = "", environment: Mapping[str, str] = os.e
     return os.path.join(folder, path)
 
 
+def as_written(path: str) -> str:
+    """What to give another of our commands for a path that has been expanded already."""
+    return path if is_url(path) else path.replace("$", "$$")
+
+
 def is_url(text: str) -> bool:
     """Whether `text` is, or was meant as, a database's address. It may hold a password."""
     return bool(re.search(r"://|^\W*postgres(ql)?:|\bpassword=", text, re.IGNORECASE))

@@ -18,6 +18,7 @@ from holecard_client import Disconnected
 from holecard_client.link import dial
 from holecard_client.trust import Trust
 from holecard_common.address import Address
+from holecard_common.paths import as_written
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.run.cleanup import Scratch
 from holecard_loadtest.run.machine import Gauge, pin
@@ -72,12 +73,12 @@ class Node:
         self._environment = {
             **{f"HOLECARD_{name}": value for name, value in retention.items()},
             **{name: value for name, value in os.environ.items() if name not in _NOT_INHERITED},
-            "HOLECARD_STORE": self._store,
+            "HOLECARD_STORE": as_written(self._store),
             **({"HOLECARD_PASSWORD": plan.password} if plan.password else {}),
         }
 
     async def start(self) -> None:
-        flags = [f"{flag}={value}" for flag, value in self._flags.items() if value]
+        flags = [f"{flag}={as_written(str(v))}" for flag, v in self._flags.items() if v]
         with self._log.open("ab") as log, self._log.open("rb") as said:
             said.seek(0, os.SEEK_END)
             process = self._process = subprocess.Popen(

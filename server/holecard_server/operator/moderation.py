@@ -1,7 +1,9 @@
 """`kick`, `ban` and `mute`, and lifting the last two."""
 
+import itertools
 import re
 
+from holecard_common.numerals import looks_like_time
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import QUOTES
 from holecard_protocol.requests import Admin
@@ -55,6 +57,8 @@ class Moderation:
             return f"The address {ban.value} is banned{term}."
         account = await self._holder(request)
         key = account.key if account else name_key(player_name(request.argument))
+        if not account and not self._bans.get(Target("name", key)):
+            await self._check_no_stray_words(key)
         ban = await self._impose("name", key, request)
         if not account:
             return f"Nobody has the name {key}. It is banned{term} anyway, so nobody can take it."
@@ -104,6 +108,24 @@ class Moderation:
             advice = "`admin players` shows who is there" if by_name else "Add --address"
             raise Refusal("bad_message", f"{key:.60} is an address, not a name. {advice}.")
         return account
+
+    async def _check_no_stray_words(self, key: str) -> None:
+        """A name that nobody has may be banned, so `Mallory 30m` would pass for one."""
+        words = key.replace(",", " ").split()
+        for start, end in itertools.combinations(range(len(words) + 1), 2):
+            part = " ".join(words[start:end])
+            account = await self._store.account(part, self._wall_clock())
+            if account or self._bans.get(Target("name", part)):
+                raise Refusal(
+                    "no_such_player",
+                    f"Nobody has the name {key}, so nothing is banned. Did you mean {part}? "
+                    "A time goes after --for, and a reason after --reason.",
+                )
+            if start and looks_like_time(part):
+                raise Refusal(
+                    "no_such_player",
+                    f"Nobody has the name {key}, so nothing is banned. A time goes after --for.",
+                )
 
     async def _someone(self, request: Admin) -> Account:
         if account := await self._holder(request):
