@@ -19,7 +19,7 @@ class Temper(NamedTuple):
     least_bets: int  # how many minimum bets it stakes when it has no reason to bet more
 
 
-_TEMPERS = (Temper(1.0, 1), Temper(1.4, 3), Temper(0.7, 1), Temper(1.2, 2), Temper(0.85, 2))
+_TEMPERS = (Temper(3.0, 1), Temper(5.0, 3), Temper(2.0, 1), Temper(4.0, 2), Temper(2.5, 3))
 _TEMPER_OF = {name: _TEMPERS[n % len(_TEMPERS)] for n, name in enumerate(house_bots.names())}
 _BETS_HIGH = 0.7  # the chance that someone who has yet to bet on the last hand bets high
 _STEEPEST = 100
@@ -83,7 +83,7 @@ def _before_the_last_hand(
     mine = _chips(seat)
     top = max(mine, *map(_chips, rivals))
     reach = _most(view, top) * hands_after(contest)
-    power = min(1 + temper.urgency * 1.5 * top / reach, _STEEPEST)
+    power = min(1 + temper.urgency * top / reach, _STEEPEST)
     places = places_left(contest)
 
     def strength(chips: float) -> float:
