@@ -151,6 +151,9 @@ def _read_network(text: str) -> str | None:
     if match := _WITH_PORT.fullmatch(text):
         text = match[1] or match[2]
     try:
-        return str(parse_network(text))
+        network = parse_network(text)
     except ValueError:
         return None
+    if network.version == 6 and "/" not in text:  # whoever has it has the rest of its /64
+        return str(network.supernet(new_prefix=64))
+    return str(network)

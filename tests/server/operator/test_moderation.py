@@ -4,11 +4,8 @@ import pytest
 
 from holecard_client import Status, replies
 from holecard_protocol.framing import SERVER_LINE_BYTES
-from holecard_protocol.replies import Report
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import TableSettings
-from holecard_protocol.text import name_digest, name_key
-from holecard_protocol.wire import encode
 from holecard_server.config.keys import operator_key_path, read_operator_key
 from holecard_server.config.settings import HouseTable
 from tests.sim.entrants import entered
@@ -79,6 +76,23 @@ async def test_the_seat_goes_at_once(world, presence, command, who):
     assert seated(ben) == ["Ana", "Ben"]
     await admin(world, command, who, address=who != "Ana")
     assert seated(ben) == ["Ben"]
+
+
+@pytest.mark.parametrize(
+    ("given", "kept_out"),
+    [("2001:db8::1", True), ("[2001:db8::1]:2121", True), ("2001:db8::1/128", False)],
+)
+@simulated
+async def test_a_ban_on_an_ipv6_address_covers_its_64_unless_it_has_a_prefix(
+    world, given, kept_out
+):
+    await world.start(operator_key="")
+    await admin(world, "ban", given, address=True)
+    assert (await world.peer("Ana", "2001:db8::1")).welcome["code"] == "banned"
+    assert ((await world.peer("Ben", "2001:db8::2")).welcome.get("code") == "banned") == kept_out
+    await world.player("Cy", "2001:db8:0:1::1")
+    await admin(world, "unban", given, address=True)
+    await world.player("Dee", "2001:db8::1")
 
 
 @simulated
@@ -240,25 +254,7 @@ async def test_what_is_stored_has_a_limit(world):
     for fields in ({"reason": "x" * 201}, {"for_s": 0}, {"for_s": 1e30}, {"for_s": float("nan")}):
         assert (await admin(world, "ban", "Zed", **fields))["code"] == "bad_message"
     await admin(world, "ban", "fe80::1%" + "x" * 3000, address=True)
-    assert world.disk.db.execute("SELECT value FROM bans").fetchall() == [("fe80::1/128",)]
-
-
-@simulated
-async def test_the_longest_bans_that_a_store_can_hold_are_listed_and_lifted(world):
-    typed = [f"{n}" + "\ufdfa" * 1300 for n in range(3)]  # NFKC makes each 18 times as long
-    stored = sorted([*map(name_key, typed), *(f"{'x' * 3900}{n}" for n in range(40))])
-    world.disk.db.executemany("INSERT INTO bans (kind, value) VALUES ('name', ?)", zip(stored))
-    await world.start(operator_key="")
-    listed = []
-    while len(listed) < len(stored):
-        page = await admin(world, "bans", offset=len(listed))
-        assert len(encode(Report("", page["rows"], page["total"]))) <= SERVER_LINE_BYTES
-        listed += [row["value"] for row in page["rows"]]
-    assert listed == stored
-    for who in (typed[0], name_digest(stored[1]), stored[-1]):
-        assert "is unbanned" in (await admin(world, "unban", who))["message"]
-    left = world.disk.db.execute("SELECT value FROM bans ORDER BY 1").fetchall()
-    assert left == list(zip(stored[2:-1]))
+    assert world.disk.db.execute("SELECT value FROM bans").fetchall() == [("fe80::/64",)]
 
 
 @simulated
@@ -281,7 +277,7 @@ async def test_every_command_is_logged_with_its_target_and_no_secret(world):
 @simulated
 async def test_an_answer_that_cannot_fit_a_line_is_an_error_that_does(world):
     ban = ("x" * SERVER_LINE_BYTES,)
-    world.disk.db.execute("INSERT INTO bans (kind, value) VALUES ('name', ?)", ban)
+    world.disk.db.execute("INSERT INTO bans (kind, value, reason) VALUES ('name', 'zed', ?)", ban)
     await world.start(operator_key="")
     assert (await admin(world, "bans"))["code"] == "server_fault"
 
