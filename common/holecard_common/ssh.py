@@ -2,8 +2,9 @@
 
 The door is a program that the server starts. It reads a `Setup` from its standard input, and
 writes `Report`s to its standard output, each as a line of JSON. It also inherits one end of a
-socket pair, the channel. To ask something, it makes another pair, writes a `Question` into one
-end, and passes the other end over the channel. The answer is one byte on that pair.
+socket pair, the channel. To connect a visitor, it makes another pair, writes the visitor's address
+into one end, and passes the other end over the channel. The server answers with one byte, and the
+pair is then a player's connection.
 """
 
 import base64
@@ -13,8 +14,7 @@ import msgspec
 
 VOUCHER_S = 300  # leaves room for the clocks of a cluster's nodes to differ
 GOODBYES_S = 5.0  # once its input has ended, the door ends within this, whatever it is doing
-YES = b"y"
-NO = b"n"
+READY_S = 2.0  # the door says `Ready` this often, for as long as it would greet a visitor
 
 
 class DoorLimits(msgspec.Struct, frozen=True):
@@ -43,7 +43,7 @@ class DoorLimits(msgspec.Struct, frozen=True):
 class Setup(msgspec.Struct, frozen=True):
     listeners: list[int]  # inherited file descriptors, like `channel`
     channel: int
-    host_key: str  # a path
+    host_key: bytes
     records: str | None  # the folder for visitors' records, if any are kept
     secret: bytes  # signs vouchers
     node: str  # this server's address in its cluster
@@ -56,10 +56,6 @@ class Ready(msgspec.Struct, frozen=True, tag=True):
     fingerprint: str
 
 
-class Failed(msgspec.Struct, frozen=True, tag=True):
-    reason: str
-
-
 class LimitMet(msgspec.Struct, frozen=True, tag=True):
     limit: str
 
@@ -70,29 +66,7 @@ class Fault(msgspec.Struct, frozen=True, tag=True):
     reason: str
 
 
-Report = Ready | Failed | LimitMet | Fault
-
-
-class Connect(msgspec.Struct, frozen=True, tag=True):
-    """After the answer, the pair is a player's connection from `address`."""
-
-    address: str
-
-
-class KeyHoldsName(msgspec.Struct, frozen=True, tag=True):
-    """Does this key hold any name?"""
-
-    key: bytes
-
-
-class OtherKeyHolds(msgspec.Struct, frozen=True, tag=True):
-    """Does some other key than this one hold the name?"""
-
-    key: bytes
-    name: str
-
-
-Question = Connect | KeyHoldsName | OtherKeyHolds
+Report = Ready | LimitMet | Fault
 
 
 class Voucher(msgspec.Struct, frozen=True, array_like=True):

@@ -12,7 +12,7 @@ from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.net.listener import bind
 from holecard_server.ssh import door as ssh_door
-from holecard_server.ssh.files import host_key_path
+from holecard_server.ssh.files import host_key_path, read_host_key
 from holecard_server.storage.choose import is_postgresql, sqlite_store
 from holecard_server.storage.interface import Store
 from holecard_server.storage.sqlite.file import check_sqlite
@@ -41,7 +41,7 @@ def check_together(settings: Settings) -> None:
     if settings.proxy_from and not settings.proxy_port:
         raise StartupError("--proxy-from needs --proxy-port as well.")
     if settings.ssh_port:
-        ssh_door.check(settings)
+        ssh_door.check()
     others = {"--proxy-port": settings.proxy_port, "--ssh-port": settings.ssh_port}
     if settings.metrics_host == settings.host or settings.host in ("", "0.0.0.0"):
         others["--metrics-port"] = settings.metrics_port
@@ -66,8 +66,8 @@ async def check(settings: Settings, warn: Warn) -> None:
     if store.path:
         check_sqlite()
         _check_writable(store.path, "store")
-    if settings.ssh_port:
-        await asyncio.to_thread(_check_host_key, host_key_path(settings, store))
+    if settings.ssh_port and (host_key := host_key_path(settings, store)):
+        await asyncio.to_thread(_check_host_key, host_key)
     operator_key(settings, warn, _check_operator_key)
 
 
@@ -98,20 +98,10 @@ def _check_operator_key(path: Path) -> None:
 
 
 def _check_host_key(path: Path) -> None:
-    if not os.path.exists(path):
+    if os.path.exists(path):
+        read_host_key(path)  # its import is heavy, which is why this runs in a thread
+    else:
         _check_writable(path, "ssh host key")
-        return
-    keys.check_private(path, "ssh host key")
-    import asyncssh  # a heavy import, which is why this runs in a thread
-
-    try:
-        asyncssh.read_private_key(path)
-    except OSError as error:
-        raise StartupError(f"Cannot read the ssh host key {path}: {error.strerror}.") from None
-    except ValueError:
-        raise StartupError(
-            f"The ssh host key {path} is not a private key without a passphrase."
-        ) from None
 
 
 def _check_writable(path: Path, what: str) -> None:

@@ -200,9 +200,7 @@ class Server:
         self._ports.serve(key, self._scraper())
         at_stop.push_async_callback(self._stop)
         if ssh_listeners:
-            self.ssh_door = ssh_door.Door(
-                context, self._names, self.accept, ssh_listeners, self.fingerprint
-            )
+            self.ssh_door = ssh_door.Door(context, self.accept, ssh_listeners, self.fingerprint)
             await self.ssh_door.open()
         log.info(
             "listening",
@@ -252,7 +250,10 @@ class Server:
             return None
         from holecard_server.telemetry.metrics import answer_scrape  # a heavy import
 
-        return partial(answer_scrape, self.meters, self.status.summary)
+        return partial(answer_scrape, self.meters, self.status.summary, self._door_admits)
+
+    def _door_admits(self) -> bool:
+        return self.ssh_door.admits if self.ssh_door else not self._limits.ssh_port
 
     async def _start_actors(
         self, store: Store, saved_tables: list[SavedTable], key: str | None

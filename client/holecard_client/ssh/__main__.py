@@ -11,16 +11,16 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import asyncssh
 import msgspec
 
 from holecard_client.console.displays import fullscreen  # noqa: F401  (so no visitor waits for it)
 from holecard_client.ssh.channel import Channel, report, report_fault
 from holecard_client.ssh.context import Context
-from holecard_client.ssh.net.host_key import BadHostKey, load_host_key
 from holecard_client.ssh.net.listener import Listener
-from holecard_client.ssh.odds import shared_advisor
+from holecard_client.ssh.odds import Calculator
 from holecard_client.ssh.records import Records
-from holecard_common.ssh import GOODBYES_S, DoorLimits, Failed, Ready, Setup
+from holecard_common.ssh import GOODBYES_S, READY_S, DoorLimits, Ready, Setup
 
 assert sys.platform != "win32"
 
@@ -34,12 +34,8 @@ def main() -> None:
     """
     setup = msgspec.json.decode(sys.stdin.buffer.readline(), type=Setup)
     records = Records(Path(setup.records) if setup.records else None)
-    context = Context(setup, setup.limits, Channel(setup), records, shared_advisor())
-    try:
-        listener = Listener(context, load_host_key(Path(setup.host_key)))
-    except BadHostKey as error:
-        report(Failed(str(error)))
-        sys.exit(1)
+    context = Context(setup, setup.limits, Channel(setup), records, Calculator())
+    listener = Listener(context, asyncssh.import_private_key(setup.host_key))
     _allow_open_files(setup.limits)
     loop = asyncio.new_event_loop()
     loop.set_exception_handler(_report_loop_error)
@@ -72,16 +68,24 @@ async def _serve(listener: Listener, stop: asyncio.Event) -> None:
     # A collection stops every console. The young ones are kept short, and the full ones rare.
     gc.freeze()
     gc.set_threshold(1000, 5, 200)
-    report(Ready(listener.host_key.get_fingerprint()))
+    upkeep = asyncio.create_task(_keep_up(context))
+    ready = Ready(listener.host_key.get_fingerprint())
     while not stop.is_set():
-        try:
-            await asyncio.wait_for(stop.wait(), _UPKEEP_S)
-        except TimeoutError:
-            gc.collect()  # consoles that have ended are cycles
-            listener.admission.forget_idle()
-            await context.records.sweep(context.limits.name_s)
+        with contextlib.suppress(OSError):  # out of files
+            if await listener.admits():
+                report(ready)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), READY_S)
+    upkeep.cancel()
     await listener.stop()
-    await context.advisor.close()
+    await context.calculator.worker.close()
+
+
+async def _keep_up(context: Context) -> None:
+    while True:
+        await asyncio.sleep(_UPKEEP_S)
+        gc.collect()  # consoles that have ended are cycles
+        await context.records.sweep(context.limits.name_s)
 
 
 def _report_loop_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
@@ -90,7 +94,7 @@ def _report_loop_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) ->
 
 
 def _allow_open_files(limits: DoorLimits) -> None:
-    wanted = 4 * limits.ssh_connections + 256
+    wanted = 6 * limits.ssh_connections + 256
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if hard != resource.RLIM_INFINITY:
         wanted = min(wanted, hard)

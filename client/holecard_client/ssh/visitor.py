@@ -15,7 +15,7 @@ from holecard_client.console.startup.runner import Runner
 from holecard_client.console.startup.sign_in import Login
 from holecard_client.console.startup.signals import Stopper
 from holecard_client.ssh.channel import report, report_fault
-from holecard_client.ssh.context import Context
+from holecard_client.ssh.context import Context, origin_of
 from holecard_client.ssh.odds import VisitorAdvisor
 from holecard_client.ssh.records import VisitorFiles
 from holecard_client.ssh.terminal import RemoteTerminal
@@ -47,9 +47,8 @@ class Visitor:
         self._signed_in = signed_in
         self._tries_left = context.limits.ssh_sign_in_tries
         self._folder: Path | None = None
-        self._launch = Launch(
-            "over ssh", remote=True, over_ssh=True, advisor=VisitorAdvisor(context.advisor)
-        )
+        advisor = VisitorAdvisor(context.calculator, origin_of(address))
+        self._launch = Launch("over ssh", remote=True, over_ssh=True, advisor=advisor)
         self._client: Client | None = None
         self._stopper: Stopper | None = None
         self._stopped_for: str | None = None

@@ -1,6 +1,7 @@
 """Starts the ssh door, starts it again if it dies, and ends it with the server."""
 
 import asyncio
+import os
 import socket
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
@@ -13,15 +14,15 @@ from holecard_common import ssh
 from holecard_server.actor.context import Context
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
-from holecard_server.lobby.names import Names
 from holecard_server.net.listener import bind
 from holecard_server.ssh.channel import Accept, Channel
-from holecard_server.ssh.files import host_key_path, make_records_folder
-from holecard_server.storage.choose import is_postgresql
+from holecard_server.ssh.files import load_host_key, make_records_folder
 from holecard_server.telemetry.logs import log
 
 _COMMAND = (sys.executable, "-P", "-X", "utf8", "-m", "holecard_client.ssh")
 _START_S = 60.0
+_UNWELL_S = 3 * ssh.READY_S  # without a `Ready`, after which /healthz fails
+_STUCK_S = 60.0  # and after which the door is started again
 _STOP_S = ssh.GOODBYES_S + 1
 _RESTART_S = (0.1, 10.0)  # the first wait, and the longest
 _STEADY_S = 30.0  # a door that lasted this long starts the waits again
@@ -33,7 +34,6 @@ class Door:
     def __init__(
         self,
         context: Context,
-        names: Names,
         accept: Accept,
         listeners: list[socket.socket],
         tls_fingerprint: str,
@@ -42,14 +42,16 @@ class Door:
         self.process: Process | None = None
         self._context = context
         self._closing = False
+        self._clock = asyncio.get_running_loop().time
+        self._ready_at = float("-inf")
         settings = context.limits
         store = context.journal.store
         records = make_records_folder(settings, store)
-        self._channel = Channel(names, accept, context.supervisor)
+        self._channel = Channel(accept)
         self._setup = ssh.Setup(
             listeners=[listener.fileno() for listener in listeners],
             channel=self._channel.doors_end.fileno(),
-            host_key=str(host_key_path(settings, store)),
+            host_key=b"",  # `open` reads it
             records=str(records) if records else None,
             secret=store.secret,
             node=store.node,
@@ -62,8 +64,15 @@ class Door:
         """Raises `StartupError`."""
         supervisor = self._context.supervisor
         supervisor.at_stop.push_async_callback(self._close)
+        host_key = await load_host_key(self._context.limits, self._context.journal.store)
+        self._setup = msgspec.structs.replace(self._setup, host_key=host_key)
         await self._start()
         supervisor.start(self._keep_running())
+
+    @property
+    def admits(self) -> bool:
+        """Whether a visitor who came now would be greeted."""
+        return self._clock() - self._ready_at < _UNWELL_S
 
     def set_limits(self, settings: Settings) -> None:
         """For connections that are made from now on."""
@@ -78,7 +87,7 @@ class Door:
                 stdin=PIPE,  # never closed while we live, so its end tells the door to stop
                 stdout=PIPE,
                 stderr=DEVNULL,  # it may be the host's screen
-                env={},  # HOLECARD_PASSWORD, for one, must not reach a visitor's console
+                env=_environment(),
                 cwd="/",
                 pass_fds=[*setup.listeners, setup.channel],
                 start_new_session=True,  # out of reach of the terminal's Ctrl-C
@@ -86,23 +95,26 @@ class Door:
             self._write(self._setup)  # its limits may have changed meanwhile
             first = await asyncio.wait_for(self._read(), _START_S)
         except OSError as error:
-            first = ssh.Failed(f"Cannot start the ssh door: {error.strerror or 'it hung'}.")
+            first = ssh.Fault(error.strerror or "it hung")
         if isinstance(first, ssh.Ready):
             self.fingerprint = first.fingerprint
+            self._ready_at = self._clock()
             return
         await self._stop()
         raise StartupError(
-            first.reason
-            if isinstance(first, ssh.Failed | ssh.Fault)
+            f"Cannot start the ssh door: {first.reason}."
+            if isinstance(first, ssh.Fault)
             else f"The ssh door ended as it started. To see why, run: {' '.join(_COMMAND)}"
         )
 
     async def _keep_running(self) -> None:
-        clock = asyncio.get_running_loop().time
+        clock = self._clock
         wait_s = _RESTART_S[0]
         while True:
             began_at = clock()
-            await self._log_reports()
+            with suppress(TimeoutError):
+                await self._follow_reports()
+            self._ready_at = float("-inf")
             status = await self._stop()
             if self._closing:
                 return
@@ -119,12 +131,17 @@ class Door:
             except StartupError as error:
                 log.error("ssh_door_failed", reason=str(error))
 
-    async def _log_reports(self) -> None:
-        while report := await self._read():
-            if isinstance(report, ssh.LimitMet):
-                self._context.meters.refusals[report.limit] += 1
-            elif isinstance(report, ssh.Fault):
-                log.error("ssh_door_fault", reason=report.reason)
+    async def _follow_reports(self) -> None:
+        """Until the door ends. Raises `TimeoutError` if it stops greeting visitors."""
+        async with asyncio.timeout(_STUCK_S) as patience:
+            while report := await self._read():
+                if isinstance(report, ssh.Ready):
+                    self._ready_at = self._clock()
+                    patience.reschedule(self._ready_at + _STUCK_S)
+                elif isinstance(report, ssh.LimitMet):
+                    self._context.meters.refusals[report.limit] += 1
+                else:
+                    log.error("ssh_door_fault", reason=report.reason)
 
     async def _read(self) -> ssh.Report | None:
         """None once the door has ended."""
@@ -159,14 +176,10 @@ class Door:
             return await process.wait()
 
 
-def check(settings: Settings) -> None:
+def check() -> None:
     """Raises `StartupError`."""
     if sys.platform == "win32":
         raise StartupError("The ssh door needs Linux or macOS. Visitors can use any system.")
-    if is_postgresql(settings.store) and not settings.ssh_host_key:
-        raise StartupError(
-            "In a cluster, --ssh-port needs --ssh-host-key FILE, with the same key on every node."
-        )
 
 
 async def listen(settings: Settings) -> list[socket.socket]:
@@ -178,6 +191,15 @@ async def listen(settings: Settings) -> list[socket.socket]:
         listener.close()
         raise
     return listener.sockets
+
+
+def _environment() -> dict[str, str]:
+    """Only what finds our code. HOLECARD_PASSWORD, for one, must not reach a visitor's console."""
+    needed = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+    return {name: os.environ[name] for name in needed if name in os.environ} | {
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        "HOME": "/",  # asyncssh needs one, and a container's user may have no entry in passwd
+    }
 
 
 def _door_limits(settings: Settings) -> ssh.DoorLimits:

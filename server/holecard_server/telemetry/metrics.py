@@ -71,7 +71,9 @@ def _histogram(name: str, meaning: str, timings: Timings) -> Metric:
     return HistogramMetricFamily(f"holecard_{name}_seconds", meaning, buckets, timings.sum_s)
 
 
-async def answer_scrape(meters: Meters, summary: Summary, link: socket) -> None:
+async def answer_scrape(
+    meters: Meters, summary: Summary, door_admits: Callable[[], bool], link: socket
+) -> None:
     """Answer one HTTP request. The caller closes `link`."""
     loop = asyncio.get_running_loop()
     with suppress(OSError, ValueError):
@@ -83,7 +85,7 @@ async def answer_scrape(meters: Meters, summary: Summary, link: socket) -> None:
                 if not more or len(request) > _REQUEST_BYTES:
                     return
             method, target, *_ = request.split()
-            status, body = _page(target.partition(b"?")[0], await summary(), meters)
+            status, body = _page(target.partition(b"?")[0], await summary(), meters, door_admits())
             head = (
                 f"HTTP/1.1 {status.value} {status.phrase}\r\nConnection: close\r\n"
                 "Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
@@ -92,7 +94,9 @@ async def answer_scrape(meters: Meters, summary: Summary, link: socket) -> None:
             await loop.sock_sendall(link, head.encode() + (b"" if method == b"HEAD" else body))
 
 
-def _page(path: bytes, status: Mapping[str, Any], meters: Meters) -> tuple[HTTPStatus, bytes]:
+def _page(
+    path: bytes, status: Mapping[str, Any], meters: Meters, door_admits: bool
+) -> tuple[HTTPStatus, bytes]:
     if path == b"/metrics":
         registry = CollectorRegistry(auto_describe=False)
         registry.register(_Holecard(status, meters))
@@ -100,6 +104,8 @@ def _page(path: bytes, status: Mapping[str, Any], meters: Meters) -> tuple[HTTPS
         return HTTPStatus.OK, generate_latest(registry)
     if path != b"/healthz":
         return HTTPStatus.NOT_FOUND, b"Try /metrics or /healthz.\n"
+    if not door_admits:
+        return HTTPStatus.SERVICE_UNAVAILABLE, b"The ssh door admits nobody.\n"
     if status["saving"]:
         return HTTPStatus.OK, b"ok\n"
     return HTTPStatus.SERVICE_UNAVAILABLE, b"The store is away.\n"

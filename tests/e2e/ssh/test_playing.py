@@ -4,7 +4,6 @@ import asyncio
 import re
 import shutil
 import signal
-import subprocess
 
 import psutil
 import pytest
@@ -113,19 +112,17 @@ async def test_a_key_offered_without_its_signature_gets_nothing(server, key, tmp
     assert await signs_in_as(server, "Eve", key) == "Eve"
 
 
-async def test_of_several_keys_the_one_that_holds_the_name_gets_its_turn(
+async def test_the_first_key_is_the_visitors_whatever_name_is_asked_for(
     server, key, other_key, tmp_path
 ):
     unused = new_key(tmp_path / "unused")
     assert await signs_in_as(server, "Fay", key) == "Fay"
     assert await signs_in_as(server, "Gus", other_key) == "Gus"
-    assert await signs_in_as(server, "fay", unused, other_key, key) == "Fay"
-    # Without Fay's key, the best of the others is used after all.
-    assert await signs_in_as(server, "Fay", unused, other_key) == "Gus"
+    assert await signs_in_as(server, "Fay", other_key, key) == "Gus"
     with visitor(server, "Fay", unused) as stranger:
         await stranger.sees("The name Fay is taken")
         await stranger.command("Hal", "Hal over ssh")
-    assert await signs_in_as(server, "Hal", key, unused) == "Hal"
+    assert await signs_in_as(server, "Fay", unused, key) == "Hal"
     with pytest.raises(Refused, match="taken"):
         await Client(server.address, "Fay").connect()
 
@@ -308,7 +305,3 @@ async def test_the_hosts_own_commands_are_absent(server, key):
 async def test_the_fingerprint_is_that_of_the_key_that_visitors_see(server):
     _, said = await without_terminal(server, "Tom", flags=["-v"])
     assert f"ssh-ed25519 {server.ssh_door.fingerprint}" in said
-    file = server.folder / "ssh_host_key"
-    assert file.stat().st_mode & 0o777 == 0o600
-    public = subprocess.run(["ssh-keygen", "-l", "-f", file], capture_output=True, text=True)
-    assert server.ssh_door.fingerprint in public.stdout

@@ -1,5 +1,9 @@
 """The door as a process: how it starts, dies and is started again, alone and in a cluster."""
 
+import asyncio
+import contextlib
+import re
+import signal
 import socket
 
 import psutil
@@ -8,8 +12,9 @@ import trustme
 
 from holecard_client import Client, Stakes, TableSettings
 from holecard_server.errors import StartupError
+from holecard_server.ssh import door
 from tests.e2e import process
-from tests.e2e.ssh.openssh import LOBBY, serving_ssh, ssh_command, visitor
+from tests.e2e.ssh.openssh import LOBBY, serving_ssh, ssh_command, visitor, without_terminal
 from tests.e2e.terminal import ENTER, Terminal, console
 from tests.support import serving, stack_shoe, until
 
@@ -49,7 +54,7 @@ async def test_the_door_inherits_nothing_and_dies_with_the_server(tmp_path, key,
         await ana.command("secret", LOBBY)
         await ana.command("c", "best play: 0.")  # which starts the calculator's process
         family = psutil.Process(server.pid).children(recursive=True)
-        assert family[0].environ() == {}
+        assert "secret" not in family[0].environ().values()
         assert not [file for file in family[0].open_files() if "store.db" in file.path]
         server.kill()
         assert await ana.exits() == 1 and "The server has stopped" in ana.text
@@ -88,7 +93,7 @@ async def test_in_a_cluster_a_visitor_is_the_same_at_a_node_with_no_door(
         authority.cert_pem.write_to_path(ca := tmp_path / "ca.pem")
         common["tls_cert"] = str(tmp_path / "node.pem")
     async with (
-        serving_ssh(tmp_path, ssh_host_key=str(tmp_path / "host_key"), **common) as first,
+        serving_ssh(tmp_path, **common) as first,
         serving(**common) as second,
         Client("tls://" * tls + second.address, ca=ca) as host,
     ):
@@ -102,9 +107,39 @@ async def test_in_a_cluster_a_visitor_is_the_same_at_a_node_with_no_door(
             await until(lambda: host.view.seats[1].presence == "away")
 
 
-async def test_a_cluster_must_be_given_its_host_key():
-    with pytest.raises(StartupError, match="--ssh-host-key"):
-        async with serving(store="postgresql://127.0.0.1:1/none", ssh_port=process.free_port()):
+async def test_it_needs_no_entry_in_passwd_and_finds_what_the_server_finds(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        f"import pwd; pwd.getpwuid = {{}}.__getitem__; open({str(tmp_path / 'ran')!r}, 'w')"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    async with serving_ssh(tmp_path) as server:
+        assert "add -t" in (await without_terminal(server, "Ana"))[1]
+    assert (tmp_path / "ran").exists()
+
+
+async def test_a_door_that_admits_nobody_fails_healthz_and_is_started_again(tmp_path):
+    async def health():
+        reader, writer = await asyncio.open_connection("127.0.0.1", server.settings.metrics_port)
+        with contextlib.closing(writer):
+            writer.write(b"GET /healthz HTTP/1.0\r\n\r\n")
+            return await reader.read()
+
+    async with serving_ssh(tmp_path, metrics_port=process.free_port()) as server:
+        assert b" 200 " in await health()
+        frozen = server.ssh_door.process
+        frozen.send_signal(signal.SIGSTOP)
+        server.ssh_door._ready_at -= door._UNWELL_S
+        assert re.search(b"(?s) 503 .*admits nobody", await health())
+        frozen.kill()
+        await until(lambda: server.ssh_door.admits)
+        assert b" 200 " in await health()
+
+
+async def test_a_door_that_cannot_greet_stops_the_server_at_its_start(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import asyncssh; asyncssh.run_server = None")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(StartupError, match="Cannot start the ssh door: TypeError"):
+        async with serving_ssh(tmp_path):
             pass
 
 

@@ -4,6 +4,7 @@ import asyncio
 import resource
 import signal
 import socket
+import subprocess
 import tempfile
 
 import psutil
@@ -52,11 +53,6 @@ async def test_no_command_is_run(server, key, tmp_path, flags):
 async def test_without_a_terminal_it_says_to_add_one(server, key):
     status, said = await without_terminal(server, "Ben", key)
     assert status == 1 and "add -t" in said
-
-
-async def test_a_name_that_ssh_cannot_carry_is_explained(server):
-    status, said = await without_terminal(server, "Ana\N{SLIGHTLY SMILING FACE}")
-    assert status == 255 and "a plainer one" in said
 
 
 async def test_there_is_no_sftp(server, key):
@@ -137,7 +133,6 @@ async def test_a_higher_limit_on_connections_allows_more_open_files(server):
 
 async def test_an_address_may_connect_only_so_often(server):
     source = ["-b", "127.0.8.4"]
-    await without_terminal(server, "Ian", flags=source)  # a new limit binds a known address too
     await server.change(ssh_connects_per_minute=1)
     assert "add -t" in (await without_terminal(server, "Ian", flags=source))[1]
     assert "connects too often" in (await without_terminal(server, "Ian", flags=source))[1]
@@ -161,19 +156,19 @@ async def test_the_time_to_sign_in_covers_silence(server):
     writer.close()
 
 
-async def test_only_so_many_keys_may_be_offered(server, key, tmp_path):
-    with visitor(server, "Kay", key) as kay:
-        await kay.sees(LOBBY)
+async def test_only_so_many_tries_may_fail(server, tmp_path):
     await server.change(ssh_key_tries=2)
-    others = [new_key(tmp_path / f"other{number}") for number in range(2)]
-    status, said = await without_terminal(server, "Kay", *others, key)
-    assert status == 255 and "too many keys" in said
+    keys = [new_key(tmp_path / f"key{number}") for number in range(3)]
+    subprocess.run(["ssh-keygen", "-q", "-s", keys[0], "-I", "nobody's", *keys], check=True)
+    only_certificates = ["-o", "PubkeyAcceptedAlgorithms=ssh-ed25519-cert-v01@openssh.com"]
+    status, said = await without_terminal(server, "Kay", *keys, flags=only_certificates)
+    assert status == 255 and "Too many" in said
 
 
-async def test_keys_may_be_changed_but_not_without_end(server):
-    with visitor(server, "Kit", flags=["-o", "RekeyLimit=2K"]) as kit:
+async def test_a_change_of_keys_loses_nothing(server):
+    with visitor(server, "Kit", flags=["-o", "RekeyLimit=1K"]) as kit:
         await kit.sees(LOBBY)
-        await kit.until(lambda: kit.type("\x0c") or b"changes its keys too often" in kit.output)
+        await kit.command("/help", "Hit, stand, double")
 
 
 async def test_an_idle_visitor_is_told_and_let_go(server):

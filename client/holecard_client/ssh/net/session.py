@@ -24,7 +24,7 @@ class Owner(Protocol):
     limits: DoorLimits
 
     def new_visitor(self, terminal: RemoteTerminal) -> Visitor: ...
-    def check_backlog(self, unsent_bytes: int) -> None: ...
+    def wrote(self, size: int, buffered: int) -> None: ...
     def session_ended(self) -> None: ...
 
 
@@ -104,7 +104,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
         self._unsent.clear()
         if data and not self._channel.is_closing():
             self._channel.write(data)
-            self._owner.check_backlog(self._channel.get_write_buffer_size())
+            self._owner.wrote(len(data), self._channel.get_write_buffer_size())
 
     def _limit_met(self, limit: str) -> None:
         if limit not in self._limits_met:
