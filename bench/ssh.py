@@ -140,6 +140,17 @@ def server_process(folder: Path, port: int, ssh_port: int) -> Iterator[psutil.Pr
             server.terminate()
 
 
+@contextlib.contextmanager
+def rude_process(port: int, ssh_port: int, count: int) -> Iterator[subprocess.Popen[bytes]]:
+    script = Path(__file__).with_name("ssh_rude.py")
+    command = [sys.executable, "-W", "ignore", script, port, ssh_port, count]
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE) as rude:
+        try:
+            yield rude
+        finally:
+            rude.terminate()
+
+
 async def open_table(stack: contextlib.AsyncExitStack, port: int) -> TableView:
     """A spectator's view of a new table, from which the benchmark learns whose turn it is."""
     watcher = await stack.enter_async_context(Client(f"127.0.0.1:{port}"))
@@ -156,7 +167,7 @@ def percentile(values: list[float], share: float) -> float:
     return sorted(values)[math.ceil(share * len(values)) - 1]
 
 
-async def measure(folder: Path, count: int, every_s: float, duration_s: float) -> bool:
+async def measure(folder: Path, count: int, every_s: float, duration_s: float, rude: int) -> bool:
     port = free_port()
     ssh_port = free_port()
     crowd = [Visitor(f"v{number}", folder, ssh_port) for number in range(count)]
@@ -190,20 +201,37 @@ async def measure(folder: Path, count: int, every_s: float, duration_s: float) -
         door_percent = 100 * (cpu_s(door) - door_before_s) / took_s
         server_percent = 100 * (cpu_s([server]) - server_before_s) / took_s
         pss_mb = sum(each.memory_full_info().pss for each in (server, *door)) / 10**6
+        echoes_s = [echo for visitor in crowd for echo in visitor.echoes_s]
+        moves = sum(visitor.moves for visitor in crowd)
+
+        nuisance = stack.enter_context(rude_process(port, ssh_port, rude))
+        await asyncio.to_thread(nuisance.stdout.readline)
+        for visitor in crowd:
+            visitor.echoes_s.clear()
+        rude_before_s = cpu_s(server.children())
+        await asyncio.sleep(duration_s)
+        rude_percent = 100 * (cpu_s(server.children()) - rude_before_s) / duration_s
+        if nuisance.poll() is not None:
+            raise click.ClickException("The rude visitors did not last.")
         for task in playing:
             if not task.cancel():
                 task.result()
 
-    echoes_s = [echo for visitor in crowd for echo in visitor.echoes_s]
-    moved_every_s = count * took_s / max(sum(visitor.moves for visitor in crowd), 1)
+    beside_rude_s = [echo for visitor in crowd for echo in visitor.echoes_s]
+    moved_every_s = count * took_s / max(moves, 1)
     click.echo(f"{count} visitors, {SEATS} to a table, for {took_s:.0f} s: {len(echoes_s)} keys.")
     click.echo(f"The door took {door_percent:.1f}% of a core, and the game {server_percent:.1f}%.")
+    click.echo(
+        f"Then {rude} rude visitors came, for {len(beside_rude_s)} keys. "
+        f"The door's console process took {rude_percent:.1f}%."
+    )
     rows = (
         ("Time between a visitor's moves, s", moved_every_s, 1.1 * every_s),
         ("Memory (PSS) a visitor, MB", pss_mb / count, 25),
         ("CPU a visitor, % of a core", (door_percent + server_percent) / count, 1),
         ("A key's echo at p50, ms", 1000 * percentile(echoes_s, 0.5), 100),
         ("A key's echo at p99, ms", 1000 * percentile(echoes_s, 0.99), 100),
+        ("The same, beside rude visitors, ms", 1000 * percentile(beside_rude_s, 0.99), 100),
         ("From ssh to the lobby at worst, s", max(lobbies_s), 1),
     )
     for title, figure, most in rows:
@@ -212,12 +240,13 @@ async def measure(folder: Path, count: int, every_s: float, duration_s: float) -
 
 
 @click.command(help=__doc__)
-@click.option("--visitors", type=Count(1, 280), default=100, show_default=True)
+@click.option("--visitors", type=Count(1, 220), default=100, show_default=True)
 @click.option("--every", type=Duration(2, 20), default=5, help="Between a visitor's moves.")
 @click.option("--duration", type=Duration(4, 600), default=60, show_default=True)
-def main(visitors: int, every: float, duration: float) -> None:
+@click.option("--rude", type=Count(1, 70), default=14, show_default=True, help="Who come later.")
+def main(visitors: int, every: float, duration: float, rude: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        sys.exit(0 if asyncio.run(measure(Path(folder), visitors, every, duration)) else 1)
+        sys.exit(0 if asyncio.run(measure(Path(folder), visitors, every, duration, rude)) else 1)
 
 
 if __name__ == "__main__":
