@@ -1,5 +1,6 @@
 """Names and chat: text from one person that ends up on another's terminal."""
 
+import functools
 import re
 import unicodedata
 
@@ -21,19 +22,24 @@ _MAX_MARKS = 4  # on one letter: a taller pile spills into the row above
 def clean(text: str) -> str:
     """One line, without escape sequences, control characters or changes of direction."""
     if not (text.isascii() and text.isprintable()):
-        kept = []
-        marks = 0
-        for char in unicodedata.normalize("NFC", _SEQUENCE.sub("", text)):
-            category = unicodedata.category(char)
-            if char.isspace():
-                char = " "
-            elif (category in ("Cc", "Cf", "Cs") and char not in _JOINERS) or char in _BLANKS:
-                continue
-            marks = marks + 1 if category in ("Mn", "Me", "Cf") else 0
-            if marks <= _MAX_MARKS:
-                kept.append(char)
-        text = unicodedata.normalize("NFC", "".join(kept))
+        text = _without_hazards(text)
     return " ".join(text.split())
+
+
+@functools.lru_cache(64)  # at the ssh door, every console in a room cleans the same line
+def _without_hazards(text: str) -> str:
+    kept = []
+    marks = 0
+    for char in unicodedata.normalize("NFC", _SEQUENCE.sub("", text)):
+        category = unicodedata.category(char)
+        if char.isspace():
+            char = " "
+        elif (category in ("Cc", "Cf", "Cs") and char not in _JOINERS) or char in _BLANKS:
+            continue
+        marks = marks + 1 if category in ("Mn", "Me", "Cf") else 0
+        if marks <= _MAX_MARKS:
+            kept.append(char)
+    return unicodedata.normalize("NFC", "".join(kept))
 
 
 def read_code(typed: str) -> str:

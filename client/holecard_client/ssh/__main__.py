@@ -15,6 +15,7 @@ import asyncssh
 import msgspec
 
 from holecard_client.console.displays import fullscreen  # noqa: F401  (so no visitor waits for it)
+from holecard_client.ssh.budget import MeteredLoop
 from holecard_client.ssh.channel import Channel, report, report_fault
 from holecard_client.ssh.context import Context
 from holecard_client.ssh.net.listener import Listener
@@ -37,7 +38,7 @@ def main() -> None:
     context = Context(setup, setup.limits, Channel(setup), records, Calculator())
     listener = Listener(context, asyncssh.import_private_key(setup.host_key))
     _allow_open_files(setup.limits)
-    loop = asyncio.new_event_loop()
+    loop = MeteredLoop()
     loop.set_exception_handler(_report_loop_error)
     stop = asyncio.Event()
     thread = threading.Thread(target=_run, args=(loop, listener, stop), daemon=True)

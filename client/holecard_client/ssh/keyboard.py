@@ -14,6 +14,7 @@ from prompt_toolkit.key_binding import KeyPress
 
 from holecard_client.console.displays.terminal import ESCAPE_S, Press
 from holecard_client.console.input.keys import read_key
+from holecard_client.ssh import budget
 from holecard_common.rates import RateLimiter
 from holecard_common.ssh import DoorLimits
 
@@ -48,8 +49,7 @@ class Keyboard:
     def listen(self, press: Press | None) -> None:
         """Keys wait while nobody listens."""
         self._press = press
-        if not self._turn:
-            self._turn = self._loop.call_soon(self._deliver)
+        self._deliver_in(0)
 
     def feed(self, text: str) -> None:
         if self._flushing:
@@ -59,8 +59,7 @@ class Keyboard:
             text = self._read_key(text) if self._paste is None else self._read_paste(text)
         if self._unfinished and self._paste is None:
             self._flushing = self._loop.call_later(ESCAPE_S, self._flush)
-        if not self._turn:
-            self._deliver()
+        self._deliver_in(0)
 
     def _read_key(self, text: str) -> str:
         """Returns the rest of `text`, as `_read_paste` does."""
@@ -103,6 +102,10 @@ class Keyboard:
         self._add("\x1b")
         self.feed(rest)
 
+    def _deliver_in(self, seconds: float) -> None:
+        if self._press and self._keys and not self._turn:
+            self._turn = self._loop.call_later(max(seconds, budget.rest_s()), self._deliver)
+
     def _deliver(self) -> None:
         self._turn = None
         for _ in range(_KEYS_A_TURN):
@@ -110,6 +113,6 @@ class Keyboard:
                 return
             key, text = self._keys.popleft()
             self._press(key, text)
-            if key == "enter":  # it may have answered a question, and the next may be on its way
+            if key in ("enter", "paste"):  # which are dear, and Enter may end this listener
                 break
-        self._turn = self._loop.call_later(_TURN_S, self._deliver)
+        self._deliver_in(_TURN_S)

@@ -14,6 +14,7 @@ from prompt_toolkit.utils import is_dumb_terminal
 
 from holecard_client.console.displays.terminal import Press, Terminal
 from holecard_client.console.startup.runner import DisplayMode
+from holecard_client.ssh import budget
 from holecard_client.ssh.keyboard import Keyboard
 from holecard_common.ssh import DoorLimits
 
@@ -75,6 +76,9 @@ class RemoteTerminal(Terminal):
 
     def flush(self) -> None:
         """With `write`, this is all that prompt_toolkit needs of a stream."""
+
+    def rest_s(self) -> float:
+        return budget.rest_s()
 
     def open_output(self) -> Vt100_Output:
         return Vt100_Output(cast(TextIO, self), lambda: self._size, self._kind, enable_cpr=False)

@@ -2,17 +2,13 @@
 
 import asyncio
 import contextlib
-import time
 
 from holecard_client.console.displays.renderer import Renderer
 from holecard_client.console.displays.screen import Screen
 from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.displays.terminal import Terminal
-from holecard_common.rates import RateLimiter
 
 _FRAME_S = 0.02  # the least time between two frames
-_AVERAGED_S = 2.0  # so that one slow frame does not delay the next
-_DRAWING_S = 0.2  # the CPU time that drawing may take in that time, however large the window
 
 
 class _FullScreen:
@@ -20,7 +16,7 @@ class _FullScreen:
         self._screen = screen
         self._renderer = Renderer(terminal.open_output(), ascii_cards=ascii_cards)
         self._loop = asyncio.get_running_loop()
-        self._drawing_s = RateLimiter(lambda: _DRAWING_S, _AVERAGED_S)
+        self._rest_s = terminal.rest_s
         self._frame: asyncio.TimerHandle | None = None
         self._next_frame_at = 0.0
         self._tick: asyncio.TimerHandle | None = None
@@ -29,7 +25,8 @@ class _FullScreen:
     def redraw(self) -> None:
         """Ask for a frame."""
         if not self._frame:
-            self._frame = self._loop.call_at(self._next_frame_at, self._draw_frame)
+            wait_s = max(self._next_frame_at - self._loop.time(), self._rest_s())
+            self._frame = self._loop.call_later(wait_s, self._draw_frame)
 
     def press(self, key: str, text: str) -> None:
         if key == "gone":
@@ -59,7 +56,6 @@ class _FullScreen:
     def _draw_frame(self) -> None:
         screen = self._screen
         self._frame = None
-        began_s = time.thread_time()
         try:
             size = self._renderer.size()
             self._renderer.show(draw(screen, size), size, bell=screen.bell_due)
@@ -68,8 +64,7 @@ class _FullScreen:
         except Exception as error:
             screen.controller.fail(error)
         screen.bell_due = False
-        self._drawing_s.charge(cost=time.thread_time() - began_s)
-        self._next_frame_at = self._loop.time() + max(_FRAME_S, self._drawing_s.wait_s())
+        self._next_frame_at = self._loop.time() + _FRAME_S
         screen.editor.shown()
         self._set_tick()
 

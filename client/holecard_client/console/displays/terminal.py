@@ -36,6 +36,10 @@ class Terminal:
             # Or Python would try to flush again as it exits, and complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
+    def rest_s(self) -> float:
+        """How long the next frame must wait, for the sake of other consoles in this process."""
+        return 0.0
+
     def open_output(self) -> "Output":
         from prompt_toolkit.output import create_output
 

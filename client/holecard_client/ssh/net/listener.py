@@ -11,6 +11,7 @@ from typing import cast
 
 import asyncssh
 
+from holecard_client.ssh.budget import open_budget
 from holecard_client.ssh.channel import report
 from holecard_client.ssh.context import Context
 from holecard_client.ssh.net.admission import Admission
@@ -94,6 +95,7 @@ class _Socket(asyncio.BufferedProtocol):
         self._task = asyncio.create_task(self._serve(self._connection))
 
     async def _serve(self, connection: Connection) -> None:
+        open_budget()
         try:
             ours, theirs = socket.socketpair()
             self._inward, _ = await self._loop.create_connection(

@@ -1,0 +1,77 @@
+"""Each visitor's share of the door's one thread.
+
+The loop times everything that it runs for a visitor, whatever key, command or frame that is. Anyone
+who stays within an ordinary player's needs is never held up. All the rest share one allowance, and
+their keys and frames wait for it.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextvars import Context, ContextVar
+from typing import Any
+
+from holecard_common.rates import RateLimiter
+
+_OWN_S = 0.15  # of CPU time, in each `_OWN_PERIOD_S`: about three times what playing takes
+_OWN_PERIOD_S = 6.0
+_SHARED_S = 0.02
+_SHARED_PERIOD_S = 0.1
+
+
+class Budget:
+    def __init__(self, shared: RateLimiter) -> None:
+        self._own = RateLimiter(lambda: _OWN_S, _OWN_PERIOD_S)
+        self._shared = shared
+        self._rests_until = 0.0
+
+    def run(self, callback: Callable[..., object], *arguments: Any) -> None:
+        began_s = time.thread_time()
+        try:
+            callback(*arguments)
+        finally:
+            self.charge(time.thread_time() - began_s)
+
+    def charge(self, cpu_s: float) -> None:
+        if not self._own.spend(cost=cpu_s):
+            self._own.charge(cost=max(self._own.left(), 0))
+            self._shared.charge(cost=cpu_s)
+            self._rests_until = asyncio.get_running_loop().time() + self._shared.wait_s()
+
+    def rest_s(self) -> float:
+        return max(self._rests_until - asyncio.get_running_loop().time(), 0.0)
+
+
+_CURRENT: ContextVar[Budget | None] = ContextVar("budget", default=None)
+
+
+class MeteredLoop(asyncio.SelectorEventLoop):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shared = RateLimiter(lambda: _SHARED_S, _SHARED_PERIOD_S)
+
+    def call_soon(self, *call: Any, context: Context | None = None) -> asyncio.Handle:  # type: ignore[override]
+        return super().call_soon(*_metered(call, context), context=context)
+
+    def call_at(
+        self, when: float, *call: Any, context: Context | None = None
+    ) -> asyncio.TimerHandle:  # type: ignore[override]
+        return super().call_at(when, *_metered(call, context), context=context)
+
+
+def open_budget() -> None:
+    """Charge the current task, and all that it starts, to a new visitor."""
+    loop = asyncio.get_running_loop()
+    assert isinstance(loop, MeteredLoop)
+    _CURRENT.set(Budget(loop.shared))
+
+
+def rest_s() -> float:
+    """How long the current visitor's next key or frame must wait."""
+    budget = _CURRENT.get()
+    return budget.rest_s() if budget else 0.0
+
+
+def _metered(call: tuple[Any, ...], context: Context | None) -> tuple[Any, ...]:
+    budget = _CURRENT.get() if context is None else context.get(_CURRENT)
+    return (budget.run, *call) if budget else call
