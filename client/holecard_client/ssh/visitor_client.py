@@ -11,11 +11,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from holecard_client.client import Client
-from holecard_client.errors import Disconnected, HolecardError, Refused
-from holecard_client.link import Link
+from holecard_client.errors import Disconnected, HolecardError, Refused, Untrusted
+from holecard_client.link import Link, dial
 from holecard_client.session import Session, Status
 from holecard_client.ssh.channel import report
 from holecard_client.ssh.context import Context
+from holecard_client.trust import Trust
 from holecard_common.address import Address
 from holecard_common.ssh import Fault, Voucher
 from holecard_protocol.requests import Hello, Request
@@ -90,10 +91,12 @@ class _VisitorSession(Session):
                 _, link = await connect(
                     sock=await self._context.channel.connect(self._visitor_address)
                 )
+            elif address.tls:
+                _, link = await connect(*address[:2], ssl=_trust_for_nodes(setup.certificate))
             else:
-                tls = _trust_for_nodes(setup.certificate) if address.tls else None
-                _, link = await connect(address.host, address.port, ssl=tls)
-        except ssl.SSLError as error:
+                trust = Trust(address, None, setup.fingerprint, remembers=False)
+                link = await dial(address, trust, self._received)
+        except (ssl.SSLError, Untrusted) as error:
             report(Fault(f"No TLS link to the node {address}: {error}"))
             raise Disconnected(str(error)) from None
         except OSError as error:

@@ -153,6 +153,7 @@ async def test_a_port_in_use_is_named_before_the_store_is_touched(tmp_path):
 
 
 async def test_a_bad_host_key_stops_the_server_with_a_sentence(tmp_path, key):
+    key.with_suffix(".pub").chmod(0o600)
     with pytest.raises(StartupError, match="is not a private key"):
         async with serving_ssh(tmp_path, ssh_host_key=f"{key}.pub"):
             pass
