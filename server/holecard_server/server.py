@@ -27,11 +27,11 @@ from holecard_server.config.settings import Settings
 from holecard_server.engine.table import RandomBytes
 from holecard_server.errors import StartupError
 from holecard_server.lobby.actor import Lobby
-from holecard_server.lobby.lookalikes import Lookalikes
 from holecard_server.lobby.messages import OpenHouseTables, StopTables, ToLobby
-from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.upkeep import keep_up
+from holecard_server.names.lookalikes import Lookalikes
+from holecard_server.names.register import Names
 from holecard_server.net.bans import Bans, read_bans
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape

@@ -27,12 +27,12 @@ from holecard_server.actor.store_tasks import Done, StoreTasks, turn_down, unava
 from holecard_server.lobby import messages as m
 from holecard_server.lobby.following import Following
 from holecard_server.lobby.house import House
-from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.presence import Presence
 from holecard_server.lobby.routing import Router
 from holecard_server.lobby.running import Running
 from holecard_server.lobby.sign_in import SignIn
+from holecard_server.names.register import Names
 from holecard_server.net.connection import DISPLACED, Dropped, Sent, Summoned
 from holecard_server.net.connections import Connections
 from holecard_server.storage import codec

@@ -11,8 +11,8 @@ from holecard_protocol.replies import Invitation
 from holecard_server.actor.context import Context
 from holecard_server.actor.outbox import person_of
 from holecard_server.actor.store_tasks import StoreTasks
-from holecard_server.lobby.names import Names
 from holecard_server.lobby.running import Running
+from holecard_server.names.register import Names
 from holecard_server.net.connection import Connection, Dropped
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.tournament.lookup import Found, Lookup, answer_from_store

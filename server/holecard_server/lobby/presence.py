@@ -2,9 +2,9 @@
 
 from holecard_server.actor.outbox import person_of
 from holecard_server.lobby.messages import BansChanged, SignedInElsewhere
-from holecard_server.lobby.names import Names
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.running import Running
+from holecard_server.names.register import Names
 from holecard_server.net.bans import Bans
 from holecard_server.net.connection import DISPLACED, Connection
 

@@ -12,11 +12,11 @@ from holecard_server.actor.messages import Arrived
 from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.config.passphrase import as_passphrase
 from holecard_server.lobby.following import Following
-from holecard_server.lobby.names import Names, matches
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.presence import Presence
 from holecard_server.lobby.routing import Router
 from holecard_server.lobby.running import Running
+from holecard_server.names.register import Names, matches
 from holecard_server.net.admission import Admission
 from holecard_server.net.connection import DISPLACED, Connection, Sent
 from holecard_server.storage.interface import Account

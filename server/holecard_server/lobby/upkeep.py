@@ -4,7 +4,7 @@ import asyncio
 
 from holecard_server.actor.context import Context
 from holecard_server.lobby.messages import RenewNames
-from holecard_server.lobby.names import Names
+from holecard_server.names.register import Names
 from holecard_server.storage.interface import StoreError
 from holecard_server.telemetry.logs import log
 

@@ -15,8 +15,8 @@ from holecard_protocol.wire import encode
 from holecard_server.actor.context import Context
 from holecard_server.club.desk import Club
 from holecard_server.lobby.messages import Order
-from holecard_server.lobby.names import Names, matches
 from holecard_server.lobby.peers import Peers
+from holecard_server.names.register import Names, matches
 from holecard_server.net.bans import Bans
 from holecard_server.net.connection import Connection, Sent
 from holecard_server.operator.lists import Lists

@@ -11,8 +11,8 @@ import pytest
 
 from holecard_client import Client, Refused
 from holecard_protocol.text import name_key
-from holecard_server.lobby.lookalikes import Lookalikes
-from holecard_server.lobby.names import hashed
+from holecard_server.names.lookalikes import Lookalikes
+from holecard_server.names.register import hashed
 from holecard_server.storage.sqlite.file import APPLICATION_ID, MIGRATIONS
 from tests.sim.scenes import outcome, refused
 from tests.sim.world import simulated

@@ -9,7 +9,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.requests import Hello
 from holecard_protocol.text import name_key
 from holecard_server.actor.context import Context
-from holecard_server.lobby.lookalikes import Lookalikes
+from holecard_server.names.lookalikes import Lookalikes
 from holecard_server.net.admission import Origin
 from holecard_server.net.bans import for_how_long
 from holecard_server.storage.interface import Account, Skeletons, ssh_key_hash

@@ -1,0 +1,1 @@
+"""Who holds each name: taking one, proving it, changing it, and which pass for each other."""
