@@ -6,6 +6,7 @@ their keys and frames wait for it.
 """
 
 import asyncio
+import functools
 import time
 from collections.abc import Callable
 from contextvars import Context, ContextVar
@@ -50,13 +51,19 @@ class MeteredLoop(asyncio.SelectorEventLoop):
         super().__init__()
         self.shared = RateLimiter(lambda: _SHARED_S, _SHARED_PERIOD_S)
 
-    def call_soon(self, *call: Any, context: Context | None = None) -> asyncio.Handle:  # type: ignore[override]
-        return super().call_soon(*_metered(call, context), context=context)
+    def call_soon(
+        self, callback: Callable[..., object], *arguments: Any, context: Context | None = None
+    ) -> asyncio.Handle:
+        return super().call_soon(_metered(callback, context), *arguments, context=context)
 
     def call_at(
-        self, when: float, *call: Any, context: Context | None = None
-    ) -> asyncio.TimerHandle:  # type: ignore[override]
-        return super().call_at(when, *_metered(call, context), context=context)
+        self,
+        when: float,
+        callback: Callable[..., object],
+        *arguments: Any,
+        context: Context | None = None,
+    ) -> asyncio.TimerHandle:
+        return super().call_at(when, _metered(callback, context), *arguments, context=context)
 
 
 def open_budget() -> None:
@@ -72,6 +79,6 @@ def rest_s() -> float:
     return budget.rest_s() if budget else 0.0
 
 
-def _metered(call: tuple[Any, ...], context: Context | None) -> tuple[Any, ...]:
+def _metered(callback: Callable[..., object], context: Context | None) -> Callable[..., object]:
     budget = _CURRENT.get() if context is None else context.get(_CURRENT)
-    return (budget.run, *call) if budget else call
+    return functools.partial(budget.run, callback) if budget else callback
