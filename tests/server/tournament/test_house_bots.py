@@ -89,7 +89,7 @@ def test_tempers_differ_and_each_grows_bolder_when_behind_and_late():
         return [bots.bet(game.view, game.contest, seat, 25, 500) for seat in seats]
 
     assert len(set(bets(12, 0))) >= 3
-    assert max(bets(12, 0)) <= 100
+    assert sorted(bets(12, 0))[2] <= 100 < max(bets(12, 0))  # most wait, and some strike at once
     assert min(bets(3, 600)) >= 400
 
 
