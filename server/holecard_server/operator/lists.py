@@ -44,6 +44,7 @@ class Lists:
             "players": len(entry.seated),
             "seats": listing.settings.seats,
             "host": listing.host,
+            "id": entry.id,  # by which the log names it
             **self._peers.about_table(entry.id),
         }
 
@@ -57,6 +58,7 @@ class Lists:
             "stage": listing.stage,
             "entrants": listing.total,
             "host": listing.host,
+            "id": entry.id,
             **self._peers.about_table(entry.id),
         }
 
