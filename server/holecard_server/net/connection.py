@@ -109,8 +109,8 @@ class Connection(asyncio.Protocol):
 
     __slots__ = (
         "_admission", "_desks", "_limits", "_lobby", "_may_trust", "_meters", "_open", "_paused",
-        "_quiet_s", "_silence_s", "_summoned", "_transport", "_unheard_s", "_unread",
-        "account", "closed", "host", "origin", "signed_in_at", "state", "table", "waiting", "write",
+        "_quiet_s", "_silence_s", "_summoned", "_transport", "_unheard_s", "_unread", "account",
+        "by_ssh", "closed", "host", "origin", "signed_in_at", "state", "table", "waiting", "write",
     )  # fmt: skip
     _transport: asyncio.Transport
 
@@ -136,6 +136,7 @@ class Connection(asyncio.Protocol):
         self._summoned = False
         self._may_trust = False
         self.host = "0.0.0.0"
+        self.by_ssh = False
         # Its own, until it `comes_from` somewhere.
         self.origin = Origin(object(), False, self._limits, admission.rates)
         self.signed_in_at = 0.0  # by the cluster's clock
@@ -220,12 +221,13 @@ class Connection(asyncio.Protocol):
 
     # Opening and closing
 
-    def comes_from(self, host: str, *, may_trust: bool = False) -> None:
+    def comes_from(self, host: str, *, may_trust: bool = False, by_ssh: bool = False) -> None:
         """Count it against `host` from now on. Raises `Refusal`."""
         origin = self._admission.origin_of(host, may_trust=may_trust)
         if origin is not self.origin:
             origin.check_room()
         self.host = host
+        self.by_ssh = by_ssh
         self._may_trust = may_trust
         self._count_against(origin)
 
