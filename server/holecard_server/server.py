@@ -39,6 +39,7 @@ from holecard_server.operator.commands import Operator
 from holecard_server.operator.status import Status
 from holecard_server.preflight import check, check_together, choose_store, operator_key
 from holecard_server.ssh import door as ssh_door
+from holecard_server.storage import load_test
 from holecard_server.storage.choose import is_postgresql
 from holecard_server.storage.codec import Unreadable
 from holecard_server.storage.interface import SavedTable, Store, StoreError, damaged
@@ -288,6 +289,7 @@ class Server:
         connections.desks[Admin] = desk(context, self._operator.serve)
         connections.desks[FetchSeason] = desk(context, self._club.serve)
         try:
+            await load_test.unmark(store)
             await self._names.fill_in_skeletons()
             self._bans.replace(await read_bans(store))
             actor = Lobby(context, connections, self._names, self.peers, saved_tables)

@@ -17,7 +17,7 @@ from holecard_loadtest.run.faults import Faults
 from holecard_loadtest.run.machine import loopback_sources, pin, raise_file_limit, split_cores
 from holecard_loadtest.run.meter import Meter
 from holecard_loadtest.run.progress import Progress
-from holecard_loadtest.run.servers import Node, certified_host
+from holecard_loadtest.run.servers import Node, certified_host, claim_store
 from holecard_loadtest.run.workers import Workers
 
 _TICK_S = 0.1  # short, so that gathering never holds up the bots for long
@@ -68,6 +68,7 @@ def _make_room(plan: Plan) -> None:
 
 
 async def _make_nodes(plan: Plan, scratch: Scratch, stack: contextlib.AsyncExitStack) -> list[Node]:
+    await claim_store(plan)
     host = await certified_host(plan)
     servers_cores = None
     if plan.pin:

@@ -23,6 +23,8 @@ from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.run.cleanup import Scratch
 from holecard_loadtest.run.machine import Gauge, pin
 from holecard_protocol.text import clean
+from holecard_server.errors import StartupError
+from holecard_server.storage import load_test
 
 LOOPBACK = "127.0.0.1"
 _SCRIPT = str(Path(__file__).with_name("node.py"))
@@ -74,6 +76,7 @@ class Node:
             **{f"HOLECARD_{name}": value for name, value in retention.items()},
             **{name: value for name, value in os.environ.items() if name not in _NOT_INHERITED},
             "HOLECARD_STORE": as_written(self._store),
+            load_test.OWN_SERVER: "1",
             **({"HOLECARD_PASSWORD": plan.password} if plan.password else {}),
         }
 
@@ -147,6 +150,14 @@ class Node:
         """A SQLite store's size, with its write-ahead log."""
         files = [path for path in (self._store, f"{self._store}-wal") if os.path.isfile(path)]
         return sum(map(os.path.getsize, files)) / 2**20 if files else None
+
+
+async def claim_store(plan: Plan) -> None:
+    try:
+        if plan.store:
+            await load_test.claim(plan.store)
+    except StartupError as error:
+        raise CannotRun(f"The server did not start. {error}") from None
 
 
 async def certified_host(plan: Plan) -> str:

@@ -12,6 +12,7 @@ from holecard_protocol.replies import Left, Reply
 from holecard_server.actor.context import Context
 from holecard_server.actor.messages import Asking
 from holecard_server.net.connection import Sent
+from holecard_server.storage.checksum import Unreadable
 from holecard_server.storage.interface import StoreError
 from holecard_server.telemetry.logs import log, log_fault
 
@@ -92,6 +93,10 @@ def turn_down(asking: Asking, error: Exception) -> None:
     if isinstance(error, StoreError):
         log.error("store_failed", reason=str(error))
         error = unavailable()
+    elif isinstance(error, Unreadable):
+        part = str(error) or "what you asked for"
+        log.error("store_damaged", part=part)
+        error = Refusal("server_fault", f"The server's store is damaged, in {part}.")
     elif not isinstance(error, Refusal):
         log_fault("lobby_fault", error)
         error = Refusal("server_fault", "The server failed to do that.")

@@ -26,10 +26,6 @@ from holecard_server.storage.choose import is_postgresql
 _WIDEST = 60  # a longer cell pushes its own row along, and no other
 
 
-class _TooLong(click.UsageError):
-    pass
-
-
 @click.group(cls=Group)
 def admin() -> None:
     """Look into a running server, and manage it. It needs the operator's key."""
@@ -241,7 +237,7 @@ def ask(target: Target, command: Any, argument: str = "", **fields: Any) -> Repo
     except UnicodeError:
         raise click.UsageError("What you gave is not valid UTF-8.") from None
     if len(line) > CLIENT_LINE_BYTES + 1:
-        raise _TooLong(f"That is too long: a command may be {CLIENT_LINE_BYTES:,} bytes.")
+        raise click.UsageError(f"That is too long: a command may be {CLIENT_LINE_BYTES:,} bytes.")
     reply = exchange(target, key, line)
     if isinstance(reply, Report):
         return reply

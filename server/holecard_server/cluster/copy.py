@@ -1,32 +1,28 @@
-"""`admin copy`: a stopped SQLite store into an empty PostgreSQL one, whole or not at all."""
+"""`admin copy`: a stopped SQLite store into an empty PostgreSQL one, whole or not at all.
+
+The source is only read. A SQL table that a later format adds to both stores is copied unasked.
+"""
 
 import os
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
-from holecard_server.storage import codec
+from holecard_server.storage import codec, visitors
 from holecard_server.storage.entry import entry_for
-from holecard_server.storage.interface import SavedTable, StoreError
+from holecard_server.storage.interface import SavedTable, StoreError, damaged
 from holecard_server.storage.postgres.pool import Connection, Pool
-from holecard_server.storage.postgres.schema import migrate
+from holecard_server.storage.postgres.schema import contents, migrate
 from holecard_server.storage.postgres.url import parse_url
-from holecard_server.storage.sqlite.file import damaged
-from holecard_server.storage.sqlite.store import SqliteStore
+from holecard_server.storage.sqlite.store import Snapshot
 from holecard_server.tournament import reports, saving
 
 _COPY_S = 3600.0
-_AS_THEY_ARE = {
-    "accounts": ["id", "name", "key", "token_hash", "kind", "expires_at"],
-    "bans": ["kind", "value", "until", "reason"],
-    "shoes": ["table_id", "number", "retired_at", "body"],
-    "entrants": ["player", "tournament_id", "still_in"],
-    "results": ["code", "ended_at", "listed", "listing", "body"],
-    "places": ["player", "ended_at", "code", "place"],
-}
+_OWN_SHAPE = ("tables", "journal", "journal_ends")  # every other SQL table is copied as it is
+_NUMBERED = ("shoes",)  # whose ids PostgreSQL gives out itself
 _BOOLEANS = ("still_in", "listed")  # SQLite has only 0 and 1
-_ALL = ("nodes", "tables", "journal", *_AS_THEY_ARE)
 
 
 async def copy_store(path: Path, url_text: str) -> dict[str, int]:
@@ -34,10 +30,10 @@ async def copy_store(path: Path, url_text: str) -> dict[str, int]:
     url = parse_url(url_text)
     if not os.path.isfile(path) or not os.path.getsize(path):
         raise StartupError(f"There is no SQLite store at {path}.")
-    source = SqliteStore(path)
+    source = Snapshot(path)
     pool = Pool(url, "holecard copy", _COPY_S)
     async with AsyncExitStack() as stack:
-        tables = await source.open()  # its lock keeps a server from starting meanwhile
+        tables = await source.open()
         stack.push_async_callback(source.close)
         stack.push_async_callback(pool.close)
         try:
@@ -48,8 +44,8 @@ async def copy_store(path: Path, url_text: str) -> dict[str, int]:
                 await _check_unused(target, url.shown)
                 counts = await _copy(source, tables, target)
                 await target.execute("COMMIT")
-        except codec.Unreadable:
-            raise damaged(source) from None
+        except codec.Unreadable as error:
+            raise damaged(source, str(error)) from None
         except StoreError as error:
             raise StartupError(f"Cannot copy {source} to {url.shown}: {error}.") from None
     return counts
@@ -59,27 +55,38 @@ async def _check_unused(target: Connection, shown: str) -> None:
     running = "SELECT FROM holecard.nodes WHERE renewed_at + lease_s * interval '1 s' > now()"
     if await target.fetch(running):
         raise StartupError(f"Servers are running on {shown}: stop them first.")
-    await target.execute(f"LOCK {', '.join(f'holecard.{name}' for name in _ALL)}")
-    for name in _ALL[1:]:
-        if await target.fetch(f"SELECT FROM holecard.{name} LIMIT 1"):
+    names = await contents(target)
+    await target.execute(f"LOCK holecard.nodes, {', '.join(names)}")
+    # A node that was only tried out has made its own secrets. Players know the source's.
+    await target.execute("DELETE FROM holecard.kept WHERE shelf = 'server'")
+    for name in names:
+        if await target.fetch(f"SELECT FROM {name} LIMIT 1"):
             raise StartupError(
                 f"{shown} already holds a Holecard store. Copy into another database, or first "
                 "run DROP SCHEMA holecard CASCADE in this one."
             )
 
 
-async def _copy(
-    source: SqliteStore, tables: list[SavedTable], target: Connection
-) -> dict[str, int]:
+async def _copy(source: Snapshot, tables: list[SavedTable], target: Connection) -> dict[str, int]:
     copies = {
-        "tables": (["id", "code", "key", "step", "entry"], [_table_row(t) for t in tables]),
+        "tables": (
+            ["id", "code", "key", "step", "entry", "backup_step"],
+            [_table_row(t) for t in tables],
+        ),
         "journal": (
             ["table_id", "step", "facts", "checkpoint"],
             [row for table in tables for row in _journal_rows(table)],
         ),
     }
-    for name, columns in _AS_THEY_ARE.items():
-        copies[name] = (columns, [_typed(row, columns) for row in await source.rows(name, columns)])
+    for thing in visitors.pack(Settings(), source):
+        await source.keep([thing], replace=False)
+    for name, columns in (await source.columns()).items():
+        if name not in _OWN_SHAPE:
+            wanted = [column for column in columns if name not in _NUMBERED or column != "id"]
+            copies[name] = (
+                wanted,
+                [_typed(row, wanted) for row in await source.rows(name, wanted)],
+            )
     for name, (columns, rows) in copies.items():
         await target.copy_records_to_table(
             name, schema_name="holecard", columns=columns, records=rows
@@ -102,7 +109,9 @@ def _table_row(saved: SavedTable) -> tuple[object, ...]:
     entry = (
         reports.entry(saving.restore(saved)) if is_tournament else entry_for(codec.restore(saved))
     )
-    return saved.id, entry.listing.code, entry.key, saved.number, codec.save_entry(entry)
+    backup_step = saved.number if saved.from_backup else None
+    code = entry.listing.code
+    return saved.id, code, entry.key, saved.number, codec.save_entry(entry), backup_step
 
 
 def _journal_rows(saved: SavedTable) -> Iterator[tuple[object, ...]]:

@@ -97,6 +97,18 @@ def restart_clocks(table: Table) -> None:
         clocks.start("pace", 0, 0)  # it plays on whether or not anyone comes
 
 
+def start_afresh(table: Table) -> None:
+    """For a table out of a backup, since players may have seen the rest of its shoe dealt."""
+    if table.view.phase == "shuffling":
+        shoe.shuffle(table)
+    was_playing = table.view.phase == "playing"
+    if was_playing:
+        table.emit(e.Voided())
+    shoe.retire(table)
+    if was_playing and table.view.tournament:
+        tournament.repeat_hand(table)
+
+
 def _open_decision(table: Table, person: Person, number: int) -> tuple[Seat, e.Asked]:
     seat = table.seat_of(person)
     if seat.decision is None or seat.decision.decision != number:

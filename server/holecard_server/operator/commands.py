@@ -22,6 +22,7 @@ from holecard_server.net.connection import Connection, Sent
 from holecard_server.operator.lists import Lists
 from holecard_server.operator.moderation import Moderation
 from holecard_server.operator.status import Status
+from holecard_server.storage import visitors
 from holecard_server.storage.interface import StoreError
 from holecard_server.table.house_stacks import RESET
 from holecard_server.telemetry.logs import log
@@ -45,6 +46,7 @@ class Operator:
     ) -> None:
         self._key = key
         self._club = club
+        self._limits = context.limits
         self._journal = context.journal
         self._store = context.journal.store
         self._names = names
@@ -148,7 +150,7 @@ class Operator:
 
     async def _backup(self, path: Path) -> str:
         try:
-            await self._store.backup(path)
+            await self._store.backup(path, visitors.pack(self._limits, self._store))
         except StoreError as error:
             raise Refusal("not_now", f"The server cannot write {path}: {error}.") from None
         return f"The store is backed up to {path}."

@@ -16,7 +16,7 @@ from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.net.listener import bind
 from holecard_server.ssh.channel import Accept, Channel
-from holecard_server.ssh.files import load_host_key, make_records_folder
+from holecard_server.ssh.files import load_host_key, open_records
 from holecard_server.telemetry.logs import log
 
 _COMMAND = (sys.executable, "-P", "-X", "utf8", "-m", "holecard_client.ssh")
@@ -46,13 +46,12 @@ class Door:
         self._ready_at = float("-inf")
         settings = context.limits
         store = context.journal.store
-        records = make_records_folder(settings, store)
         self._channel = Channel(accept)
         self._setup = ssh.Setup(
             listeners=[listener.fileno() for listener in listeners],
             channel=self._channel.doors_end.fileno(),
-            host_key=b"",  # `open` reads it
-            records=str(records) if records else None,
+            host_key=b"",  # `open` finds these two
+            records=None,
             secret=store.secret,
             node=store.node,
             certificate=settings.tls_cert and str(Path(settings.tls_cert).absolute()),
@@ -64,8 +63,13 @@ class Door:
         """Raises `StartupError`."""
         supervisor = self._context.supervisor
         supervisor.at_stop.push_async_callback(self._close)
-        host_key = await load_host_key(self._context.limits, self._context.journal.store)
-        self._setup = msgspec.structs.replace(self._setup, host_key=host_key)
+        settings, store = self._context.limits, self._context.journal.store
+        records = await open_records(settings, store, self._context.wall_clock())
+        self._setup = msgspec.structs.replace(
+            self._setup,
+            host_key=await load_host_key(settings, store),
+            records=str(records) if records else None,
+        )
         await self._start()
         supervisor.start(self._keep_running())
 

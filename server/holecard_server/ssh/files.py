@@ -11,7 +11,8 @@ from holecard_server.config import keys
 from holecard_server.config.folders import data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
-from holecard_server.storage.interface import Store
+from holecard_server.storage import visitors
+from holecard_server.storage.interface import Store, StoreError
 
 _KEY_BYTES = 65536
 
@@ -72,26 +73,19 @@ def _new_key() -> bytes:
     return key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.OpenSSH, forms.NoEncryption())
 
 
-def make_records_folder(settings: Settings, store: Store) -> Path | None:
-    """None if no records are kept. Raises `StartupError`."""
-    folder = _records_path(settings, store)
+async def open_records(settings: Settings, store: Store, now: float) -> Path | None:
+    """Their folder, if they are kept, with any that came in a backup. Raises `StartupError`."""
+    folder = visitors.records_path(settings, store)
     if folder:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
+            await visitors.unpack(store, folder, now + settings.name_s)
         except OSError as error:
             raise StartupError(
                 f"Cannot keep ssh visitors' records in {folder}: {error.strerror}. "
                 "--ssh-records names another folder, or none."
             ) from None
+        except StoreError as error:
+            raise StartupError(f"Cannot use the store {store}: {error}.") from None
     return folder
-
-
-def _records_path(settings: Settings, store: Store) -> Path | None:
-    if settings.ssh_records.lower() == "none":
-        return None
-    if settings.ssh_records:
-        return Path(settings.ssh_records).absolute()
-    if store.path:
-        return Path(f"{store.path.absolute()}-visitors")
-    return data_folder() / "visitors" if store.node else None

@@ -6,7 +6,7 @@ FORMAT = b"\x01"  # a later format is told apart here, row by row, and converted
 
 
 class Unreadable(Exception):
-    """Saved bytes that are damaged, or in a newer format."""
+    """Saved bytes that are damaged, or in a newer format. It may name the part, for a sentence."""
 
 
 def seal(body: bytes, mark: bytes = FORMAT, *, at: str = "") -> bytes:

@@ -1,6 +1,7 @@
 """A table's facts and checkpoints as the bytes that a store keeps, and the way back."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
 import msgspec
@@ -49,15 +50,23 @@ def read_entry(sealed: bytes) -> Entry | TournamentEntry:
 
 
 def facts(saved: SavedTable, kinds: Mapping[str, type[_S]]) -> Iterator[_S]:
-    """Those since the checkpoint. Damage also raises `Refusal`, `ValueError` or `LookupError`."""
+    """Those since the checkpoint. Read them within `naming_damage`."""
     for step in saved.steps:
         for fields in map(unpack, _lines(step)):
             yield msgspec.convert(fields, kinds[fields["type"]])
 
 
-def restore(saved: SavedTable) -> State:
-    state = read(saved.checkpoint, State)
+@contextmanager
+def naming_damage(part: str) -> Iterator[None]:
     try:
+        yield
+    except (Unreadable, Refusal, ValueError, LookupError) as error:
+        raise Unreadable(part) from error
+
+
+def restore(saved: SavedTable) -> State:
+    with naming_damage(f"table {saved.code}"):
+        state = read(saved.checkpoint, State)
         for fact in facts(saved, _FACTS):
             if isinstance(fact, Secret):
                 state.apply_secret(fact)
@@ -65,8 +74,6 @@ def restore(saved: SavedTable) -> State:
                 state.apply_event(fact)
             else:
                 raise Unreadable
-    except (Refusal, ValueError, LookupError) as error:
-        raise Unreadable from error
     return state
 
 

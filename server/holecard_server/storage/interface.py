@@ -3,7 +3,7 @@
 import functools
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,6 +16,10 @@ from holecard_server.storage.entry import Entry, TournamentEntry
 
 class StoreError(Exception):
     """The store cannot be used just now. The same call may be made again."""
+
+
+PARTS = {"accounts": "a name", "bans": "a ban", "tables": "a table", "entrants": "a tournament"}
+"""What a row of each SQL table is called, where damage is named."""
 
 
 def damaged(store: object, part: str = "") -> StartupError:
@@ -99,6 +103,8 @@ class SavedTable(NamedTuple):
     steps: list[bytes]  # the facts since the checkpoint
     number: int  # of its last step
     epoch: int = 0  # in a cluster, it goes up each time that the table is given to a node
+    code: str = ""
+    from_backup: bool = False  # it has taken no step since, so its cards may have been seen
 
 
 class Home(NamedTuple):
@@ -247,6 +253,16 @@ class Store(ABC):
         """False if someone else holds the name or its like, or if its ssh key holds another."""
 
     @abstractmethod
+    async def account_of_token(self, token_hash: bytes, now: float) -> Account | None:
+        """The name that this token holds, unless it has expired."""
+
+    @abstractmethod
+    async def rename_account(
+        self, player_id: str, name: str, key: str, now: float, skeletons: Skeletons | None
+    ) -> bool:
+        """False if someone else holds the name or its like."""
+
+    @abstractmethod
     async def names_without_skeletons(self, most: int) -> dict[str, str]:
         """By player: those that were stored before names had them."""
 
@@ -305,5 +321,5 @@ class Store(ABC):
         """
 
     @abstractmethod
-    async def backup(self, path: Path) -> None:
-        """Copy everything to a new file."""
+    async def backup(self, path: Path, besides: Iterable[Kept] = ()) -> None:
+        """Copy everything to a new file, with whichever of `besides` the store lacks."""

@@ -7,6 +7,7 @@ from holecard_protocol.replies import Left
 from holecard_protocol.tournament import tournament_of
 from holecard_server.actor.context import Context
 from holecard_server.actor.loop import SavedActor
+from holecard_server.actor.messages import Tick
 from holecard_server.engine import flow
 from holecard_server.engine.table import Table
 from holecard_server.net.rates import take_turn
@@ -26,6 +27,8 @@ class TableActor(SavedActor[TableResult, Entry]):
         super().__init__(saved, context)
         self._successor_id = ""
         self._reported: Progress | None = None
+        if saved.from_backup:
+            self.ref.mailbox.post(Tick())
         if self.entry.progress:
             self.ref.mailbox.post(ReportProgress())
         if not saved.number:
@@ -38,6 +41,7 @@ class TableActor(SavedActor[TableResult, Entry]):
         )
         self._table.take_turn = partial(take_turn, context.rates.unwaited_hands, None, 1)
         flow.restart_clocks(self._table)
+        self._from_backup = saved.from_backup
 
     def checkpoint(self) -> bytes:
         return codec.save(self._table.state)
@@ -60,6 +64,10 @@ class TableActor(SavedActor[TableResult, Entry]):
         return TableResult(self.outbox)
 
     def read(self, result: TableResult, message: ToTable) -> None:
+        if self._from_backup:  # before anything else, so that it is part of the first step
+            self._from_backup = False
+            flow.start_afresh(self._table)
+            step.read(self._table, result, Tick())
         step.read(self._table, result, message)
 
     def finish(self, result: TableResult) -> None:

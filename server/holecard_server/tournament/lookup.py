@@ -13,6 +13,7 @@ from holecard_server.actor.context import Context
 from holecard_server.storage import codec
 from holecard_server.storage.interface import Home, SavedTable
 from holecard_server.table import opening
+from holecard_server.telemetry.logs import log
 from holecard_server.tournament import reports, saving
 from holecard_server.tournament.saving import Results
 from holecard_server.tournament.state import State
@@ -69,17 +70,20 @@ class Lookup:
     async def _results(self, code: str) -> Results | None:
         async with self._reading:
             body = await self._store.results(code) if _is_plausible(code) else None
-        return saving.read_results(body) if body else None
+        with codec.naming_damage(f"the results of {code}"):
+            return saving.read_results(body) if body is not None else None
 
     async def list_results(self, request: r.ListResults, player_id: str) -> replies.Results:
         async with self._reading:
             rows = await self._store.list_results(
                 player_id if request.mine else None, request.offset, r.PAGE_TABLES + 1
             )
-        listings = [
-            replace(codec.read(listing, TournamentListing), place=place)
-            for listing, place in rows[: r.PAGE_TABLES]
-        ]
+        listings = []
+        for listing, place in rows[: r.PAGE_TABLES]:
+            try:
+                listings.append(replace(codec.read(listing, TournamentListing), place=place))
+            except codec.Unreadable:  # it costs only itself
+                log.error("result_unreadable")
         return replies.Results(listings, len(rows) > r.PAGE_TABLES, id=request.id)
 
 

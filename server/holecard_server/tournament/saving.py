@@ -4,7 +4,6 @@ import msgspec
 from msgspec.structs import replace
 
 from holecard_protocol import replies
-from holecard_protocol.errors import Refusal
 from holecard_protocol.requests import PAGE_PLAYERS
 from holecard_protocol.tournament import Entrant
 from holecard_protocol.wire import by_tag
@@ -22,12 +21,10 @@ def checkpoint(state: State) -> bytes:
 
 def restore(saved: SavedTable) -> State:
     """Raises `Unreadable`."""
-    state = codec.read(saved.checkpoint, State, codec.TOURNAMENT)
-    try:
+    with codec.naming_damage(f"tournament {saved.code}"):
+        state = codec.read(saved.checkpoint, State, codec.TOURNAMENT)
         for fact in codec.facts(saved, _FACTS):
             state.apply(fact)
-    except (Refusal, ValueError, LookupError) as error:
-        raise codec.Unreadable from error
     return state
 
 

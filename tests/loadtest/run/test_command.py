@@ -5,6 +5,7 @@ import resource
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -123,6 +124,14 @@ def test_churn_replaces_tables_and_reads_the_server():
     assert result.exit_code == 0, result.output
     assert churn["tables_opened"] > 2
     assert all(churn[name]["last"] > 0 for name in ("rss_mb", "tasks", "descriptors", "store_mb"))
+
+
+def test_a_store_that_people_use_is_refused_and_left_as_it_was(tmp_path):
+    released = Path(__file__).parents[2] / "data/formats/9be14c5/sqlite.db"
+    (tmp_path / "game.db").write_bytes(released.read_bytes())
+    result = run("--store", tmp_path / "game.db")
+    assert result.exit_code == 1 and "no load test put there" in result.stderr
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [released.read_bytes()]
 
 
 def test_a_server_that_cannot_start_says_why(tmp_path):

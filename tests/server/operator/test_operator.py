@@ -9,10 +9,8 @@ from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from holecard_client import Client, Refused, Status, TableSettings, replies
-from holecard_protocol.text import name_key
 from holecard_server.cli import main
 from holecard_server.config.keys import operator_key_path
-from holecard_server.storage.interface import Ban
 from tests.e2e.process import free_port
 from tests.support import serving
 
@@ -130,15 +128,6 @@ async def test_terms_are_typed_as_people_write_them(admin, ana):
         assert "--for" in await admin("ban", "Ana", "--for", term, status=2)
     assert "UTF-8" in await admin("kick", "Zo\udceb", status=2)
     assert "too long" in await admin("announce", "x" * 5000, status=2)
-
-
-async def test_a_stored_ban_too_long_for_a_line_is_lifted_as_it_is_listed(admin, server):
-    ban = Ban("name", name_key("\ufdfa" * 1300))
-    await server.peers._store.set_ban(ban, True)
-    await server.peers.ban_changed(ban.target)
-    (row,) = json.loads(await admin("bans", "--json"))
-    await admin("unban", row["value"])
-    assert await admin("bans") == "No bans."
 
 
 async def test_a_fresh_token_replaces_the_old_and_keeps_the_seat(admin, ana, server):

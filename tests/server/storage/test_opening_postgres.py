@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import asyncpg
 import pytest
@@ -98,8 +98,8 @@ async def test_a_mistyped_url_is_refused_without_being_repeated(url):
     ("url", "shown"),
     [
         ("postgres://ana:a:b%40c@db.example:5433/cards", "db.example:5433/cards"),
-        ("postgresql://[::1]:5432,two/cards?password=x&sslmode=require", "[::1]:5432,two/cards"),
-        ("postgresql:///cards?host=/run/postgresql", "/cards"),
+        ("postgresql://[::1]:5432,b/db?password=x&sslmode=require", "[::1]:5432,b:5432/db"),
+        ("postgresql:///cards?host=/run/postgresql", "/run/postgresql/cards"),
     ],
 )
 def test_a_url_is_shown_without_its_secrets(url, shown):
@@ -206,7 +206,7 @@ def test_an_option_that_cannot_be_honoured_is_refused_by_name(option):
     ("url", "hosts"),
     [
         ("postgresql:///db", [""]),
-        ("postgresql://[::1]:1,two/db", ["[::1]:1", "two"]),
+        ("postgresql://[::1]:1,two/db", ["[::1]:1", "two:5432"]),
         ("postgresql:///db?host=/run/postgresql&port=2", ["%2Frun%2Fpostgresql:2"]),
         ("postgresql:///db?host=::1,two&port=3", ["[::1]:3", "two:3"]),
         ("postgresql://one:1,two:2/db?hostaddr=::1,127.0.0.1", ["[::1]:1", "127.0.0.1:2"]),
@@ -214,3 +214,28 @@ def test_an_option_that_cannot_be_honoured_is_refused_by_name(option):
 )
 def test_hosts_are_read_wherever_libpq_takes_them(url, hosts):
     assert [urlsplit(secret).netloc for secret in parse_url(url).secrets] == hosts
+
+
+@pytest.mark.parametrize(
+    ("url", "place", "options"),
+    [
+        ("u@one/db?port=5433", "one:5433/db", "user=u"),
+        ("one/db", "one:6000/db", ""),
+        ("one,two:2/db", "one:5432/db", "target_session_attrs=read-write"),
+        (":7/db", "other:7/db", ""),
+        ("u:p@one:1/db?host=two&dbname=a%2Fb&user=v@w", "two:1/a%2Fb", "user=v%40w&password=p"),
+        ("one:1/db?password=a+b%20c", "one:1/db", "password=a%2Bb+c"),
+        (":a+b%40@one:1/db?ssl=true", "one:1/db", "password=a%2Bb%40&sslmode=require"),
+    ],
+)
+def test_an_option_beats_the_url_which_beats_the_environment(url, place, options, monkeypatch):
+    monkeypatch.setenv("PGHOST", "other")
+    monkeypatch.setenv("PGPORT", "6000")
+    read = urlsplit(parse_url(f"postgresql://{url}").secrets[0])
+    assert (read.netloc + read.path, parse_qs(read.query)) == (place, parse_qs(options))
+
+
+async def test_a_port_among_the_options_is_the_one_dialled(postgres, database, monkeypatch):
+    monkeypatch.setenv("PGPORT", str(free_port()))
+    url = database.replace(f":{postgres.port}/postgres", "/missing")
+    await open_and_close(f"{url}?port={postgres.port}&dbname=postgres")

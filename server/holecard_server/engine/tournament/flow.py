@@ -106,6 +106,12 @@ def obey(table: Table, paused: bool, muted: Sequence[Person]) -> None:
         table.emit(e.Muted(player_id, names.get(player_id, "A spectator"), False))
 
 
+def repeat_hand(table: Table) -> None:
+    """Open the hand that has just been voided again. It does not count, and the button stays."""
+    contest = _contest(table)
+    _open_hand(table, replace(contest, button=contest.button - 1), contest.playing)
+
+
 def why_closing(table: Table) -> str:
     return "finished" if _contest(table).finished else "cancelled"
 

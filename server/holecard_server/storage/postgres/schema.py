@@ -122,10 +122,42 @@ MIGRATIONS = [
         PRIMARY KEY (shelf, name)
     );
     CREATE INDEX ON holecard.kept (until);
+    CREATE INDEX ON holecard.accounts (token_hash);
 
     -- An older node that wakes from a freeze now fails to write its row, and so gets no lease.
     DROP FUNCTION holecard.refuse_older_node CASCADE;
     ALTER TABLE holecard.nodes DROP format, DROP house_keys, ADD house_tables bytea NOT NULL;
+
+    -- A dump's rows are written anew as it is restored, so this one no longer says where it is.
+    CREATE TABLE holecard.origin (place text NOT NULL);
+    INSERT INTO holecard.origin
+    VALUES ('holecard.origin'::regclass::oid || ' ' || pg_current_xact_id()::xid);
+    -- The step that the table had reached in the backup that it came from.
+    ALTER TABLE holecard.tables ADD backup_step bigint;
+
+    -- Bytes are under a checksum of ours, and these cover the other columns: see damage.py.
+    ALTER TABLE holecard.tables ADD checksum integer GENERATED ALWAYS AS (
+        hashtext(id || code || key) # hashint8(coalesce(backup_step, -1))
+    ) STORED;
+    ALTER TABLE holecard.accounts ADD checksum integer GENERATED ALWAYS AS (
+        hashtext(id || name || key || encode(token_hash, 'hex') || kind) # hashfloat8(expires_at)
+        # hashtext(coalesce(skeleton || folded_skeleton, ''))
+    ) STORED;
+    ALTER TABLE holecard.bans ADD checksum integer GENERATED ALWAYS AS (
+        hashtext(kind || value || reason) # hashfloat8(coalesce(until, -1))
+    ) STORED;
+    ALTER TABLE holecard.entrants ADD checksum integer GENERATED ALWAYS AS (
+        hashtext(player || tournament_id) # still_in::integer
+    ) STORED;
+    ALTER TABLE holecard.results ADD checksum integer GENERATED ALWAYS AS (
+        hashtext(code) # hashfloat8(ended_at) # listed::integer
+    ) STORED;
+    ALTER TABLE holecard.kept ADD checksum integer GENERATED ALWAYS AS (
+        hashtext(shelf || name) # hashfloat8(coalesce(until, -1))
+    ) STORED;
+    ALTER TABLE holecard.places ADD checksum integer GENERATED ALWAYS AS (
+        hashtext(player || code) # hashfloat8(ended_at) # place
+    ) STORED;
     """,
 ]
 _ALONE = """
@@ -135,6 +167,18 @@ _ALONE = """
     END IF;
     DELETE FROM holecard.nodes;
     DELETE FROM holecard.orders;
+"""
+
+
+# Of the nodes that start together, one changes the row, and the others wait and find it changed.
+NOTICE_RESTORE = """
+    WITH restored AS (
+        UPDATE holecard.origin SET place = tableoid || ' ' || pg_current_xact_id()::xid
+        WHERE place != tableoid || ' ' || xmin RETURNING place
+    ),
+    marked AS (UPDATE holecard.tables SET backup_step = step WHERE EXISTS (TABLE restored)),
+    orders AS (DELETE FROM holecard.orders WHERE EXISTS (TABLE restored))
+    DELETE FROM holecard.nodes WHERE EXISTS (TABLE restored)
 """
 
 
@@ -166,6 +210,15 @@ async def migrate(connection: Connection, url: Url) -> None:
             f"The store {url!r} is in format {version}, from a newer Holecard than this one, "
             f"which reads up to format {len(MIGRATIONS)}: upgrade to open it."
         )
+
+
+async def contents(connection: Connection) -> list[str]:
+    """The SQL tables that are empty in a new store, in whichever format this one is."""
+    rows = await connection.fetch(
+        "SELECT format('holecard.%I', tablename) FROM pg_tables WHERE schemaname = 'holecard'"
+        " AND tablename NOT IN ('format', 'secret', 'origin', 'nodes', 'orders') ORDER BY 1"
+    )
+    return [name for (name,) in rows]
 
 
 _HAS_FORMAT = (

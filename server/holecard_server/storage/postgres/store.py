@@ -1,10 +1,11 @@
 """The PostgreSQL store, which several servers share. Each table's row says whose it is."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from msgspec.structs import astuple
 
@@ -24,10 +25,10 @@ from holecard_server.storage.interface import (
     StoreError,
     Target,
 )
-from holecard_server.storage.postgres import tournaments
+from holecard_server.storage.postgres import damage, tournaments
 from holecard_server.storage.postgres.membership import NEWS_KEPT_S, Membership
 from holecard_server.storage.postgres.pool import Pool
-from holecard_server.storage.postgres.schema import migrate
+from holecard_server.storage.postgres.schema import NOTICE_RESTORE, migrate
 from holecard_server.storage.postgres.url import parse_url
 
 TABLES_A_READ = 100
@@ -88,12 +89,15 @@ _CREATE = """
     )
     INSERT INTO holecard.journal SELECT id, 0, '', $6 FROM made
 """
-_LOAD = """
-    SELECT id, epoch, step,
-        ARRAY(SELECT coalesce(checkpoint, facts) FROM holecard.journal j
-              WHERE j.table_id = t.id COLLATE "C" ORDER BY j.step)
-    FROM holecard.tables t WHERE id = ANY($1) AND node = $2 AND closed_at IS NULL
+_READ = """
+    SELECT id, epoch, step, code, backup_step, numbers, bodies FROM holecard.tables t, LATERAL (
+        SELECT array_agg(j.step ORDER BY j.step) AS numbers,
+            array_agg(coalesce(checkpoint, facts) ORDER BY j.step) AS bodies
+        FROM holecard.journal j WHERE j.table_id = t.id COLLATE "C"
+    ) AS saved
+    WHERE id = ANY($1) AND closed_at IS NULL
 """
+_LOAD = f"{_READ} AND node = $2"
 _PUT = """
     deleted AS (
         DELETE FROM holecard.kept k USING things t
@@ -157,6 +161,8 @@ class PostgresStore(Store):
             await self._queries.reach()
             async with self._queries.connection(_SLOW_WORK_S) as connection:
                 await migrate(connection, self._url)
+                await damage.check(connection, self)
+                await connection.execute(NOTICE_RESTORE)
             self.secret = (await self._queries.fetch("SELECT secret FROM holecard.secret"))[0][0]
             await member.join()
             orphans = await member.orphans()
@@ -249,10 +255,9 @@ class PostgresStore(Store):
         epochs = self.member.epochs
         for start in range(0, len(table_ids), TABLES_A_READ):
             some = table_ids[start : start + TABLES_A_READ]
-            for table_id, epoch, step, saved in await self._queries.fetch(_LOAD, some, node_id):
-                checkpoint, *steps = saved or [b""]  # if that is missing, restoring will say so
-                tables.append(SavedTable(table_id, checkpoint, steps, step, epoch))
-                epochs[table_id] = epoch
+            for table in map(_saved, await self._queries.fetch(_LOAD, some, node_id)):
+                tables.append(table)
+                epochs[table.id] = table.epoch
         return tables
 
     async def shoe(self, table_id: str, number: int) -> bytes | None:
@@ -268,8 +273,7 @@ class PostgresStore(Store):
         return await self.load_many(table_ids)
 
     async def peek(self, table_id: str) -> SavedTable | None:
-        saved = [row[0] for row in await self._queries.fetch(tournaments.PEEK, table_id)]
-        return SavedTable(table_id, saved[0], saved[1:], 0) if saved else None
+        return next(map(_saved, await self._queries.fetch(_READ, [table_id])), None)
 
     async def claim(self, tournament_id: str, epoch: int, players: Sequence[str]) -> set[str]:
         rows = await self._queries.fetch(tournaments.CLAIM, tournament_id, epoch, players)
@@ -328,6 +332,33 @@ class PostgresStore(Store):
             )
         )
 
+    async def account_of_token(self, token_hash: bytes, now: float) -> Account | None:
+        rows = await self._queries.fetch(
+            "SELECT id, name, key, token_hash, kind, expires_at FROM holecard.accounts a"
+            " WHERE token_hash = $1 AND holecard.is_held(a, $2)",
+            *(token_hash, now),
+        )
+        return Account(*rows[0]) if rows else None
+
+    async def rename_account(
+        self, player_id: str, name: str, key: str, now: float, skeletons: Skeletons | None
+    ) -> bool:
+        await self._queries.fetch(
+            "DELETE FROM holecard.accounts a"
+            " WHERE key = $2 AND id != $1 AND NOT holecard.is_held(a, $3)",
+            *(player_id, key, now),
+        )
+        return bool(
+            await self._queries.fetch(
+                "UPDATE holecard.accounts"
+                " SET name = $2, key = $3, skeleton = $4, folded_skeleton = $5"
+                " WHERE id = $1 AND NOT holecard.has_lookalike($1, $4, $5, $6)"
+                " AND NOT EXISTS (SELECT FROM holecard.accounts WHERE key = $3 AND id != $1)"
+                " RETURNING id",
+                *(player_id, name, key, *(skeletons or (None, None)), now),
+            )
+        )
+
     async def names_without_skeletons(self, most: int) -> dict[str, str]:
         rows = await self._queries.fetch(
             # The order makes it use the index, whatever share of the rows it expects to be null.
@@ -383,8 +414,8 @@ class PostgresStore(Store):
 
     async def shelf(self, shelf: str, first: str, last: str, most: int) -> list[Kept]:
         rows = await self._queries.fetch(
-            "SELECT * FROM holecard.kept WHERE shelf = $1 AND name BETWEEN $2 AND $3"
-            " ORDER BY name LIMIT $4",
+            "SELECT shelf, name, body, until FROM holecard.kept"
+            " WHERE shelf = $1 AND name BETWEEN $2 AND $3 ORDER BY name LIMIT $4",
             *(shelf, first, last, most),
         )
         return [Kept(*row) for row in rows]
@@ -397,8 +428,15 @@ class PostgresStore(Store):
             _SWEEP, now, now - history_s, history_shoes, NEWS_KEPT_S, wait_s=_SLOW_WORK_S
         )
 
-    async def backup(self, path: Path) -> None:
+    async def backup(self, path: Path, besides: Iterable[Kept] = ()) -> None:
         raise StoreError("a PostgreSQL store is backed up with pg_dump --schema=holecard")
+
+
+def _saved(row: Iterable[Any]) -> SavedTable:
+    table_id, epoch, step, code, backup_step, numbers, bodies = row
+    if not numbers or numbers != list(range(step + 1 - len(numbers), step + 1)):
+        bodies = [b""]  # a row is lost or has moved. With no checkpoint, restoring will say so.
+    return SavedTable(table_id, bodies[0], bodies[1:], step, epoch, code, backup_step == step)
 
 
 def _new_row(entry: Entry | TournamentEntry, checkpoint: bytes, node_id: str) -> tuple[object, ...]:

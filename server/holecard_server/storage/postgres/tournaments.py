@@ -50,9 +50,6 @@ CLAIM = """
     RETURNING player
 """
 CLAIMED = "SELECT player FROM holecard.entrants WHERE tournament_id = $1 AND still_in"
-PEEK = """
-    SELECT coalesce(checkpoint, facts) FROM holecard.journal WHERE table_id = $1 ORDER BY step
-"""
 LISTED_RESULTS = """
     SELECT listing, NULL FROM holecard.results
     WHERE listed ORDER BY ended_at DESC OFFSET $1 LIMIT $2

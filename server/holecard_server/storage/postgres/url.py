@@ -1,9 +1,10 @@
 """A postgresql:// URL, as libpq reads it, made into one URL for each host that asyncpg takes."""
 
+import os
 import re
 import ssl
 from typing import NamedTuple
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 from holecard_protocol.text import clean
 from holecard_server.errors import StartupError
@@ -13,10 +14,11 @@ HOW_TO_WRITE = (
     "password percent-encoded, and only libpq's options after it"
 )
 _URL = re.compile(
-    r"postgres(?:ql)?://(?P<user>[^/?#@\[\]]*@)?"
-    r"(?P<hosts>(?:(?:\[[^\]@]*\]|[^:/?#@,]*)(?::\d{1,5})?(?:,|(?=[/?]|$)))+)"
-    r"(?P<database>/[^?#@]*)?(?:\?(?P<query>[^#@]*))?"
+    r"postgres(?:ql)?://(?:(?P<user>[^/?#@\[\]:]*)(?::(?P<password>[^/?#@\[\]]*))?@)?"
+    r"(?P<hosts>(?:(?:\[[^\]@]*\]|[^:/?#@,]*)(?::\d{0,5})?(?:,|(?=[/?]|$)))+)"
+    r"(?:/(?P<dbname>[^?#@]*))?(?:\?(?P<query>(?(dbname).*|[^#@]*)))?"
 )
+_HOST = re.compile(r"(?:\[(.*)\]|([^:]*)):?(\d*)")
 
 # asyncpg would send the options below to the database, which refuses them.
 # These have nothing to do here: every statement has a deadline of its own, the text is always
@@ -52,13 +54,9 @@ class Url(NamedTuple):
 
 def parse_url(text: str) -> Url:
     """Strict, since a stray character in a password makes the rest of it pass for a host."""
-    match = _URL.fullmatch(text)
     try:
-        if not match:
-            raise ValueError
-        query = (match["query"] or "").strip("&")
-        options = dict(parse_qsl(query, strict_parsing=True, errors="surrogateescape"))
-        hosts = _take_hosts(match["hosts"], options)
+        options = _keywords(text)
+        hosts = _take_hosts(options)
     except ValueError:
         raise StartupError(f"The store's URL is not valid: {HOW_TO_WRITE}.") from None
     cache_statements = options.pop("statement_cache_size", "") != "0"
@@ -67,30 +65,56 @@ def parse_url(text: str) -> Url:
     _adapt(options)
     if len(hosts) > 1:
         options.setdefault("target_session_attrs", "read-write")  # a standby is of no use to us
-    database = match["database"] or ""
+    database = f"/{_quoted(options.pop('dbname'))}" if "dbname" in options else ""
     rest = f"{database}?{urlencode(options, errors='surrogateescape')}"
-    secrets = [f"postgresql://{match['user'] or ''}{host}{rest}" for host in hosts]
-    shown = clean(f"postgresql://{match['hosts']}{database}")
+    secrets = [f"postgresql://{host}{rest}" for host in hosts]
+    shown = clean(f"postgresql://{unquote(','.join(hosts))}{database}")
     return Url(secrets, shown, cache_statements, connect_s, application_name)
 
 
-def _take_hosts(listed: str, options: dict[str, str]) -> list[str]:
-    """Each as HOST or HOST:PORT. They stand before the database's name, or among the options."""
-    if addresses := options.pop("hostaddr", ""):
-        ports = ",".join(re.findall(r":(\d+)(?:,|$)", listed))
-        options.update(host=addresses, port=options.get("port", ports))
-    elif listed or "host" not in options:
-        return listed.split(",")
-    hosts = [_spelled(host) for host in options.pop("host").split(",")]
-    each_port = options.pop("port", "").split(",")
+def _keywords(text: str) -> dict[str, str]:
+    """An option after the `?` beats the same thing before it, and a `+` is only a plus."""
+    match = _URL.fullmatch(text)
+    if not match:
+        raise ValueError
+    hosts = [_HOST.fullmatch(host) for host in match["hosts"].split(",")]
+    given = {key: match[key] or "" for key in ("user", "password", "dbname")}
+    given["host"] = ",".join(host[1] or host[2] or "" for host in hosts if host)
+    given["port"] = ",".join(host[3] for host in hosts if host)
+    for pair in filter(None, (match["query"] or "").split("&")):
+        key, value = pair.split("=", 1)
+        given |= {"sslmode": "require"} if pair == "ssl=true" else {unquote(key): value}
+    return {key: unquote(value, errors="surrogateescape") for key, value in given.items() if value}
+
+
+def _take_hosts(options: dict[str, str]) -> list[str]:
+    """Each as HOST:PORT. The environment gives whichever of the two the URL does not."""
+
+    def take(key: str) -> str:
+        return options.pop(key, "") or os.environ.get(f"PG{key.upper()}", "")
+
+    if "service" in options and "host" not in options:  # the driver reads the service's file
+        return [""]
+    names, addresses, ports = take("host"), take("hostaddr"), take("port")
+    hosts = (addresses or names).split(",")
+    each_port = ports.split(",")
     if len(each_port) == 1:
         each_port *= len(hosts)
-    return [f"{h}:{int(port)}" if port else h for h, port in zip(hosts, each_port, strict=True)]
+    if hosts == [""]:  # the driver looks for a local socket
+        options.update({"port": str(int(ports))} if ports else {})
+        return hosts
+    default = "5432" if ports else ""
+    pairs = zip(map(_spelled, hosts), (port or default for port in each_port), strict=True)
+    return [f"{host or 'localhost'}:{int(port)}" if port else host for host, port in pairs]
+
+
+def _quoted(text: str) -> str:
+    return quote(text, safe="", errors="surrogateescape")
 
 
 def _spelled(host: str) -> str:
     if host.startswith("/"):  # the folder of a Unix socket
-        return quote(host, safe="")
+        return _quoted(host)
     return f"[{host}]" if host.count(":") > 1 and "[" not in host else host
 
 

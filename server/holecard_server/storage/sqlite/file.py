@@ -1,15 +1,18 @@
 """Opens a SQLite file as a store: locked, checked, private and in the current format."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
-from holecard_server.config.folders import create_private
+from holecard_common.saving import whole_file
 from holecard_server.errors import StartupError
-from holecard_server.storage.interface import damaged as damaged
+from holecard_server.storage.checksum import Unreadable
+from holecard_server.storage.interface import damaged
+from holecard_server.storage.sqlite import damage, journal_rows
 
 APPLICATION_ID = int.from_bytes(b"HOLE")
 _OLDEST_SQLITE = (3, 33)
+_FAILURES = (OSError, sqlite3.Error, UnicodeError, Unreadable, StartupError)
 
 # Script N takes a file from format N to N + 1. Add to the end, and never change a released one.
 MIGRATIONS = [
@@ -67,6 +70,30 @@ MIGRATIONS = [
         PRIMARY KEY (shelf, name)
     );
     CREATE INDEX kept_by_end ON kept (until);
+
+    -- In a backup, the step that the table had reached.
+    ALTER TABLE tables ADD COLUMN backup_step INTEGER;
+
+    ALTER TABLE journal RENAME TO unsealed;
+    CREATE TABLE journal (id INTEGER PRIMARY KEY, steps BLOB NOT NULL);
+    INSERT INTO journal SELECT number, sealed(number, steps)
+    FROM (SELECT row_number() OVER (ORDER BY id) AS number, steps FROM unsealed);
+    DROP TABLE unsealed;
+    CREATE TABLE journal_ends (first INTEGER NOT NULL, last INTEGER NOT NULL);
+    INSERT INTO journal_ends SELECT 1, count(*) FROM journal;
+
+    -- With these, every column that has no checksum has a second copy: see damage.py.
+    CREATE INDEX tables_copy ON tables (step, backup_step);
+    CREATE INDEX accounts_copy ON accounts (token_hash, name, kind);
+    CREATE INDEX results_copy ON results (code, ended_at, listed);
+    DROP INDEX bans_by_end;
+    CREATE INDEX bans_copy ON bans (until, reason);
+    DROP INDEX entrants_by_tournament;
+    CREATE INDEX entrants_copy ON entrants (tournament_id, still_in);
+    DROP INDEX places_by_code;
+    CREATE INDEX places_copy ON places (code, player, ended_at, place);
+    DROP INDEX shoes_by_age;
+    CREATE INDEX shoes_copy ON shoes (retired_at, table_id, number);
     """,
 ]
 
@@ -84,15 +111,16 @@ def open_file(path: Path, *, power_safe: bool) -> sqlite3.Connection:
     check_sqlite()
     db = None
     try:
-        if not path.exists():
-            create_private(path)
+        with suppress(FileExistsError), whole_file(path):
+            pass  # an empty file is a new store
         if Path(f"{path}-wal").exists():
             # Closing a writable connection would fold that log into a file that we then refuse.
             with closing(_connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as reader:
-                _inspect(reader, path)
+                _identify(reader, path)
         db = _connect(str(path))
         db.execute("PRAGMA locking_mode = EXCLUSIVE")  # the lock dies with this process
-        _inspect(db, path)
+        _identify(db, path)
+        _check(db)
         for private in (path, Path(f"{path}-wal")):
             if private.exists() and private.stat().st_mode & 0o077:
                 private.chmod(0o600)
@@ -104,10 +132,28 @@ def open_file(path: Path, *, power_safe: bool) -> sqlite3.Connection:
         db.execute("PRAGMA secure_delete = FAST")  # some builds would write the journal twice
         db.executescript("BEGIN IMMEDIATE; COMMIT")
         migrate(db)
-    except (OSError, sqlite3.Error, StartupError) as error:
+    except _FAILURES as error:
         if db:
             db.close()
         raise _explained(error, path) from None
+    return db
+
+
+def open_snapshot(path: Path) -> sqlite3.Connection:
+    """A copy in memory, in the current format. The file is only read."""
+    check_sqlite()
+    db = _connect(":memory:")
+    # A running server has a log. Without one, SQLite would make one, unless it is told not to.
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    try:
+        with closing(_connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as reader:
+            _identify(reader, path)
+            reader.backup(db)
+        _check(db)
+        migrate(db)
+    except _FAILURES as error:
+        db.close()
+        raise _explained(error, path, "read") from None
     return db
 
 
@@ -118,8 +164,9 @@ def open_memory() -> sqlite3.Connection:
     return db
 
 
-def migrate(db: sqlite3.Connection) -> None:
-    for version in range(_pragma(db, "user_version"), len(MIGRATIONS)):
+def migrate(db: sqlite3.Connection, to: int | None = None) -> None:
+    db.create_function("sealed", 2, journal_rows.sealed)
+    for version in range(_pragma(db, "user_version"), len(MIGRATIONS) if to is None else to):
         db.executescript(
             f"BEGIN; {MIGRATIONS[version]}; PRAGMA application_id = {APPLICATION_ID};"
             f"PRAGMA user_version = {version + 1}; COMMIT"
@@ -136,7 +183,7 @@ def _pragma(db: sqlite3.Connection, name: str) -> int:
     return int(db.execute(f"PRAGMA {name}").fetchone()[0])
 
 
-def _inspect(db: sqlite3.Connection, path: Path) -> None:
+def _identify(db: sqlite3.Connection, path: Path) -> None:
     blank = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
     if not blank and _pragma(db, "application_id") != APPLICATION_ID:
         raise StartupError(f"{path} is some other program's database, not a Holecard store.")
@@ -145,17 +192,26 @@ def _inspect(db: sqlite3.Connection, path: Path) -> None:
             f"The store {path} is in format {version}, from a newer Holecard than this one, "
             f"which reads up to format {len(MIGRATIONS)}: upgrade to open it."
         )
-    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-        raise damaged(path)
+    if version < (0 if blank else 1):
+        raise Unreadable
 
 
-def _explained(error: Exception, path: Path) -> StartupError:
+def _check(db: sqlite3.Connection) -> None:
+    with closing(_connect(":memory:")) as blank:
+        migrate(blank, _pragma(db, "user_version"))
+        damage.check(db, blank)
+
+
+def _explained(error: Exception, path: Path, verb: str = "written") -> StartupError:
     if isinstance(error, StartupError):
         return error
+    if isinstance(error, Unreadable):
+        return damaged(path, str(error))
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return StartupError(f"The store {path} is in use by another server.")
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+    is_nonsense = not name and not isinstance(error, OSError)  # such as a text that is not UTF-8
+    if is_nonsense or name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
         return damaged(path)
     reason = "it is a folder" if path.is_dir() else getattr(error, "strerror", None) or error
-    return StartupError(f"The store {path} cannot be written: {str(reason).lower()}.")
+    return StartupError(f"The store {path} cannot be {verb}: {str(reason).lower()}.")

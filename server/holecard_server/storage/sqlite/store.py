@@ -4,17 +4,18 @@ A commit appends one row to the journal. Tables write checkpoints every so often
 trimmed from its old end and needs no index.
 """
 
+import asyncio
 import functools
 import sqlite3
-from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-import msgpack
 from msgspec.structs import asdict
 
-from holecard_server.config.folders import create_private
+from holecard_common.saving import whole_file
+from holecard_server.storage.checksum import Unreadable
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import (
     Account,
@@ -27,14 +28,17 @@ from holecard_server.storage.interface import (
     Store,
     StoreError,
     Target,
+    damaged,
 )
-from holecard_server.storage.sqlite import file, tournaments
+from holecard_server.storage.sqlite import file, journal_rows, tournaments
 from holecard_server.storage.sqlite.thread import StoreThread
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _ACCOUNT = "id, name, key, token_hash, kind, expires_at"
 _HELD = "(expires_at > :now OR id IN (SELECT player FROM entrants))"
+_TABLES = "SELECT id, step, checkpoint, code, backup_step FROM tables"
+_NEW_TABLE = "INSERT OR IGNORE INTO tables (id, code, key, step, checkpoint)"
 _TRIM_ROWS = 100  # at a time, since commits queue behind each call
 
 
@@ -48,9 +52,13 @@ def _off_loop(
         try:
             return await self._run(functools.partial(method, self, *args, **kwargs))
         except (sqlite3.Error, OSError) as error:
-            raise StoreError(getattr(error, "strerror", None) or str(error)) from None
+            raise _as_store_error(error) from None
 
     return call
+
+
+def _as_store_error(error: Exception) -> StoreError:
+    return StoreError(getattr(error, "strerror", None) or str(error))
 
 
 class SqliteStore(Store):
@@ -86,15 +94,20 @@ class SqliteStore(Store):
     def open(self) -> list[SavedTable]:
         self._db = self._connect()
         try:
-            self._last_row = self._db.execute("SELECT max(id) FROM journal").fetchone()[0] or 0
-            return self._read(self._db.execute("SELECT id, step, checkpoint FROM tables"), 0)
-        except (sqlite3.Error, ValueError, TypeError):
+            first_row, self._last_row = journal_rows.ends(self._db)
+            return self._read(self._db.execute(_TABLES).fetchall(), first_row)
+        except (Unreadable, sqlite3.Error, TypeError) as error:
             self._db.close()
-            raise file.damaged(self) from None
+            raise damaged(self, str(error) if isinstance(error, Unreadable) else "") from None
 
     async def close(self) -> None:
-        await self._run(self._db.close)
+        await self._run(self._close)
         self._thread.stop()
+
+    def _close(self) -> None:
+        with suppress(sqlite3.Error):  # on a full disk, the end stays as it was last noted
+            journal_rows.note_end(self._db, self._last_row)
+        self._db.close()
 
     # Tables
 
@@ -103,14 +116,16 @@ class SqliteStore(Store):
         known = self._last_step
         lost = {step.table_id for step in steps if step.table_id not in known and not step.last}
         steps = [step for step in steps if step.number > known.get(step.table_id, step.number)]
+        if not steps:
+            return lost
         row = self._last_row + 1
         if any(s.checkpoint or s.shoes or s.last or s.tournament or s.kept for s in steps):
             with self._transaction():
-                self._append(row, steps)
+                journal_rows.append(self._db, row, steps)
                 for step in steps:
                     self._save_extras(step)
-        elif steps:
-            self._append(row, steps)
+        else:
+            journal_rows.append(self._db, row, steps)
         self._last_row = row
         for step in steps:
             known[step.table_id] = step.number
@@ -128,10 +143,6 @@ class SqliteStore(Store):
     def _is_open(self, table_id: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM tables WHERE id = ?", (table_id,)).fetchone())
 
-    def _append(self, row: int, steps: Sequence[Step]) -> None:
-        packed = msgpack.packb([(step.table_id, step.number, step.facts) for step in steps])
-        self._db.execute("INSERT OR REPLACE INTO journal VALUES (?, ?)", (row, packed))
-
     def _save_extras(self, step: Step) -> None:
         for shoe in step.shoes:
             self._db.execute(
@@ -145,7 +156,7 @@ class SqliteStore(Store):
             if step.successor:
                 entry, checkpoint = step.successor
                 self._db.execute(
-                    "INSERT OR IGNORE INTO tables VALUES (?, ?, ?, 0, ?)",
+                    f"{_NEW_TABLE} VALUES (?, ?, ?, 0, ?)",
                     (entry.id, entry.listing.code, entry.key, checkpoint),
                 )
         elif step.checkpoint:
@@ -157,7 +168,7 @@ class SqliteStore(Store):
     @_off_loop
     def create_table(self, entry: Entry | TournamentEntry, checkpoint: bytes) -> Home | None:
         if self._db.execute(
-            "INSERT OR IGNORE INTO tables SELECT ?, ?, ?, 0, ?"
+            f"{_NEW_TABLE} SELECT ?, ?, ?, 0, ?"
             " WHERE NOT EXISTS (SELECT 1 FROM results WHERE code = ?)",
             (entry.id, entry.listing.code, entry.key, checkpoint, entry.listing.code),
         ).rowcount:
@@ -176,23 +187,28 @@ class SqliteStore(Store):
 
     def _load(self, ids: Sequence[str]) -> list[SavedTable]:
         marks = ", ".join("?" * len(ids))
-        query = f"SELECT id, step, checkpoint FROM tables WHERE id IN ({marks})"
+        rows = self._db.execute(f"{_TABLES} WHERE id IN ({marks})", ids).fetchall()
         first_row = min(self._first_row.get(table_id, self._last_row + 1) for table_id in ids)
-        return self._read(self._db.execute(query, ids), first_row)
+        try:
+            return self._read(rows, first_row)
+        except Unreadable:  # with no checkpoint, restoring will say so
+            return [SavedTable(id_, b"", [], step, code=code) for id_, step, _, code, _ in rows]
 
-    def _read(self, rows: sqlite3.Cursor, first_row: int) -> list[SavedTable]:
-        checkpoints = rows.fetchall()
-        last = {table_id: step for table_id, step, _ in checkpoints}
+    def _read(self, rows: list[Any], first_row: int) -> list[SavedTable]:
+        last = {table_id: step for table_id, step, *_ in rows}
         since: dict[str, list[bytes]] = {table_id: [] for table_id in last}
-        journal = self._db.execute("SELECT * FROM journal WHERE id >= ? ORDER BY id", (first_row,))
-        for row, packed in journal:
-            for table_id, number, facts in msgpack.unpackb(packed):
-                if number > last.get(table_id, number):
-                    last[table_id] = number
-                    since[table_id].append(facts)
-                    self._first_row.setdefault(table_id, row)
+        for row, table_id, number, facts in journal_rows.read(self._db, first_row, self._last_row):
+            if number > last.get(table_id, number):
+                if number != last[table_id] + 1:
+                    raise Unreadable("the journal")
+                last[table_id] = number
+                since[table_id].append(facts)
+                self._first_row.setdefault(table_id, row)
         self._last_step.update(last)
-        return [SavedTable(id_, state, since[id_], last[id_]) for id_, _, state in checkpoints]
+        return [
+            SavedTable(id_, state, since[id_], last[id_], 0, code, backup_step == last[id_])
+            for id_, _, state, code, backup_step in rows
+        ]
 
     @_off_loop
     def shoe(self, table_id: str, number: int) -> bytes | None:
@@ -270,6 +286,31 @@ class SqliteStore(Store):
         )
 
     @_off_loop
+    def account_of_token(self, token_hash: bytes, now: float) -> Account | None:
+        row = self._db.execute(
+            f"SELECT {_ACCOUNT} FROM accounts WHERE token_hash = :token_hash AND {_HELD}",
+            {"token_hash": token_hash, "now": now},
+        ).fetchone()
+        return Account(*row) if row else None
+
+    @_off_loop
+    def rename_account(
+        self, player_id: str, name: str, key: str, now: float, skeletons: Skeletons | None
+    ) -> bool:
+        exact, folded = skeletons or (None, None)
+        return bool(
+            self._db.execute(
+                "UPDATE OR REPLACE accounts"
+                " SET name = :name, key = :key, skeleton = :exact, folded_skeleton = :folded"
+                " WHERE id = :id"
+                f" AND NOT EXISTS (SELECT 1 FROM accounts WHERE id != :id AND {_HELD}"
+                " AND (key = :key OR skeleton = :exact OR folded_skeleton = :folded))",
+                {"id": player_id, "name": name, "key": key, "now": now}
+                | {"exact": exact, "folded": folded},
+            ).rowcount
+        )
+
+    @_off_loop
     def names_without_skeletons(self, most: int) -> dict[str, str]:
         query = "SELECT id, name FROM accounts WHERE skeleton IS NULL LIMIT ?"
         return dict(self._db.execute(query, (most,)))
@@ -340,11 +381,9 @@ class SqliteStore(Store):
     @_off_loop
     def _trim_journal(self) -> int:
         needed = min(self._first_row.values(), default=self._last_row + 1)
-        return self._db.execute(
-            "DELETE FROM journal WHERE id IN"
-            " (SELECT id FROM journal WHERE id < ? ORDER BY id LIMIT ?)",
-            (needed, _TRIM_ROWS),
-        ).rowcount
+        with self._transaction():
+            journal_rows.note_end(self._db, self._last_row)
+            return journal_rows.trim(self._db, needed, _TRIM_ROWS)
 
     @_off_loop
     def _forget(self, now: float, history_s: float, history_shoes: int) -> None:
@@ -363,20 +402,53 @@ class SqliteStore(Store):
             )
 
     @_off_loop
+    def columns(self) -> dict[str, list[str]]:
+        """Of each SQL table that a store has, in the order in which they were made."""
+        with closing(file.open_memory()) as blank:
+            names = blank.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+            query = "SELECT name FROM pragma_table_info(?)"
+            return {name[0]: [column for (column,) in blank.execute(query, name)] for name in names}
+
+    @_off_loop
     def rows(self, table: str, columns: Sequence[str]) -> list[tuple[object, ...]]:
         """All of one SQL table, the oldest first, for a copy to another kind of store."""
         query = f"SELECT {', '.join(columns)} FROM {table} ORDER BY rowid"
         return self._db.execute(query).fetchall()
 
-    @_off_loop
-    def backup(self, path: Path) -> None:
-        create_private(path)
+    async def backup(self, path: Path, besides: Iterable[Kept] = ()) -> None:
         try:
-            with closing(sqlite3.connect(path)) as copy:
-                self._db.backup(copy)
-        except sqlite3.Error:
-            path.unlink()
-            raise
+            with ExitStack() as stack:
+                draft = stack.enter_context(whole_file(path))
+                await self._copy_to(draft)
+                # On another thread, so that commits do not wait for these.
+                await asyncio.to_thread(_add_to_backup, draft, besides)
+                await asyncio.to_thread(stack.pop_all().close)
+        except (sqlite3.Error, OSError) as error:
+            raise _as_store_error(error) from None
+
+    @_off_loop
+    def _copy_to(self, draft: Path) -> None:
+        with closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA synchronous = OFF")  # it is flushed once it is whole
+            self._db.backup(copy)
+            copy.execute("PRAGMA journal_mode = MEMORY")
+            with copy:
+                journal_rows.note_end(copy, self._last_row)
+                steps = [(step, table_id) for table_id, step in self._last_step.items()]
+                copy.executemany("UPDATE tables SET backup_step = ? WHERE id = ?", steps)
+
+
+def _add_to_backup(draft: Path, things: Iterable[Kept]) -> None:
+    with closing(sqlite3.connect(draft)) as copy, copy:
+        copy.executemany("INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?)", map(Kept.sealed, things))
+
+
+class Snapshot(SqliteStore):
+    """A stopped server's file as it is now. Nothing that is done to this reaches the file."""
+
+    def _connect(self) -> sqlite3.Connection:
+        assert self.path
+        return file.open_snapshot(self.path)
 
 
 class MemoryStore(SqliteStore):

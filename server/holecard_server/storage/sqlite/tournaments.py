@@ -18,7 +18,7 @@ def save(db: sqlite3.Connection, step: Step) -> None:
     assert step.tournament is not None
     tables, released, results = step.tournament
     rows = [(e.id, e.listing.code, e.key, 0, checkpoint) for e, checkpoint in tables]
-    _for_rows(db, "INSERT INTO tables VALUES {}", rows)
+    _for_rows(db, "INSERT INTO tables (id, code, key, step, checkpoint) VALUES {}", rows)
     release = "UPDATE entrants SET still_in = 0 WHERE (player, tournament_id) IN (VALUES {})"
     _for_rows(db, release, [(player, step.table_id) for player in released])
     if step.last:
@@ -61,7 +61,7 @@ def list_results(
         " JOIN results USING (code)",
         {"player": player, "limit": limit, "offset": offset},
     ).fetchone()
-    rows = [row.split() for row in joined.split(",")] if joined else []
+    rows = [row.split(" ") for row in joined.split(",")] if joined else []
     rows.sort(key=lambda row: float(row[0]), reverse=True)
     return [(bytes.fromhex(listing), int(place) or None) for _, listing, place in rows]
 
