@@ -85,6 +85,10 @@ class Client:
         """Hang up. A seat that was not left is held for a while."""
         await self._session.close()
 
+    async def rename(self, name: str) -> None:
+        """Take another name. Your token, seat, stacks and results stay yours."""
+        await self._session.request(requests.Rename(name))
+
     async def __aenter__(self) -> Self:
         await self.connect()
         return self
@@ -466,6 +470,9 @@ class Client:
             if self.view and not self._has_lost_tournament_seat(message):
                 # Nothing is held for someone without a seat. This goes ahead of resent requests.
                 self._session.send(requests.Join(self.view.code, watch=not self._waiting))
+        elif isinstance(message, replies.Named):
+            self.name = message.name
+            return
         elif isinstance(message, replies.Snapshot):
             self.view = message.view
             self._offered = 0

@@ -73,7 +73,7 @@ class Voucher(msgspec.Struct, frozen=True, array_like=True):
     """The door's word for who a visitor is. It goes in `hello`, to any node of the cluster."""
 
     address: str
-    key: bytes  # the SHA-256 of a public key whose signature was checked, or a guest's random one
+    key: bytes  # the SHA-256 of a public key whose signature was checked, or empty for a guest
     issued_at: float
 
     def sign(self, secret: bytes) -> str:

@@ -81,6 +81,16 @@ def _rebought(view: TableView, event: e.Rebought) -> None:
     player.rebuys += 1
 
 
+@_change
+def _renamed(view: TableView, event: e.Renamed) -> None:
+    view.seat(event.seat).player.name = event.name
+    if contest := view.tournament:
+        ranks = (
+            replace(r, name=event.name) if r.seat == event.seat else r for r in contest.ranking
+        )
+        view.tournament = replace(contest, ranking=tuple(ranks))
+
+
 # Decisions
 
 

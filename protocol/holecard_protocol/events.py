@@ -60,6 +60,14 @@ class Rebought(Event, frozen=True, tag="rebought"):
     stack_tenths: int
 
 
+class Renamed(Event, frozen=True, tag="renamed"):
+    """A seated player has taken another name."""
+
+    seat: SeatNumber
+    name: str
+    was: str
+
+
 # Decisions
 
 
@@ -284,7 +292,7 @@ class Restacked(Event, frozen=True, tag="restacked"):
 
 
 EVENTS: tuple[type[Event], ...] = (
-    Sat, SeatFreed, PresenceChanged, SatOut, Rebought, Asked, ClockSet,
+    Sat, SeatFreed, PresenceChanged, SatOut, Rebought, Renamed, Asked, ClockSet,
     BettingOpened, BetPlaced, Passed, Dealt, Moved, Peeked, HoleTurned, DealerDrew, Settled, Voided,
     ShoeCommitted, Shuffled, ShoeRefilled, ShoeRetired,
     HostChanged, Paused, Kicked, Muted, MinimumChanged, BotsWanted, Closing, Closed,

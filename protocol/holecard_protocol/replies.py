@@ -35,6 +35,12 @@ class Welcome(Reply, frozen=True, tag="welcome"):
     tournament: str | None = None  # you are an entrant there: a `tournament` or `redirect` follows
 
 
+class Named(Reply, frozen=True, tag="named"):
+    """The answer to `rename`. Your token and your `player` id are as they were."""
+
+    name: str
+
+
 class Pong(Reply, frozen=True, tag="pong"):
     """The answer to `ping`."""
 
@@ -190,7 +196,7 @@ class Season(Reply, frozen=True, tag="season"):
 
 
 REPLIES: tuple[type[Reply], ...] = (
-    Welcome, Pong, Ok, Error, Redirect, Tables, Snapshot, Left, Standings, RetiredShoe,
+    Welcome, Named, Pong, Ok, Error, Redirect, Tables, Snapshot, Left, Standings, RetiredShoe,
     Chat, Notice, Report,
     Tournament, WaitingRoom, TournamentTables, Tournaments, Results, Invitation, Season,
 )  # fmt: skip

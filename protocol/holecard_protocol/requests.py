@@ -30,6 +30,10 @@ class Hello(Request, frozen=True, tag="hello"):
     voucher: str | None = None  # from the server's own ssh door; see `holecard_common.ssh`
 
 
+class Rename(Request, frozen=True, tag="rename"):
+    name: str
+
+
 class Ping(Request, frozen=True, tag="ping"):
     pass
 
@@ -236,7 +240,7 @@ class FetchSeason(Request, frozen=True, tag="fetch_season"):
 
 
 REQUESTS: tuple[type[Request], ...] = (
-    Hello, Ping, Alive, FetchShoe, Admin, ListTables, Create, Join, QuickJoin,
+    Hello, Rename, Ping, Alive, FetchShoe, Admin, ListTables, Create, Join, QuickJoin,
     Leave, Bet, Move, Say, SitOut, Rebuy, ListStandings, Pledge, Reveal,
     Pause, Kick, Mute, HandOver, SetMinimum, SetBots, CloseTable,
     CreateTournament, Enter, StartTournament, CancelTournament, RemoveEntrant, Withdraw, Rematch,

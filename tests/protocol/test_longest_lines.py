@@ -31,7 +31,7 @@ MOST_ITEMS = {
     "play_off_tenths": 5,
 }
 LONGEST_TEXT = {
-    **dict.fromkeys(["name", "host", "winner", "players"], NAME),
+    **dict.fromkeys(["name", "was", "host", "winner", "players"], NAME),
     **dict.fromkeys(["TableSettings.name", "TournamentSettings.name"], WIDE * TABLE_NAME_CHARS),
     **dict.fromkeys(["season", "seasons", "Season.name"], WIDE * TABLE_NAME_CHARS),
     **dict.fromkeys(["id", "table_id", "player", "muted", "token"], "f" * 32),

@@ -10,7 +10,7 @@ import functools
 import time
 from collections.abc import Callable
 from contextvars import Context, ContextVar
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from holecard_common.rates import RateLimiter
 
@@ -18,6 +18,8 @@ _OWN_S = 0.15  # of CPU time, in each `_OWN_PERIOD_S`: about three times what pl
 _OWN_PERIOD_S = 6.0
 _SHARED_S = 0.02
 _SHARED_PERIOD_S = 0.1
+_Callback = TypeVar("_Callback", bound=Callable[..., object])
+_Ts = TypeVarTuple("_Ts")
 
 
 class Budget:
@@ -52,18 +54,18 @@ class MeteredLoop(asyncio.SelectorEventLoop):
         self.shared = RateLimiter(lambda: _SHARED_S, _SHARED_PERIOD_S)
 
     def call_soon(
-        self, callback: Callable[..., object], *arguments: Any, context: Context | None = None
+        self, callback: Callable[[*_Ts], object], *args: *_Ts, context: Context | None = None
     ) -> asyncio.Handle:
-        return super().call_soon(_metered(callback, context), *arguments, context=context)
+        return super().call_soon(_metered(callback, context), *args, context=context)
 
     def call_at(
         self,
         when: float,
-        callback: Callable[..., object],
-        *arguments: Any,
+        callback: Callable[[*_Ts], object],
+        *args: *_Ts,
         context: Context | None = None,
     ) -> asyncio.TimerHandle:
-        return super().call_at(when, _metered(callback, context), *arguments, context=context)
+        return super().call_at(when, _metered(callback, context), *args, context=context)
 
 
 def open_budget() -> None:
@@ -79,6 +81,6 @@ def rest_s() -> float:
     return budget.rest_s() if budget else 0.0
 
 
-def _metered(callback: Callable[..., object], context: Context | None) -> Callable[..., object]:
+def _metered(callback: _Callback, context: Context | None) -> _Callback:
     budget = _CURRENT.get() if context is None else context.get(_CURRENT)
-    return functools.partial(budget.run, callback) if budget else callback
+    return cast(_Callback, functools.partial(budget.run, callback)) if budget else callback

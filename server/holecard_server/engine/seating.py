@@ -29,6 +29,7 @@ def is_seated(table: Table, person: Person) -> bool:
 
 def sit(table: Table, person: Person) -> None:
     """Take a seat: your own if it is still there, and else the first that is or comes free."""
+    take_name(table, person)
     if not is_seated(table, person):
         admit(table, person)
         if table.view.tournament:
@@ -41,6 +42,14 @@ def sit(table: Table, person: Person) -> None:
     elif person not in table.waiting:
         table.waiting.append(person)
     tidy(table)
+
+
+def take_name(table: Table, person: Person) -> None:
+    """They may have been renamed since they came."""
+    table.waiting = [person if each.id == person.id else each for each in table.waiting]
+    seat = table.view.seat_of(person.id)
+    if seat and seat.player.name != person.name:
+        table.emit(e.Renamed(seat.number, person.name, seat.player.name))
 
 
 def vouch_for(table: Table, person: Person) -> None:
@@ -91,7 +100,8 @@ def tidy(table: Table) -> None:
     while table.waiting and not view.closing and (number := _make_room(table)) is not None:
         person = table.waiting.pop(0)
         past = table.state.past_players.get(person.id)
-        table.emit(e.Sat(number, replace(past) if past else _new_player(table, *person)))
+        player = replace(past, name=person.name) if past else _new_player(table, *person)
+        table.emit(e.Sat(number, player))
     people = table.people()
     if view.bots and not people:
         table.emit(e.BotsWanted(0))

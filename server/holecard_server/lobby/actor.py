@@ -160,6 +160,8 @@ class Lobby:
             raise unavailable()
         elif isinstance(request, r.Hello):
             self._sign_in.greet(sent, request)
+        elif isinstance(request, r.Rename):
+            self._sign_in.rename(sent, request, self._context)
         elif isinstance(request, r.FetchShoe):
             self._tasks.start(sent, partial(self._fetch_shoe, request), connection.answered)
         elif isinstance(request, r.Join | r.Create | r.QuickJoin):

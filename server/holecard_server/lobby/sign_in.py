@@ -5,9 +5,10 @@ from functools import partial
 from msgspec.structs import replace
 
 from holecard_protocol.errors import Refusal
-from holecard_protocol.replies import Welcome
-from holecard_protocol.requests import VERSION, Hello
+from holecard_protocol.replies import Named, Welcome
+from holecard_protocol.requests import VERSION, Hello, Rename
 from holecard_protocol.text import name_key, player_name, read_password
+from holecard_server.actor.context import Context
 from holecard_server.actor.messages import Arrived
 from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.config.passphrase import as_passphrase
@@ -20,6 +21,7 @@ from holecard_server.names.register import Names, matches
 from holecard_server.net.admission import Admission
 from holecard_server.net.connection import DISPLACED, Connection, Sent
 from holecard_server.storage.interface import Account
+from holecard_server.table.messages import Renamed
 
 
 class SignIn:
@@ -54,7 +56,7 @@ class SignIn:
         if hello.voucher:
             voucher = self._names.read_voucher(hello.voucher)
             connection.comes_from(voucher.address)
-            ssh_key = voucher.key
+            ssh_key = voucher.key or None
         if not self._limits.passphrase:
             self._check_password(connection, hello)
         work = partial(self._look_up, connection, hello, ssh_key)
@@ -116,8 +118,29 @@ class SignIn:
             if held := await self._names.held_by_ssh_key(ssh_key, check_bans):
                 self._names.came_back(held)
                 return held, ""
-        if self._limits.passphrase and not hello.token:  # a key or a token shows an earlier visit
+        if hello.token:
+            self._check_bans(connection, name_key(hello.name))
+            return await self._names.come_back(hello, hello.token, connection.origin, ssh_key)
+        if self._limits.passphrase:  # a key or a token shows an earlier visit
             self._check_password(connection, hello)
         name = player_name(hello.name)
         self._check_bans(connection, name_key(name))
-        return await self._names.sign_in(name, hello, connection.origin, ssh_key)
+        return await self._names.take(name, hello, connection.origin, ssh_key)
+
+    def rename(self, sent: Sent, request: Rename, context: Context) -> None:
+        connection = sent.connection
+        account = connection.account
+        assert account is not None
+
+        def renamed(name: str) -> None:
+            # They may have signed in again while the store was asked.
+            newest = self._presence.online.get(account.id, connection)
+            for each in filter(None, (account, newest.account)):
+                each.name, each.key = name, name_key(name)
+            connection.answered(Named(name, id=request.id))
+            if newest.table:
+                context.post(newest.table.code, Renamed(newest))
+            self._following.follow(newest, self._running.tournaments.followed_by(account.id))
+
+        work = partial(self._names.rename, account, request.name, connection.origin, self._bans)
+        self._tasks.start(sent, work, renamed)

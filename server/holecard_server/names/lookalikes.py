@@ -5,13 +5,24 @@ Skeletons are stored, so a change to them needs a migration that empties the sto
 """
 
 import functools
+import re
 import unicodedata
 
-from holecard_protocol.text import visible
+from holecard_protocol.text import clean
 from holecard_server.engine import house_bots
 from holecard_server.storage.interface import Skeletons
 
-_RESERVED = ("Dealer", "The dealer", "Server", "The server", "Holecard", *house_bots.names())
+_RESERVED = (
+    "Dealer", "The dealer", "Server", "The server", "Holecard", "Admin", "The admin",
+    "Administrator", "Operator", "The operator", "Moderator", "The moderator", "You",
+)  # fmt: skip
+_LABELS = ("you", "host", "bot", "watching", "away")  # which a console puts after a name
+# Unicode's Default_Ignorable_Code_Point. Many are unassigned, so no category picks them out.
+_IGNORABLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
 
 
 class Lookalikes:
@@ -24,17 +35,21 @@ class Lookalikes:
             for code, like in self._prototypes.items()
             if like == "l" and chr(code).isupper()
         }
-        self._reserved = {_unspaced(self.skeletons(name)) for name in _RESERVED}
+        reserved = (*_RESERVED, *house_bots.names())
+        self._reserved = {_unspaced(self.skeletons(name)) for name in reserved}
+        self._labels = {_unspaced(self.skeletons(word)) for word in (*_LABELS, *_RESERVED)}
 
     def skeletons(self, name: str) -> Skeletons:
         """One cannot do for both: `Ian` passes for `lan`, which is `Lan`, but not for `Lan`."""
-        plain = unicodedata.normalize("NFD", visible(name))
+        plain = unicodedata.normalize("NFD", _IGNORABLE.sub("", clean(name)))
         capitals = self._skeleton(" ".join(map(self._dot_the_i, plain.split())))
         return Skeletons(self._skeleton(plain), self._skeleton(capitals.casefold()).casefold())
 
     def is_reserved(self, skeletons: Skeletons) -> bool:
         """In a console, a star starts the lines of the table and of the server."""
-        return _unspaced(skeletons) in self._reserved or skeletons.folded.startswith("*")
+        name = _unspaced(skeletons)
+        bracketed = ",".join(re.findall(r"[(\[{<]([^()\[\]{}<>]*)", name)).split(",")
+        return name in self._reserved or name.startswith("*") or bool(self._labels & {*bracketed})
 
     def _skeleton(self, text: str) -> str:
         # Before NFKD as well as after: it makes some characters into ones that look different.

@@ -4,14 +4,15 @@ import hashlib
 import hmac
 from collections.abc import Callable, Iterable
 
+from holecard_common.guest_codes import new_guest_code, read_guest_code
 from holecard_common.ssh import Voucher, read_voucher
 from holecard_protocol.errors import Refusal
 from holecard_protocol.requests import Hello
-from holecard_protocol.text import name_key
+from holecard_protocol.text import name_key, player_name
 from holecard_server.actor.context import Context
 from holecard_server.names.lookalikes import Lookalikes
 from holecard_server.net.admission import Origin
-from holecard_server.net.bans import for_how_long
+from holecard_server.net.bans import Bans
 from holecard_server.storage.interface import Account, Skeletons, ssh_key_hash
 
 _FILLED_AT_ONCE = 500
@@ -26,6 +27,11 @@ def matches(given: str | None, secret: str) -> bool:
     return hmac.compare_digest(hashed(given or ""), hashed(secret))
 
 
+def _taken(name: str) -> Refusal:
+    message = f"The name {name}, or one that looks like it, is taken on this server."
+    return Refusal("name_taken", message)
+
+
 class Names:
     def __init__(self, context: Context, lookalikes: Lookalikes | None) -> None:
         self._context = context
@@ -33,41 +39,66 @@ class Names:
         self._lookalikes = lookalikes
         self._renewed: dict[str, Account] = {}  # and not yet saved
 
-    async def sign_in(
+    async def come_back(
+        self, hello: Hello, token: str, origin: Origin, ssh_key: bytes | None
+    ) -> tuple[Account, str]:
+        """The token's account, whatever name was asked for: it may have been renamed since.
+
+        With `ssh_key`, that key holds the name from now on, and there is no token.
+        """
+        if code := read_guest_code(token):
+            origin.check_guess("guest code")
+            token = code
+        account = await self._store.account(name_key(hello.name), self._context.wall_clock())
+        if account and not hmac.compare_digest(account.token_hash, hashed(token)):
+            account = None
+        if not account and code:
+            origin.guessed_wrong("guest code")
+            raise Refusal("bad_token", "That code is mistyped, or has expired.")
+        if not account:
+            whose = f"The token for {player_name(hello.name)}" if hello.name else "That token"
+            raise Refusal("bad_token", f"{whose} is unknown or has expired.")
+        self.came_back(account)
+        if not ssh_key:
+            return account, token
+        if account.kind == "temporary":
+            account.kind = "guest"
+        await self._store.set_token(account.id, ssh_key_hash(ssh_key))
+        return account, ""
+
+    async def take(
         self, name: str, hello: Hello, origin: Origin, ssh_key: bytes | None
     ) -> tuple[Account, str]:
-        """The account, and its token. With `ssh_key`, the key holds the name, and there is none."""
+        """A new account, and its token: none with `ssh_key`, and a short one for an ssh guest."""
         key = name_key(name)
         now = self._context.wall_clock()
-        account = await self._store.account(key, now)
-        if hello.token:
-            if not account or not hmac.compare_digest(account.token_hash, hashed(hello.token)):
-                raise Refusal("bad_token", f"The token for {name} is unknown or has expired.")
-            self.came_back(account)
-            if not ssh_key or hello.temporary:  # a guest's key is not worth a token
-                return account, hello.token
-            if account.kind == "temporary":  # a guest who has made a key keeps the name like anyone
-                account.kind = "guest"
-            await self._store.set_token(account.id, ssh_key_hash(ssh_key))
-            return account, ""
-        if account and account.kind == "temporary" and ssh_key:
-            kept = for_how_long(self._context.limits.guest_name_s)
-            raise Refusal("name_taken", f"A guest keeps the name {name}{kept} after they go.")
-        if account:
+        if await self._store.account(key, now):
             raise Refusal("name_taken", f"The name {name} is taken on this server.")
         skeletons = self._skeletons_unless_reserved(name)
         origin.take_name()
-        token = "" if ssh_key else self._new_token()
-        proof = ssh_key_hash(ssh_key) if ssh_key else hashed(token)
+        if ssh_key:
+            token, proof = "", ssh_key_hash(ssh_key)
+        else:
+            token = new_guest_code(self._context.random) if hello.voucher else self._new_token()
+            proof = hashed(token)
         player_id = self._context.random(8).hex()
         expires_at = now + self._context.limits.guest_name_s
         account = Account(player_id, name, key, proof, "guest", expires_at)
         if hello.temporary:
             account.kind = "temporary"
         if not await self._store.add_account(account, now, skeletons):
-            message = f"The name {name}, or one that looks like it, is taken on this server."
-            raise Refusal("name_taken", message)
+            raise _taken(name)
         return account, token
+
+    async def rename(self, account: Account, wanted: str, origin: Origin, bans: Bans) -> str:
+        """Saves the new name, and returns it. All else that is kept of a player goes by their id.
+
+        But bans and mutes go by name, so nobody may change into a ban, or out of a mute.
+        """
+        name = player_name(wanted)
+        if name == account.name:  # as when the request is sent again
+            return name
+        raise Refusal("not_now", "This server cannot change a name.")
 
     async def fill_in_skeletons(self) -> None:
         """A migration that SQL cannot do. It runs before anyone is let in."""
@@ -81,8 +112,10 @@ class Names:
         if not self._lookalikes:
             return None
         skeletons = self._lookalikes.skeletons(name)
+        if not skeletons.exact:
+            raise Refusal("bad_name", "A name must start with something that shows.")
         if self._lookalikes.is_reserved(skeletons):
-            message = f"The name {name} could pass for the dealer, the server or a house bot."
+            message = f"The name {name} could pass for the dealer, the operator, a bot or a label."
             raise Refusal("name_taken", message)
         return skeletons
 
@@ -108,16 +141,6 @@ class Names:
             return account
         await self._store.set_token(account.id, hashed(self._new_token()))  # frees the key
         return None
-
-    async def ssh_key_holds_a_name(self, ssh_key: bytes) -> bool:
-        return await self._store.account_of_ssh_key(ssh_key_hash(ssh_key)) is not None
-
-    async def other_ssh_key_holds(self, name: str, ssh_key: bytes) -> bool:
-        account = await self._store.account(name_key(name), self._context.wall_clock())
-        if not account or account.kind == "temporary":  # a guest's key is in nobody's agent
-            return False
-        proof = account.token_hash  # a key's hash is longer than a token's
-        return len(proof) > len(hashed("")) and proof != ssh_key_hash(ssh_key)
 
     async def reissue(self, name: str) -> tuple[Account, str]:
         """Give the name a fresh token, in place of its old one."""
@@ -156,7 +179,9 @@ class Names:
 
     def _lifetime_s(self, account: Account) -> float:
         limits = self._context.limits
-        return limits.name_s if account.kind == "regular" else limits.guest_name_s
+        if account.kind != "regular":
+            return limits.guest_name_s
+        return max(limits.name_s, limits.results_s)  # or its results would be a stranger's
 
     def _new_token(self) -> str:
         return self._context.random(16).hex()

@@ -10,7 +10,7 @@ from holecard_server.config.settings import Settings
 from holecard_server.net.bans import Bans, parse_host
 from holecard_server.net.rates import Rates
 
-Guess = Literal["password", "key", "code"]
+Guess = Literal["password", "key", "code", "guest code"]
 
 _SPARE_FILES = 96  # for the store, the pools and the reserve, when the server is full
 

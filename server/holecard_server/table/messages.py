@@ -28,6 +28,12 @@ class GiveUpSeat(Struct):
     player_id: str
 
 
+class Renamed(Struct):
+    """This connection's account has another name."""
+
+    connection: Connection
+
+
 # From its tournament
 
 
@@ -50,7 +56,7 @@ class Withdraw(Struct):
 
 ToTable = (
     Sent | Dropped | Arrived | Tick | Eject | Close | LimitsChanged
-    | CloseIfEmpty | Edit | Reset | GiveUpSeat | ReportProgress | HostsOrders | Withdraw
+    | CloseIfEmpty | Edit | Reset | GiveUpSeat | Renamed | ReportProgress | HostsOrders | Withdraw
 )  # fmt: skip
 
 

@@ -27,6 +27,7 @@ from holecard_server.table.messages import (
     Edit,
     GiveUpSeat,
     HostsOrders,
+    Renamed,
     ReportProgress,
     Reset,
     SatDown,
@@ -50,7 +51,7 @@ _ABANDONED = Notice("fault", "The table hit a fault again, and must close. Open 
 
 _RELISTS = frozenset({
     e.Sat, e.SeatFreed, e.PresenceChanged, e.HostChanged, e.Paused, e.MinimumChanged, e.Closing,
-    e.Ranked,
+    e.Ranked, e.Renamed,
 })  # fmt: skip
 _RELISTS_IF_LISTED = _RELISTS | {e.BettingOpened, e.Dealt}
 
@@ -124,6 +125,11 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
         gone = connection is None or connection.closed  # else they have come back here since
         if gone and not table.view.tournament:  # whose seat outranks any other
             _unseat(table, result, message.player_id, Left("left", FAREWELLS["left"]))
+    elif isinstance(message, Renamed):
+        if message.connection in result.outbox.people:  # or else it is noticed as they come back
+            person = result.outbox.people[message.connection] = person_of(message.connection)
+            seating.take_name(table, person)
+            _advance(table, result)
     elif isinstance(message, Withdraw):
         tournament.withdraw(table, message.person)
         _advance(table, result)

@@ -135,6 +135,8 @@ class Tournament:
 
     def come_back(self, person: Person) -> None:
         member = self.state.members[person.id]
+        if member.name != person.name:
+            self._emit(s.Renamed(*person))
         if member.gone or (member.absent and not member.table):
             self._emit(s.CameBack(person.id))
 

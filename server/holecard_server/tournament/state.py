@@ -84,6 +84,11 @@ class Muted(Fact, frozen=True, tag="muted"):
     muted: bool
 
 
+class Renamed(Fact, frozen=True, tag="renamed"):
+    player: str
+    name: str
+
+
 class Placed(Fact, frozen=True, tag="placed"):
     places: dict[str, int]  # by player
 
@@ -95,7 +100,7 @@ class Ended(Fact, frozen=True, tag="ended"):
 
 FACTS: tuple[type[Fact], ...] = (
     Entered, Unentered, HostChosen, StageBegan, Drawn, TableFinished, Withdrew, CameBack, Placed,
-    Ended, Paused, Muted,
+    Ended, Paused, Muted, Renamed,
 )  # fmt: skip
 
 
@@ -165,6 +170,8 @@ class State(Record, kw_only=True):
                 self.paused = paused
             case Muted(player, muted):
                 self.muted = [each for each in self.muted if each != player] + [player] * muted
+            case Renamed(player, name):
+                self.members[player].name = name
             case Placed(places):
                 for player, place in places.items():
                     self.members[player].place = place

@@ -47,8 +47,7 @@ async def test_a_key_holds_one_name_until_it_expires(world):
 async def test_a_guest_who_makes_a_key_takes_their_name_with_a_token_and_keeps_it(world):
     await world.start()
     (await world.peer("Ana", temporary=True)).link.close()
-    refusal = await visit(world, "Ana")
-    assert refusal["message"] == "A guest keeps the name Ana for 1 hour after they go."
+    assert (await visit(world, "Ana"))["code"] == "name_taken"
     _, token = await world.server._names.reissue("Ana")
     ana = await world.peer("Ana", token=token, voucher=voucher(world))
     assert ana.welcome["name"] == "Ana"

@@ -263,6 +263,8 @@ def _of_table(view: TableView, event: e.Event, me: str) -> str | None:
             return "The host paused the game." if event.paused else "The game goes on."
         case e.Kicked():
             return f"The host removed {clean(event.name)} from the table."
+        case e.Renamed():
+            return f"{clean(event.was)} is now called {clean(event.name)}."
         case e.Muted():
             return f"The host {'muted' if event.muted else 'unmuted'} {clean(event.name)}."
         case e.MinimumChanged():
