@@ -251,7 +251,9 @@ class Server:
             return None
         from holecard_server.telemetry.metrics import answer_scrape  # a heavy import
 
-        return partial(answer_scrape, self.meters, self.status.summary, self._door_admits)
+        return partial(
+            answer_scrape, self.meters, self._operator.pulse.for_metrics, self._door_admits
+        )
 
     def _door_admits(self) -> bool:
         return self.ssh_door.admits if self.ssh_door else not self._limits.ssh_port

@@ -21,13 +21,14 @@ from holecard_server.net.bans import Bans
 from holecard_server.net.connection import Connection, Sent
 from holecard_server.operator.lists import Lists
 from holecard_server.operator.moderation import Moderation
+from holecard_server.operator.pulse import Pulse
 from holecard_server.operator.status import Status
 from holecard_server.storage import visitors
 from holecard_server.storage.interface import StoreError
 from holecard_server.table.house_stacks import RESET
 from holecard_server.telemetry.logs import log
 
-_LISTS = ("status", "tables", "tournaments", "players", "bans", "mutes", "season")
+_LISTS = ("status", "tables", "tournaments", "players", "bans", "mutes", "top", "season")
 _LOGGED_CHARS = 300
 
 
@@ -52,6 +53,7 @@ class Operator:
         self._names = names
         self._peers = peers
         self._status = status
+        self.pulse = Pulse(status, peers, context.meters)
         self._lists = Lists(status, bans, peers)
         self._moderation = Moderation(context, bans, peers, status)
 
@@ -74,7 +76,9 @@ class Operator:
             if self._journal.available.is_set():
                 with suppress(StoreError):  # what we last knew will do
                     await self._peers.catch_up()
-            if request.command in _LISTS:
+            if request.command == "top":
+                report = Report("", [await self.pulse.for_top()], 1, id=request.id)
+            elif request.command in _LISTS:
                 report = await self._page(request)
             elif request.command == "schedule":
                 report = await self._club.schedule_one(request)

@@ -91,6 +91,7 @@ class TableActor(SavedActor[TableResult, Entry]):
         meters = self.context.meters
         for sent_at in result.moves_sent_at:
             meters.move_s.observe(perf_counter() - sent_at)
+            meters.busy_tables.moved(self.ref.id, sent_at)
         meters.rounds += result.rounds
         progress = self.entry.progress
         if progress and (result.must_report or progress != self._reported):

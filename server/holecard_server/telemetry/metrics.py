@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from http import HTTPStatus
-from itertools import accumulate
 from socket import socket
 from typing import Any
 
@@ -13,6 +12,7 @@ from prometheus_client.core import (
     CounterMetricFamily,
     GaugeMetricFamily,
     HistogramMetricFamily,
+    InfoMetricFamily,
     Metric,
 )
 from prometheus_client.registry import Collector
@@ -25,7 +25,7 @@ _REQUEST_BYTES = 16_384
 
 
 Summary = Callable[[], Awaitable[Mapping[str, Any]]]
-"""Gives what `admin status` shows."""
+"""Gives the status of this node, with its `ssh_visitors` and the cluster's `nodes`."""
 
 
 class _Holecard(Collector):
@@ -39,12 +39,15 @@ class _Holecard(Collector):
         for name, meaning, value in (
             ("connections", "Open connections.", status["connections"]),
             ("players", "Players signed in.", status["players"]),
+            ("ssh_visitors", "Those of the players who came by ssh.", status["ssh_visitors"]),
+            ("nodes", "Nodes in the cluster, with this one.", len(status["nodes"]) or 1),
             ("tables", "Tables that run here.", status["tables"]),
             ("tournaments", "Tournaments that run here.", status["tournaments"]),
             ("tasks", "Tasks on the event loop.", len(asyncio.all_tasks())),
             ("store_up", "1 unless the store is away.", int(status["saving"])),
         ):
             yield GaugeMetricFamily(f"holecard_{name}", meaning, value)
+        yield InfoMetricFamily("holecard_build", "The release.", {"version": status["version"]})
         yield CounterMetricFamily("holecard_rounds", "Rounds settled.", meters.rounds)
         yield CounterMetricFamily(
             "holecard_table_faults", "Steps that raised.", meters.faults["table"]
@@ -67,7 +70,7 @@ class _Holecard(Collector):
 
 
 def _histogram(name: str, meaning: str, timings: Timings) -> Metric:
-    buckets = list(zip([*map(str, BOUNDS_S), "+Inf"], accumulate(timings.counts), strict=True))
+    buckets = list(zip([*map(str, BOUNDS_S), "+Inf"], timings.running_totals(), strict=True))
     return HistogramMetricFamily(f"holecard_{name}_seconds", meaning, buckets, timings.sum_s)
 
 
