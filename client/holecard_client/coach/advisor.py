@@ -12,7 +12,8 @@ from typing import TypeVar
 import msgspec
 
 from holecard_client.coach.decisions import Decision, Edge, Hint, Judgment, Seen
-from holecard_client.coach.questions import GiveHint, Judge, Question, ShareOfEdge
+from holecard_client.coach.plan import Plan
+from holecard_client.coach.questions import BestRamp, GiveHint, Judge, Question, ShareOfEdge
 from holecard_protocol.rules import Rules
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -77,6 +78,10 @@ class Advisor:
         """The house edge. It is asked for in ten parts, so that a hint can get in between."""
         shares = [await self._ask(ShareOfEdge(rules, seen, up), Edge) for up in range(1, 11)]
         return Edge(sum(share.percent for share in shares), shares[0].estimate)
+
+    async def ramp(self, rules: Rules, plan: Plan, spread: str) -> str:
+        """The best ramp for a spread. It takes a few seconds."""
+        return (await self._ask(BestRamp(rules, plan, spread), list[str]))[0]
 
     async def close(self) -> None:
         """Let the worker go."""

@@ -3,6 +3,7 @@
 import msgspec
 
 from holecard_client.coach.decisions import Decision, Seen
+from holecard_client.coach.plan import Plan
 from holecard_protocol.rules import Rules
 
 
@@ -28,5 +29,13 @@ class ShareOfEdge(msgspec.Struct, tag=True):
     up: int
 
 
-Question = Judge | GiveHint | ShareOfEdge
+class BestRamp(msgspec.Struct, tag=True):
+    """Answered with a list that holds the text of the best ramp for a spread, such as `1-12`."""
+
+    rules: Rules
+    plan: Plan
+    spread: str
+
+
+Question = Judge | GiveHint | ShareOfEdge | BestRamp
 """If the calculator refuses one, the answer is a string that says why."""

@@ -68,6 +68,7 @@ class RecordFile:
         if not (path := self._path):
             return False
         try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if edit or path.exists():
                 self._transact(path, edit)
             return True
@@ -84,7 +85,6 @@ class RecordFile:
     def _transact(self, path: Path, edit: Callable[[Contents], None] | None) -> None:
         """The file is opened each time, since another console may have set it aside."""
         if not path.exists():
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(0o600)
         with contextlib.closing(sqlite3.connect(path, _BUSY_S, isolation_level=None)) as db:
             # Without these, a loss of power can undo the last commit.

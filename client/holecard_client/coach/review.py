@@ -107,8 +107,8 @@ class Review:
         if rest := [habit for _, habit in ranked[listed:]]:
             times = sum(habit.times for habit in rest)
             cost = sum(habit.cost for habit in rest)
-            others = f"All the others, which {to_unfold} lists"
-            lines.append(f"  {others:<50}{times:>6,}{bets(cost):>18}")
+            lines.append(f"  {'All the others':<50}{times:>6,}{bets(cost):>18}")
+            lines.append(f"  {to_unfold} lists every mistake.")
         return lines
 
     def _luck_and_play(self, edges: Mapping[Rules, Edge]) -> list[str]:

@@ -9,7 +9,7 @@ import msgspec
 
 from holecard_client.coach.decisions import Edge
 from holecard_client.coach.judge import hint, judge, ranks
-from holecard_client.coach.questions import GiveHint, Judge, Question
+from holecard_client.coach.questions import BestRamp, GiveHint, Judge, Question
 from holecard_client.odds.edge import column, is_estimate
 from holecard_client.odds.shoe import shoe_after
 
@@ -39,6 +39,12 @@ def _work_out(question: Question) -> object:
     if isinstance(question, GiveHint):
         return hint(question.decision)
     rules = question.rules
+    if isinstance(question, BestRamp):
+        from holecard_client.counting.simulation import simulate  # no hint should wait for it
+
+        plan = question.plan
+        game = simulate(rules, count=plan.count, bets=question.spread, indices=plan.indices, seed=1)
+        return [str(game.ramp)]
     shoe = shoe_after(rules, ranks(question.seen))
     return Edge(column(rules, shoe, question.up).edge_percent, is_estimate(rules))
 

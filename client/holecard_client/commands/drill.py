@@ -140,7 +140,7 @@ def _drill_chart(quiz: Quiz, rules: Rules, kinds: set[str], questions: int, reco
     chart.echo(chart.chart_lines(hands.chart()))
     if weak := len(hands.weak):
         marks = f"{chart.MARK} marks {counted(weak, 'weak cell')}"
-        quiz.say(f"{quiz.score()} {marks}: {STICKS_AFTER} right in a row clears one.")
+        quiz.say(f"{quiz.score()} {marks}, until {STICKS_AFTER} right in a row.")
     else:
         quiz.say(f"{quiz.score()} You have no weak cells.")
 

@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import stat
@@ -90,3 +91,16 @@ def test_a_folder_that_cannot_be_made_is_one_warning(folder):
     assert not files.can_save()
     assert files.recall().name is None
     assert len(files.warnings) == 1
+
+
+def test_any_flipped_bit_of_the_bankroll_is_harmless_or_sets_the_file_aside(tmp_path):
+    path = tmp_path / "bankroll.json"
+    LocalFiles(tmp_path).save_bankroll(12_345, b"a hand")
+    sound = path.read_bytes()
+    for place, bit in itertools.product(range(len(sound)), range(8)):
+        path.write_bytes(sound[:place] + bytes([sound[place] ^ 1 << bit]) + sound[place + 1 :])
+        files = LocalFiles(tmp_path)
+        if found := files.bankroll():
+            assert (found, files.warnings) == ((12_345, b"a hand"), [])
+        else:
+            assert files.warnings[0].startswith("bankroll.json was damaged")

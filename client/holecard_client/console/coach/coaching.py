@@ -158,7 +158,7 @@ class Coach:
     def is_solo(self, view: TableView) -> bool:
         """Whether this is a solo game, and nobody else has sat down at it."""
         people = [seat for seat in view.occupied() if not seat.player.bot]
-        return len(people) == 1 and (self._bankroll is not None or view.id == self.solo_table_id)
+        return len(people) <= 1 and (self._bankroll is not None or view.id == self.solo_table_id)
 
     def set_plan(self, plan: Plan) -> None:
         self.counting.plan = plan

@@ -16,8 +16,9 @@ from holecard_client.coach.stats import stats_lines
 from holecard_client.console.catalogue import command, mistake, table_of
 from holecard_client.console.controller import Controller
 from holecard_client.console.input.intents import fold
-from holecard_client.console.pages import LEARN, report_page
+from holecard_client.console.pages import LEARN, Page, report_page
 from holecard_client.console.table.narration import Note
+from holecard_client.console.text.spans import Line
 from holecard_client.counting.counts import COUNTS, read_count, signed
 from holecard_common.typed_options import unquoted
 from holecard_protocol.options import OptionError
@@ -69,12 +70,10 @@ async def _review(controller: Controller, every: str) -> None:
     coach = controller.coach
     await coach.catch_up()
     edges: dict[Rules, Edge] = {}
-    try:
+    with _as_mistake():
         while unknown := coach.review.rules - edges.keys():  # play goes on meanwhile
             rules = unknown.pop()
             edges[rules] = await coach.advisor.edge(rules)
-    except NoAnswer as error:
-        raise mistake(str(error)) from None
     controller.catch_up()  # the result includes cards that the dealer may still be turning
     lines = coach.review.lines(edges, to_unfold=None if every else "/review all")
     controller.display.show(report_page("Review of this sitting", lines))
@@ -84,8 +83,12 @@ async def _review(controller: Controller, every: str) -> None:
 async def _stats(controller: Controller, _: str) -> None:
     await controller.coach.catch_up()
     stats = await controller.coach.recorder.read(Record.stats)
-    lines = stats_lines(stats, installed=not controller.launch.over_ssh)
-    controller.display.show(report_page("Your record", lines))
+
+    def drawn(width: int) -> list[Line]:
+        lines = stats_lines(stats, installed=not controller.launch.over_ssh, columns=width)
+        return report_page("", lines).lines(width)
+
+    controller.display.show(Page("Your record", [drawn]))
 
 
 @command(
@@ -128,16 +131,22 @@ async def _choose_count(controller: Controller, words: str) -> None:
     is_hidden = hides or coach.counting.mode == "hidden"
     coach.counting.set_mode(table, "hidden" if is_hidden else "shown")
     count = coach.counting.plan.system
-    now = f" It stands at {signed(coach.counting.reading(table.view).running)}, and is now hidden."
-    controller.note(Note(f"{count.name}: {tags_in_words(count)}.{now * bool(is_hidden)}", "hint"))
+    controller.note(Note(f"{count.name}: {tags_in_words(count)}.", "hint"))
     if is_hidden:
         _tell_plan(controller)
+        running = signed(coach.counting.reading(table.view).running)
+        controller.note(Note(f"The running count is {running}. Keep it from here.", "notice"))
         # The chart is worked out in parts now, so that no hint waits for the whole of it later.
         with contextlib.suppress(NoAnswer):
             await coach.advisor.edge(table.view.rules)
 
 
-@command("ramp [BETS]", "table", "Your bets for /count hidden: /ramp 1 +2:4 +4:8", also=["bets"])
+@command(
+    "ramp [BETS]",
+    "table",
+    "Your bets for /count hidden: 1 +2:4 +4:8, or the best for 1-12.",
+    also=["bets"],
+)
 async def _ramp(controller: Controller, words: str) -> None:
     from holecard_client.counting.ramps import Ramp, read_bets
 
@@ -145,11 +154,8 @@ async def _ramp(controller: Controller, words: str) -> None:
     if words:
         with _as_mistake():
             ramp = read_bets(unquoted(words))
-        if not isinstance(ramp, Ramp):
-            raise mistake(
-                f"Give steps: /ramp 1 +2:4 +4:8. holecard simulate --bets {ramp} finds the best."
-            )
-        coach.set_plan(replace(coach.counting.plan, bets=str(ramp)))
+        bets = str(ramp) if isinstance(ramp, Ramp) else await _best_ramp(controller, str(ramp))
+        coach.set_plan(replace(coach.counting.plan, bets=bets))
     _tell_plan(controller)
 
 
@@ -168,6 +174,17 @@ async def _indices(controller: Controller, words: str) -> None:
     _tell_plan(controller)
 
 
+async def _best_ramp(controller: Controller, spread: str) -> str:
+    if controller.launch.over_ssh:  # every visitor's hints would wait for the simulation
+        raise mistake("Give the lowest bet and then each step: /ramp 1 +2:4 +4:8")
+    controller.display.tell(f"Finding the best ramp for {spread}...")
+    coach = controller.coach
+    with _as_mistake():
+        return await coach.advisor.ramp(
+            table_of(controller).view.rules, coach.counting.plan, spread
+        )
+
+
 def _tell_plan(controller: Controller) -> None:
     view = table_of(controller).view
     plan = controller.coach.counting.plan
@@ -181,5 +198,5 @@ def _tell_plan(controller: Controller) -> None:
 def _as_mistake() -> Iterator[None]:
     try:
         yield
-    except OptionError as error:
+    except (OptionError, NoAnswer) as error:
         raise mistake(str(error)) from None

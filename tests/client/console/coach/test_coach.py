@@ -1,15 +1,19 @@
 """The coach and the solo game, on a full screen."""
 
 import contextlib
+import dataclasses
+import errno
 import io
 import json
+import os
 
 import pytest
 
 from holecard_client import PRESETS, Client, HandHistory, Rules, Stakes, TableSettings
 from holecard_client.coach.advisor import Advisor
 from holecard_client.coach.histories import judge_line
-from holecard_client.console import commands
+from holecard_client.console import commands, local_files
+from holecard_client.console.coach import counting
 from holecard_client.console.controller import Controller, Launch
 from holecard_client.console.displays.screen import Screen
 from holecard_client.console.input import key_timing
@@ -18,9 +22,11 @@ from holecard_client.console.solo.bankroll import Bankroll
 from holecard_client.console.startup import launcher
 from holecard_client.console.table import pacer
 from holecard_protocol.tournament import TournamentSettings
+from holecard_server.engine import betting
 from tests.client.coach.workers import worker_in_a_thread
 from tests.client.console.conftest import Console
-from tests.support import stack_shoe
+from tests.client.console.tables import text_of
+from tests.support import stack_shoe, until
 
 THIRTEEN_AGAINST_6 = "Ts 6h 3d Tc 2s 9d "
 
@@ -243,3 +249,105 @@ async def test_the_coach_is_silent_at_a_tournament(sign_in, monkeypatch):
     await ana.enter("h")
     await ana.enter("/review", "No decision of yours")
     assert ana.controller.table.hint is None
+
+
+async def test_quiet_learning_corrects_afterwards_and_the_deal_waits_for_enter(solo, monkeypatch):
+    stack_shoe(monkeypatch, "Ts 6h 3d Tc Ks " + "9s 7h 8d Tc")
+    async with solo(commands.play_free) as ana:
+        await ana.enter("/learn loud", "Write it as /learn, /learn quiet")
+        await ana.enter("/learn quiet", "explained afterwards")
+    monkeypatch.setattr(betting, "REDEAL_S", 30)  # so that no deal can come before the correction
+    async with solo(commands.play_free) as ana:
+        await ana.controller.finish_work()
+        assert ana.controller.table.hint is None
+        await ana.enter("h", "Coach: better to stand", "YOU LOST", "Enter Deal now")
+        await until(lambda: ana.controller.table.view.paused)
+        await ana.sees("YOU LOST", "Enter Deal now")
+        ana.screen.editor.timing.other_key()  # or so quick an Enter passes for a held key
+        await ana.enter("", "YOUR TURN: 17")
+        await ana.enter("s", "YOU PUSHED", "Enter Deal now")
+        await ana.controller.finish_work()
+        assert (ana.client.view.paused, ana.controller.table.hint) == (False, None)
+
+
+async def test_a_hidden_count_is_asked_for_and_bets_and_moves_are_judged(solo, monkeypatch):
+    monkeypatch.setattr(counting, "ROUNDS_BETWEEN_CHECKS", [1])
+    stack_shoe(monkeypatch, "2s 2h 3d 3c 4s 5d 6h 4h 5s 6d " + "Ts 2h 2s Kc 9s " * 2)
+    async with solo(commands.play_free, Rules(decks=2)) as ana:
+        await ana.enter("/ramp 1 +5:3 +6:9", "Your /ramp is 1 +5:3 +6:9")
+        await ana.enter("/indices I18", "Your /indices are i18")
+    async with solo(rules=Rules(decks=2)) as ana:
+        await ana.enter("/count hidden", "The running count is 0", "1 +5:3 +6:9, in units of 10")
+        await ana.enter("10", "YOUR TURN: 5")
+        for total in (9, 14, 20):
+            await ana.enter("h", f"YOUR TURN: {total}")
+        await ana.enter("s", "WHAT IS THE RUNNING COUNT?")
+        assert "+10" not in ana.text
+        await ana.enter("+10", "Right: the running count is +10", "Enter Bet")
+        await ana.enter("90", "your ramp bets 30, not 90", "YOUR TURN: 12")  # +10 over 2 decks
+        await ana.enter("?", "Hint: STAND. Your index: stand at +3 or more.")
+        await ana.enter("s", "WHAT IS THE RUNNING COUNT?")
+        await ana.enter("9", "the running count is +10, not +9")
+        await ana.enter("90", "YOUR TURN: 12")  # +10 over a deck and a half
+        await ana.enter("h", "at this count, stand with 12 against 2")
+        await ana.controller.coach.catch_up()
+        assert ana.controller.coach.review.counts["mistakes"] == 1  # hitting 14 against a 2
+        for page in ("/review", "/stats"):
+            ana.screen.press("escape")
+            await ana.enter(page, "Accuracy")
+            text = " ".join(text_of(ana.screen.page.lines(80)).split())
+            assert "Running counts 1 of 2 50% Bets, by your ramp 2 of 3 66.6%" in text
+            assert "Moves, by your indices 1 of 2 50%" in text
+
+
+async def test_the_count_that_you_chose_is_remembered_and_follows_you(solo, monkeypatch):
+    stack_shoe(monkeypatch, "7s 7h 7d Kc")
+    async with solo(commands.play_free) as ana:
+        await ana.enter("/count nonsense", "A count is one of")
+        await ana.enter("/count 3", "not being asked")
+        await ana.enter("/count KO", "Running count -17.")
+        await ana.enter("/credits", "PLACE YOUR BET", "Running count -20.")
+    async with solo(commands.play_free) as ana:
+        await ana.enter("/ramp", "Your /ramp is 1 -5:2 -2:4 +1:8 +4:12")
+
+
+async def test_a_list_of_indices_is_read_from_a_file_but_never_for_a_visitor(solo, tmp_path):
+    (tmp_path / "mine.txt").write_text("My list\nhard 16 v T stand 0\n")
+    async with solo() as ana:
+        launch = ana.controller.launch
+        ana.controller.launch = dataclasses.replace(launch, over_ssh=True)
+        await ana.enter(f"/indices {tmp_path / 'mine.txt'}", "Indices are none")
+        await ana.enter("/ramp 1-12", "Give the lowest bet")
+        ana.controller.launch = launch
+        await ana.enter(f"/indices {tmp_path / 'mine.txt'}", "your own.")
+    assert LocalFiles(tmp_path).recall().plan.indices == "hard 16 v T stand 0"
+
+
+async def test_on_a_full_disk_the_last_line_is_what_the_next_game_opens_with(solo, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    stack_shoe(monkeypatch, "Ts Th 6d Kc")
+    async with solo() as ana:
+        await ana.enter("100", "YOUR TURN: 16")
+        with monkeypatch.context() as patch:
+            patch.setattr(local_files, "whole_file", full)
+            await ana.enter("s", "YOU LOST 100", "Nothing is saved")
+            *_, last = await ana.controller.coach.parting_words()
+    assert last == (
+        "Your bankroll could not be saved. "
+        "The next game opens with 900 credits and the last hand that was saved."
+    )
+    async with solo() as ana:
+        await ana.sees("YOUR TURN: 16", "left unfinished", "900 credits")
+
+
+async def test_the_bankroll_is_on_the_disk_before_a_card_is_shown(solo, monkeypatch, tmp_path):
+    stack_shoe(monkeypatch, "Ts Th 6d Kc")
+    flushes = []
+    async with solo() as ana:
+        assert not (tmp_path / "bankroll.json").exists()  # so the first hand waited for no disk
+        monkeypatch.setattr(os, "fsync", lambda _: flushes.append(ana.client.view.phase))
+        await ana.enter("100", "YOUR TURN: 16")
+    assert len(flushes) >= 2  # the file, and its folder
+    assert "playing" not in flushes[:2]
