@@ -34,6 +34,17 @@ def test_a_page_is_current_and_its_links_lead_somewhere(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), (file, anchor)
 
 
+def test_every_page_that_the_source_names_exists():
+    folders = ("bench", "client", "common", "examples", "loadtest", "protocol", "server", "tests")
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
+    files = [
+        file for file in files if not {"data", "node_modules"} & set(file.relative_to(ROOT).parts)
+    ]
+    text = "".join(file.read_text("utf-8") for file in [*files, ROOT / "Makefile"])
+    named = set(re.findall(r"docs/[\w/-]+\.md", text))
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
+
+
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme] == []

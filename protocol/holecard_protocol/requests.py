@@ -52,7 +52,7 @@ class Admin(Request, frozen=True, tag="admin"):
 
     key: str
     command: Literal[
-        "status", "tables", "tournaments", "players", "bans", "mutes", "season", "schedule",
+        "status", "tables", "tournaments", "players", "bans", "mutes", "top", "season", "schedule",
         "announce", "close", "token", "backup", "kick", "ban", "unban", "mute", "unmute",
     ]  # fmt: skip
     argument: str = ""

@@ -139,6 +139,7 @@ async def test_admin_sees_the_whole_cluster_and_never_the_password(nodes, pair, 
     assert {t["code"]: t["node"] for t in tables} == {p.view.code: p.node for p in (ana, ben)}
     players = json.loads(await admin("players", "--json", *there))
     assert {p["name"]: p["node"] for p in players} == {"Ana": ana.node, "Ben": ben.node}
+    assert "players=" in await admin("top", "--count", "1", "--interval", "0.1", *there)
     assert "pg_dump" in await admin("backup", tmp_path / "copy", *there, status=1)
 
 

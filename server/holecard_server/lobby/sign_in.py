@@ -55,7 +55,7 @@ class SignIn:
         ssh_key = None
         if hello.voucher:
             voucher = self._names.read_voucher(hello.voucher)
-            connection.comes_from(voucher.address)
+            connection.comes_from(voucher.address, by_ssh=True)
             ssh_key = voucher.key or None
         if not self._limits.passphrase:
             self._check_password(connection, hello)

@@ -72,3 +72,12 @@ async def test_a_banned_key_cannot_wait_for_its_name_to_expire(world):
     await world.start()
     await world.wait(30)  # for a sweep
     assert (await visit(world, "Ben"))["code"] == "banned"
+
+
+@simulated
+async def test_the_metrics_count_those_who_came_by_ssh(world):
+    await world.start()
+    await world.peer("Ana", voucher=voucher(world))
+    await world.peer("Ben")
+    figures = await world.server._operator.pulse.for_metrics()
+    assert (figures["players"], figures["ssh_visitors"]) == (2, 1)

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from holecard_client import Client, Refused, Status, TableSettings, replies
+from holecard_protocol import __version__
 from holecard_server.cli import main
 from holecard_server.config.keys import operator_key_path
 from tests.e2e.process import free_port
@@ -168,6 +169,8 @@ async def test_metrics_and_health(server, ana):
     families = text_string_to_metric_families((await get(server, "/metrics"))[1])
     values = {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
     assert values["holecard_rounds_total",] == 2
+    assert values["holecard_build_info", __version__] == values["holecard_nodes",] == 1
+    assert values["holecard_ssh_visitors",] == 0
     assert values["holecard_tables",] == values["holecard_connections",] == 1
     assert values["holecard_refusals_total", "not_now"] == 1
     assert values["holecard_move_latency_seconds_count",] >= 2
