@@ -132,6 +132,8 @@ class TournamentBooks:
             case {"type": "entered", "player": player, "name": name}:
                 assert self.phase == "open" and player not in self.names, "entered late, or twice"
                 self.names[player] = name
+            case {"type": "renamed", "player": player, "name": name}:
+                self.names[player] = name
             case {"type": "unentered", "player": player}:
                 assert self.phase == "open", "an entrant vanished"
                 del self.names[player]

@@ -2,13 +2,13 @@
 
 import asyncio
 import functools
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from holecard_client import Client, HolecardError, Refused
 from holecard_client.console import commands
+from holecard_client.console.commands.anywhere import about_code
 from holecard_client.console.controller import Controller, Launch
 from holecard_client.console.displays.stdio import Printer
 from holecard_client.console.startup.runner import Runner
@@ -24,7 +24,6 @@ from holecard_common.ssh import LimitMet, Voucher
 from holecard_protocol.text import clean, name_key
 
 _INTERRUPTED = 130
-_GUEST = "You are a guest. An ssh key (ssh-keygen) would keep your name and seat."
 _NOT_KEPT = "The server has no room to keep your record of this visit."
 
 
@@ -34,16 +33,17 @@ class Visitor:
         context: Context,
         terminal: RemoteTerminal,
         address: str,
-        name: str,
+        user: str,
         key: bytes | None,
         signed_in: Callable[[], None],
     ) -> None:
         self._context = context
         self._terminal = terminal
-        self._name = name
+        # The invitation's line has the user play, or play+PASSPHRASE. Any other user is a name.
+        word, _, passphrase = user.partition("+")
+        self._name, self._password = ("", passphrase) if word.lower() == "play" else (user, "")
         self._is_guest = key is None
-        # A guest's made-up key lets their console come back after a drop on our side.
-        self._visitor = Voucher(address, key or os.urandom(32), 0)
+        self._visitor = Voucher(address, key or b"", 0)
         self._signed_in = signed_in
         self._tries_left = context.limits.ssh_sign_in_tries
         self._folder: Path | None = None
@@ -52,6 +52,7 @@ class Visitor:
         self._client: Client | None = None
         self._stopper: Stopper | None = None
         self._stopped_for: str | None = None
+        self._has_come_in = False  # as a guest
 
     async def run(self, code: str | None) -> int:
         """Returns the exit status for the visitor's ssh."""
@@ -75,6 +76,8 @@ class Visitor:
                 await self._client.close()
             if self._folder:
                 self._context.records.close(self._folder)
+        if self._has_come_in and self._client and self._client.token:
+            printer.print(about_code(self._client))
         if self._stopped_for is None:
             return status
         printer.print(self._stopped_for)
@@ -96,6 +99,8 @@ class Visitor:
             self._folder = self._context.records.open(self._visitor.key, self._context.limits)
         files = VisitorFiles(self._folder, self._context.limits.ssh_record_bytes)
         login = Login(OWN_SERVER, self._name, known_as=None, new_client=self._new_client)
+        login.password = self._password or None
+        login.is_guest = self._is_guest
         runner = Runner(login, self._launch, files, self._terminal.mode(), self._stopper)
         await runner.run(join if code else None)
 
@@ -105,16 +110,17 @@ class Visitor:
             raise Refused("over_limit", "That is too many tries.", "ssh_sign_in_tries")
         self._tries_left -= 1
         new = functools.partial(VisitorClient, self._context, self._visitor, self._welcomed)
-        self._client = new(*arguments, temporary=self._is_guest, **options)
+        self._client = new(*arguments, **options)
         return self._client
 
     def _welcomed(self, client: Client) -> None:
         self._signed_in()
         notices = self._launch.warnings
         if self._is_guest:
-            notices.append(_GUEST)
+            self._has_come_in = True
+            notices[:] = [f"You are a guest. {about_code(client)} /code shows it again."]
             return
-        if name_key(client.name) != name_key(self._name):
+        if self._name and name_key(client.name) != name_key(self._name):
             notices.append(f"Your ssh key holds the name {clean(client.name)}.")
         if self._context.setup.records and not self._folder:
             report(LimitMet("ssh_records_bytes"))

@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import random
 import ssl
 import time
 from collections.abc import Callable
@@ -20,7 +19,6 @@ from holecard_client.trust import Trust
 from holecard_common.address import Address
 from holecard_common.ssh import Fault, Voucher
 from holecard_protocol.requests import Hello, Request
-from holecard_protocol.text import NAME_CHARS
 
 OWN_SERVER = Address("door", 0)  # reached over the private channel, not by this name
 
@@ -45,14 +43,7 @@ class VisitorClient(Client):
         )
 
     async def connect(self) -> None:
-        try:
-            await super().connect()
-        except Refused as refused:
-            if not (self._temporary and refused.code == "name_taken"):
-                raise
-            # Most likely it is from this guest's own last visit, and nothing can prove that.
-            self.name = f"{self.name[: NAME_CHARS - 4]}-{random.randrange(100, 1000)}"
-            await super().connect()
+        await super().connect()
         self._welcomed(self)
 
     def _hello(self) -> Hello:

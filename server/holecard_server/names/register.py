@@ -13,7 +13,7 @@ from holecard_server.actor.context import Context
 from holecard_server.names.lookalikes import Lookalikes
 from holecard_server.net.admission import Origin
 from holecard_server.net.bans import Bans
-from holecard_server.storage.interface import Account, Skeletons, ssh_key_hash
+from holecard_server.storage.interface import Account, Skeletons, Target, ssh_key_hash
 
 _FILLED_AT_ONCE = 500
 
@@ -49,9 +49,7 @@ class Names:
         if code := read_guest_code(token):
             origin.check_guess("guest code")
             token = code
-        account = await self._store.account(name_key(hello.name), self._context.wall_clock())
-        if account and not hmac.compare_digest(account.token_hash, hashed(token)):
-            account = None
+        account = await self._store.account_of_token(hashed(token), self._context.wall_clock())
         if not account and code:
             origin.guessed_wrong("guest code")
             raise Refusal("bad_token", "That code is mistyped, or has expired.")
@@ -98,7 +96,16 @@ class Names:
         name = player_name(wanted)
         if name == account.name:  # as when the request is sent again
             return name
-        raise Refusal("not_now", "This server cannot change a name.")
+        key = name_key(name)
+        bans.check_chat(account.key)
+        if bans.get(Target("name", key)):
+            raise _taken(name)
+        skeletons = self._skeletons_unless_reserved(name)
+        origin.take_name()
+        now = self._context.wall_clock()
+        if not await self._store.rename_account(account.id, name, key, now, skeletons):
+            raise _taken(name)
+        return name
 
     async def fill_in_skeletons(self) -> None:
         """A migration that SQL cannot do. It runs before anyone is let in."""

@@ -92,22 +92,38 @@ async def test_a_key_gets_its_record_back_and_nobody_else_does(server, key, othe
     assert worker.nice() > door.nice()
 
 
-async def test_a_guest_has_a_temporary_name_and_no_record(server):
+async def test_a_guest_comes_back_by_their_code_and_has_no_record(server):
     records = set(server.folder.glob("*-visitors/*"))
-    with visitor(server, "Dov") as dov:
-        await dov.sees("Dov over ssh", "You are a guest")
+    with visitor(server, "play") as dov:
+        await dov.sees("Type a name, or your code")
+        await dov.command("Dov", "Dov over ssh", "You are a guest", "brings you back")
+        code = re.search(r"\w{4}-\w{4}-\w{4}", dov.text)[0]
         await dov.command("/create Mine listed=no", "PLACE YOUR BET")
+        await dov.command("/name Dovid", "Dov is now called Dovid", "Dovid (you")
+        await dov.command("/code", "Your code", code)
+        dov.process.send_signal(signal.SIGKILL)
+    with visitor(server, "Dovid") as dov:
+        await dov.sees("Dovid is taken", "or your code")
+        await dov.command(code[:-1], "mistyped")
+        await dov.command(code.lower(), "Mine", "Dovid (you", "PLACE YOUR BET")
         await dov.quit()
-    assert re.fullmatch("Dov-[0-9]{3}", await signs_in_as(server, "Dov"))
-    assert (await server._names._store.account("dov", 0)).kind == "temporary"
+        assert code in dov.text
     assert set(server.folder.glob("*-visitors/*")) == records
+
+
+async def test_the_user_play_is_asked_for_a_name_once(server, key):
+    with visitor(server, "play", key, flags=["-o", "SetEnv=LANG=C"]) as chloe:
+        await chloe.sees("What do the others call you?")
+        await chloe.command(ENTER + "Chloé", "Chloé over ssh")
+        await chloe.command("/name Zoé", "Zoé over ssh")
+    assert await signs_in_as(server, "play", key) == "Zoé"
 
 
 async def test_a_key_offered_without_its_signature_gets_nothing(server, key, tmp_path):
     assert await signs_in_as(server, "Eve", key) == "Eve"
     public_half = shutil.copy(f"{key}.pub", tmp_path / "copied.pub")
     with visitor(server, "Eve", public_half, flags=["-v"]) as impostor:
-        await impostor.sees("Eve-", "You are a guest")
+        await impostor.sees("Eve is taken", "or your code")
         assert b"Server accepts key" in impostor.output  # so it was really offered
     assert await signs_in_as(server, "Eve", key) == "Eve"
 

@@ -65,13 +65,15 @@ async def test_holecard_host_shows_the_ssh_line_first(key):
     port = process.free_port()
     flags = ["--name", "Ana", "--host", "127.0.0.1", "--port", "0", "--ssh-port", str(port)]
     with console("host", *flags) as ana:
-        await ana.sees(LOBBY, "Host key: SHA256:", "NAME@")
-        assert ana.lines[2].strip() == f"ssh -p {port} 127.0.0.1"
+        await ana.sees(LOBBY, "Host key: SHA256:")
+        user = re.fullmatch(rf"ssh -p {port} (play\+[a-z-]+)@127.0.0.1", ana.lines[2].strip())[1]
         await ana.command("/create Ours", "PLACE YOUR BET")
         await ana.command("/invite", "Invite friends", "Host key: SHA256:")
         *line, code = ana.line_with("    ssh ").split()
-        assert line == ["ssh", "-t", "-p", str(port), "127.0.0.1"]
-        with Terminal(ssh_command(port, "Ben", key, flags=["-t"], run=[code])) as ben:
+        assert line == ["ssh", "-t", "-p", str(port), f"{user}@127.0.0.1"]
+        with Terminal(ssh_command(port, user, key, flags=["-t"], run=[code])) as ben:
+            await ben.sees("What do the others call you?")
+            await ben.command("Ben")
             await ben.sees("Ours", "PLACE YOUR BET")
             await ana.command("/quit", "stops the game for everyone")
             ana.type("y" + ENTER)

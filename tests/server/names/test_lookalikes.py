@@ -126,3 +126,24 @@ asyncio.run(main())
 """
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert ran.stdout.strip() == "False", ran.stderr
+
+
+@simulated
+async def test_no_new_name_passes_for_staff_for_you_or_for_a_label(world):
+    await world.start()
+    await world.player("Ana")
+    ben = await world.player("Ben")
+    ignorable = "\u2065\ufff0\ufff8\U000e0000\U000e0002\U000e0080\U000e01f0\U000e0fff"
+    for name in (
+        *("Admin", "ADMIN", "Adrnin", "Operator", "Moderator", "The Moderator", "You", f"Y{O}U"),
+        *("Ana (host)", "Zed (bot)", "Zed(BOT)", "Zed [bot]", "Zed （host）", "Zed (you, host)"),
+        *("Zed (h0st)", "Zed (watching)", "Zed (admin)", "Zed (ho\u2065st)"),
+        *(f"{name}{char}" for name in ("Dealer", "Ana") for char in ignorable),
+    ):
+        assert [await outcome(take(name)) for take in (world.player, ben.rename)] == [
+            "name_taken"
+        ] * 2, ascii(name)
+    with refused("bad_name"):
+        await world.player(ignorable)
+    for name in ("Youssef", "Badminton", "Zed (UK)", "Ghost", "Abbot", "Sam (Both)"):
+        await world.player(name)

@@ -193,3 +193,13 @@ async def test_no_secret_is_logged_and_tokens_are_stored_hashed(world):
         assert secret not in log
     assert not cards_in(world.logs)
     assert ana.token not in stored.lower() and fresh not in stored.lower()
+
+
+@simulated
+async def test_a_name_that_has_played_lasts_a_year_and_never_less_than_its_results(world):
+    await world.start(name_s=100, results_s=5000)
+    assert type(world.settings)().name_s == 365 * 24 * 3600
+    ana = await world.player("Ana")
+    await ana.create()
+    await ana.leave()
+    await check_freed_after(world, ana, 5000)

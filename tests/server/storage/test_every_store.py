@@ -212,3 +212,18 @@ async def test_opening_again_resumes_every_open_table(settings):
     assert await second.commit([step(a, 2)]) == set()
     assert await second.account("ana", 0) == account()
     await second.close()
+
+
+async def test_a_rename_keeps_the_token_and_takes_only_a_name_that_is_free(store):
+    like = Skeletons("zoe", "zoe")
+    await store.add_account(replace(account("id1", "ana", expires_at=500), token_hash=b"hers"), 0)
+    await store.add_account(account("id2", "zoe", expires_at=100), 0, like)
+    assert not await store.rename_account("id1", "Zoe", "zoe", 99, None)
+    assert not await store.rename_account("id1", "Z0e", "z0e", 99, like)
+    for _ in range(2):  # a retry is not a rival
+        assert await store.rename_account("id1", "Zoe", "zoe", 100, like)
+    found = await store.account_of_token(b"hers", 100)
+    assert (found.id, found.name) == ("id1", "Zoe") and found == await store.account("zoe", 100)
+    assert await store.account("ana", 100) is None
+    assert not await store.add_account(account("id3", "z0e"), 100, like)
+    assert await store.account_of_token(b"hers", 500) is None

@@ -1,9 +1,12 @@
 """Commands that work on every screen."""
 
+from holecard_client import Client
 from holecard_client.console.catalogue import HEADINGS, command, declared, mistake
 from holecard_client.console.controller import Controller
 from holecard_client.console.pages import Page, Term, rules_page
 from holecard_client.console.table.status import leaving_warning
+from holecard_common.typed_options import unquoted
+from holecard_protocol.text import clean
 
 
 @command("rules", "anywhere", "This table's rules, and their house edge.")
@@ -34,6 +37,23 @@ async def _help(controller: Controller, _: str) -> None:
             body += ["", heading]
             body += [(s.usage, s.about) for s in declared() if s.scope == scope]
     controller.display.show(Page("Help", body))
+
+
+@command("name NEW", "anywhere", "Change your name. Your seat, credits and record stay yours.")
+async def _name(controller: Controller, typed: str) -> None:
+    await controller.client.rename(unquoted(typed))
+    controller.display.tell(f"You are now called {clean(controller.client.name)}.")
+
+
+@command("code", "anywhere", "For an ssh guest, the code that brings you back.")
+async def _code(controller: Controller, _: str) -> None:
+    if not (controller.launch.over_ssh and controller.client.token):
+        raise mistake("Only an ssh guest needs a code to come back.")
+    controller.display.show(Page("Your code", [about_code(controller.client)]))
+
+
+def about_code(guest: Client) -> str:
+    return f"The code {guest.token} brings you back as {clean(guest.name)}: keep it to yourself."
 
 
 @command("quit", "anywhere", "Leave Holecard.", also=["exit"])

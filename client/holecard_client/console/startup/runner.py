@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 
 import click
 
-from holecard_client import Client, HolecardError, Player, Refused, TableView
+from holecard_client import Client, HolecardError, Player, Refused, TableView, replies
 from holecard_client.console.controller import Controller, Launch
 from holecard_client.console.displays import plain
 from holecard_client.console.displays.screen import Screen
@@ -128,6 +128,7 @@ class Runner:
         # A check that runs on the server's own machine would prove nothing against the server.
         auditor = None if self._launch.over_ssh else Auditor(client, controller.report_shoe)
         history = HandHistory(client, self._hands)
+        client.listen(self._notice_rename)
         history.counted = controller.coach.counted
         return _Attached(controller, run, auditor, history)
 
@@ -142,6 +143,12 @@ class Runner:
         return lambda: fullscreen.run(
             screen, self._mode.terminal, ascii_cards=self._mode.ascii_cards
         )
+
+    def _notice_rename(self, message: object) -> None:
+        if isinstance(message, replies.Named):
+            self._login.name = message.name
+            self._files.remember(name=message.name)
+            self._remember()
 
     def _remember(self) -> bool:
         """False if the token could not be saved."""

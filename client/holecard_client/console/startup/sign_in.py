@@ -11,6 +11,7 @@ from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.input.intents import is_command
 from holecard_client.console.local_files import LocalFiles
 from holecard_common.address import Address
+from holecard_common.guest_codes import read_guest_code
 from holecard_protocol.errors import Refusal
 from holecard_protocol.text import NAME_CHARS, player_name
 
@@ -18,6 +19,7 @@ _T = TypeVar("_T")
 # How long to wait for a server that has gone away.
 _PERSON_WAITS_S = 600
 _SCRIPT_WAITS_S = 60
+_NOT_NAMES = ("Admin", "Administrator", "Operator")  # common logins, which a server reserves
 _ANOTHER_NAME = "Type another name, or a fresh token from whoever runs the server:"
 
 
@@ -34,13 +36,15 @@ class Login:
     password: str | None = None
     token: str | None = None
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if the server is your own
+    is_guest: bool = False  # over ssh with no key, and so with a code in place of a token
     new_client: Callable[..., Client] = Client  # called for each try
 
 
 def usual_name(files: LocalFiles) -> str:
     """The name used last, or else the one that this machine knows you by."""
     try:
-        return player_name(files.recall().name or getpass.getuser()[:NAME_CHARS].title())
+        user = getpass.getuser()[:NAME_CHARS].title()
+        return player_name(files.recall().name or ("Player" if user in _NOT_NAMES else user))
     except (Refusal, OSError, KeyError, ImportError):
         return "Player"
 
@@ -136,19 +140,29 @@ async def _ask_for_more(
         )
         login.password = await ask("Password:", terminal, secret=True)
         return
-    Printer(terminal).print(str(refused))
-    if refused.code == "bad_token":
-        question = f"Enter starts afresh as {login.name}. Or type a fresh token, or a name:"
-    else:
-        question = _ANOTHER_NAME if refused.code == "name_taken" else "Another name:"
-    typed = await _ask_name(question, terminal)
-    if len(typed) > NAME_CHARS and " " not in typed and refused.code != "bad_name":
+    if login.name or login.token:
+        Printer(terminal).print(str(refused))
+    typed = await _ask_name(_question(login, refused), terminal)
+    while not (typed or login.name):
+        typed = await _ask_name(_question(login, refused), terminal)
+    may_be_token = refused.code != "bad_name" or not login.name
+    if read_guest_code(typed) or (may_be_token and len(typed) > NAME_CHARS and " " not in typed):
         login.token = typed
     elif typed:
         login.name = typed
         login.token = _saved_token(login, files)
     else:
         login.token = None
+
+
+def _question(login: Login, refused: Refused) -> str:
+    if login.is_guest:
+        return "Type a name, or your code if you have played here before:"
+    if not login.name:
+        return "What do the others call you?"
+    if refused.code == "bad_token":
+        return f"Enter starts afresh as {login.name}. Or type a fresh token, or a name:"
+    return _ANOTHER_NAME if refused.code == "name_taken" else "Another name:"
 
 
 def _go_on_without_asking(login: Login, files: LocalFiles, refused: Refused) -> None:
