@@ -66,7 +66,7 @@ def record_in(folder):
     return json.loads(json.dumps(LocalFiles(folder).record().stats()[:2]))
 
 
-async def visit(port, *steps, pause_s=0):
+async def visit(port, *steps, user="Vera", pause_s=0):
     """Vera comes in by ssh, and at each step waits for one text and types another.
 
     Returns the host key's fingerprint, and all that she was shown.
@@ -75,7 +75,7 @@ async def visit(port, *steps, pause_s=0):
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
     options = {"known_hosts": None, "agent_path": None, "config": None, "client_keys": [key]}
-    async with asyncssh.connect("127.0.0.1", port, username="Vera", **options) as link:
+    async with asyncssh.connect("127.0.0.1", port, username=user, **options) as link:
         console = await link.create_process(term_type="dumb", term_size=(200, 24))
         shown = ""
         for awaited, typed in steps:

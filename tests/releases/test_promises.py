@@ -7,8 +7,10 @@ import asyncio
 import json
 import re
 import shutil
+import sqlite3
 import sys
-from contextlib import asynccontextmanager
+import time
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import msgspec
@@ -202,10 +204,14 @@ async def test_an_ssh_visitor_finds_the_same_host_key_and_their_name_and_record(
     (folder / "ssh_host_key").chmod(0o600)
     saved = load(release / "visitor.json")
     port = free_port()
-    now = load(release / "sqlite.json")["now"]
-    async with reopened(
-        release, str(folder / "sqlite.db"), folder / "key", now, ssh_port=str(port)
-    ):
-        host_key, shown = await scenes.visit(port, ("lobby", "/stats"), ("Accuracy", "/quit"))
+    # The door goes by the real clock, by which her name and her record will one day have expired.
+    with closing(sqlite3.connect(folder / "sqlite.db")) as db, db:
+        db.execute("UPDATE accounts SET expires_at = 1e12")
+    for record in folder.glob("sqlite.db-visitors/*"):
+        record.touch()
+    store = str(folder / "sqlite.db")
+    async with reopened(release, store, folder / "key", time.time(), ssh_port=str(port)):
+        steps = ("Vera", "/stats"), ("Accuracy", "/quit")
+        host_key, shown = await scenes.visit(port, *steps, user="other")
     assert host_key == saved["host_key"]
     assert "Hands: 1." in shown and "guest" not in shown

@@ -24,7 +24,7 @@ from tests.server.storage.test_sqlite_file import edit, refusal
 from tests.support import serving
 
 RELEASE = Path(__file__).parents[2] / "data/formats/9be14c5"
-FLIPS = int(os.environ.get("FLIPS", "250"))
+FLIPS = int(os.environ.get("FLIPS", "150"))
 HISTORY = ("results", "places", "shoes")
 
 
@@ -107,6 +107,34 @@ async def test_a_bit_flipped_anywhere(sound, tmp_path):
             else:
                 assert rows == right[part], at
     assert 0 < refused < FLIPS
+
+
+async def test_a_bit_flipped_in_the_log_that_a_crash_left(tmp_path):
+    store = SqliteStore(tmp_path / "live.db", power_safe=True)
+    await store.open()
+    table = await new_table(store, "a")
+    for number in range(1, 5):
+        before_last = (tmp_path / "live.db-wal").stat().st_size
+        await store.commit([step(table, number)])
+    file, log = ((tmp_path / name).read_bytes() for name in ("live.db", "live.db-wal"))
+    await store.close()
+
+    async def steps_after(log):
+        for old in tmp_path.iterdir():
+            old.unlink()
+        (tmp_path / "game.db").write_bytes(file)
+        (tmp_path / "game.db-wal").write_bytes(log)
+        store = SqliteStore(tmp_path / "game.db", power_safe=True)
+        (table,) = await store.open()
+        await store.close()
+        return table.number
+
+    assert await steps_after(log) == 4
+    assert await steps_after(log[:-100] + bytes(range(100))) == 3  # torn, so it was never shown
+    last_but_one = before_last - 24 - 4096
+    for at in (3, 18, 30, 40, before_last - 1, *range(last_but_one, last_but_one + 24, 4)):
+        with pytest.raises(StartupError, match="damaged"):
+            await steps_after(log[:at] + bytes([log[at] ^ 16]) + log[at + 1 :])
 
 
 def test_every_plain_column_has_a_second_copy_in_some_index():

@@ -8,7 +8,7 @@ from holecard_common.saving import whole_file
 from holecard_server.errors import StartupError
 from holecard_server.storage.checksum import Unreadable
 from holecard_server.storage.interface import damaged
-from holecard_server.storage.sqlite import damage, journal_rows
+from holecard_server.storage.sqlite import damage, journal_rows, wal
 
 APPLICATION_ID = int.from_bytes(b"HOLE")
 _OLDEST_SQLITE = (3, 33)
@@ -117,6 +117,8 @@ def open_file(path: Path, *, power_safe: bool) -> sqlite3.Connection:
             # Closing a writable connection would fold that log into a file that we then refuse.
             with closing(_connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as reader:
                 _identify(reader, path)
+            if power_safe:  # or else a power cut may have torn any of the last commits
+                wal.check(Path(f"{path}-wal").read_bytes())
         db = _connect(str(path))
         db.execute("PRAGMA locking_mode = EXCLUSIVE")  # the lock dies with this process
         _identify(db, path)
@@ -144,11 +146,13 @@ def open_snapshot(path: Path) -> sqlite3.Connection:
     check_sqlite()
     db = _connect(":memory:")
     # A running server has a log. Without one, SQLite would make one, unless it is told not to.
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    log = Path(f"{path}-wal")
+    mode = "mode=ro" if log.exists() else "immutable=1"
     try:
         with closing(_connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as reader:
             _identify(reader, path)
             reader.backup(db)
+        wal.check(log.read_bytes() if log.exists() else b"")
         _check(db)
         migrate(db)
     except _FAILURES as error:
