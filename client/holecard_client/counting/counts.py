@@ -1,6 +1,7 @@
 """The counts, and the one way in which a running count becomes the number that is acted on."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -18,7 +19,7 @@ MOST_COUNT = 99
 
 _MOST_TAG = 12
 _JUDGED_TO = {"exact": 1, "half": DECK // 2, "whole": DECK}
-_SIGNS = str.maketrans(dict.fromkeys("−–—‐‑－", "-") | {"＋": "+"})
+_SIGNS = str.maketrans(dict.fromkeys("−–—‐‑－", "-"))
 
 
 class Count(NamedTuple):
@@ -89,8 +90,8 @@ def signed(number: float) -> str:
 
 
 def plain(text: str) -> str:
-    """Lower case, with the signs that a word processor puts in made plain."""
-    return text.translate(_SIGNS).lower().strip()
+    """Lower case, without the special signs and letters that a word processor puts in."""
+    return unicodedata.normalize("NFKC", text.replace("½", ".5")).translate(_SIGNS).lower().strip()
 
 
 def checked_count(number: int) -> int:
@@ -114,7 +115,7 @@ def read_count(text: str) -> Count:
 
 
 def _read_tags(text: str) -> tuple[float, ...]:
-    text = re.sub(r"\s*[:=]\s*", ":", text.replace("½", ".5")).replace("10:", "t:")
+    text = re.sub(r"\s*[:=]\s*", ":", text).replace("10:", "t:")
     words = re.findall(r"[^\s,;\[\]()]+", text)
     if len(words) != len(RANK_NAMES):  # the commas may be decimal ones
         words = re.findall(r"[^\s;]+", text.replace(",", "."))

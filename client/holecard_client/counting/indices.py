@@ -1,6 +1,7 @@
 """Index plays: the moves that turn on the count, and the lists in which people keep them."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from holecard_client.counting.counts import RANK_NAMES, checked_count, plain, signed
@@ -15,8 +16,13 @@ _AT = r"(?:at |tc |>= ?|≥ ?|@ ?)*(?P<at>[-+]? ?\d{1,9})(?:\.0+)?(?: ?\+| or mo
 _INSURANCE = re.compile(rf"(?:take )?insur(?:ance|e) {_AT}")
 _PLAY = re.compile(
     rf"(?:(?P<kind>hard|soft|pair(?: of)?|[hsp]) ?)?(?P<hand>\w\w?|ace|ten|{_CARD}[ -]?{_CARD})s? "
-    rf"(?:(?:vs?\.?|versus|against) ?)?(?P<up>{_CARD}|11) (?P<move>[a-z]+)(?: down)? {_AT}"
+    rf"(?:(?:vs?|versus|against) ?)?(?P<up>{_CARD}|11) (?P<move>[a-z]+)(?: down)? {_AT}"
 )
+_LIKE_AN_INDEX = re.compile(
+    rf"\b{_CARD} ({'|'.join(MOVES)}|hit)\b|\w vs? {_CARD}\b|^(hard|soft|pair) (\d|{_CARD}\b)"
+    r"|^insur\w*( \S+){0,2}$"
+)
+_COLUMNS = ("hand|player", "up|dealer", "move|play$|action", "at$|index|count|true count|tc$")
 _KINDS = {"h": "hard", "s": "soft", "p": "pair"}
 _EXAMPLE = 'such as "hard 16 v T stand 0", "pair T v 5 split +5" or "insurance +3"'
 
@@ -69,9 +75,7 @@ class IndexList(NamedTuple):
 def read_indices(text: str) -> IndexList:
     """A list with an index on each line, perhaps under a title. Raises `OptionError`."""
     found: dict[object, tuple[int, Index | int]] = {}
-    for number, line in enumerate(text.splitlines(), 1):
-        words = " ".join(re.findall(r"[^\s,;:|\"'`*•\ufeff\u200b\x1a]+", plain(line.split("#")[0])))
-        words = re.sub(r"^(-|\d+[.)]) ", "", words)  # a bullet, or a place in the list
+    for number, words in _lines(text):
         try:
             index = _read_line(words, may_be_title=not found)
         except OptionError as error:
@@ -88,14 +92,29 @@ def read_indices(text: str) -> IndexList:
     return IndexList(insurance_at, tuple(each for each in listed if isinstance(each, Index)))
 
 
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line's number and plain words. Under a spreadsheet's header, only the named columns."""
+    places: list[int] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        line = plain(re.sub(r"['`*•\ufeff\u200b\x1a]", " ", line.split("#")[0]))
+        line = re.sub(r"^(-|\d+[.)]) ", "", line)  # a bullet, or a place in the list
+        cells = [cell.strip(' "') for cell in re.split(r'[,;\t|](?!\w+")', line)]
+        named = [place for name in _COLUMNS for place, c in enumerate(cells) if re.match(name, c)]
+        if len(named) == len(_COLUMNS):
+            places = named
+        elif places and len(cells) > max(places):
+            line = " ".join(cells[place] for place in places)
+        yield number, " ".join(word.rstrip(".") for word in re.findall(r'[^\s,;:|"]+', line))
+
+
 def _read_line(words: str, *, may_be_title: bool) -> Index | int | None:
     """A play, the count at which to insure, or None for a line that says nothing."""
     if insurance := _INSURANCE.fullmatch(words):
         return _read_at(insurance["at"])
     if play := _PLAY.fullmatch(words):
         return _read_play(play)
-    is_meant = re.search(rf"\b({'|'.join(MOVES)}|hit|insur\w+|vs?) \W*\d|\w vs? {_CARD}\b", words)
-    if is_meant or (not may_be_title and re.search(r"\d", words) and words != "fab 4"):
+    is_heading = may_be_title or words == "fab 4" or not re.search(r"\d", words)
+    if _LIKE_AN_INDEX.search(words) or not is_heading:
         raise OptionError(f"{words!r:.50} is not an index, {_EXAMPLE}.")
     return None
 

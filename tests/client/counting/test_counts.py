@@ -77,6 +77,8 @@ def test_an_index_list_is_read_as_people_keep_one():
         "hard 13 v 2 stand -1",
         "soft 19 v 6 double +1",
     ]
+    sheet = 'Index,Note,Hand,Dealer,Move\n+5,rare,"10,10",5,Split.\n'
+    assert str(read_indices(sheet)) == "pair T v 5 split +5"
     assert read_indices(str(PUBLISHED["i18+fab4"])) == PUBLISHED["i18+fab4"]
 
 
@@ -91,7 +93,7 @@ def test_an_index_list_is_read_as_people_keep_one():
         (read_bets, "0", "Every bet is 0"),
         (read_bets, "1 100:2", r"-99 to \+99"),
         (read_indices, "Title", "holds no index"),
-        (read_indices, "hard 16 v T stand", "Line 1"),
+        (read_indices, "hard 16,T,stand,n/a\ninsurance 3", "Line 1"),
         (read_indices, "hard 16 v T stand 0.5", "Line 1"),
         (read_indices, "insurance 3\nhard 13 v 2 hit -1", "Line 2: An index for a hit may mean"),
         (read_indices, "hard 16 v T split 0", "Only a pair splits"),

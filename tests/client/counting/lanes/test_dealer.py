@@ -57,7 +57,7 @@ def random_game(chance):
         for move in (["split"] if kind == "pair" else ["stand", "double"]) + ["surrender"]
         if chance.random() < 0.2
     ]
-    indices = IndexList(start + chance.randint(-2, 2), tuple(plays))
+    indices = IndexList(start + chance.randint(-4, 1), tuple(plays))
     decks_left = chance.choice(["exact", "half", "whole"])
     return make_game(make_rules(values), chart, count, decks_left, indices, chance.randint(1, 6))
 
