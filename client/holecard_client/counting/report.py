@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from html import escape
+from itertools import compress
 
 from holecard_client.counting.counts import RANK_NAMES, signed
 from holecard_client.counting.findings import ACCEPTED_RISK, Trip, findings, game_in_words, money
@@ -24,7 +25,7 @@ rect { fill: #0b6fb8 } rect.loss { fill: #c62828 } .about { color: #555 }
 .card { break-before: page; print-color-adjust: exact }
 .grids { display: flex; flex-wrap: wrap; gap: 1em; align-items: start; margin: 1em 0 }
 .grids table { border-collapse: collapse; font-size: 11px; line-height: 1.15; text-align: center }
-.grids td { border: 1px solid #fff; width: 26px; height: 24px; padding: 0 }
+.grids td { border: 1px solid #fff; width: 29px; height: 24px; padding: 0 }
 .grids b { display: block; white-space: nowrap }
 .H { background: #ddd } .S { background: #ffd787 } .D { background: #87d787 }
 .P { background: #87d7ff } .U { background: #ffafaf }
@@ -42,6 +43,7 @@ def render(rules: str, game: Game, found: Simulation, trip: Trip) -> str:
 <p class="about">{escape(rules)} {escape(game_in_words(game, found))}</p>
 <table class="findings">{rows}</table>
 <div class="plots">{_plots(found, trip)}</div>
+<p class="about">The first and the last count take in all those beyond them.</p>
 {_card(rules, game, found)}</html>
 """
 
@@ -69,7 +71,7 @@ def _plots(found: Simulation, trip: Trip) -> str:
                 {name: (ruin, f"{ruin:.1%}") for name, ruin in ruins.items()},
             ),
             _bars(
-                f"After {trip.hours:,g} hours, this share of trips has done worse than",
+                f"Your net after {trip.hours:,g} hours, by the share of trips that do worse",
                 {name: (net, money(net * trip.unit, "+")) for name, net in outcomes.items()},
             ),
         ]
@@ -100,10 +102,13 @@ def _card(rules: str, game: Game, found: Simulation) -> str:
     at = game.indices.insurance_at
     insurance = "Never insure." if at is None else f"Insure at {signed(at)} or more."
     steps = "".join(f", {units:g} from {signed(count)}" for count, units in found.ramp.steps)
-    tags = ", ".join(map("{} {}".format, RANK_NAMES, map(signed, game.count.tags)))
+    tags = "; ".join(
+        f"{signed(tag)} for " + " ".join(compress(RANK_NAMES, (t == tag for t in game.count.tags)))
+        for tag in sorted(set(game.count.tags) - {0}, reverse=True)
+    )
     letters = ", ".join(f"{letter.upper()} {move}" for move, letter in LETTERS.items())
     return f"""<section class="card"><h1>Strategy card</h1><p class="about">{escape(rules)}</p>
-<p><b>{game.count.name}:</b> {tags}. Start at {signed(game.count.start(game.rules.decks))}.
+<p><b>{game.count.name}:</b> {tags}. Start at {signed(game.count.start(game.rules.decks))}.<br>
 <b>Units to bet:</b> {found.ramp.below:g}{steps}. <b>{insurance}</b></p>
 <div class="grids">{"".join(_grid(game, kind) for kind in game.chart)}</div>
 <p class="about">{letters}. A small letter is the move if the first is not allowed.
@@ -115,7 +120,7 @@ def _grid(game: Game, kind: str) -> str:
         return "".join(
             f'<td class="{escape(cell[0])}">{escape(cell)}'
             + "".join(
-                f"<b>{LETTERS[index.move].upper()} {signed(index.at)}</b>"
+                f"<b>{LETTERS[index.move].upper()}{index.at:+}</b>"
                 for index in game.indices.plays
                 if (index.row[0], value_name(index.row[1]), index.up) == (kind, name, up)
             )

@@ -148,12 +148,10 @@ def play_batches(
     game: Game, rounds: int, seed: int, processes: int
 ) -> Generator[Tally, None, None]:
     """Each batch's tally, in no fixed order. Closing the generator stops the processes."""
-    chance = _chance(seed, "trial")
-    tables = tables_for(game)
-    trial = Shoes.shuffled(_TRIAL_SHOES, tables.size, chance)
-    per_shoe = play_shoes(tables, game.seats, trial, chance, MOST_ROUNDS).sum() / _TRIAL_SHOES
+    trial = _deal(game, tables_for(game), _TRIAL_SHOES, _chance(seed, "trial"))
+    per_shoe = trial.rounds / _TRIAL_SHOES
     batches = math.ceil(rounds / (BATCH_SHOES * per_shoe))
-    work = functools.partial(_play, game, seed, float(per_shoe), rounds, batches)
+    work = functools.partial(_play, game, seed, per_shoe, rounds, batches)
     yield from in_processes(work, range(batches), min(processes, batches // _BATCHES_FOR_A_PROCESS))
 
 
@@ -165,10 +163,16 @@ def _play(
         chance = _chance(seed, number)
         due = (rounds + number) // batches
         while due:
-            shoes = Shoes.shuffled(math.ceil(_SPARE * due / per_shoe), tables.size, chance)
-            tally = Tally.of(play_shoes(tables, game.seats, shoes, chance, due))
+            tally = _deal(game, tables, math.ceil(_SPARE * due / per_shoe), chance, due)
             due -= tally.rounds
             yield tally
+
+
+def _deal(
+    game: Game, tables: Tables, shoes: int, chance: np.random.Generator, most: int = MOST_ROUNDS
+) -> Tally:
+    shuffled = Shoes.shuffled(shoes, tables.size, chance)
+    return Tally.of(play_shoes(tables, game.seats, shuffled, chance, most))
 
 
 def _chance(seed: int, batch: object) -> np.random.Generator:

@@ -8,7 +8,7 @@ from holecard_client.counting.correlations import correlations
 from holecard_client.counting.counts import COUNTS, HI_LO
 from holecard_client.counting.index_finder import find_indices, named_indices
 from holecard_client.counting.indices import PUBLISHED, read_indices
-from holecard_protocol.rules import PRESETS
+from holecard_protocol.rules import PRESETS, make_rules
 
 VEGAS = PRESETS["vegas"]
 
@@ -48,12 +48,13 @@ def test_the_correlations_are_close_to_the_published_ones(name, published):
 
 
 def test_another_count_gets_its_own_numbers_for_the_published_plays():
-    doubled = HI_LO._replace(tags=tuple(2 * tag for tag in HI_LO.tags))
-    found = named_indices("i18", VEGAS, doubled)
-    published = {index.play: index.at for index in PUBLISHED["i18"].plays}
-    assert found.insurance_at == 6
-    assert {index.play for index in found.plays} == published.keys()
-    assert all(abs(index.at - 2 * published[index.play]) <= 2 for index in found.plays)
+    found = named_indices("i18", make_rules({"insurance": True}), COUNTS["ko"])
+    at = {str(index).rsplit(" ", 1)[0]: index.at for index in found.plays}
+    assert {index.play for index in found.plays} <= {index.play for index in PUBLISHED["i18"].plays}
+    # At any depth, KO's +4 is a true count of about +4. A typical true count of 0 is -10.
+    assert found.insurance_at in (2, 3)
+    assert at["pair T v 6 split"] in (3, 4, 5)
+    assert -12 <= at["hard 16 v T stand"] <= -8
 
 
 def test_spanish_21_is_refused():

@@ -39,7 +39,10 @@ class Turn(NamedTuple):
 
 
 class Dealer:
-    """Deals from `cards`, which lie in blocks. The counter has the last seat."""
+    """Deals from `cards`, which lie in blocks. The counter has the last seat.
+
+    A shoe that runs dry reads on into another's cards, so its round must be played again.
+    """
 
     def __init__(self, tables: Tables, seats: int, cards: Cards) -> None:
         self.tables = tables
@@ -81,7 +84,6 @@ class Dealer:
         return self.tables.by_dealer.take(hand_of(lanes))
 
     def _next_cards(self, lanes: Lanes, number: int) -> list[Cards]:
-        # A shoe that runs dry reads on into the next one. Its round is played again afterwards.
         positions = position_of(lanes)
         return [self.cards[skip * BLOCK :].take(positions, mode="wrap") for skip in range(number)]
 
@@ -116,10 +118,13 @@ class Dealer:
         moves = strategy(lanes)
         moving = (moves != STAND).nonzero()[0]
         if len(moving):
-            some = lanes.take(moving)
-            (card,) = self._next_cards(some, 1)
-            some += self.tables.changes.take(moves.take(moving) + card)
+            some = self._move(lanes.take(moving), moves.take(moving))
             lanes[moving] = self._play_hand(some, strategy)
+        return lanes
+
+    def _move(self, lanes: Lanes, moves: Table) -> Lanes:
+        card = self.cards.take(position_of(lanes), mode="wrap")
+        lanes += self.tables.changes.take(moves + card)
         return lanes
 
     def _take_turn(self, lanes: Lanes, strategy: Strategy) -> tuple[Lanes, Turn]:
@@ -177,7 +182,8 @@ class Dealer:
             is_needed[turn.split_lanes[tables.waits.take(turn.split_hands)]] = True
         lanes += tables.hole_turned.take(cards)
         drawing = (is_needed & tables.dealer_draws.take(cards)).nonzero()[0]
-        lanes[drawing] = self._play_hand(lanes.take(drawing), self._by_dealer)
+        some = lanes.take(drawing)
+        lanes[drawing] = self._play_hand(self._move(some, self._by_dealer(some)), self._by_dealer)
         return lanes & -SIGHT, hand_of(lanes)
 
     def _settle(self, turn: Turn, dealer: Lanes) -> Table:

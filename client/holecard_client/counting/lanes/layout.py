@@ -26,7 +26,7 @@ SIGHT = UP << 4
 POSITION = SIGHT << 24
 """Each of these three is what adds 1 to its field."""
 
-BLOCK = 256
+BLOCK = 128
 """So many shoes lie interleaved: all their first cards, then all their second cards, and so on.
 Shoes are dealt at much the same pace, so the cards of a round then lie close together in memory."""
 NEXT_CARD = BLOCK * POSITION

@@ -120,6 +120,8 @@ def play_shoes(
         rounds[ended] = len(outcomes)
     kept = np.diff(np.minimum(rounds.cumsum(), most_rounds), prepend=0)  # of each shoe's rounds
     shoes_with = np.bincount(kept, minlength=len(outcomes) + 1)[::-1].cumsum()[::-1]
-    counted = [each[: shoes_with[number]] for number, each in enumerate(outcomes, 1)]
-    tally = np.bincount(np.concatenate(counted), minlength=len(EVERY_COUNT) * len(NETS))
+    tally = np.zeros(len(EVERY_COUNT) * len(NETS), dtype=np.int64)
+    for number, each in enumerate(outcomes, 1):
+        found = np.bincount(each[: shoes_with[number]])
+        tally[: len(found)] += found
     return tally.reshape(len(EVERY_COUNT), len(NETS))

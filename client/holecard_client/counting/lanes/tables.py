@@ -82,7 +82,7 @@ class Tables:
         self.unpaired = _by_hand(lambda hand: NUMBER.get(hand._replace(pair=0), 0))
         self.by_dealer = _by_hand(
             lambda hand: move_row(hand, "hit") * hands.dealer_draws(rules, hand)
-        )
+        ).astype(np.int16)
         self.dealer_draws = self.by_dealer.take(self.hand) != STAND
         """By two cards."""
 
@@ -144,8 +144,10 @@ class _Sights:
         for seen in range(size):
             grid[seen] = count.true(running, size - seen, decks_left)
         grid[size] = count.true(start, size, decks_left)  # a shoe that ran dry is counted as fresh
-        counts: Table = (grid.clip(-MOST_COUNT, MOST_COUNT).ravel() + MOST_COUNT) * SIGHT
-        return counts
+        grid.clip(-MOST_COUNT, MOST_COUNT, out=grid)  # in place, as large tags make it large
+        grid += MOST_COUNT
+        grid *= SIGHT
+        return grid.ravel()
 
 
 def _by_two_cards(entry: Callable[[int, int], int]) -> Lanes:

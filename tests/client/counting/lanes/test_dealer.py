@@ -30,7 +30,7 @@ IN_ORDER = SimpleNamespace(random=np.zeros)  # a shoe that runs dry deals its di
 SEATS_DEALT = 700  # in each game
 
 
-def random_game(chance):
+def random_game(chance, rules):
     values = {
         key: chance.choice(option.values)
         for key, option in OPTIONS.items()
@@ -59,7 +59,9 @@ def random_game(chance):
     ]
     indices = IndexList(start + chance.randint(-4, 1), tuple(plays))
     decks_left = chance.choice(["exact", "half", "whole"])
-    return make_game(make_rules(values), chart, count, decks_left, indices, chance.randint(1, 6))
+    return make_game(
+        make_rules(values | rules), chart, count, decks_left, indices, chance.randint(1, 6)
+    )
 
 
 class RealTable(Game):
@@ -116,15 +118,23 @@ class RealTable(Game):
         return move if move in asked.actions else "decline"
 
 
-@pytest.mark.parametrize("seed", range(14))
-def test_every_round_has_the_count_and_the_net_that_it_has_at_a_real_table(seed):
+RARELY_MET = [
+    {"even_money": True, "blackjack_pays": "6:5"},
+    {"even_money": True, "insurance": False},
+    {"surrender": "early", "peek_on_ace": True, "peek_on_ten": True, "insurance": True},
+    {"decks": 1, "penetration": 90},
+]
+
+
+@pytest.mark.parametrize(("seed", "rules"), list(enumerate(RARELY_MET + [{}] * 6)))
+def test_every_round_has_the_count_and_the_net_that_it_has_at_a_real_table(seed, rules):
     chance = random.Random(seed)
-    game = random_game(chance)
+    game = random_game(chance, rules)
     shoes, expected = [], []
     while sum(map(len, expected)) * game.seats < SEATS_DEALT:
         # Some shoes are heavy in one rank, so that resplits are common.
         cards = [*range(1, 14)] * (4 * game.rules.decks)
-        common = chance.choice([0, 0, 1, 8, 11])
+        common = chance.choice([0, 1, 1, 8, 11])
         cards.sort(key=lambda rank: chance.random() * (0.25 if rank == common else 1))
         shoes.append(cards)
         expected.append(list(RealTable(game, cards).rounds()))
