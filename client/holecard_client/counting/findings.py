@@ -74,7 +74,10 @@ def findings(found: Simulation, trip: Trip) -> dict[str, str]:
             if found.score > 0
             else "none: it compares games that win"
         )
-    return said | {"Ruin": _ruin(found, trip, units)} | _trip(found, trip, units)
+    said |= {"Ruin": _ruin(found, trip, units)} | _trip(found, trip, units)
+    if abs(found.win_per_100) < 2 * found.stderr_per_100:
+        said["Beware"] = "these rounds are too few to tell whether the game wins or loses"
+    return said
 
 
 def _ruin(found: Simulation, trip: Trip, units: str) -> str:
@@ -96,5 +99,6 @@ def _trip(found: Simulation, trip: Trip, units: str) -> dict[str, str]:
     bring = math.ceil(risk.bankroll_for(ACCEPTED_RISK, trip.rounds)) * trip.unit
     said = f"{bring:,.15g}{units}, for a {ACCEPTED_RISK:.0%} risk of running out on the trip"
     if trip.bankroll is not None:
-        said += f"; your bankroll has {risk.ruin(trip.bankroll / trip.unit, trip.rounds):.1%}"
+        ruin = risk.ruin(trip.bankroll / trip.unit, trip.rounds)
+        said += f"; with {trip.bankroll:,.10g}, {ruin:.1%}"
     return {"Trip": f"{low} to {high}{units} after {hours}, 9 times in 10", "Bring": said}

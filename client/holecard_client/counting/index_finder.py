@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from holecard_client.counting.counts import DECK, HI_LO, MOST_COUNT, PER_DECK, Count, DecksLeft
 from holecard_client.counting.indices import PUBLISHED, Index, IndexList
@@ -123,6 +124,7 @@ def _moments(rules: Rules, count: Count, decks_left: DecksLeft) -> _Moments:
 class _Finder:
     def __init__(self, rules: Rules, count: Count, decks_left: DecksLeft) -> None:
         self.rules = rules
+        self.no_resplits = replace(rules, resplits=0)
         self.chart: Chart = house_edge(rules).chart
         self.fresh = fresh_shoe(rules)
         self.tags = np.array(count.tags, dtype=float)
@@ -154,7 +156,10 @@ class _Finder:
         """What surrendering, splitting and doubling gain in each row, at each moment."""
         gains: dict[tuple[Row, str], Floats] = defaultdict(lambda: np.zeros(1))
         for spot, chance, by_chart, legal in dealt:
-            spots = [Spot(self.rules, shoe, spot.cards, up) for shoe in self.shoes]
+            # Where a split breaks even, so does a resplit, which would only put a kink in the
+            # curve. Eights differ: they may be surrendered at first, and not after a split.
+            rules = self.rules if spot.cards == (8, 8) else self.no_resplits
+            spots = [Spot(rules, shoe, spot.cards, up) for shoe in self.shoes]
             left = np.array([without(shoe, [up, *spot.cards]) for shoe in self.shoes])
             returns = {m: self._curve(left, [s.before_peek(m) for s in spots]) for m in legal}
             pair = row_of(spot.cards)

@@ -53,7 +53,7 @@ def test_another_count_gets_its_own_numbers_for_the_published_plays():
     assert {index.play for index in found.plays} <= {index.play for index in PUBLISHED["i18"].plays}
     # At any depth, KO's +4 is a true count of about +4. A typical true count of 0 is -10.
     assert found.insurance_at in (2, 3)
-    assert at["pair T v 6 split"] in (3, 4, 5)
+    assert at["pair T v 6 split"] in (4, 5, 6)
     assert -12 <= at["hard 16 v T stand"] <= -8
 
 

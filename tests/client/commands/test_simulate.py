@@ -43,7 +43,7 @@ def test_the_text_fits_a_small_terminal_and_the_report_has_the_same_figures(tmp_
         (line,) = (line for line in lines if line.startswith(term))
         assert f"<th>{term}<td>{line[8:]}" in html
     assert html.count("<svg") == 4
-    assert '<td class="U">Uh<b>S +5</b>' in html  # 16 against a 9
+    assert '<td class="U">Uh<b>S+5</b>' in html  # 16 against a 9
 
 
 def test_ctrl_c_prints_the_result_so_far(monkeypatch):

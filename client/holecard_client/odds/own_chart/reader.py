@@ -163,9 +163,11 @@ def _take_row(words: list[str], start: int, grid: _Grid) -> int | None:
                 raise OptionError(f"Row {label[0].upper()} does not have {width} cells.")
             grid.rows.append((label, cells))
             return first + width
-    if sum(bool(CELL.fullmatch(word)) for word in words[start : start + width]) == width:
-        label_words = " ".join(words[max(start - 2, 0) : start])
-        raise OptionError(f"{label_words!r:.30} is not a hand, such as 16, A7 or 8-8.")
+    cells = words[start : start + width]
+    if len(set(cells)) < len(cells) == width and all(map(CELL.fullmatch, cells)):  # no legend
+        label_words = " ".join(words[max(start - 2, 0) : start]).strip()
+        fault = f"{label_words!r:.30} is not a hand" if label_words else "The row names no hand"
+        raise OptionError(f"{fault}, such as 16, A7 or 8-8.")
     return None
 
 

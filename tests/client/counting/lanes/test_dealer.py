@@ -132,10 +132,10 @@ def test_every_round_has_the_count_and_the_net_that_it_has_at_a_real_table(seed,
     game = random_game(chance, rules)
     shoes, expected = [], []
     while sum(map(len, expected)) * game.seats < SEATS_DEALT:
-        # Some shoes are heavy in one rank, so that resplits are common.
+        # Some shoes are heavy in a rank or two at first, so that resplits and naturals are common.
         cards = [*range(1, 14)] * (4 * game.rules.decks)
-        common = chance.choice([0, 1, 1, 8, 11])
-        cards.sort(key=lambda rank: chance.random() * (0.25 if rank == common else 1))
+        common = chance.choice([(), (1,), (8,), (11,), (1, 11)])
+        cards.sort(key=lambda rank: chance.random() * (0.2 if rank in common else 1))
         shoes.append(cards)
         expected.append(list(RealTable(game, cards).rounds()))
 

@@ -54,6 +54,7 @@ def beside(*grids):
 TITLED = [grid(kind, corner=kind) for kind in ("soft", "hard", "pair")]
 FORMS = {
     "ours, in colour": ["Dealer hits soft 17, 6 decks", *chart_lines(CHART)],
+    "with a legend": [*one_grid(), "H hit  S stand  D double  P split  U surrender"],
     "our JSON": [json.dumps({"chart": CHART})],
     "one grid": ["Dealer hits soft 17", "", *one_grid(cell=foreign)],
     "semicolons": one_grid("A,{c}", "{n},{n}", sep=";", cell=str.lower),
