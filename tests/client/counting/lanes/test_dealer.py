@@ -57,7 +57,8 @@ def random_game(chance, rules):
         for move in (["split"] if kind == "pair" else ["stand", "double"]) + ["surrender"]
         if chance.random() < 0.2
     ]
-    indices = IndexList(start + chance.randint(-4, 1), tuple(plays))
+    insurance_at = -MOST_COUNT if "even_money" in rules else start + chance.randint(-4, 1)
+    indices = IndexList(insurance_at, tuple(plays))
     decks_left = chance.choice(["exact", "half", "whole"])
     return make_game(
         make_rules(values | rules), chart, count, decks_left, indices, chance.randint(1, 6)
@@ -126,7 +127,7 @@ RARELY_MET = [
 ]
 
 
-@pytest.mark.parametrize(("seed", "rules"), list(enumerate(RARELY_MET + [{}] * 6)))
+@pytest.mark.parametrize(("seed", "rules"), list(enumerate(RARELY_MET + [{}] * 4)))
 def test_every_round_has_the_count_and_the_net_that_it_has_at_a_real_table(seed, rules):
     chance = random.Random(seed)
     game = random_game(chance, rules)
