@@ -47,7 +47,8 @@ def read(db: sqlite3.Connection, first: int, last: int) -> Iterator[tuple[int, s
     """Each step's row, table id, number and facts. Raises `Unreadable`."""
     rows = db.execute("SELECT steps FROM journal WHERE id >= ? ORDER BY id", (first,))
     try:
-        for row, (steps,) in zip(range(first, last + 1), rows, strict=True):
+        # All at once, since a cursor that is left half read would keep the file locked.
+        for row, (steps,) in zip(range(first, last + 1), rows.fetchall(), strict=True):
             for table_id, number, facts in msgpack.unpackb(unseal(steps, at=str(row))):
                 yield row, table_id, number, facts
     except (Unreadable, ValueError):
