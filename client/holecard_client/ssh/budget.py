@@ -16,6 +16,7 @@ from holecard_common.rates import RateLimiter
 
 _OWN_S = 0.15  # of CPU time, in each `_OWN_PERIOD_S`: about three times what playing takes
 _OWN_PERIOD_S = 6.0
+_BRIEF_S = 0.008  # longer work counts for more, since everyone waits until it is done
 _SHARED_S = 0.02
 _SHARED_PERIOD_S = 0.1
 _Callback = TypeVar("_Callback", bound=Callable[..., object])
@@ -29,17 +30,17 @@ class Budget:
         self._rests_until = 0.0
 
     def run(self, callback: Callable[..., object], *arguments: Any) -> None:
-        began_s = time.thread_time()
+        clock = asyncio.get_running_loop().time
+        began_at, began_s = clock(), time.thread_time()
         try:
             callback(*arguments)
         finally:
-            self.charge(time.thread_time() - began_s)
-
-    def charge(self, cpu_s: float) -> None:
-        if not self._own.spend(cost=cpu_s):
-            self._own.charge(cost=max(self._own.left(), 0))
-            self._shared.charge(cost=cpu_s)
-            self._rests_until = asyncio.get_running_loop().time() + self._shared.wait_s()
+            cpu_s = time.thread_time() - began_s
+            if not self._own.spend(cost=cpu_s * max(cpu_s / _BRIEF_S, 1)):
+                self._own.charge(cost=max(self._own.left(), 0))
+                # By the clock, since that is how long the others waited if the machine is busy.
+                self._shared.charge(cost=clock() - began_at)
+                self._rests_until = clock() + self._shared.wait_s()
 
     def rest_s(self) -> float:
         return max(self._rests_until - asyncio.get_running_loop().time(), 0.0)

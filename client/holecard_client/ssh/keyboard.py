@@ -108,7 +108,7 @@ class Keyboard:
 
     def _deliver(self) -> None:
         self._turn = None
-        for _ in range(_KEYS_A_TURN):
+        for _ in range(0 if budget.rest_s() else _KEYS_A_TURN):
             if not (self._press and self._keys):
                 return
             key, text = self._keys.popleft()

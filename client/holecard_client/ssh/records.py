@@ -48,6 +48,7 @@ class Records:
     def __init__(self, root: Path | None) -> None:
         self._root = root
         self._sizes: dict[str, int] = {}
+        self._total = 0
         self._in_use: Counter[str] = Counter()
 
     def open(self, key: bytes, limits: DoorLimits) -> Path | None:
@@ -55,10 +56,10 @@ class Records:
         name = key.hex()
         if self._root is None:
             return None
-        others = sum(self._sizes.values()) - self._sizes.get(name, 0)
+        others = self._total - self._sizes.get(name, 0)
         if others + limits.ssh_record_bytes > limits.ssh_records_bytes:
             return None
-        self._sizes[name] = limits.ssh_record_bytes
+        self._count(name, limits.ssh_record_bytes)
         self._in_use[name] += 1
         return self._root / name
 
@@ -66,16 +67,16 @@ class Records:
         self._in_use[folder.name] -= 1
         if not self._in_use[folder.name]:
             del self._in_use[folder.name]
-            del self._sizes[folder.name]
+            self._count(folder.name, 0)
             with contextlib.suppress(OSError):
                 os.utime(folder)
-                self._sizes[folder.name] = _size(folder)
+                self._count(folder.name, _size(folder))
 
     async def sweep(self, unused_s: float) -> None:
         """Measure every folder, and delete those whose key has been away for `unused_s`."""
         if self._root is None or not os.path.isdir(self._root):
             return
-        for name in os.listdir(self._root):
+        for name in await asyncio.to_thread(os.listdir, self._root):
             await asyncio.sleep(0)
             folder = self._root / name
             if name in self._in_use or not _FOLDER_NAME.fullmatch(name):
@@ -83,9 +84,14 @@ class Records:
             with contextlib.suppress(OSError):
                 if folder.stat().st_mtime < time.time() - unused_s:
                     shutil.rmtree(folder)
-                    self._sizes.pop(name, None)
+                    self._count(name, 0)
                 else:
-                    self._sizes[name] = _size(folder)
+                    self._count(name, _size(folder))
+
+    def _count(self, name: str, size: int) -> None:
+        self._total += size - self._sizes.pop(name, 0)
+        if size:
+            self._sizes[name] = size
 
 
 def _size(folder: Path) -> int:

@@ -157,7 +157,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ssh_rows: Annotated[int, _ssh("The most rows of a window that are used.", 5, le=1000)] = 100
     ssh_resizes_per_s: Annotated[int, _ssh("New window sizes drawn. The last always is.")] = 5
     ssh_bytes_per_s: Annotated[int, _ssh("Bytes read from one address. The rest waits.", 16384)] = (
-        131_072
+        65_536
     )
     ssh_keys_per_s: Annotated[int, _ssh("Key presses from one visitor. The rest is lost.")] = 100
     ssh_paste_chars: Annotated[

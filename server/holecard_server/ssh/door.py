@@ -207,4 +207,6 @@ def _environment() -> dict[str, str]:
 
 
 def _door_limits(settings: Settings) -> ssh.DoorLimits:
-    return msgspec.convert(settings, ssh.DoorLimits, from_attributes=True)
+    limits = msgspec.convert(settings, ssh.DoorLimits, from_attributes=True)
+    # A record lasts as long as its name.
+    return msgspec.structs.replace(limits, name_s=max(settings.name_s, settings.results_s))

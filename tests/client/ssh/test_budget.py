@@ -57,5 +57,5 @@ def test_dear_commands_share_an_allowance_and_ordinary_typing_never_waits_for_it
 
     (obeyed, typed, longest_rest_s), *rude = door.run(crowd())
     assert obeyed == typed > 100 and longest_rest_s == 0
-    assert door.clock.cpu < 0.5 * 30  # they asked for four cores
+    assert door.clock.cpu < 0.4 * 30  # they asked for four cores
     assert all(obeyed > 10 for obeyed, _, _ in rude)
