@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from holecard_client import Client, Stakes, TableSettings
 from holecard_client.cli import main
+from holecard_protocol import __version__
 from tests.e2e.terminal import CTRL_D, ENTER, HOLECARD, answer, seated
 from tests.support import serving, stack_shoe
 
@@ -49,10 +50,10 @@ def test_a_closed_input_or_output_is_no_fault(closed, status):
     assert done.returncode == status and "Traceback" not in done.stderr
 
 
-def test_the_standings_count_the_hand_that_leaving_stood():
-    said = shell("holecard --name Dee < /dev/null").stdout
-    counts = re.search(r"Dee \(you\)(.*)", said)[1].split()
-    assert sum(map(int, counts)) == len(re.findall(r"Round \d+: dealer", said)) > 0
+def test_the_record_counts_the_hand_that_leaving_stood():
+    said = shell("holecard < /dev/null; holecard stats").stdout
+    hands = re.search(r"Hands: (\d+)", said)[1]
+    assert int(hands) == len(re.findall(r"Round \d+: dealer", said)) > 0
 
 
 async def test_a_host_with_nowhere_to_save_plays_from_memory(home):
@@ -137,7 +138,7 @@ async def test_a_dumb_terminal_gets_sentences_and_the_same_input_rules(monkeypat
 @pytest.mark.parametrize("command", [[], ["connect"], ["host"], ["odds"], ["verify"]])
 def test_every_command_has_help_and_a_version(command):
     assert "Usage: holecard" in CliRunner().invoke(main, [*command, "--help"]).output
-    assert CliRunner().invoke(main, [*command, "--version"]).output.startswith("holecard 1.")
+    assert CliRunner().invoke(main, [*command, "--version"]).output == f"holecard {__version__}\n"
 
 
 @pytest.mark.parametrize(
