@@ -35,7 +35,7 @@ picture: .venv/.dev  ## Draw the README's picture from the real console
 	$(BIN)/python -m scripts.picture docs/table.svg
 
 # Benchmarks, outside CI. See docs/internals/performance.md.
-.PHONY: bench bench-bots bench-coach bench-listing bench-simulate bench-ssh
+.PHONY: bench bench-bots bench-coach bench-listing bench-lounge bench-simulate bench-ssh
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
 	$(BIN)/python bench/compare.py $(BENCH)
@@ -48,6 +48,9 @@ bench-coach: .venv/.play  ## Time reviews, the first hand, and keys while the co
 
 bench-listing: .venv/.play  ## Time players while others list 5,000 tables
 	$(BIN)/python bench/listing.py $(BENCH)
+
+bench-lounge: .venv/.play  ## Time players while 5,000 people are in the lobby and 50 talk
+	$(BIN)/python bench/lounge.py $(BENCH)
 
 bench-simulate: .venv/.play bench/node_modules  ## Compare `holecard simulate` with two other simulators
 	$(BIN)/python bench/simulate.py $(BENCH)

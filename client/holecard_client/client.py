@@ -56,6 +56,7 @@ class Client:
         self._password = password
         self._temporary = temporary or name is None
         self._waiting = False  # for a seat, when the last snapshot came
+        self._hears_lobby = False
         self._entropy = Entropy()
         self._listeners: list[Listener] = []
         self._listening: set[asyncio.Task[None]] = set()  # the loop holds tasks only weakly
@@ -150,6 +151,19 @@ class Client:
         request = requests.ListTables(search, mode, open_only, offset, limit)
         return await self._ask(request, replies.Tables)
 
+    async def people(self, offset: int = 0) -> replies.People:
+        """Up to 100 of those who are online, with where each is."""
+        return await self._ask(requests.ListPeople(offset), replies.People)
+
+    async def hear_lobby(self, hear: bool = True) -> None:
+        """Be sent the lobby's chat whenever you are at no table. With False, stop."""
+        await self._session.request(requests.HearLobby(hear))
+        self._hears_lobby = hear
+
+    async def say_in_lobby(self, text: str) -> None:
+        """Send a line of chat to those who hear the lobby."""
+        await self._session.request(requests.SayInLobby(text))
+
     async def create(
         self,
         settings: TableSettings | None = None,
@@ -227,17 +241,17 @@ class Client:
 
     # Hosting
 
-    async def pause(self, paused: bool = True) -> None:
+    async def pause(self, paused: bool = True, *, code: str | None = None) -> None:
         """As the host, stop the game and its clocks. With False, go on."""
-        await self._session.request(requests.Pause(paused))
+        await self._session.request(requests.Pause(paused, code))
 
     async def kick(self, name: str) -> None:
         """As the host, remove someone for as long as the table lasts."""
         await self._session.request(requests.Kick(name))
 
-    async def mute(self, name: str, muted: bool = True) -> None:
+    async def mute(self, name: str, muted: bool = True, *, code: str | None = None) -> None:
         """As the host, stop someone's chat. With False, allow it again."""
-        await self._session.request(requests.Mute(name, muted))
+        await self._session.request(requests.Mute(name, muted, code))
 
     async def hand_over(self, name: str) -> None:
         """As the host, make another player the host."""
@@ -462,6 +476,8 @@ class Client:
             self.token = message.token
             self.player_id = message.player
             self._returning = bool(message.table or self.view)
+            if self._hears_lobby:
+                self._session.send(requests.HearLobby())
             if message.table:
                 if self.seat:
                     # A restart forgets pledges, and a bet that is resent next may start a shoe.

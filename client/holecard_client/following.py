@@ -18,6 +18,8 @@ def follow(known: Tournament | None, message: Reply) -> Tournament | None:
         return replace(known, total=message.total, entrants=message.entrants, host=message.host)
     if isinstance(message, Notice) and message.kind == "removed":
         return None
+    if isinstance(message, Notice) and message.kind in ("paused", "resumed"):
+        return replace(known, paused=message.kind == "paused")
     if isinstance(message, Error) and message.code == "no_such_tournament":
         return replace(known, phase="cancelled")  # it ended while we were away, and left no results
     return known

@@ -19,7 +19,7 @@ from holecard_common.address import Address, parse_address
 from holecard_protocol.events import Event
 from holecard_protocol.framing import CLIENT_LINE_BYTES
 from holecard_protocol.replies import Error, Pong, Redirect, Reply, Snapshot, Welcome
-from holecard_protocol.requests import Hello, Ping, Request, Say
+from holecard_protocol.requests import Hello, Ping, Request, Say, SayInLobby
 from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
 
@@ -171,7 +171,8 @@ class Session:
         while True:
             began_at = clock()
             why = await asyncio.shield(link.ended)
-            self._fail(Disconnected("The link dropped, so that may not have been said."), Say)
+            for kind in (Say, SayInLobby):
+                self._fail(Disconnected("The link dropped, so that may not have been said."), kind)
             if clock() - began_at > _STEADY_S or not tries:
                 tries = 0
                 lost_at = clock()

@@ -46,7 +46,7 @@ def is_loopback(host: str) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def parse_address(text: str) -> Address:
+def parse_address(text: str, usual_port: int = DEFAULT_PORT) -> Address:
     """Also takes the port as a word of its own, after the host. Raises `ValueError`."""
     plain = unicodedata.normalize("NFKC", text).strip().strip("\"'“”„‘’«»<>`\u200b")
     if re.fullmatch(r"[1-9][0-9]{1,4}", plain):  # the system would take 2121 for 0.0.8.73
@@ -57,7 +57,7 @@ def parse_address(text: str) -> Address:
     apart = _APART.fullmatch(plain)
     match = _ADDRESS.fullmatch(apart["host"] if apart else plain)
     ports = {int(found["port"]) for found in (match, apart) if found and found["port"]}
-    port = max(ports, default=DEFAULT_PORT)
+    port = max(ports, default=usual_port)
     if not match or len(plain) > _LONGEST or len(ports) > 1 or not 0 < port < 65536:
         raise ValueError(
             f"{text!r:.80} is not an address. Write host, host:port or [::1]:port, with a port "

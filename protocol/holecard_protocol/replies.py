@@ -72,6 +72,22 @@ class Tables(Reply, frozen=True, tag="tables"):
     online: int
 
 
+class Someone(FrozenRecord, frozen=True):
+    """A person who is online."""
+
+    name: str
+    where: str  # "lobby", "table", "tournament", or "elsewhere" for a place that is unlisted
+    code: str | None = None  # of that table or tournament
+    place: str | None = None  # its name
+
+
+class People(Reply, frozen=True, tag="people"):
+    """A page of those who are online, by name."""
+
+    people: list[Someone]
+    total: int
+
+
 class Snapshot(Reply, frozen=True, tag="snapshot"):
     """The whole of a table, on arriving or coming back. Events go on from `view.seq`."""
 
@@ -108,6 +124,7 @@ class Chat(Reply, frozen=True, tag="chat"):
     text: str
     watching: bool = False
     tournament: str | None = None  # its code, if this was said in a tournament's waiting room
+    lobby: bool = False  # it was said in the lobby
 
 
 class Notice(Reply, frozen=True, tag="notice"):
@@ -197,6 +214,6 @@ class Season(Reply, frozen=True, tag="season"):
 
 REPLIES: tuple[type[Reply], ...] = (
     Welcome, Named, Pong, Ok, Error, Redirect, Tables, Snapshot, Left, Standings, RetiredShoe,
-    Chat, Notice, Report,
+    People, Chat, Notice, Report,
     Tournament, WaitingRoom, TournamentTables, Tournaments, Results, Invitation, Season,
 )  # fmt: skip

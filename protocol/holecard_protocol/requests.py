@@ -75,6 +75,18 @@ class ListTables(Request, frozen=True, tag="list"):
     limit: Annotated[int, msgspec.Meta(ge=1)] = PAGE_TABLES
 
 
+class ListPeople(Request, frozen=True, tag="list_people"):
+    offset: Offset = 0
+
+
+class HearLobby(Request, frozen=True, tag="hear_lobby"):
+    hear: bool = True
+
+
+class SayInLobby(Request, frozen=True, tag="say_in_lobby"):
+    text: str
+
+
 class Create(Request, frozen=True, tag="create"):
     key: Annotated[str, msgspec.Meta(min_length=1, max_length=64)] | None = None
     settings: TableSettings | None = None
@@ -146,6 +158,7 @@ class HostRequest(TableRequest, frozen=True):
 
 class Pause(HostRequest, frozen=True, tag="pause"):
     paused: bool = True
+    code: str | None = None  # a tournament's, for the server's owner when at no table
 
 
 class Kick(HostRequest, frozen=True, tag="kick"):
@@ -155,6 +168,7 @@ class Kick(HostRequest, frozen=True, tag="kick"):
 class Mute(HostRequest, frozen=True, tag="mute"):
     name: str
     muted: bool = True
+    code: str | None = None
 
 
 class HandOver(HostRequest, frozen=True, tag="hand_over"):
@@ -241,6 +255,7 @@ class FetchSeason(Request, frozen=True, tag="fetch_season"):
 
 REQUESTS: tuple[type[Request], ...] = (
     Hello, Rename, Ping, Alive, FetchShoe, Admin, ListTables, Create, Join, QuickJoin,
+    ListPeople, HearLobby, SayInLobby,
     Leave, Bet, Move, Say, SitOut, Rebuy, ListStandings, Pledge, Reveal,
     Pause, Kick, Mute, HandOver, SetMinimum, SetBots, CloseTable,
     CreateTournament, Enter, StartTournament, CancelTournament, RemoveEntrant, Withdraw, Rematch,

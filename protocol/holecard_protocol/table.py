@@ -157,6 +157,7 @@ class Listing(FrozenRecord, frozen=True, kw_only=True):
     bots: int = 0
     watching: int = 0
     paused: bool = False
+    lasts_s: float | None = None  # it is empty and holds a stack of yours, and closes after this
 
     @property
     def full(self) -> bool:

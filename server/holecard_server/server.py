@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Self
 
@@ -30,6 +30,7 @@ from holecard_server.lobby.actor import Lobby
 from holecard_server.lobby.messages import OpenHouseTables, StopTables, ToLobby
 from holecard_server.lobby.peers import Peers
 from holecard_server.lobby.upkeep import keep_up
+from holecard_server.lounge.desk import Lounge
 from holecard_server.names.lookalikes import Lookalikes
 from holecard_server.names.register import Names
 from holecard_server.net.bans import Bans, read_bans
@@ -50,6 +51,13 @@ from holecard_server.telemetry.meters import Meters
 
 _STOP_S = 3.0  # for the last commits, should the store be away
 _SHUTDOWN = Notice("shutdown", "The server is stopping.")
+
+
+async def _or_refuse(work: Awaitable[str]) -> str:
+    try:
+        return await work
+    except StoreError as error:
+        raise Refusal("unavailable", f"The store cannot be written: {error}.") from None
 
 
 class Server:
@@ -116,10 +124,11 @@ class Server:
 
     async def issue_token(self, name: str) -> str:
         """Raises `Refusal` if nobody holds the name."""
-        try:
-            return await self._operator.issue_token(name)
-        except StoreError as error:
-            raise Refusal("unavailable", f"The store cannot be written: {error}.") from None
+        return await _or_refuse(self._operator.issue_token(name))
+
+    async def mute(self, name: str, muted: bool) -> str:
+        """As the operator would. Returns a sentence, or raises `Refusal`."""
+        return await _or_refuse(self._operator.mute(name, muted))
 
     def set_owner(self, player_id: str, season: str) -> None:
         """They have a host's powers everywhere, and their tournaments count towards `season`."""
@@ -280,16 +289,18 @@ class Server:
         self._names = Names(context, None if self._solo else Lookalikes())
         self.status = Status(context, connections, lambda: self.fingerprint)
         self.peers = Peers(store, lobby)
+        lounge = Lounge(context)
         if is_postgresql(self.settings.store):
             from holecard_server.cluster.node import Cluster
 
-            self.peers = Cluster(context, connections, self.status)
+            self.peers = Cluster(context, connections, self.status, lounge)
         self._club = Club(context)
         self._operator = Operator(
             key, context, self._bans, self._names, self.peers, self.status, self._club
         )
         connections.desks[Admin] = desk(context, self._operator.serve)
         connections.desks[FetchSeason] = desk(context, self._club.serve)
+        connections.desks |= dict.fromkeys(Lounge.REQUESTS, desk(context, lounge.serve))
         try:
             await load_test.unmark(store)
             await self._names.fill_in_skeletons()

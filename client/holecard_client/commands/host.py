@@ -15,19 +15,23 @@ from holecard_client.console.startup.launcher import Settings, hosted_server, se
 from holecard_client.console.startup.runner import Runner, choose_display_mode
 from holecard_client.console.startup.sign_in import Login, choose_name
 from holecard_client.console.startup.signals import Signals
+from holecard_common.address import Address, parse_address
 from holecard_common.commands import Command
 from holecard_common.flags import rules_flags
+from holecard_common.typed_options import unquoted
 from holecard_protocol.rules import Rules
+from holecard_protocol.text import TABLE_NAME_CHARS, clean
 
 STORE_FILE = "host.db"
 SSH_PORT = 2222
+FIRST_SEASON = "Season 1"
 _IN_MEMORY = "This game is not saved, and ends when you quit. --store FILE would keep it."
 
 
 @click.command(
     cls=Command,
-    usual="--ssh --name --preset --rule --rules --port --ssh-port --password-file --store "
-    "--config --plain --ascii",
+    usual="--ssh --public-address --season --name --preset --rule --rules --port "
+    "--ssh-port --password-file --store --config --plain --ascii",
 )
 @click.option(
     "--ssh", is_flag=True, help=f"Let friends play with plain ssh too, on port {SSH_PORT}."
@@ -38,14 +42,28 @@ _IN_MEMORY = "This game is not saved, and ends when you quit. --store FILE would
     is_flag=True,
     help="Let in anyone who can reach this machine, with no passphrase.",
 )
+@click.option(
+    "--public-address",
+    metavar="HOST[:PORT]",
+    help="Where friends who are elsewhere reach this machine. It heads the invitation.",
+)
+@click.option(
+    "--season",
+    metavar="NAME",
+    help="What your tournaments count towards, from now on. `none` is for this evening alone.  "
+    f"[default: the last one, or {FIRST_SEASON}]",
+)
 @console_flags
 @rules_flags
-@settings_flags(host="0.0.0.0", operator_key="none")
+# It trusts no address, since whoever comes through a tunnel seems to come from loopback.
+@settings_flags(host="0.0.0.0", operator_key="none", trusted=())
 def host(
     settings: Settings,
     rules: Rules,
     ssh: bool,
     is_open: bool,
+    public_address: str | None,
+    season: str | None,
     name: str | None,
     plain: bool,
     ascii_cards: bool,
@@ -58,6 +76,9 @@ def host(
     """
     if is_open and (settings.password or settings.password_file):
         raise click.UsageError("--open does not go with a password. Leave out one of them.")
+    if public_address is not None:
+        _public(public_address, settings.port)  # a mistake shows before anything starts
+    named = _read_season(season)
     mode = choose_display_mode(plain, ascii_cards)
     ssh_port = settings.ssh_port or (SSH_PORT if ssh else 0)
 
@@ -70,10 +91,17 @@ def host(
             store = "memory"
             warnings = [_IN_MEMORY]
         hosted = replace(settings, store=store, ssh_port=ssh_port)
-        async with hosted_server(hosted, invitation_only=not is_open) as server:
+        if named:
+            files.remember(season=named)
+        usual = files.recall().season or _scheduled_season(settings) or FIRST_SEASON
+        counted = usual if named is None else named
+        async with hosted_server(hosted, invitation_only=not is_open, season=counted) as server:
             if settings.tls_cert:
                 signals.on_hang_up(server.reload_certificate)
-            invitation = invite(server.listening, server.certificate, ssh_port, server.host_key)
+            public = _public(public_address, server.listening.port) if public_address else None
+            invitation = invite(
+                server.listening, server.certificate, ssh_port, server.host_key, public
+            )
             for line in invitation.lines():
                 Printer().print(line)
             launch = Launch(
@@ -82,6 +110,7 @@ def host(
                 warnings=[*warnings, *server.warnings],
                 invitation=invitation,
                 issue_token=server.issue_token,
+                owner=server,
             )
             login = Login(
                 server.own_address,
@@ -93,6 +122,28 @@ def host(
             await Runner(login, launch, files, mode, signals).run(None)
 
     start.run(console)
+
+
+def _public(typed: str, own_port: int) -> Address:
+    try:
+        return parse_address(typed, own_port)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--public-address") from None
+
+
+def _read_season(typed: str | None) -> str | None:
+    """None if the flag was left out, and "" for no season."""
+    if typed is None:
+        return None
+    name = clean(unquoted(typed))
+    if len(name) > TABLE_NAME_CHARS:
+        message = f"A season's name may have {TABLE_NAME_CHARS} characters."
+        raise click.BadParameter(message, param_hint="--season")
+    return "" if name.lower() in ("none", "no", "off") else name
+
+
+def _scheduled_season(settings: Settings) -> str:
+    return next((each.season for each in settings.house_tournaments if each.season), "")
 
 
 def _known_as(store: str) -> str | None:

@@ -52,9 +52,7 @@ class SlashCommand:
         return f"/{self.name} {self.takes}".strip()
 
 
-COMMANDS: dict[str, SlashCommand] = {}
-# While a tournament is in view, one of these takes the place of any other with its name.
-_IN_TOURNAMENT: dict[str, SlashCommand] = {}
+_DECLARED: list[SlashCommand] = []  # a name may have one for each scope
 _ALIASES: dict[str, str] = {}
 
 
@@ -69,8 +67,7 @@ def command(
 
     def declare(run: Handler) -> Handler:
         name, _, takes = usage.partition(" ")
-        shelf = _IN_TOURNAMENT if scope == "tournament" else COMMANDS
-        shelf[name] = SlashCommand(name, takes, scope, about, run, words)
+        _DECLARED.append(SlashCommand(name, takes, scope, about, run, words))
         _ALIASES.update(dict.fromkeys(also, name))
         return run
 
@@ -78,26 +75,39 @@ def command(
 
 
 def declared() -> list[SlashCommand]:
-    return [*COMMANDS.values(), *_IN_TOURNAMENT.values()]
+    return sorted(_DECLARED, key=lambda slash: slash.scope == "tournament")
 
 
 def _by_name(controller: Controller) -> dict[str, SlashCommand]:
-    in_view = controller.tournaments.in_view
-    return COMMANDS | _IN_TOURNAMENT if in_view else _IN_TOURNAMENT | COMMANDS
+    """Of those with one name: one that can be used here, and a tournament's if one is in view."""
+    scopes = _scopes(controller)
+    in_view = controller.tournaments.in_view is not None
+
+    def fit(slash: SlashCommand) -> tuple[bool, bool]:
+        return bool(scopes[slash.scope]), (slash.scope == "tournament") == in_view
+
+    best: dict[str, SlashCommand] = {}
+    for slash in _DECLARED:
+        best[slash.name] = max(best.get(slash.name, slash), slash, key=fit)
+    return best
 
 
 def available(controller: Controller) -> list[SlashCommand]:
-    scopes = {
+    scopes = _scopes(controller)
+    slashes = _by_name(controller).values()
+    return [s for scope in HEADINGS for s in slashes if s.scope == scope and scopes[scope]]
+
+
+def _scopes(controller: Controller) -> dict[Scope, object]:
+    return {
         "anywhere": True,
         "lobby": not controller.table,
         "table": controller.table,
-        "host": controller.table and controller.table.hosting,
+        "host": controller.table and controller.table.in_charge,
         "tournament": controller.tournaments.in_view or controller.tournaments.own,
         "solo": controller.launch.bankroll,
         "server": controller.launch.issue_token,
     }
-    slashes = _by_name(controller).values()
-    return [s for scope in HEADINGS for s in slashes if s.scope == scope and scopes[scope]]
 
 
 async def run(controller: Controller, typed: Command) -> None:
@@ -151,9 +161,14 @@ def completions(controller: Controller, text: str) -> list[str]:
         return []
     seats = controller.table.view.occupied() if controller.table else []
     me = controller.client.player_id
+    tournaments = controller.tournaments
     names = [seat.player.name for seat in seats if seat.player.id != me]
-    if slash.scope == "tournament" and (room := controller.tournaments.own):
+    if slash.scope == "tournament" and (room := tournaments.in_view or tournaments.own):
         names = [e.name for e in room.tournament.entrants if e.name != controller.client.name]
+    elif not controller.table:
+        names = [
+            p.name for p in controller.lounge.people.people if p.name != controller.client.name
+        ]
     words = {
         "NAME": names,
         "CODE": [table.code for table in controller.lobby.tables],

@@ -14,6 +14,7 @@ from holecard_client.console.lobby.form import Form
 from holecard_client.console.lobby.invitation import Invitation
 from holecard_client.console.lobby.model import Lobby
 from holecard_client.console.local_files import LocalFiles
+from holecard_client.console.lounge.model import Lounge
 from holecard_client.console.pages import Page, round_blocks, standings_page
 from holecard_client.console.solo.bankroll import Bankroll
 from holecard_client.console.solo.deal_hold import DealHold
@@ -45,6 +46,13 @@ class Display(Protocol):
     def ring(self) -> None: ...
 
 
+class Owner(Protocol):
+    """What whoever runs `holecard host` can ask of the server itself."""
+
+    def signed_in(self, player_id: str) -> None: ...
+    async def mute(self, name: str, muted: bool) -> str: ...
+
+
 @dataclass(frozen=True)
 class Launch:
     """Where you play, and what the command line chose."""
@@ -55,6 +63,7 @@ class Launch:
     warnings: list[str] = field(default_factory=list)
     invitation: Invitation | None = None
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if you run the server
+    owner: Owner | None = None  # the same
     over_ssh: bool = False  # the console runs on the server's machine, for a visitor
     bankroll: Bankroll | None = None  # if the server is the private one of a solo game
     advisor: Advisor | None = None  # if consoles share one. Whoever made it closes it
@@ -85,6 +94,7 @@ class Controller:
         self.launch = launch
         self.files = files
         self.lobby = Lobby()
+        self.lounge = Lounge(client, is_open=not launch.bankroll)
         self.table: Table | None = None
         self.standings: Page | None = None  # of the table that closed last
         self.hands_file: str | None = None
@@ -102,7 +112,7 @@ class Controller:
         self._rung: tuple[str, int, str] | None = None
         self._warnings_told = 0
         self.coach = Coach(self, launch.advisor, launch.bankroll)
-        self.tournaments = Tournaments(self)
+        self.tournaments = Tournaments(self, owner=launch.owner is not None)
         client.listen(self._hear)
 
     @property
@@ -174,6 +184,8 @@ class Controller:
         """Add a line to the chat, for you alone."""
         if (place := self.table or self.room) and not note.drawn:
             place.notes.append(note)
+        elif not place and note.speaker is not None:
+            self.lounge.notes.append(note)
         self.display.note(note)
 
     def moved(self) -> None:
@@ -246,6 +258,8 @@ class Controller:
                 table.answered = None
 
     def _hear(self, message: Message) -> None:
+        if isinstance(message, replies.Welcome) and self.launch.owner:
+            self.launch.owner.signed_in(message.player)
         self._clocks.hear(message)
         self.coach.hear(message)
         self.follow_tournament()
@@ -272,7 +286,10 @@ class Controller:
                 name = clean(message.name)
                 style = "you" if name == self.client.name else ""
                 said = Note(clean(message.text), style, name + " (watching)" * message.watching)
-                (self.tournaments.hear_chat if message.tournament else self.note)(said)
+                if message.lobby and (self.table or self.room):
+                    self.lounge.notes.append(said)
+                else:
+                    (self.tournaments.hear_chat if message.tournament else self.note)(said)
             case Followed():
                 self.tournaments.follow(message.tournament)
             case replies.Invitation():
@@ -281,7 +298,11 @@ class Controller:
                 if self.table and message.kind in ("outage", "recovered"):
                     stopped = "The server cannot save just now. Play and the clocks wait for it."
                     self.table.trouble = stopped if message.kind == "outage" else ""
-                self.note(Note(clean(message.message), "notice", lasting=message.kind == "removed"))
+                if message.kind == "cancelled" and self.tournaments.own:
+                    self.tournaments.own.why_cancelled = clean(message.message)  # told with the end
+                elif not (message.kind in ("paused", "resumed") and self.tournaments.at_table):
+                    lasting = message.kind == "removed"
+                    self.note(Note(clean(message.message), "notice", lasting=lasting))
             case replies.Error():
                 self.display.tell(clean(message.message))
             case Status():
@@ -324,6 +345,7 @@ class Controller:
                 self.note(Note("Your seat is no longer held, so you are watching.", "notice"))
         else:
             self.table = Table(snapshot, self.client.player_id, self._clocks)
+            self.table.owner = self.launch.owner is not None
             self.standings = None
             self.alarm = ""
             self.tournaments.arrive(self.table)

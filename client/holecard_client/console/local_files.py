@@ -52,6 +52,7 @@ class Remembered(_File):
     learning: bool = False
     quiet: bool = False
     plan: Plan = Plan()
+    season: str = ""  # that `holecard host` was last given
 
     def last_rules(self) -> Rules | None:
         return _rules(self.rules)

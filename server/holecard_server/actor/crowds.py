@@ -1,13 +1,16 @@
 """Writing to many connections at once, in slices, so that moves elsewhere do not wait for it."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
+from holecard_protocol.errors import over_limit
 from holecard_server.actor.context import Context
 from holecard_server.net.connection import Connection
 from holecard_server.net.rates import take_turn
 
 SLICE = 64  # writes: under a millisecond
+MOST_WAITING = 1000  # lines. Past it, the oldest are lost.
 
 
 async def write_to_all(connections: Sequence[Connection], lines: bytes, context: Context) -> None:
@@ -25,10 +28,17 @@ class Room:
     def __init__(self, context: Context, listeners: Callable[[], Iterable[Connection]]) -> None:
         self._context = context
         self._listeners = listeners
-        self._lines: list[bytes] = []
+        self._lines: deque[bytes] = deque(maxlen=MOST_WAITING)
         self._writing = False
 
+    def say(self, line: bytes) -> None:
+        """Raises `Refusal` if there is already as much waiting as one round of writes takes."""
+        if sum(map(len, self._lines)) >= self._most_bytes():
+            raise over_limit("backlog_bytes", "Too many are talking at once. Wait a moment.")
+        self.tell(line)
+
     def tell(self, line: bytes) -> None:
+        """For a line that can no longer be refused, such as one from another node."""
         self._lines.append(line)
         if not self._writing:
             self._writing = True
@@ -36,8 +46,14 @@ class Room:
 
     async def _write(self) -> None:
         try:
-            while lines := b"".join(self._lines):
-                self._lines.clear()
+            while self._lines:
+                lines = b""
+                while self._lines and len(lines) < self._most_bytes():
+                    lines += self._lines.popleft()
                 await write_to_all(list(self._listeners()), lines, self._context)
         finally:
             self._writing = False
+
+    def _most_bytes(self) -> int:
+        """In one write. It leaves room for several, so that a slow reader is not dropped."""
+        return self._context.limits.backlog_bytes // 16

@@ -5,7 +5,7 @@ they count exactly once through any crash, and the table is only ever their sum.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Reversible
 
 import msgspec
 
@@ -14,6 +14,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.requests import PAGE_PLAYERS, FetchSeason
 from holecard_protocol.text import clean, name_key
 from holecard_protocol.tournament import SeasonRow
+from holecard_server.engine.namesakes import told_apart
 from holecard_server.storage.interface import Kept, Store
 from holecard_server.tournament.state import State
 
@@ -87,7 +88,10 @@ class Seasons:
     async def _add_up(self, season: str) -> _Table:
         totals: dict[str, SeasonRow] = {}
         last: list[_Score] = []
+        by_age: dict[str, None] = {}  # players, the one who played last at the end
         async for scores in self._tournaments(season):
+            for score in scores:
+                by_age[score.player] = by_age.pop(score.player, None)
             _add(totals, last)
             last = scores
         before = _ranked(totals)
@@ -97,7 +101,7 @@ class Seasons:
         for player, row in table.items():
             moved = before[player].place - row.place if player in before else None
             table[player] = msgspec.structs.replace(row, gained=gained.get(player, 0), moved=moved)
-        return table
+        return _told_apart(table, by_age)
 
     async def _tournaments(self, season: str) -> AsyncIterator[list[_Score]]:
         first = prefix = _prefix(season)
@@ -125,6 +129,14 @@ def _ranked(totals: dict[str, SeasonRow]) -> _Table:
         )
         for number, (player, row) in enumerate(order, 1)
     }
+
+
+def _told_apart(table: _Table, by_age: Reversible[str]) -> _Table:
+    """A name that was freed and taken again is shown as it is for whoever played last."""
+    players = list(reversed(by_age))
+    for player, name in zip(players, told_apart([table[p].name for p in players]), strict=True):
+        table[player] = msgspec.structs.replace(table[player], name=name)
+    return table
 
 
 def _prefix(season: str) -> str:

@@ -15,6 +15,7 @@ from holecard_server.actor.messages import Ref, Run, Tick
 from holecard_server.cluster import orders
 from holecard_server.cluster.cut_off import still_saving
 from holecard_server.cluster.lease import Lease
+from holecard_server.cluster.lounge import SharedLounge
 from holecard_server.cluster.news import NewsReader
 from holecard_server.cluster.reports import NODES_SHOWN, Reports, status_of
 from holecard_server.cluster.roster import Roster
@@ -23,6 +24,7 @@ from holecard_server.config.settings import HouseTable
 from holecard_server.errors import StartupError
 from holecard_server.lobby.messages import OpenHouseTables, Order, SignedInElsewhere
 from holecard_server.lobby.peers import Page, Peers, Row
+from holecard_server.lounge.desk import Lounge
 from holecard_server.net.connection import Connection
 from holecard_server.net.connections import Connections
 from holecard_server.operator.status import Status
@@ -35,7 +37,9 @@ from holecard_server.telemetry.logs import log
 class Cluster(Peers):
     _store: PostgresStore
 
-    def __init__(self, context: Context, connections: Connections, status: Status) -> None:
+    def __init__(
+        self, context: Context, connections: Connections, status: Status, lounge: Lounge
+    ) -> None:
         super().__init__(context.journal.store, context.lobby)
         self._context = context
         self._journal = context.journal
@@ -47,6 +51,7 @@ class Cluster(Peers):
         self._lease = Lease(self._member, self._roster, self.catch_up)
         self._reports = Reports(self._member, self._roster)
         self._sign_ins = SignIns(self._member)
+        self._lounge = SharedLounge(lounge, self._member, self._roster)
         self._renewing = asyncio.Lock()
         self._renewed = asyncio.Event()
         self._unreadable: set[str] = set()
@@ -58,6 +63,7 @@ class Cluster(Peers):
             raise StartupError(f"Cannot use the store {self._store}: {error}.") from None
         for work in (self._keep_lease(), self._mind_tables(), self._notice_cut_off()):
             self._context.supervisor.start(work, essential=True)
+        self._context.supervisor.start(self._lounge.run(self._lease.every_s / 2))
 
     async def catch_up(self) -> None:
         await self._news.catch_up()
@@ -222,6 +228,8 @@ class Cluster(Peers):
             self._context.supervisor.start(self._reports.answer(order, self._status.players))
         elif isinstance(order, orders.SignIns):
             self._lobby.post(SignedInElsewhere(order.players))
+        elif isinstance(order, orders.FromLounge):
+            self._lounge.hear(order)
         elif isinstance(order, orders.BanChanged):
             pass  # it is read with the news
         elif order.kind == "close":

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from holecard_protocol.replies import Someone
 from holecard_server.storage.checksum import Unreadable, seal, unseal
 from holecard_server.storage.interface import Target
 from holecard_server.telemetry.logs import log
@@ -35,7 +36,13 @@ class RollCall(_Order):
     id: str
 
 
-ClusterOrder = FromOperator | BanChanged | SignIns | RollCall
+class FromLounge(_Order):
+    node: str  # its id
+    lines: list[bytes]  # of the lobby's chat
+    people: list[Someone] | None  # all who are online there, or None if they are as before
+
+
+ClusterOrder = FromOperator | BanChanged | SignIns | RollCall | FromLounge
 
 _DECODER: msgspec.msgpack.Decoder[ClusterOrder] = msgspec.msgpack.Decoder(ClusterOrder)
 

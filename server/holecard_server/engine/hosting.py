@@ -17,6 +17,8 @@ MAX_MUTED = 200  # they are in every snapshot, which must fit a line
 
 def obey(table: Table, person: Person, request: r.HostRequest, present: list[Person]) -> None:
     """`present` is everyone who is connected, spectators included."""
+    if table.view.tournament:
+        raise Refusal("not_host", "A tournament's table has no host of its own.")
     if person.id not in (table.view.host, table.limits.owner):
         raise Refusal("not_host", "Only the host may do that.")
     if table.view.closing and not isinstance(request, r.CloseTable | r.Kick | r.Mute):

@@ -8,6 +8,7 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.table import Player
 from holecard_protocol.view import Seat
 from holecard_server.engine import betting, house_bots, shoe
+from holecard_server.engine.namesakes import told_apart
 from holecard_server.engine.state import StackForgotten
 from holecard_server.engine.table import Person, Table
 
@@ -49,7 +50,17 @@ def take_name(table: Table, person: Person) -> None:
     table.waiting = [person if each.id == person.id else each for each in table.waiting]
     seat = table.view.seat_of(person.id)
     if seat and seat.player.name != person.name:
+        _mark_namesakes(table, person)
         table.emit(e.Renamed(seat.number, person.name, seat.player.name))
+
+
+def _mark_namesakes(table: Table, person: Person) -> None:
+    """A seat can outlast its player's name, which now belongs to this person."""
+    others = [seat for seat in table.view.occupied() if seat.player.id != person.id]
+    _, *names = told_apart([person.name, *(seat.player.name for seat in others)])
+    for seat, name in zip(others, names, strict=True):
+        if name != seat.player.name:
+            table.emit(e.Renamed(seat.number, name, seat.player.name))
 
 
 def vouch_for(table: Table, person: Person) -> None:
@@ -101,6 +112,7 @@ def tidy(table: Table) -> None:
         person = table.waiting.pop(0)
         past = table.state.past_players.get(person.id)
         player = replace(past, name=person.name) if past else _new_player(table, *person)
+        _mark_namesakes(table, person)
         table.emit(e.Sat(number, player))
     people = table.people()
     if view.bots and not people:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from holecard_protocol import events as e
 from holecard_protocol.errors import Refusal
 from holecard_protocol.shuffle import shuffled
@@ -11,6 +13,7 @@ from holecard_protocol.view import Seat
 from holecard_server.config.settings import HouseTable, Settings
 from holecard_server.engine.clocks import Clocks
 from holecard_server.engine.game import Game
+from holecard_server.engine.namesakes import told_apart
 from holecard_server.engine.state import CardsStacked, State
 
 STALL_S = 60.0
@@ -109,5 +112,8 @@ class Table(Game):
 
     def standings(self) -> list[Player]:
         players = [seat.player for seat in self.view.occupied()]
-        players += self.state.past_players.values()
+        past = list(self.state.past_players.values())
+        names = list(told_apart([player.name for player in players + past[::-1]]))
+        for player, name in zip(past, reversed(names), strict=False):
+            players.append(player if name == player.name else replace(player, name=name))
         return sorted(players, key=rank)

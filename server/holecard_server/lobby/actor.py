@@ -23,6 +23,7 @@ from holecard_server.actor.messages import (
     Relisted,
     Run,
 )
+from holecard_server.actor.outbox import person_of
 from holecard_server.actor.store_tasks import Done, StoreTasks, turn_down, unavailable
 from holecard_server.lobby import messages as m
 from holecard_server.lobby.following import Following
@@ -153,7 +154,8 @@ class Lobby:
         request = sent.request
         if isinstance(request, r.ListTables):
             online = len(self._presence.online) + self._peers.online()
-            connection.answered(self._running.tables.page(request, online))
+            asker, now = person_of(connection).id, self._context.wall_clock()
+            connection.answered(self._running.tables.page(request, online, asker, now))
         elif self._running.stopping and connection.account:
             return  # it is about to be hung up on or sent on, and asks again when it is back
         elif self._running.stopping or not self._context.journal.available.is_set():

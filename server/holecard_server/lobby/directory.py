@@ -51,7 +51,7 @@ class Directory:
         self._index(row, tuple(_keys(entry)))
         self._reseat(code, old.seated if old else [], entry.seated)
         words = [listing.settings.name, code, preset_name(listing.rules) or "custom"]
-        row.words = name_key(" ".join(words + listing.players)) if entry.shown else ""
+        row.words = name_key(" ".join(words + listing.players)) if row.keys else ""
         if entry.seated:
             self.evicted.discard(code)
         if entry.seated or entry.closing or not entry.creator:
@@ -69,12 +69,16 @@ class Directory:
 
     # Finding tables
 
-    def page(self, request: ListTables, online: int) -> Tables:
+    def page(self, request: ListTables, online: int, player_id: str, now: float) -> Tables:
         found = self._under(("listed", request.mode, request.open_only))
+        if request.mode != "free" and (own := self._under(("stack", player_id))):
+            found = own + found
         if wanted := name_key(request.search):
             found = [row for row in found if wanted in row.words]
         page = found[request.offset : request.offset + min(request.limit, PAGE_TABLES)]
-        return Tables([row.entry.listing for row in page], len(found), online, id=request.id)
+        return Tables(
+            [row.entry.listing_at(now) for row in page], len(found), online, id=request.id
+        )
 
     def liveliest(self, mode: str | None, passed_over: frozenset[str]) -> str | None:
         """The code of the fullest table that a quick join may go to."""
@@ -147,6 +151,7 @@ def _keys(entry: Entry) -> Iterator[Hashable]:
         yield "creator", entry.creator
     if entry.progress:
         yield "tournament", entry.progress.standing.code
+    yield from (("stack", player_id) for player_id in entry.stacks)
     if not entry.shown:
         return
     welcoming = not (listing.paused or entry.stalled or listing.rules.second_chances)

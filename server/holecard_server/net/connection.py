@@ -437,7 +437,7 @@ class Connection(asyncio.Protocol):
             # Away from a table, these are for the player's tournament, if they have one.
             if isinstance(request, r.TableRequest) and not isinstance(request, _FOR_A_TOURNAMENT):
                 raise not_at_table()
-            if isinstance(request, r.Say):
+            if isinstance(request, r.Say | r.SayInLobby):
                 self._check_chat(request.text)
             self._fire(Trigger.ASKED)
             self._desks.get(type(request), self._lobby.post)(Sent(self, request))

@@ -12,12 +12,14 @@ _SEARCHED_A_PAGE = 150  # tables that a search may look through for the price of
 LOOKUPS = frozenset({
     r.ListTables, r.FetchShoe, r.ListStandings,
     r.ListTournaments, r.ListTournamentTables, r.FetchTournament, r.ListResults,
-    r.FetchSeason,
+    r.FetchSeason, r.ListPeople,
     r.CreateTournament, r.Enter, r.Rematch, r.StartTournament, r.RemoveEntrant,
 })  # fmt: skip
 
 
 def cost_of(lookup: r.Request, tables: int) -> int:
+    if type(lookup) is r.ListPeople:  # its rows are made once for everyone
+        return 1
     if type(lookup) is not r.ListTables:
         return _DEAR
     return _DEAR + tables // _SEARCHED_A_PAGE if lookup.search else 1

@@ -98,6 +98,9 @@ class Operator:
         await self._peers.order(Order("displace", account.id))
         return token
 
+    async def mute(self, name: str, muted: bool) -> str:
+        return await self._do(Admin("", "mute" if muted else "unmute", name))
+
     async def _page(self, request: Admin) -> Report:
         """With as many rows as fit a line. `admin` asks for the next from where this one ends."""
         lists = self._club.season_rows if request.command == "season" else self._lists.page

@@ -27,11 +27,19 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     listing: Listing
     stalled: bool = False  # a decision has been open for so long that newcomers should keep away
     progress: Progress | None = None  # of a tournament's table
+    # While a listed credits table is empty: who has a stack there, and when it closes.
+    stacks: list[str] = []
+    closes_at: float = 0.0
 
     @property
     def shown(self) -> bool:
         in_use = self.house or bool(self.seated)
         return self.listing.settings.listed and in_use and not self.closing
+
+    def listing_at(self, now: float) -> Listing:
+        if not self.stacks:
+            return self.listing
+        return msgspec.structs.replace(self.listing, lasts_s=round(max(self.closes_at - now, 0)))
 
 
 class TournamentEntry(msgspec.Struct, frozen=True, gc=False):
@@ -49,7 +57,10 @@ class TournamentEntry(msgspec.Struct, frozen=True, gc=False):
     deserted_since_s: float | None = None
 
 
-def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entry:
+def entry_for(
+    state: State, watching: int = 0, *, stalled: bool = False, closes_at: float = 0.0
+) -> Entry:
+    """`closes_at` is for a table that is empty."""
     view = state.view
     seats = [seat for seat in view.occupied() if seat.presence != "left"]
     people = [seat.player for seat in seats if not seat.player.bot]
@@ -69,6 +80,9 @@ def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entr
     seated = [p.id for p in people if not (progress and p.id in progress.out_of_chips)]
     if progress and progress.standing.finished:
         seated = []  # a crash can leave it open beside the next stage, where its winners belong
+    own = not (view.house or view.tournament or view.closing or seated)
+    waits = closes_at and own and view.settings.listed and view.settings.stakes
+    kicked = set(state.kicked) if waits else ()
     return Entry(
         id=view.id,
         key=state.key,
@@ -79,6 +93,8 @@ def entry_for(state: State, watching: int = 0, *, stalled: bool = False) -> Entr
         listing=listing,
         stalled=stalled,
         progress=progress,
+        stacks=[each for each in state.past_players if each not in kicked] if waits else [],
+        closes_at=closes_at if waits else 0.0,
     )
 
 

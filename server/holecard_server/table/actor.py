@@ -49,7 +49,9 @@ class TableActor(SavedActor[TableResult, Entry]):
     def describe(self) -> Entry:
         table = self._table
         watching = step.watching(table, self.outbox)
-        return entry_for(table.state, watching, stalled=table.is_stalled())
+        left_s = table.clocks.left_s("empty", 0)
+        closes_at = 0.0 if left_s is None else self.context.wall_clock() + left_s
+        return entry_for(table.state, watching, stalled=table.is_stalled(), closes_at=closes_at)
 
     def has_ended(self) -> bool:
         return self._table.view.phase == "closed"

@@ -118,6 +118,7 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
         table.clocks.set_length("hold", table.limits.hold_s)
         table.clocks.set_length("sit_out", table.limits.sit_out_s)
         table.clocks.set_length("empty", table.limits.empty_table_s)
+        result.relisted |= not table.people()  # for how long it will last
     elif isinstance(message, Eject):
         _unseat(table, result, message.player_id, Left("kicked", message.why), "removed")
     elif isinstance(message, GiveUpSeat):

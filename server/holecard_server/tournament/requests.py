@@ -25,7 +25,7 @@ from holecard_server.tournament.results_chat import ResultsChat
 from holecard_server.tournament.rules import has_ended, in_another, not_entered
 from holecard_server.tournament.state import State
 
-_HOSTING = (r.StartTournament, r.CancelTournament, r.RemoveEntrant)
+_HOSTING = (r.StartTournament, r.CancelTournament, r.RemoveEntrant, r.Pause, r.Mute)
 
 
 class Node(Protocol):
@@ -77,7 +77,8 @@ class TournamentRequests:
                 raise in_another()
             self._send(sent, code)
         elif isinstance(request, _HOSTING) and request.code:
-            if player_id != self._context.limits.owner:
+            entered = read_code(request.code) == self._registry.followed_by(player_id)
+            if not entered and player_id != self._context.limits.owner:
                 connection.origin.check_guess("code")
             self._send(sent, read_code(request.code))
         elif isinstance(request, r.Leave) or (isinstance(request, r.SitOut) and request.out):

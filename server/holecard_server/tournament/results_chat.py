@@ -51,7 +51,7 @@ class ResultsChat:
         ended = self._by_player.get(person.id)
         if ended is None or ended.closes_at <= self._context.wall_clock():
             raise not_at_table()
-        ended.room.tell(encode(chat_line(person, text, ended.code)))
+        ended.room.say(encode(chat_line(person, text, ended.code)))
         sent.connection.answered(Ok(id=sent.request_id))
 
     def _listeners(self, ended: _Ended) -> Iterator[Connection]:

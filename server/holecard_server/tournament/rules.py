@@ -12,6 +12,7 @@ from holecard_protocol.text import name_key
 from holecard_protocol.tournament import Rank, TournamentTable
 from holecard_server.engine import house_bots
 from holecard_server.engine.hosting import MAX_MUTED
+from holecard_server.engine.namesakes import told_apart
 from holecard_server.engine.table import Person, RandomBytes
 from holecard_server.engine.tournament import ranking
 from holecard_server.tournament import draw
@@ -36,6 +37,7 @@ class Tournament:
         self._random = random
         self.clock = clock
         self._facts: list[s.Fact] = []
+        self._name_keys = {name_key(member.name) for member in state.members.values()}  # ever used
 
     def take_facts(self) -> list[s.Fact]:
         """What has happened since this was last called."""
@@ -66,12 +68,24 @@ class Tournament:
         first = not state.members
         if len(state.members) >= most:
             raise over_limit("entrants", f"That tournament is full, with {most:,} entrants.")
+        self._mark_namesakes(person)
         self._emit(s.Entered(*person))
         if first and not state.house:
             self._emit(s.HostChosen(person.id))
         if first:
             for number in range(state.settings.bots):
                 self._emit(s.Entered(f"bot-{number}", house_bots.name(number), bot=True))
+
+    def _mark_namesakes(self, person: Person) -> None:
+        """An entry can outlast its player's name, which now belongs to this person."""
+        if name_key(person.name) in self._name_keys:
+            others = [member for member in self.state.members.values() if member.id != person.id]
+            _, *names = told_apart([person.name, *(member.name for member in others)])
+            for member, name in zip(others, names, strict=True):
+                if name != member.name:
+                    self._name_keys.add(name_key(name))
+                    self._emit(s.Renamed(member.id, name))
+        self._name_keys.add(name_key(person.name))
 
     def remove(self, member: s.Member, successor: str | None) -> None:
         self._check_open()
@@ -136,6 +150,7 @@ class Tournament:
     def come_back(self, person: Person) -> None:
         member = self.state.members[person.id]
         if member.name != person.name:
+            self._mark_namesakes(person)
             self._emit(s.Renamed(*person))
         if member.gone or (member.absent and not member.table):
             self._emit(s.CameBack(person.id))

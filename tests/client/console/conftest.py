@@ -13,6 +13,7 @@ from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.draw.frame import Size
 from holecard_client.console.input import key_timing
 from holecard_client.console.local_files import LocalFiles
+from holecard_client.console.startup.launcher import Hosted
 from holecard_client.console.table import pacer
 from tests.client.console.tables import text_of
 from tests.support import serving
@@ -21,9 +22,12 @@ CREDITS = TableSettings(name="Friday Night", stakes=Stakes(), decision_s=0)
 
 
 class Console:
-    def __init__(self, client, files):
+    def __init__(self, client, files, owner=None):
         self.client = client
-        self.controller = Controller(client, Launch("at test", remote=True), files, paced=True)
+        launch = Launch(
+            "at test", remote=True, owner=owner, issue_token=owner and owner.issue_token
+        )
+        self.controller = Controller(client, launch, files, paced=True)
         self.controller.display = self.screen = Screen(self.controller)
 
     @property
@@ -66,8 +70,9 @@ async def sign_in(server, tmp_path, monkeypatch):
     monkeypatch.setattr(pacer, "DEALER_CARD_S", 0.001)
     async with contextlib.AsyncExitStack() as stack:
 
-        async def sign_in(name, server=server):
-            console = Console(Client(server.address, name), LocalFiles(tmp_path))
+        async def sign_in(name, server=server, owner=None):
+            hosted = owner and Hosted(owner, 0, "Autumn")
+            console = Console(Client(server.address, name), LocalFiles(tmp_path), hosted)
             stack.push_async_callback(console.controller.coach.finish)  # once the client is closed
             await stack.enter_async_context(console.client)
             console.controller.start(console.screen.keep_listing())

@@ -63,7 +63,7 @@ def test_pages_totals_quick_joins_and_seats_match_a_scan():
             if not (request.open_only and t.full)
             and request.search.lower() in " ".join([t.settings.name.lower(), *t.players])
         ]
-        page = directory.page(request, 0)
+        page = directory.page(request, 0, "", 0)
         assert (page.tables, page.total) == (matching[2:7], len(matching))
 
         fit = [e.listing for e in shown if not e.stalled]

@@ -33,7 +33,7 @@ async def test_a_pause_holds_every_table_through_a_crash_until_it_ends(world, en
         host.withdrew = True
         await ben.ask("pause", paused=False)
     await world.wait()
-    assert not any(entrant.view.paused for entrant in entrants[1:])
+    assert not any(entrant.view and entrant.view.paused for entrant in entrants[1:])
     await check_ending(world, entrants, code)
 
 

@@ -11,7 +11,9 @@ To add one, write a function in its feature's `commands.py`, and run `make manua
 work in every display. To refuse, `raise mistake("A sentence.")`.
 """
 
+import holecard_client.console.club.commands
 import holecard_client.console.coach.commands
+import holecard_client.console.lounge.commands
 import holecard_client.console.table.commands
 import holecard_client.console.table.host_commands  # noqa: F401  (they declare theirs)
 from holecard_client.console.catalogue import (

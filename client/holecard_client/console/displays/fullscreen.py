@@ -79,7 +79,7 @@ class _FullScreen:
             self._clock_left_s = clock[0]
             wait_s = 1.0 if stands_still else clock[0] % 1
             self._tick = self._loop.call_later(wait_s + 0.005, self.redraw)
-        elif room and (left_s := room.break_left_s):
+        elif room and (left_s := room.break_left_s or room.starts_in_s):
             self._tick = self._loop.call_later(left_s % 1 + 0.005, self.redraw)
 
 

@@ -12,14 +12,17 @@ from holecard_client.console.input.intents import (
     Command,
     Held,
     Intent,
+    Nothing,
     Question,
     Say,
     fold,
+    is_command,
     may_answer,
     read_line,
 )
 from holecard_client.console.input.key_timing import KeyTiming
 from holecard_client.console.text.spans import shared_start
+from holecard_protocol.text import clean
 
 
 def intent_of(
@@ -33,6 +36,8 @@ def intent_of(
         )
     if room := controller.room:
         return room.read_line(text, pasted=pasted)
+    if controller.lounge.chatting and (pasted or not is_command(text)):
+        return Say(clean(text)) if clean(text) else Nothing("SAY")
     return controller.lobby.read_line(text)
 
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Awaitable, Callable
 
 from holecard_client.console import commands
+from holecard_client.console.club.season import season_page
 from holecard_client.console.coach.advice import edge_sentence
 from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out, intent_of
@@ -82,9 +83,10 @@ class Plain:
             return
         scene = (room.code, tournament.phase, tournament.stage, tournament.tables)
         offered = " ".join(map(_sentence, room.choices()))
-        # The results say who won, and the countdown of a break is said once.
+        # The results say who won, and a countdown is said once.
         situation = room.headline() if is_running(tournament) else ""
-        key = f"{scene} {offered} {'' if room.in_break else situation}"
+        counts_down = room.in_break or room.starts_in_s is not None
+        key = f"{scene} {offered} {'' if counts_down else situation}"
         if scene != self._scene and room.at_tables:
             self.controller.start(self._tell_tables(room))
         elif scene != self._scene:
@@ -92,6 +94,8 @@ class Plain:
             Plain.show(self, page)
             if tournament.phase == "open":
                 self.tell(self.controller.launch.inviting(room.code))
+            if tournament.phase == "finished" and tournament.season:
+                self.controller.start(self._tell_season(room))
         if key != self._prompted:
             self.tell(f"{situation} {offered}".strip())
         self._scene = scene
@@ -101,6 +105,11 @@ class Plain:
         await self.controller.tournaments.refresh(room)
         if room is self.controller.room and (tables := room.page()):
             Plain.show(self, tournament_page(room.tournament, [], tables))
+
+    async def _tell_season(self, room: Room) -> None:
+        await self.controller.tournaments.refresh(room)
+        if room.season:
+            Plain.show(self, season_page(room.season, room.season.rows[:_NAMED_ENTRANTS]))
 
     def _ask(self, table: Table, offered: str) -> None:
         clock = table.clock()
@@ -144,6 +153,8 @@ class Plain:
             return
         more = f" Tables {page_note(lobby)}: /next, /back." if page_note(lobby) else ""
         self.tell(f"The lobby, {lobby.online:,} online.{more if lobby.tables else ''}")
+        if others := self.controller.lounge.others(_NAMED_ENTRANTS):
+            self.tell(f"Online: {others}. /say chats with the lobby.")
         for place, table in enumerate(lobby.tables, 1):
             mode = (
                 "Tournament" if isinstance(table, TournamentListing) else mode_name(table.settings)
@@ -164,7 +175,7 @@ class Plain:
         rule = "house rule" if self.controller.launch.over_ssh else "rule in holecard --help"
         self.tell(f"preset: {', '.join(PRESETS)}. Each {rule} is an option too.")
         for key, option in list(form.options.items())[1:]:
-            usual = str(form.value(key)).lower()
+            usual = str(form.value(key)).lower() or "none"
             self.tell(f"{option.names[-1]}: {option.takes}; default {usual}. {option.description}")
 
     def ring(self) -> None:

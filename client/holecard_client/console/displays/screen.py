@@ -12,7 +12,16 @@ from holecard_client.console.controller import Controller
 from holecard_client.console.displays.line_editor import LineEditor, carry_out
 from holecard_client.console.displays.reader import Reader
 from holecard_client.console.draw.frame import Size
-from holecard_client.console.input.intents import Answer, Command, Held, Intent, Nothing, Say, fold
+from holecard_client.console.input.intents import (
+    Answer,
+    Command,
+    Held,
+    Intent,
+    Nothing,
+    Say,
+    fold,
+    is_command,
+)
 from holecard_client.console.lobby.form import Form
 from holecard_client.console.lobby.model import is_search
 from holecard_client.console.pages import Page, chat_page
@@ -74,11 +83,14 @@ class Screen:
         self._kept_filter = ""
         self.editor.start_afresh()
         self.controller.lobby.clear()
+        self.controller.lounge.leave()
         self.list_again()
 
     def note(self, note: Note) -> None:
         self.drawn_table = None
-        place = self.controller.table or self.controller.room
+        lounge = self.controller.lounge
+        in_lounge = lounge.is_open and note.speaker is not None
+        place = self.controller.table or self.controller.room or (lounge if in_lounge else None)
         if note.lasting and not place:
             self.news = note.text
         elif not place:
@@ -142,6 +154,7 @@ class Screen:
                         await controller.tournaments.refresh(room)
                     else:
                         await controller.lobby.refresh(controller.client, stale_s=_TOURNAMENTS_S)
+                        await controller.lounge.refresh(stale_s=_TOURNAMENTS_S)
                 self.redraw()
             await asyncio.sleep(_BETWEEN_LISTINGS_S)
             with contextlib.suppress(TimeoutError):
@@ -160,7 +173,8 @@ class Screen:
     def press(self, key: str, text: str = "") -> None:
         empty = not self.editor.draft.text
         room = self.controller.room
-        place = self.controller.table or room
+        lounge = self.controller.lounge
+        place = self.controller.table or room or (lounge if lounge.chatting else None)
         self.news = ""
         if key != "enter":
             self.editor.timing.other_key()
@@ -177,6 +191,10 @@ class Screen:
             self.confirm(commands.quit_question(self.controller), self.controller.quit)
         elif key == "enter":
             self.editor.enter(self._act)
+        elif self._switches_chat(key):
+            lounge.chatting = not lounge.chatting
+            self.controller.lobby.search(self._kept_filter)
+            self.list_again()
         elif not place:
             self._press_in_lobby(key, text)
         elif key == "pageup":
@@ -187,6 +205,15 @@ class Screen:
         else:
             self.editor.press(key, text)
         self.changed()
+
+    def _switches_chat(self, key: str) -> bool:
+        """In the lobby, Tab goes to and from the chat, and Esc on an empty line leaves it."""
+        controller = self.controller
+        text = self.editor.draft.text
+        if controller.table or controller.room or not controller.lounge.is_open:
+            return False
+        leaves = key == "escape" and controller.lounge.chatting and not text
+        return leaves or (key == "tab" and not is_command(text))
 
     def _act(self, intent: Intent) -> None:
         if not isinstance(intent, Nothing):

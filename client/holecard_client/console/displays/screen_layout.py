@@ -74,12 +74,13 @@ def _body(screen: Screen, size: Size) -> list[Line]:
     if room := controller.room:
         return draw_room(room, size, controller.launch.inviting(room.code), solo=controller.solo)
     lobby = controller.lobby
+    lounge = controller.lounge if controller.lounge.is_open else None
     invitation = controller.launch.invitation
-    if lobby.resize(list_rows(size, invitation)):
+    if lobby.resize(list_rows(size, invitation, lounge)):
         screen.list_again()
     edge = screen.edges.sentence(lobby.chosen.rules) if lobby.chosen else ""
     who = controller.client.name + f" {controller.launch.place}" * (size.width >= 60)
-    return draw_lobby(lobby, size, who, edge, invitation, solo=controller.solo)
+    return draw_lobby(lobby, size, who, edge, invitation, lounge)
 
 
 def _verdict(screen: Screen, form: Form) -> tuple[str, str]:
@@ -106,6 +107,9 @@ def _prompt(screen: Screen, width: int) -> list[Line]:
         return [[], *choice_lines([("Enter", "Go back")], width)]
     if controller.room:
         return room_prompt(controller.room, width)
+    if controller.lounge.chatting:
+        ways = [("Tab", "Back to the tables"), ("PgUp", "Earlier chat"), ("/who", "Who is online")]
+        return [[("", " "), ("strong", "Type to chat with the lobby.")], *choice_lines(ways, width)]
     own = controller.tournaments.own
     entered = own.name if own and controller.tournaments.still_in else ""
     return lobby_prompt(controller.lobby, width, entered)
@@ -166,7 +170,10 @@ def _keys(screen: Screen) -> list[Choice]:
     if screen.controller.table or room:
         chat = [] if screen.controller.solo else [("", "Type to chat")]
         return [*chat, ("/", "commands"), ("PgUp", "history"), ("F1", "help"), ("Ctrl-C", "leave")]
-    choose = [("Up/Down", "choose"), ("Enter", "confirm"), ("/", "commands")]
+    if screen.controller.lounge.chatting:
+        return [("/", "commands"), ("F1", "help"), ("Ctrl-C", "quit")]
+    second = ("Tab", "chat") if screen.controller.lounge.is_open else ("Enter", "confirm")
+    choose = [("Up/Down", "choose"), second, ("/", "commands")]
     return [*choose, ("F1", "help"), ("Ctrl-C", "quit")]
 
 

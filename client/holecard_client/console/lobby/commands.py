@@ -24,6 +24,7 @@ async def _tables(controller: Controller, words: str) -> None:
     controller.tournaments.show(None)
     controller.lobby.search(words)
     await controller.lobby.refresh(controller.client)
+    await controller.lounge.refresh()
     controller.display.show_lobby()
 
 

@@ -11,9 +11,11 @@ from holecard_client.console.draw.frame import (
     rule,
     title_bar,
 )
-from holecard_client.console.draw.space import ALL, Column, grid, share
+from holecard_client.console.draw.space import ALL, Column, Want, grid, share
 from holecard_client.console.lobby.invitation import Invitation
 from holecard_client.console.lobby.model import Lobby, Row, is_full
+from holecard_client.console.lounge.draw import lounge_lines
+from holecard_client.console.lounge.model import Lounge
 from holecard_client.console.text.spans import Line, fit, shorten, unstyled, wrap
 from holecard_client.console.text.words import (
     CHEAT_WARNING,
@@ -22,6 +24,7 @@ from holecard_client.console.text.words import (
     rule_sentences,
     rules_name,
     settings_sentence,
+    time_left,
     tournament_terms,
 )
 from holecard_protocol.credits import TENTHS
@@ -31,17 +34,25 @@ from holecard_protocol.tournament import TournamentListing
 _SHOWN_INVITATIONS = 3
 
 
-def list_rows(size: Size, invitation: Invitation | None) -> int:
+def list_rows(size: Size, invitation: Invitation | None, lounge: Lounge | None) -> int:
     """How many tables a page holds."""
-    return _share(size, invitation)["list"]
+    return _share(size, invitation, lounge)["list"]
 
 
 def draw_lobby(
-    lobby: Lobby, size: Size, who: str, edge: str, invitation: Invitation | None, *, solo: bool
+    lobby: Lobby,
+    size: Size,
+    who: str,
+    edge: str,
+    invitation: Invitation | None,
+    lounge: Lounge | None,
 ) -> list[Line]:
     width = size.width
-    given = _share(size, invitation)
-    online = f"{lobby.online:,} online" if lobby.online and not solo else ""
+    given = _share(size, invitation, lounge)
+    if lounge and not lobby.filter:  # a short list leaves its rows to the chat
+        spare = max(given["list"] - max(lobby.total, 3), 0)
+        given.update(list=-spare, lounge=spare)
+    online = f"{lobby.online:,} online" if lobby.online and lounge else ""
     title = title_bar("HOLECARD", width, ["Lobby"], [shorten(who, min(48, width - 22)), online])
     heading, *listed = _list(lobby, width)
     lines = [
@@ -51,9 +62,14 @@ def draw_lobby(
         *rows(listed or [[], *paragraph(emptiness(lobby), width)], given["list"]),
         rule(width, table_title(lobby.chosen) if lobby.chosen else "", page_note(lobby)),
     ]
+    above = size.height - given["lounge"]
     if lobby.chosen:
-        lines += _details(lobby.chosen, edge, width, size.height - len(lines))
-    return rows(lines, size.height)
+        lines += _details(lobby.chosen, edge, width, above - len(lines))
+    elif lounge:
+        lines.pop()  # the lounge has a rule of its own
+        above = len(lines)
+    below = lounge_lines(lounge, width, size.height - above) if lounge else []
+    return rows([*rows(lines, above), *below], size.height)
 
 
 def lobby_prompt(lobby: Lobby, width: int, entered: str = "") -> list[Line]:
@@ -97,19 +113,30 @@ def terms_of(table: Row) -> str:
 def seated(table: Row) -> str:
     if isinstance(table, TournamentListing):
         state = "You can enter it" if table.phase == "open" else "It has started, and you can watch"
-        return f"{counted(table.total, 'entrant')}. {state}."
+        if table.starts_in_s is not None:
+            state += f", and it starts by itself in {time_left(table.starts_in_s)}"
+        season = f" It counts towards {clean(table.season)}." if table.season else ""
+        return f"{counted(table.total, 'entrant')}. {state}.{season}"
+    if table.lasts_s is not None:
+        return f"It is empty, and keeps your stack for another {time_left(table.lasts_s)}."
     watching = f" {table.watching:,} watching." if table.watching else ""
     return f"Seated: {', '.join(map(clean, table.players)) or 'nobody yet'}.{watching}"
 
 
-def _share(size: Size, invitation: Invitation | None) -> Counter[str]:
+def _share(size: Size, invitation: Invitation | None, lounge: Lounge | None) -> Counter[str]:
     """The title and the headings have a row each, and the first row of the details is a rule."""
+    company = 1 if lounge else 0
     return share(
         size.height - size.lent - 2,
         ("list", 0, 3),
         ("details", 0, 3),
+        ("lounge", 3, 3 * company),
         ("invitation", 0, len(_invitation(invitation, size.width, ALL))),
+        ("lounge", 3, 4 * company),
         ("list", 0, 5),
+        ("details", 0, 6),
+        ("list", 0, 7),
+        ("lounge", 3, (size.height - size.lent) // 4 * company),
         ("details", 0, 8),
         ("list", 0, 9),
         ("details", 0, 1 + 560 // size.width),  # about as many letters as they come to
@@ -159,7 +186,9 @@ def _list(lobby: Lobby, width: int) -> list[Line]:
         for place, heading in enumerate(("  #", "Table", "Mode", "Seats", "Rules", "Now"))
     }
     names = ("Table", 0, min(columns["Table"].width, 19))
-    wants = ("  #", ("Table", 0, 10), "Seats", "Mode", names, "Now", "Rules", ("Table", 0, 21))
+    countdown = ("Now",) * any(map(_is_timed, lobby.tables))
+    first: tuple[Want | str, ...] = ("  #", ("Table", 0, 10), *countdown, "Seats", "Mode")
+    wants = (*first, names, "Now", "Rules", ("Table", 0, 21))
     roomy = [(name, columns[name].width + 1) for name in ("Mode", "Seats", "Rules")]
     heading, *lines = grid(columns, width, *wants, *roomy, ("Table", 0, 33))
     return [
@@ -171,14 +200,23 @@ def _list(lobby: Lobby, width: int) -> list[Line]:
     ]
 
 
+def _is_timed(table: Row) -> bool:
+    return (
+        table.starts_in_s if isinstance(table, TournamentListing) else table.lasts_s
+    ) is not None
+
+
 def _about(table: Row) -> tuple[str, ...]:
     """Its mode, seats and rules, and what it is doing."""
     if isinstance(table, TournamentListing):
         now = "enter now" if table.phase == "open" else f"stage {table.stage}"
+        if table.starts_in_s is not None:
+            now = f"in {time_left(table.starts_in_s)}"
         return "TOURNAMENT", f"{table.total:,}", rules_name(table.rules), now
     stakes = table.settings.stakes
     mode = f"Credits, min {brief_credits(stakes.min_bet * TENTHS)}" if stakes else "Free Play"
     states = {
+        f"{time_left(table.lasts_s or 0)} left": table.lasts_s is not None,
         "full: watch": is_full(table),
         "paused": table.paused,
         "open": not table.players,

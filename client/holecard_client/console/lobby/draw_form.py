@@ -83,9 +83,9 @@ def _control(form: Form, key: str, room: int) -> Line:
     if form.fields[key].type is bool:
         return [(style, "["), *cursor, (style, "x]" if value else " ]")]
     if not choices:
-        box = min(_NAME_COLUMNS if key == "name" else 13, room - 3)
+        box = min(_NAME_COLUMNS if form.is_text(key) else 13, room - 3)
         text = safe("" if value is None else str(value))
-        if key != "name" and text.isdecimal():
+        if not form.is_text(key) and text.isdecimal():
             text = f"{int(text):,}"
         text = tail(text, box - 1) if chosen else head(text, box)
         usual = "100 x minimum"[:box] if form.fields[key].default is None and not text else ""

@@ -52,6 +52,9 @@ class Form:
         """None for a field that is typed in."""
         return {"preset": tuple(self.presets), **self.usual}.get(key, self.fields[key].values)
 
+    def is_text(self, key: str) -> bool:
+        return self.fields[key].type is str and not self.choices(key)
+
     def move(self, steps: int) -> None:
         keys = self.keys
         self.key = keys[(keys.index(self.key) + steps) % len(keys)]
@@ -72,7 +75,7 @@ class Form:
         key = self.key
         choices = self.choices(key)
         held = "" if self._fresh else str(self.value(key) or "")
-        if key == "name":
+        if self.is_text(key):
             self._set((held + text)[:TABLE_NAME_CHARS])
         elif text == " " and (choices or not held):
             self.change(1)
@@ -115,8 +118,8 @@ class Form:
         self.rules()
 
     def read(self) -> dict[str, Any]:
-        """The options that are shown, apart from the rules. Raises `OptionError`."""
-        shown = [key for key in self.keys if key in self.options and key != "name"]
+        """The options that are shown, apart from the rules and any start. Raises `OptionError`."""
+        shown = [key for key in self.keys if key in self.options and not self.is_text(key)]
         values = {key: read_value(self.options[key], self.values[key] or 0) for key in shown}
         return values | {"name": clean(self.values["name"])}
 

@@ -4,6 +4,8 @@ import math
 import re
 import time
 
+from msgspec.structs import replace
+
 from holecard_client import Client, Refused
 from holecard_client.client import Mode
 from holecard_client.console.input.intents import (
@@ -109,7 +111,8 @@ class Lobby:
         if asked != (self.filter, self.offset, self.page_size):
             return
         chosen = self.chosen if (text, offset) == (self.loaded, self._loaded_offset) else None
-        found: list[Row] = [*first.tournaments, *page.tables]
+        age_s = time.monotonic() - self._tournaments_at
+        found: list[Row] = [*(_aged(each, age_s) for each in first.tournaments), *page.tables]
         self.tables = found[:size]
         self.total = first.total + page.total
         self.online = page.online
@@ -166,6 +169,12 @@ async def _list_tournaments(client: Client, words: list[str], offset: int) -> To
     if words:
         return page
     return Tournaments(page.tournaments[: max(_PINNED - offset, 0)], min(page.total, _PINNED))
+
+
+def _aged(listing: TournamentListing, age_s: float) -> TournamentListing:
+    if listing.starts_in_s is None:
+        return listing
+    return replace(listing, starts_in_s=max(listing.starts_in_s - age_s, 0))
 
 
 def _enter(table: Row, *, watch: bool) -> Command:

@@ -16,11 +16,15 @@ _KEYS = TABLE_OPTIONS | RULE_KEYS
 _END = r"(?![^\s,;])"
 _QUOTED = rf"[{QUOTES}].+?[{QUOTES}]{_END}"
 _SPACED_KEYS = "|".join(key.replace("_", " ") for key in [*_KEYS, "max_hands"] if "_" in key)
-# A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1m 30s, free play.
+_AFTER_A_DAY = r"(?:(?<=day )|(?<=[= ](?:mon|tue|wed|thu|fri|sat|sun) )|(?<=[= ]at ))"
+# A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1m 30s, free play,
+# and starts such as Fri 8 pm.
 _GOES_ON = (
     r"\d{3}(?:[.,]\d+)?[k$€£]?|(?<=[,$€£] )\d+|to \d+|[$€£%]|k|thousand|grand|million|credits|chips"
     r"|(?<=\d )(?:s|m|secs?|seconds?|mins?|minutes?)|(?<=free )play|(?<=spanish )21"
     r"|(?:(?<=m )|(?<=min )|(?<=minute ))(?:and )?\d+ ?(?:s|secs?|seconds?)|[千万천만]"
+    r"|(?<=\d )(?:h|hours?|[ap]\.?m\.?)"
+    rf"|{_AFTER_A_DAY}(?:at|\d\d?(?:[:.]\d\d)?(?:[ap]\.?m\.?)?)|(?<=[= ]in )\d+[a-z]*"
 )
 _PAIR = re.compile(
     rf"(?<![\w-])-*({_SPACED_KEYS}|[\w-]+) ?[=＝] ?"

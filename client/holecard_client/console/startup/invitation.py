@@ -10,18 +10,29 @@ from holecard_common.address import Address, is_loopback
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet")
 
 
-def invite(listening: Address, certificate: str, ssh_port: int, host_key: str) -> Invitation:
+def invite(
+    listening: Address,
+    certificate: str,
+    ssh_port: int,
+    host_key: str,
+    public: Address | None = None,
+) -> Invitation:
     """With an `ssh_port`, each address gets its ssh command, and then its `holecard` one.
 
-    `certificate` and `host_key` are fingerprints.
+    `certificate` and `host_key` are fingerprints. A `public` address comes before the machine's.
     """
     opening, *commands = invitations(listening)
+    hosts = reachable_at(listening.host)
+    if public:
+        opening = f"Friends anywhere reach this server at {public.host}. They type:"
+        commands.insert(0, _connect(public._replace(passphrase=listening.passphrase)))
+        hosts.insert(0, public.host)
     notes = [f"Certificate: {certificate}"]
     if not ssh_port:
         notes.append("With --ssh, friends would need nothing installed.")
         return Invitation(opening, commands, notes)
     user = f"play+{listening.passphrase}" if listening.passphrase else "play"
-    ssh_commands = (f"ssh -p {ssh_port} {user}@{host}" for host in reachable_at(listening.host))
+    ssh_commands = (f"ssh -p {ssh_port} {user}@{host}" for host in hosts)
     both = [command for pair in zip(ssh_commands, commands, strict=False) for command in pair]
     return Invitation(opening, both, [f"Host key: {host_key}", *notes])
 
@@ -35,13 +46,13 @@ def invitations(listening: Address) -> list[str]:
         opening = "This server is open to this machine alone. In another terminal, type:"
     else:
         opening = "This server is open to any network, but this machine is on none. Here, type:"
-    lead = f"{listening.passphrase}@" if listening.passphrase else ""
-    addresses = (f"{lead}{listening._replace(host=host)}" for host in hosts)
+    return [opening, *(_connect(listening._replace(host=host)) for host in hosts)]
+
+
+def _connect(address: Address) -> str:
+    typed = f"{address.passphrase}@{address}" if address.passphrase else str(address)
     # Brackets are a pattern to zsh, and double quotes suit every shell.
-    return [
-        opening,
-        *(f'holecard connect "{a}"' if "[" in a else f"holecard connect {a}" for a in addresses),
-    ]
+    return f'holecard connect "{typed}"' if "[" in typed else f"holecard connect {typed}"
 
 
 def reachable_at(host: str) -> list[str]:

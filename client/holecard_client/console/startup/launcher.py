@@ -1,6 +1,6 @@
 """Runs a server inside the console. Only `solo.store` and `history.replay` also import its code."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 
 import click
@@ -39,9 +39,10 @@ async def private_server(store: BankrollStore | None = None) -> AsyncIterator[Ad
 
 
 class Hosted:
-    def __init__(self, server: Server, own_port: int) -> None:
+    def __init__(self, server: Server, own_port: int, season: str) -> None:
         settings = server.settings
         self._server = server
+        self._season = season
         self.listening = Address(settings.host, server.port, passphrase=server.passphrase)
         self.own_address = Address(_LOOPBACK, own_port)
         self.password = server.password or None
@@ -50,18 +51,30 @@ class Hosted:
         self.warnings = server.warnings
         self.reload_certificate = server.reload_certificate
 
+    def signed_in(self, player_id: str) -> None:
+        self._server.set_owner(player_id, self._season)
+
     async def issue_token(self, name: str) -> str:
-        try:
-            return await self._server.issue_token(name)
-        except Refusal as refusal:
-            raise Refused(refusal.code, refusal.message) from None
+        return await _as_a_client(self._server.issue_token(name))
+
+    async def mute(self, name: str, muted: bool) -> str:
+        return await _as_a_client(self._server.mute(name, muted))
+
+
+async def _as_a_client(asked: Awaitable[str]) -> str:
+    try:
+        return await asked
+    except Refusal as refusal:
+        raise Refused(refusal.code, refusal.message) from None
 
 
 @asynccontextmanager
-async def hosted_server(settings: Settings, *, invitation_only: bool) -> AsyncIterator[Hosted]:
+async def hosted_server(
+    settings: Settings, *, invitation_only: bool, season: str = ""
+) -> AsyncIterator[Hosted]:
     async with _running(settings, invitation_only=invitation_only) as server:
         # The host comes in by a loopback port of their own, since the server may not listen there.
-        yield Hosted(server, await server.listen_on_loopback())
+        yield Hosted(server, await server.listen_on_loopback(), season)
 
 
 @asynccontextmanager

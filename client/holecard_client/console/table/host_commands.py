@@ -64,6 +64,23 @@ async def _invite(controller: Controller, _: str) -> None:
     controller.display.show(page)
 
 
+@command("mute NAME", "server", "In the lobby: stop someone's chat on the whole server.")
+async def _silence(controller: Controller, name: str) -> None:
+    await _mute_everywhere(controller, name, True)
+
+
+@command("unmute NAME", "server", "In the lobby: let them chat again.")
+async def _unsilence(controller: Controller, name: str) -> None:
+    await _mute_everywhere(controller, name, False)
+
+
+async def _mute_everywhere(controller: Controller, name: str, muted: bool) -> None:
+    assert controller.launch.owner
+    if name_key(name) == name_key(controller.client.name):
+        raise mistake("That is you.")
+    controller.display.tell(await controller.launch.owner.mute(name, muted))
+
+
 @command("token NAME", "server", "A fresh token, for a friend whose name is taken.")
 async def _token(controller: Controller, name: str) -> None:
     assert controller.launch.issue_token

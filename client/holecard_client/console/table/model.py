@@ -26,6 +26,7 @@ class Table:
         self.correction: Note | None = None  # of your last move, until your next or a new deal
         self.count = ""  # a sentence, while you are counting cards
         self.asks_count = False  # the coach wants the running count before the next round
+        self.owner = False  # you run the server
         self.deal_held = False  # any pause is the console's own, while you read
         self.resume(snapshot)
 
@@ -53,6 +54,11 @@ class Table:
     @property
     def hosting(self) -> bool:
         return self.view.host == self.me
+
+    @property
+    def in_charge(self) -> bool:
+        """Whether you have a host's powers. A tournament's table has no host of its own."""
+        return self.hosting or (self.owner and not self.view.tournament)
 
     @property
     def acting(self) -> Seat | None:

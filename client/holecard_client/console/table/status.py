@@ -63,7 +63,7 @@ def choices(table: Table) -> list[Choice]:
     if view.paused and table.deal_held and not table.waits_for_enter:
         return [("Enter", "Go on")]
     if view.paused and not table.deal_held:
-        return [("/resume", "Go on")] if table.hosting else []
+        return [("/resume", "Go on")] if table.in_charge else []
     if not seat:
         if table.waiting:
             return [("", "You get a seat when this round ends.")]
@@ -151,12 +151,19 @@ def result_on_return(left: TableView, table: Table) -> str:
     return f"The hand that you left in round {left.round} came to {net}."
 
 
+def _is_paused_by_host(view: TableView) -> bool:
+    """A tournament's table also pauses by itself, but only while all its people are away."""
+    return view.paused and any(s.presence == "here" and not s.player.bot for s in view.occupied())
+
+
 def _tournament_headline(table: Table, contest: TournamentTable) -> Span | None:
     view = table.view
     seat = table.seat
     if contest.finished:
         mine = ranking.rank_of(view, table.me)
         return "win" if mine and mine.goes_on else "strong", ranking.outcome(contest, mine)
+    if _is_paused_by_host(view):
+        return "notice", "PAUSED by the host. The clocks stand still."
     if view.paused:
         return "notice", "The table waits for its players to come back."
     if view.phase == "playing":
@@ -175,6 +182,8 @@ def _tournament_choices(table: Table, contest: TournamentTable) -> list[Choice]:
     seat = table.seat
     rank = ranking.rank_of(table.view, table.me)
     others = ("/lobby", "See the other tables" if contest.tables > 1 else "Leave the table")
+    if _is_paused_by_host(table.view):
+        return [("", "The host goes on with /resume.")]
     if contest.finished or table.view.paused:
         return []
     if not seat or not rank:

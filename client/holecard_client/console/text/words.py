@@ -1,6 +1,7 @@
 """The game's things in a player's words: cards, totals, amounts, names and rules."""
 
 import functools
+import math
 import re
 from collections.abc import Sequence
 
@@ -63,6 +64,18 @@ def brief_credits(tenths: int, *, signed: bool = False) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def time_left(seconds: float) -> str:
+    """Rounded up, in at most 11 columns."""
+    minutes = math.ceil(seconds / 60)
+    if seconds < 60:
+        return f"{max(math.ceil(seconds), 0)} s"
+    if minutes <= 60:
+        return f"{minutes} min"
+    if minutes < 48 * 60:
+        return f"{minutes // 60} h {minutes % 60} min".removesuffix(" 0 min")
+    return counted(round(minutes / (24 * 60)), "day")
 
 
 def either(choices: Sequence[str]) -> str:

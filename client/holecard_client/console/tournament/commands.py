@@ -1,5 +1,7 @@
 """Commands that open, enter, host and follow tournaments."""
 
+from functools import partial
+
 import msgspec
 
 from holecard_client import Refused, replies
@@ -44,9 +46,10 @@ async def open_tournament(controller: Controller, form: TournamentForm) -> None:
     try:
         settings = form.tournament()
         rules = form.rules()
+        starts_in_s = form.starts_in_s()
     except OptionError as error:
         raise mistake(str(error)) from None
-    await controller.client.create_tournament(settings, rules)
+    await controller.client.create_tournament(settings, rules, starts_in_s=starts_in_s)
     _go_to_room(controller)
     controller.files.remember(rules=msgspec.structs.asdict(rules))
 
@@ -107,24 +110,44 @@ async def _results(controller: Controller, typed: str) -> None:
 
 @command("start", "tournament", "As its host, start it.")
 async def _start(controller: Controller, _: str) -> None:
-    _own(controller)
-    await controller.client.start_tournament()
+    await controller.client.start_tournament(_hosted(controller))
 
 
 @command("remove NAME", "tournament", "As its host, remove an entrant before the start.")
 async def _remove(controller: Controller, name: str) -> None:
-    _own(controller)
-    await controller.client.remove_entrant(name)
+    await controller.client.remove_entrant(name, _hosted(controller))
 
 
 @command("cancel", "tournament", "As its host, call it off before the start.")
 async def _cancel(controller: Controller, _: str) -> None:
-    room = _own(controller)
-    if room.hosting:
-        question = f"Cancel {room.name} for everyone?"
-        controller.display.confirm(question, controller.client.cancel_tournament)
+    room = _room(controller)
+    cancel = partial(controller.client.cancel_tournament, _hosted(controller))
+    if room.in_charge:
+        controller.display.confirm(f"Cancel {room.name} for everyone?", cancel)
     else:
-        await controller.client.cancel_tournament()  # the server says why not
+        await cancel()  # the server says why not
+
+
+@command("pause", "tournament", "As its host, stop every table and its clocks.")
+async def _pause(controller: Controller, _: str) -> None:
+    await controller.client.pause(code=_directed(controller))
+
+
+@command("resume", "tournament", "Go on after a pause.")
+async def _resume(controller: Controller, _: str) -> None:
+    await controller.client.pause(False, code=_directed(controller))
+
+
+@command("mute NAME", "tournament", "As its host, stop an entrant's chat.")
+async def _mute(controller: Controller, name: str) -> None:
+    await controller.client.mute(name, code=_directed(controller))
+    controller.display.tell(f"{name} is muted in this tournament.")
+
+
+@command("unmute NAME", "tournament", "Let them chat again.")
+async def _unmute(controller: Controller, name: str) -> None:
+    await controller.client.mute(name, False, code=_directed(controller))
+    controller.display.tell(f"{name} can chat again.")
 
 
 @command("withdraw", "tournament", "Give up your place for good.")
@@ -232,6 +255,18 @@ def _room(controller: Controller) -> Room:
     room = controller.tournaments.in_view or controller.tournaments.own
     assert room
     return room
+
+
+def _hosted(controller: Controller) -> str:
+    """The code for a host's request. The server's owner need not have entered."""
+    return (_room if controller.launch.owner else _own)(controller).code
+
+
+def _directed(controller: Controller) -> str:
+    """The same, for a request that any other table would take for its own."""
+    if controller.table and not controller.tournaments.in_view:
+        raise mistake("Only this table's host may do that here.")
+    return _hosted(controller)
 
 
 def _own(controller: Controller) -> Room:

@@ -2,6 +2,7 @@
 
 import math
 
+from holecard_client.console.club.season import season_lines
 from holecard_client.console.draw.frame import (
     Size,
     choice_lines,
@@ -15,17 +16,20 @@ from holecard_client.console.draw.frame import (
 from holecard_client.console.draw.space import ALL, share
 from holecard_client.console.table.draw_chat import chat_lines
 from holecard_client.console.text.spans import Line, columns, fit, left, length, shorten, wrap
-from holecard_client.console.text.words import counted, ordinal, rules_name, tournament_terms
+from holecard_client.console.text.words import brief_credits, counted, ordinal, rules_name
 from holecard_client.console.tournament.draw_ranking import leaders, ranking_lines
 from holecard_client.console.tournament.ranking import progress
-from holecard_client.console.tournament.room import Room, stage_of
+from holecard_client.console.tournament.room import Room, stage_of, terms
 from holecard_protocol.replies import Tournament
+from holecard_protocol.table import MAX_SEATS
 from holecard_protocol.tournament import Entrant, TournamentTable
 
 _ENTRANT_COLUMNS = 26
 _PANEL_COLUMNS = 26
 _LEAST_COLUMNS = 20  # of an entrant or a panel
 _PANEL_ROWS = 8
+_CHIPS_COLUMNS = 10
+_SPACIOUS_ROWS = 26
 
 
 def draw_room(room: Room, size: Size, inviting: str, *, solo: bool = False) -> list[Line]:
@@ -33,8 +37,11 @@ def draw_room(room: Room, size: Size, inviting: str, *, solo: bool = False) -> l
     width = size.width
     tournament = room.tournament
     is_open = tournament.phase == "open"
-    terms = f"{tournament_terms(tournament.settings)} {rules_name(tournament.rules)}: /rules."
-    opening = paragraph(terms, width) if is_open else _winner(tournament, width)
+    about = f"{terms(tournament)} {rules_name(tournament.rules)}: /rules."
+    opening = paragraph(about, width) if is_open else _winner(tournament, width)
+    season = 2 + len(room.season.rows) if room.season else 0
+    if season and size.height < _SPACIOUS_ROWS:
+        opening = [line for line in opening if line]
     invitation = paragraph(inviting * is_open, width, "hint")
     given = share(
         size.height - size.lent - 1,
@@ -42,8 +49,11 @@ def draw_room(room: Room, size: Size, inviting: str, *, solo: bool = False) -> l
         ("chat", 0, 3),
         ("invitation", 0, len(invitation)),
         ("opening", 0, len(opening)),
-        ("list", 0, 1 + _PANEL_ROWS),
+        ("season", 3, min(season, 5)),
+        ("list", 0, 1 + (min(tournament.total, MAX_SEATS) if season else _PANEL_ROWS)),
+        ("season", 3, min(season, 10)),
         ("chat", 0, 6 if room.chat_open else 3),
+        ("season", 3, min(season, 20)),
         ("list", 0, ALL),
     )
     space = max(given["list"] - 1, 1)
@@ -52,6 +62,7 @@ def draw_room(room: Room, size: Size, inviting: str, *, solo: bool = False) -> l
         *cut(opening, given["opening"], width),
         *cut(invitation, given["invitation"], width),
         *(_tables(room, width, space) if room.at_tables else _entrants(tournament, width, space)),
+        *(season_lines(room.season, width, given["season"]) if room.season else []),
     ]
     chat = chat_lines(room.notes, width, size.height - len(top) - 1)
     return rows([*top, rule(width, "" if room.why_no_chat or solo else "Chat"), *chat], size.height)
@@ -96,13 +107,15 @@ def _winner(tournament: Tournament, width: int) -> list[Line]:
 def _entrants(tournament: Tournament, width: int, space: int) -> list[Line]:
     """In columns, with as many as fit."""
     crowded = len(tournament.entrants) > space
-    across = max(width // _ENTRANT_COLUMNS, min(width // _LEAST_COLUMNS, 2) * crowded, 1)
-    each = width if across == 1 else min(width // across, _ENTRANT_COLUMNS)
+    chips = _CHIPS_COLUMNS * any(e.chips_tenths is not None for e in tournament.entrants)
+    widest = _ENTRANT_COLUMNS + chips
+    across = max(width // widest, min(width // (_LEAST_COLUMNS + chips), 2) * crowded, 1)
+    each = width if across == 1 and not chips else min(width // across, widest)
     shown = tournament.entrants[: space * across]
     down = max(min(len(shown), space, 6), math.ceil(len(shown) / across), 1)
     cells = [_entrant(entrant, tournament, each) for entrant in shown]
     lines = [[span for cell in cells[row::down] for span in cell] for row in range(down)]
-    title = counted(tournament.total, "entrant")
+    title = counted(tournament.total, "entrant") + ", with chips" * bool(chips)
     if tournament.phase == "playing":
         title = f"{tournament.remaining:,} of {title} go on"
     more = tournament.total - len(shown)
@@ -116,10 +129,11 @@ def _entrant(entrant: Entrant, tournament: Tournament, width: int) -> Line:
     if tournament.phase == "playing" and not entrant.place:
         place = f"{'out' if entrant.out else 'in':>5} "
     label = entrant_label(entrant, tournament)
-    room = width - len(place)
+    chips = "" if entrant.chips_tenths is None else f"{brief_credits(entrant.chips_tenths)} "
+    room = width - len(place) - len(chips)
     name = shorten(entrant.name, max(room - len(label) - 1, 5))
     style = "you" if label.startswith(" (you") else ""
-    return [("dim", place), (style, name), ("dim", left(label, room - columns(name)))]
+    return [("dim", place), (style, name), ("dim", left(label, room - columns(name))), ("", chips)]
 
 
 def _tables(room: Room, width: int, space: int) -> list[Line]:

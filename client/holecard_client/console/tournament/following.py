@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -36,8 +37,9 @@ class _Console(Protocol):
 
 
 class Tournaments:
-    def __init__(self, console: _Console) -> None:
+    def __init__(self, console: _Console, *, owner: bool) -> None:
         self._console = console
+        self._owner = owner
         self._client = console.client
         self._now = asyncio.get_running_loop().time
         self.own: Room | None = None  # of the one that you entered last
@@ -49,6 +51,10 @@ class Tournaments:
         """The tournament whose room, or one of whose tables, is on the screen."""
         table = self._console.table
         return self.shown if not table or table.view.tournament else None
+
+    @property
+    def at_table(self) -> bool:
+        return self._console.table is not None and self.in_view is not None
 
     @property
     def still_in(self) -> bool:
@@ -70,7 +76,7 @@ class Tournaments:
         elif room and room.code == tournament.code:
             self._update(room, tournament)
         else:
-            self.own = Room(tournament, self._now)
+            self.own = Room(tournament, self._now, owner=self._owner)
             table = self._console.table
             if not table or table.view.tournament:
                 self.show(self.own)
@@ -84,7 +90,7 @@ class Tournaments:
 
     async def look_at(self, code: str) -> None:
         tournament = await self._client.fetch_tournament(code)
-        self.show(self._room(tournament.code) or Room(tournament, self._now))
+        self.show(self._room(tournament.code) or Room(tournament, self._now, owner=self._owner))
 
     async def refresh(self, room: Room, *, whole: bool = False) -> None:
         """An entrant hears of each new stage unasked, so only the tables need asking for."""
@@ -92,6 +98,10 @@ class Tournaments:
             tournament = await self._fetch(room)
             if room is not self.own:
                 self._update(room, tournament)
+        if room.lacks_season:
+            with suppress(Refused):  # nobody has scored in it
+                room.season = await self._client.season(room.tournament.season or "")
+            room.season_asked = True
         if room.at_tables:
             page = await self._client.tournament_tables(room.code, room.offset)
             room.tables = [table for table in page.tables if table.stage == room.tournament.stage]
@@ -180,7 +190,8 @@ class Tournaments:
         elif tournament.phase == "cancelled":
             if room is self.shown:
                 self.show(None)
-            self._console.note(Note(result(tournament), "notice", lasting=True))
+            text = f"{result(tournament)} {room.why_cancelled}".strip()
+            self._console.note(Note(text, "notice", lasting=True))
         elif self._is_on_screen(room):
             self._console.moved()
         elif room is not self.in_view:

@@ -1,18 +1,29 @@
 """A tournament being set up."""
 
+import time
 from typing import Any, ClassVar
 
 from holecard_client.console.lobby.form import Form
-from holecard_protocol.options import OptionError
+from holecard_common.starts import seconds_until
+from holecard_protocol.options import Option, OptionError, about
 from holecard_protocol.rules import Rules
 from holecard_protocol.tournament import TOURNAMENT_OPTIONS, TournamentSettings
+
+_STARTS = Option(
+    "starts",
+    "Starts",
+    "When it starts by itself: 10m, 20:00 or Fri 8pm. Left empty, you start it.",
+    "",
+    str,
+    about("", "", also=("start",)),
+)
 
 
 class TournamentForm(Form):
     thing = "tournament"
     command = "tournament"
     example = "Friday hands=6 bots=3 H17"
-    options = TOURNAMENT_OPTIONS
+    options = TOURNAMENT_OPTIONS | {_STARTS.key: _STARTS}
     usual: ClassVar[dict[str, tuple[Any, ...]]] = {}
 
     def rules(self) -> Rules:
@@ -23,6 +34,12 @@ class TournamentForm(Form):
     def check(self) -> None:
         self.tournament()
         self.rules()
+        self.starts_in_s()
+
+    def starts_in_s(self) -> float | None:
+        """Raises `OptionError`."""
+        typed = self.values["starts"].strip()
+        return seconds_until(typed, time.time()) if typed else None
 
     def tournament(self) -> TournamentSettings:
         """Raises `OptionError` for stakes that nobody could play."""

@@ -7,7 +7,7 @@ from functools import partial
 from holecard_client.console.draw.space import Column, grid
 from holecard_client.console.pages import Block, Page, block_lines
 from holecard_client.console.text.spans import Line, shorten
-from holecard_client.console.text.words import counted, ordinal, tournament_terms
+from holecard_client.console.text.words import counted, ordinal
 from holecard_client.console.tournament.draw_room import entrant_label
 from holecard_client.console.tournament.ranking import (
     cut_name,
@@ -15,7 +15,8 @@ from holecard_client.console.tournament.ranking import (
     progress,
     ranking_sentence,
 )
-from holecard_client.console.tournament.room import result, stage_of
+from holecard_client.console.tournament.room import result, stage_of, terms
+from holecard_protocol.credits import format_credits
 from holecard_protocol.replies import Results, Tournament
 from holecard_protocol.text import clean
 from holecard_protocol.tournament import Entrant, TournamentListing, TournamentTable
@@ -31,7 +32,7 @@ def tournament_page(
     title = f"{clean(tournament.settings.name)} ({clean(tournament.code)})"
     if tournament.phase == "open":
         title += f": {counted(tournament.total, 'entrant')}"
-        body += [tournament_terms(tournament.settings)]
+        body += [terms(tournament)]
     elif tournament.phase == "playing":
         title += f": {stage_of(tournament).lower()}{'' if tournament.tables else ' is next'}"
     else:
@@ -72,6 +73,8 @@ def _entrant(entrant: Entrant, tournament: Tournament, width: int) -> list[Line]
     place = ordinal(entrant.place) if entrant.place else ""
     if tournament.phase == "playing" and not place:
         place = "out" if entrant.out else "in"
+    if entrant.chips_tenths is not None:
+        label += f", {format_credits(entrant.chips_tenths)} chips"
     style = "you" if label.startswith(" (you") else ""
     place = f"  {place:>7} " if place else "  "
     name = shorten(entrant.name, width - len(place + label))

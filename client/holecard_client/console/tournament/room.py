@@ -9,13 +9,13 @@ from holecard_client.console.draw.frame import Choice
 from holecard_client.console.input.intents import Command, Held, Intent, Say, fold, read_line
 from holecard_client.console.table.model import KEPT_NOTES, Table
 from holecard_client.console.table.narration import Note
-from holecard_client.console.text.words import all_of, counted, ordinal
+from holecard_client.console.text.words import all_of, counted, ordinal, time_left, tournament_terms
 from holecard_client.console.tournament.ranking import has_chips, rank_of
 from holecard_client.following import is_running, is_still_in
-from holecard_protocol.replies import Tournament
+from holecard_protocol.replies import Season, Tournament
 from holecard_protocol.table import MAX_SEATS
 from holecard_protocol.text import clean
-from holecard_protocol.tournament import TournamentTable
+from holecard_protocol.tournament import LONGEST_WAIT_S, TournamentTable
 
 _PICK = re.compile(r"(?:w ?)?([0-9]{1,4})")
 _NAMED = 4  # more entries than this at once are only counted
@@ -23,8 +23,11 @@ _LONGEST_BREAK_S = 3600
 
 
 class Room:
-    def __init__(self, tournament: Tournament, now: Callable[[], float]) -> None:
+    def __init__(
+        self, tournament: Tournament, now: Callable[[], float], *, owner: bool = False
+    ) -> None:
         self._now = now
+        self._owner = owner  # you run the server
         self.notes: deque[Note] = deque(maxlen=KEPT_NOTES)
         self.tournament = tournament
         self.tables: list[TournamentTable] = []  # of this stage, from `offset` on
@@ -33,15 +36,25 @@ class Room:
         self.last_table: Table | None = None  # the last one that you had a seat at
         self.invited = False  # to its rematch
         self.chat_open = is_running(tournament)  # it outlasts the finish, until the server says no
-        self.update(tournament)
+        self.why_cancelled = ""
+        self.season: Season | None = None  # as it stands after this tournament
+        self.season_asked = False
+        self._set_clocks()
 
     def update(self, tournament: Tournament) -> None:
         if tournament.stage != self.tournament.stage:
             self.tables = []
             self.offset = 0
+        before = self.tournament
         self.tournament = tournament
-        left_s = tournament.break_left_s or 0
+        if _waits(before) != _waits(tournament):  # else they are the old ones, with other news
+            self._set_clocks()
+
+    def _set_clocks(self) -> None:
+        left_s = self.tournament.break_left_s or 0
         self._break_ends_s = self._now() + (left_s if 0 <= left_s <= _LONGEST_BREAK_S else 0)
+        wait_s = self.tournament.starts_in_s or 0
+        self._starts_s = self._now() + (wait_s if 0 <= wait_s <= LONGEST_WAIT_S else 0)
 
     @property
     def code(self) -> str:
@@ -56,6 +69,23 @@ class Room:
         tournament = self.tournament
         you = tournament.you
         return tournament.phase == "open" and you is not None and you.name == tournament.host
+
+    @property
+    def in_charge(self) -> bool:
+        """Whether you may start it, or call it off."""
+        return self.hosting or (self._owner and self.tournament.phase == "open")
+
+    @property
+    def starts_in_s(self) -> float | None:
+        """If it is to start by itself."""
+        if self.tournament.phase != "open" or self.tournament.starts_in_s is None:
+            return None
+        return max(self._starts_s - self._now(), 0)
+
+    @property
+    def lacks_season(self) -> bool:
+        finished = self.tournament.phase == "finished"
+        return finished and bool(self.tournament.season) and not self.season_asked
 
     @property
     def entered(self) -> bool:
@@ -112,6 +142,10 @@ class Room:
         """Where you stand, and what you are waiting for."""
         tournament = self.tournament
         you = tournament.you
+        if self.starts_in_s is not None:
+            when = f"in {time_left(self.starts_in_s)}" if self.starts_in_s else "now"
+            lacking = " It needs one more entrant." * (tournament.total == 1)
+            return f"It starts by itself {when}.{lacking}"
         if tournament.phase == "open":
             if not self.hosting:
                 return f"Waiting for {clean(tournament.host or 'the host')} to start it."
@@ -120,6 +154,8 @@ class Room:
             return "You are the host. Start it when everyone is in."
         if not is_running(tournament):
             return result(tournament)
+        if tournament.paused:
+            return "PAUSED by the host, who goes on with /resume."
         coming = ""
         if self.in_break:
             left_s = math.ceil(self.break_left_s)
@@ -139,9 +175,12 @@ class Room:
     def choices(self) -> list[Choice]:
         tournament = self.tournament
         lobby = ("/lobby", "Lobby")
-        if self.hosting:
+        if self.in_charge and not self.entered:
+            enter = (f"/join {self.code}", "Enter it")
+            return [enter, ("/start", "Start"), ("/cancel", "Call it off"), lobby]
+        if self.in_charge:
             return [
-                ("/start", "Start"),
+                ("/start", "Start" if self.starts_in_s is None else "Start now"),
                 ("/remove NAME", "Remove"),
                 ("/cancel", "Call it off"),
                 lobby,
@@ -169,6 +208,15 @@ class Room:
         if isinstance(intent, Say | Held) and self.why_no_chat:
             return Held(self.why_no_chat)
         return intent
+
+
+def _waits(tournament: Tournament) -> tuple[object, ...]:
+    return tournament.stage, tournament.break_left_s, tournament.starts_in_s
+
+
+def terms(tournament: Tournament) -> str:
+    season = f" It counts towards {clean(tournament.season)}." if tournament.season else ""
+    return tournament_terms(tournament.settings) + season
 
 
 def stage_of(tournament: Tournament) -> str:

@@ -35,6 +35,7 @@ from holecard_protocol.table import Listing, Player, Stakes, TableSettings
 from holecard_protocol.tournament import (
     Entrant,
     Rank,
+    SeasonRow,
     TournamentListing,
     TournamentSettings,
     TournamentTable,
@@ -236,7 +237,11 @@ async def test_the_lobby(ana, hosting):
         object.__setattr__(ana.controller.launch, "invitation", invitation)
     lobby = ana.controller.lobby
     lobby.tables, lobby.total, lobby.index, lobby.loaded = listings()[:3], 1000, 2, ""
+    lounge = ana.controller.lounge
+    lounge.people = replies.People([replies.Someone(n, "table", "AB1D", n) for n in NAMES], 5000)
+    lounge.notes.append(GREETING)
     for text in frames(ana):
+        has(text, "Online: ", "/who", str(GREETING))
         has_row(text, r"1 Cup .*TOURNAMENT +1,296")
         has_row(text, r"> 3 Barthol.*Credits.* 5/6")
         has(text, "c Create a table", "t Tournament", "j Quick join", "p Play solo", "w Watch")
@@ -295,6 +300,31 @@ async def test_a_tournaments_room(ana, phase, total, tables, shown):
     room.notes.extend([GREETING, *[Note("Somebody entered.")] * 30])
     for text in frames(ana):
         has(text, "The Frid", str(GREETING), *shown)
+        has_prompt(text, room.headline(), room.choices())
+
+
+async def test_a_countdown_shows_in_the_lobby_and_the_waiting_room(ana):
+    lobby = ana.controller.lobby
+    lobby.tables = [replace(listings()[0], starts_in_s=5400), replace(listings()[1], lasts_s=600)]
+    for text in frames(ana):
+        has_row(text, "1 Cup .*in 1 h 30 min")
+        has_row(text, "2 Ana .*10 min left")
+    scheduled = replace(tournament("open", 6), host=None, starts_in_s=59, season="Autumn")
+    room = ana.controller.tournaments.shown = Room(scheduled, lambda: 0)
+    for text in frames(ana):
+        has_prompt(text, "It starts by itself in 59 s.", room.choices())
+
+
+async def test_results_have_the_finalists_chips_and_your_row_of_the_season(ana):
+    ended = tournament("finished", 6)
+    entrants = [replace(each, chips_tenths=125_005 * (6 - each.place)) for each in ended.entrants]
+    room = ana.controller.tournaments.shown = Room(replace(ended, entrants=entrants), lambda: 0)
+    table = [SeasonRow(name, 120 - n, 26, 3, n + 1, 6, -2) for n, name in enumerate(NAMES[1:] * 8)]
+    room.season = replies.Season("Autumn", table, 200, SeasonRow("Ana", 7, 2, 0, 150, 1, 12))
+    for text in frames(ana):
+        has(text, "Fay (bot) wins", "Autumn: the table", "/season")
+        has_row(text, "1st Fay.*62,502.5")
+        has_row(text, r"150 Ana +7 +2 +0 +\+1")
         has_prompt(text, room.headline(), room.choices())
 
 

@@ -18,11 +18,11 @@ async def test_the_lobby_is_paged_and_filtered_by_the_server(server, sign_in):
             stakes = Stakes() if number % 3 else None
             await host.create(TableSettings(name=f"Room {number:02}", stakes=stakes))
         dee = await sign_in("Dee")
-        await dee.sees("1-9 of 21", "22 online")
+        await dee.sees("1-7 of 21", "22 online")
         dee.screen.press("pagedown")
-        await dee.sees("10-18 of 21")
+        await dee.sees("8-14 of 21")
         dee.screen.press("up")
-        await dee.sees("1-9 of 21", "> 9")
+        await dee.sees("1-7 of 21", "> 7")
         dee.type("free")
         await dee.sees("1-7 Join")
         assert "Credits, min" not in dee.text

@@ -1,0 +1,1 @@
+"""A weekly club's seasons."""
