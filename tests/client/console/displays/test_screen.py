@@ -24,7 +24,7 @@ async def test_the_lobby_is_paged_and_filtered_by_the_server(server, sign_in):
         dee.screen.press("up")
         await dee.sees("1-7 of 21", "> 7")
         dee.type("free")
-        await dee.sees("1-7 Join")
+        await dee.sees("1-7 Join", "7 Room 18")
         assert "Credits, min" not in dee.text
         dee.screen.press("escape")
         dee.type("room 17")
