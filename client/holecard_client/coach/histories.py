@@ -8,7 +8,7 @@ from holecard_client.coach.decisions import Decision, Judgment, decision_at
 from holecard_client.coach.judge import price
 from holecard_client.coach.review import Review
 from holecard_client.history.replay import first_bet, net_of, replay_round
-from holecard_client.history.writer import FORMAT
+from holecard_common.history import FORMAT
 from holecard_common.lines import json_lines
 from holecard_protocol.events import Asked
 from holecard_protocol.rules import Rules

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 
 from holecard_client.fairness.checks import UNSEEN, Observation
-from holecard_client.history.writer import FORMAT
+from holecard_common.history import FORMAT
 from holecard_common.lines import json_lines
 from holecard_protocol.cards import parse_card
 from holecard_protocol.options import fold

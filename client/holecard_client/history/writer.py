@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, TextIO
+from typing import TextIO
 
 import msgspec
 
@@ -12,15 +12,11 @@ from holecard_client.client import Client
 from holecard_client.fairness.checks import UNSEEN, Observation
 from holecard_client.fairness.observer import Observer, missed_no_move
 from holecard_client.session import Message
+from holecard_common import history
+from holecard_common.history import Line, Move
 from holecard_protocol import events as e
-from holecard_protocol.credits import TENTHS
 from holecard_protocol.replies import Snapshot
-from holecard_protocol.rules import Rules, changes
-from holecard_protocol.view import Seat, TableView
-
-FORMAT = 1
-
-_Line = dict[str, Any]
+from holecard_protocol.view import TableView
 
 
 class HandHistory:
@@ -34,7 +30,8 @@ class HandHistory:
         self._file = file
         self._observer = Observer(client)
         self._view = client.view
-        self._seats: dict[int, _Line] = {}  # of the round in play, while none of it was missed
+        self._moves: list[Move] | None = None  # of the round in play, while none was missed
+        self._counts: dict[int, Sequence[int]] = {}  # by the position among your own moves
         self._begun = False
         self._stop = client.listen(self._heard)
         self._write_observations(self._observer.look())
@@ -52,70 +49,44 @@ class HandHistory:
         view = self._view
         if isinstance(message, Snapshot):
             if not (view and missed_no_move(view, message.view)):
-                self._seats = {}
+                self._moves = None
             self._view = message.view
-        elif isinstance(message, e.Dealt) and view:
-            self._seats = {seat.number: self._opening(seat) for seat in view.in_round()}
-        elif isinstance(message, e.Moved) and view and message.seat in self._seats:
-            self._add_move(view.seat(message.seat), message)
+        elif isinstance(message, e.Dealt):
+            self._moves = []
+            self._counts = {}
+        elif isinstance(message, e.Moved) and view and self._moves is not None:
+            self._add_move(view, self._moves, message)
         elif isinstance(message, e.Settled) and view:
-            if self._seats and observations and UNSEEN not in observations[0].cards:
-                self._write(self._deal(view, observations.pop(0)))
-            self._seats = {}
+            if self._moves is not None and observations and UNSEEN not in observations[0].cards:
+                self._write(self._deal(view, self._moves, observations.pop(0)))
+            self._moves = None
         self._write_observations(observations)
 
-    def _add_move(self, seat: Seat, moved: e.Moved) -> None:
-        line = self._seats[seat.number]
-        place = len(line["actions"])
-        line["actions"].append(moved.action)
-        if moved.timeout:
-            line.setdefault("timeouts", []).append(place)
-        elif seat.presence == "left":
-            line.setdefault("absent", []).append(place)
-        elif line.get("you") and (seen := self.counted()):
-            line.setdefault("counted", {})[place] = seen
+    def _add_move(self, view: TableView, moves: list[Move], moved: e.Moved) -> None:
+        move = _, _, unmade = history.move_of(view, moved)
+        yours = view.seat(moved.seat).player.id == self._client.player_id
+        if yours and not unmade and (seen := self.counted()):
+            self._counts[sum(seat == moved.seat for seat, _, _ in moves)] = seen
+        moves.append(move)
 
-    def _opening(self, seat: Seat) -> _Line:
-        player = seat.player
-        bet = seat.hands[0].bet
-        line: _Line = {"seat": seat.number, "name": player.name}
-        if player.id == self._client.player_id:
-            line["you"] = True
-        if player.bot:
-            line["bot"] = True
-        if bet is not None:
-            line |= {"bet": bet, "credits": _credits((player.stack_tenths or 0) + bet * TENTHS)}
-        return line | {"actions": []}
-
-    def _deal(self, view: TableView, seen: Observation) -> _Line:
-        for seat in view.in_round():
-            line = self._seats.get(seat.number, {})
-            if seat.net_tenths is not None:
-                line["net"] = _credits(seat.net_tenths)
-            line["hands"] = [{"cards": hand.cards, "outcome": hand.outcome} for hand in seat.hands]
-        return {
-            "format": FORMAT,
-            "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-            "table": seen.table,
-            "code": seen.code,
-            "round": seen.round,
-            "shoe": seen.shoe,
-            "position": seen.position,
-            "rules": _written(view.rules),
-            "cards": seen.cards,
-            "seats": list(self._seats.values()),
-            "dealer": view.dealer,
-            **({"button": view.tournament.button} if view.tournament else {}),
-        }
+    def _deal(self, view: TableView, moves: list[Move], seen: Observation) -> Line:
+        rules = history.rules_line(view.rules)
+        played = history.settled_round(view, rules, seen.position, seen.cards, moves)
+        played.at = time.time()
+        line = history.round_line(played, self._client.player_id)
+        for seat in line["seats"]:
+            if self._counts and "you" in seat:
+                seat["counted"] = self._counts
+        return line
 
     def _write_observations(self, observations: list[Observation]) -> None:
         for observation in observations:
-            line = {"record": "shoe", "format": FORMAT, **msgspec.to_builtins(observation)}
+            line = history.shoe_line(msgspec.to_builtins(observation))
             if observation.rules:
-                line["rules"] = _written(observation.rules)
+                line["rules"] = history.rules_line(observation.rules)
             self._write(line)
 
-    def _write(self, line: _Line) -> None:
+    def _write(self, line: Line) -> None:
         if not self._file:
             return
         text = json.dumps(line) + "\n"  # ASCII, whatever the names and the file's encoding
@@ -129,15 +100,6 @@ class HandHistory:
         except (OSError, ValueError) as error:
             self.error = error
             self._file = None
-
-
-def _written(rules: Rules) -> _Line:
-    """Naming the preset keeps `replay`'s own flags from changing these rules."""
-    return {"preset": "classic", **changes(rules)}
-
-
-def _credits(tenths: int) -> float:
-    return tenths / TENTHS if tenths % TENTHS else tenths // TENTHS
 
 
 def _ends_mid_line(file: TextIO) -> bool:

@@ -13,6 +13,7 @@ from holecard_server.errors import StartupError
 from holecard_server.storage import codec, visitors
 from holecard_server.storage.entry import entry_for
 from holecard_server.storage.interface import SavedTable, StoreError, damaged
+from holecard_server.storage.postgres import hand_log
 from holecard_server.storage.postgres.pool import Connection, Pool
 from holecard_server.storage.postgres.schema import contents, migrate
 from holecard_server.storage.postgres.url import parse_url
@@ -78,6 +79,7 @@ async def _copy(source: Snapshot, tables: list[SavedTable], target: Connection) 
             [row for table in tables for row in _journal_rows(table)],
         ),
     }
+    await source.file_rounds()
     for thing in visitors.pack(Settings(), source):
         await source.keep([thing], replace=False)
     for name, columns in (await source.columns()).items():
@@ -91,6 +93,7 @@ async def _copy(source: Snapshot, tables: list[SavedTable], target: Connection) 
         await target.copy_records_to_table(
             name, schema_name="holecard", columns=columns, records=rows
         )
+    await target.execute(hand_log.COUNT_ON)
     shown = {"tables": "tables", "accounts": "names", "bans": "bans", "shoes": "retired shoes"}
     counts = {words: len(copies[name][1]) for name, words in shown.items()}
     unfinished = sum(codec.is_tournament(saved.checkpoint) for saved in tables)

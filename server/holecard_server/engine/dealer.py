@@ -116,7 +116,7 @@ def _finish(game: Game) -> None:
         game.emit(e.DealerDrew(card))
     points = total(view.dealer)
     results = [payouts.settle(view.rules, seat, points, natural) for seat in seats]
-    game.emit(e.Settled(view.round, results))
+    game.settle(e.Settled(view.round, results))
 
 
 def _must_draw(game: Game) -> bool:

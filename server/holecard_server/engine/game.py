@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from msgspec.structs import force_setattr
 
 from holecard_protocol.cards import Card
-from holecard_protocol.events import Asked, Event
+from holecard_protocol.events import Asked, Event, Settled
 from holecard_server.engine.state import Fact, Secret, State
 
 
@@ -24,6 +24,9 @@ class Game(ABC):
 
     def ask(self, asked: Asked) -> None:
         self.emit(asked)
+
+    def settle(self, settled: Settled) -> None:
+        self.emit(settled)
 
     def conceal(self, secret: Secret) -> None:
         self.state.apply_secret(secret)

@@ -33,6 +33,20 @@ class KeptShoe(NamedTuple):
     body: bytes
 
 
+KeptRound = tuple[float, Sequence[str], bytes]
+"""For the hand log: when it was settled, the keys that it is found by, and the round."""
+
+
+def seal_sheet(rounds: Iterable[KeptRound]) -> bytes:
+    """A sheet is some rounds of one table, which are kept, found and deleted together."""
+    return seal(msgspec.msgpack.encode([body for _, _, body in rounds]))
+
+
+def unseal_sheet(sealed: bytes) -> list[bytes]:
+    """Raises `Unreadable`."""
+    return msgspec.msgpack.decode(unseal(sealed), type=list[bytes])
+
+
 class Kept(NamedTuple):
     """Named bytes on a shelf. A feature that needs no SQL of its own keeps its things as these.
 
@@ -90,11 +104,12 @@ class Step(msgspec.Struct, gc=False):
     checkpoint: bytes | None = None  # the state after this step, which makes older steps needless
     entry: Entry | TournamentEntry | None = None  # if it changed, for a store that shares it
     shoes: Sequence[KeptShoe] = ()
-    last: bool = False  # the table is closed: keep nothing of it but its shoes
+    last: bool = False  # the table is closed: keep nothing of it but its shoes and rounds
     epoch: int = 0  # as the table was loaded
     tournament: TournamentWrites | None = None
     successor: NewTable | None = None  # with a last step: it takes the code, if its key is free
     kept: Sequence[Kept] = ()  # saved with this step, or not at all
+    rounds: Sequence[KeptRound] = ()  # likewise
 
 
 class SavedTable(NamedTuple):
@@ -200,6 +215,21 @@ class Store(ABC):
 
     @abstractmethod
     async def shoe(self, table_id: str, number: int) -> bytes | None: ...
+
+    # The hand log
+
+    @abstractmethod
+    async def sheets(
+        self, keys: Sequence[str], since: float, after: int, most: int
+    ) -> list[tuple[int, bytes]]:
+        """The sheets that have a round with one of these keys since then, each with its id.
+
+        They come by rising id, beginning past `after`. Start with 0.
+        """
+
+    @abstractmethod
+    async def forget_rounds(self, before: float, most: int) -> None:
+        """Delete the sheets that ended by that time, and the oldest beyond that many rounds."""
 
     # Tournaments
 

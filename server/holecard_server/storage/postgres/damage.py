@@ -8,7 +8,8 @@ from holecard_server.storage.interface import PARTS, Store, damaged
 from holecard_server.storage.postgres.pool import Connection
 from holecard_server.telemetry.logs import log
 
-_HISTORY = ("results", "places")  # no game depends on these, so a bad row is dropped
+# No game depends on these, so a bad row is dropped.
+_HISTORY = ("results", "places", "sheets", "sheet_keys")
 _CHECKSUMS = """
     SELECT table_name, generation_expression FROM information_schema.columns
     WHERE table_schema = 'holecard' AND column_name = 'checksum' ORDER BY 1

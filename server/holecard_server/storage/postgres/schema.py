@@ -124,6 +124,21 @@ MIGRATIONS = [
     CREATE INDEX ON holecard.kept (until);
     CREATE INDEX ON holecard.accounts (token_hash);
 
+    -- The hand log.
+    CREATE SEQUENCE holecard.sheet_ids;
+    CREATE TABLE holecard.sheets (
+        id bigint PRIMARY KEY, at float8 NOT NULL, body bytea NOT NULL,
+        checksum integer GENERATED ALWAYS AS (hashint8(id) # hashfloat8(at)) STORED
+    );
+    CREATE INDEX ON holecard.sheets (at);
+    CREATE TABLE holecard.sheet_keys (
+        key text COLLATE "C", sheet bigint, at float8 NOT NULL, PRIMARY KEY (key, sheet),
+        checksum integer GENERATED ALWAYS AS (
+            hashtext(key) # hashint8(sheet) # hashfloat8(at)
+        ) STORED
+    );
+    CREATE INDEX ON holecard.sheet_keys (sheet);
+
     -- An older node that wakes from a freeze now fails to write its row, and so gets no lease.
     DROP FUNCTION holecard.refuse_older_node CASCADE;
     ALTER TABLE holecard.nodes DROP format, DROP house_keys, ADD house_tables bytea NOT NULL;

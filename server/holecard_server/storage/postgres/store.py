@@ -25,7 +25,7 @@ from holecard_server.storage.interface import (
     StoreError,
     Target,
 )
-from holecard_server.storage.postgres import damage, tournaments
+from holecard_server.storage.postgres import damage, hand_log, tournaments
 from holecard_server.storage.postgres.membership import NEWS_KEPT_S, Membership
 from holecard_server.storage.postgres.pool import Pool
 from holecard_server.storage.postgres.schema import NOTICE_RESTORE, migrate
@@ -212,6 +212,9 @@ class PostgresStore(Store):
         if kept := [(step.table_id, *thing.sealed()) for step in steps for thing in step.kept]:
             statement += _KEPT_WITH_STEPS.format(*range(len(columns) + 1, len(columns) + 6))
             columns += zip(*kept, strict=True)
+        if settled := [step for step in steps if step.rounds]:
+            statement += hand_log.WRITES.format(*range(len(columns) + 1, len(columns) + 6))
+            columns += hand_log.columns(settled)
         lost = {row["id"] for row in await self._commits.fetch(statement + _LOST, *columns)}
         for step in steps:
             if step.last or step.table_id in lost:
@@ -265,6 +268,20 @@ class PostgresStore(Store):
             "SELECT body FROM holecard.shoes WHERE table_id = $1 AND number = $2", table_id, number
         )
         return rows[0]["body"] if rows else None
+
+    # The hand log
+
+    async def sheets(
+        self, keys: Sequence[str], since: float, after: int, most: int
+    ) -> list[tuple[int, bytes]]:
+        rows = await self._queries.fetch(hand_log.FIND, keys, since, after, most)
+        return [(sheet_id, body) for sheet_id, body in rows]
+
+    async def forget_rounds(self, before: float, most: int) -> None:
+        deleted = hand_log.FORGET_AT_ONCE
+        while deleted >= hand_log.FORGET_AT_ONCE:
+            rows = await self._queries.fetch(hand_log.FORGET, before, most, wait_s=_SLOW_WORK_S)
+            deleted = len(rows)
 
     # Tournaments
 

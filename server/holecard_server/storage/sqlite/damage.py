@@ -16,6 +16,8 @@ _HISTORY = {
     "results": "code, ended_at, listed",
     "places": "code, player, ended_at, place",
     "shoes": "retired_at, table_id, number",
+    "sheets": "at",
+    "sheet_keys": "key, sheet, at",
 }
 
 

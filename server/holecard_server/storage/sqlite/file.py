@@ -74,6 +74,16 @@ MIGRATIONS = [
     -- In a backup, the step that the table had reached.
     ALTER TABLE tables ADD COLUMN backup_step INTEGER;
 
+    -- The hand log: see hand_log.py.
+    CREATE TABLE sheets (id INTEGER PRIMARY KEY, at REAL NOT NULL, body BLOB NOT NULL);
+    CREATE INDEX sheets_copy ON sheets (at);
+    CREATE TABLE sheet_keys (key TEXT NOT NULL, sheet INTEGER NOT NULL, at REAL NOT NULL);
+    CREATE INDEX sheet_keys_copy ON sheet_keys (key, sheet, at);
+    CREATE INDEX keys_by_sheet ON sheet_keys (sheet);
+    CREATE TRIGGER keys_go_with_sheets AFTER DELETE ON sheets
+    BEGIN DELETE FROM sheet_keys WHERE sheet = old.id; END;
+    ALTER TABLE tables ADD COLUMN filed_step INTEGER;
+
     ALTER TABLE journal RENAME TO unsealed;
     CREATE TABLE journal (id INTEGER PRIMARY KEY, steps BLOB NOT NULL);
     INSERT INTO journal SELECT number, sealed(number, steps)
@@ -83,7 +93,7 @@ MIGRATIONS = [
     INSERT INTO journal_ends SELECT 1, count(*) FROM journal;
 
     -- With these, every column that has no checksum has a second copy: see damage.py.
-    CREATE INDEX tables_copy ON tables (step, backup_step);
+    CREATE INDEX tables_copy ON tables (step, backup_step, filed_step);
     CREATE INDEX accounts_copy ON accounts (token_hash, name, kind);
     CREATE INDEX results_copy ON results (code, ended_at, listed);
     DROP INDEX bans_by_end;

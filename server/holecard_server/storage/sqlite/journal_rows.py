@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import msgpack
 
 from holecard_server.storage.checksum import Unreadable, seal, unseal
-from holecard_server.storage.interface import Step
+from holecard_server.storage.interface import KeptRound, Step
 
 
 def sealed(row: int, packed: bytes) -> bytes:
@@ -18,7 +18,7 @@ def sealed(row: int, packed: bytes) -> bytes:
 
 
 def append(db: sqlite3.Connection, row: int, steps: Sequence[Step]) -> None:
-    packed = msgpack.packb([(step.table_id, step.number, step.facts) for step in steps])
+    packed = msgpack.packb([(s.table_id, s.number, s.facts, s.rounds) for s in steps])
     db.execute("INSERT OR REPLACE INTO journal VALUES (?, ?)", (row, sealed(row, packed)))
 
 
@@ -43,13 +43,15 @@ def trim(db: sqlite3.Connection, before: int, most: int) -> int:
     return db.execute("DELETE FROM journal WHERE id < ?", (before,)).rowcount
 
 
-def read(db: sqlite3.Connection, first: int, last: int) -> Iterator[tuple[int, str, int, bytes]]:
-    """Each step's row, table id, number and facts. Raises `Unreadable`."""
+def read(
+    db: sqlite3.Connection, first: int, last: int
+) -> Iterator[tuple[int, str, int, bytes, Sequence[KeptRound]]]:
+    """Each step's row, table id, number, facts and rounds. Raises `Unreadable`."""
     rows = db.execute("SELECT steps FROM journal WHERE id >= ? ORDER BY id", (first,))
     try:
         # All at once, since a cursor that is left half read would keep the file locked.
         for row, (steps,) in zip(range(first, last + 1), rows.fetchall(), strict=True):
-            for table_id, number, facts in msgpack.unpackb(unseal(steps, at=str(row))):
-                yield row, table_id, number, facts
+            for table_id, number, facts, *rounds in msgpack.unpackb(unseal(steps, at=str(row))):
+                yield row, table_id, number, facts, rounds[0] if rounds else ()  # none in format 2
     except (Unreadable, ValueError):
         raise Unreadable("the journal") from None

@@ -31,6 +31,7 @@ from holecard_server.storage.interface import (
     damaged,
 )
 from holecard_server.storage.sqlite import file, journal_rows, tournaments
+from holecard_server.storage.sqlite.hand_log import HandLog
 from holecard_server.storage.sqlite.thread import StoreThread
 
 _P = ParamSpec("_P")
@@ -93,9 +94,11 @@ class SqliteStore(Store):
     @_off_loop
     def open(self) -> list[SavedTable]:
         self._db = self._connect()
+        self._hand_log = HandLog(self._db)
         try:
             first_row, self._last_row = journal_rows.ends(self._db)
-            return self._read(self._db.execute(_TABLES).fetchall(), first_row)
+            filed = dict(self._db.execute("SELECT id, coalesce(filed_step, 0) FROM tables"))
+            return self._read(self._db.execute(_TABLES).fetchall(), first_row, filed)
         except (Unreadable, sqlite3.Error, TypeError) as error:
             self._db.close()
             raise damaged(self, str(error) if isinstance(error, Unreadable) else "") from None
@@ -119,9 +122,14 @@ class SqliteStore(Store):
         if not steps:
             return lost
         row = self._last_row + 1
-        if any(s.checkpoint or s.shoes or s.last or s.tournament or s.kept for s in steps):
+        sheets = self._hand_log.due(steps)
+        if sheets or any(
+            s.checkpoint or s.shoes or s.last or s.tournament or s.kept for s in steps
+        ):
             with self._transaction():
                 journal_rows.append(self._db, row, steps)
+                if sheets:
+                    self._hand_log.file(sheets, {step.table_id: step.number for step in steps})
                 for step in steps:
                     self._save_extras(step)
         else:
@@ -130,6 +138,8 @@ class SqliteStore(Store):
         for step in steps:
             known[step.table_id] = step.number
             self._first_row.setdefault(step.table_id, row)
+            if step.rounds:
+                self._hand_log.saved(step.table_id, step.rounds)
             if step.checkpoint or step.last:
                 del self._first_row[step.table_id]
             if step.last:
@@ -138,6 +148,7 @@ class SqliteStore(Store):
                 known[step.successor.entry.id] = 0
             if step.tournament:
                 known.update({table.entry.id: 0 for table in step.tournament.tables})
+        self._hand_log.filed(sheets)
         return lost
 
     def _is_open(self, table_id: str) -> bool:
@@ -194,15 +205,21 @@ class SqliteStore(Store):
         except Unreadable:  # with no checkpoint, restoring will say so
             return [SavedTable(id_, b"", [], step, code=code) for id_, step, _, code, _ in rows]
 
-    def _read(self, rows: list[Any], first_row: int) -> list[SavedTable]:
+    def _read(
+        self, rows: list[Any], first_row: int, filed: Mapping[str, int] | None = None
+    ) -> list[SavedTable]:
+        """As the store opens, `filed` has the last step of each table whose rounds are filed."""
         last = {table_id: step for table_id, step, *_ in rows}
         since: dict[str, list[bytes]] = {table_id: [] for table_id in last}
-        for row, table_id, number, facts in journal_rows.read(self._db, first_row, self._last_row):
+        steps = journal_rows.read(self._db, first_row, self._last_row)
+        for row, table_id, number, facts, rounds in steps:
             if number > last.get(table_id, number):
                 if number != last[table_id] + 1:
                     raise Unreadable("the journal")
                 last[table_id] = number
                 since[table_id].append(facts)
+                if rounds and filed and number > filed[table_id]:
+                    self._hand_log.saved(table_id, rounds)
                 self._first_row.setdefault(table_id, row)
         self._last_step.update(last)
         return [
@@ -216,6 +233,37 @@ class SqliteStore(Store):
             "SELECT body FROM shoes WHERE table_id = ? AND number = ?", (table_id, number)
         ).fetchone()
         return row[0] if row else None
+
+    # The hand log
+
+    async def sheets(
+        self, keys: Sequence[str], since: float, after: int, most: int
+    ) -> list[tuple[int, bytes]]:
+        if not after:
+            await self.file_rounds(keys)
+        return await self._sheets(keys, since, after, most)
+
+    @_off_loop
+    def _sheets(
+        self, keys: Sequence[str], since: float, after: int, most: int
+    ) -> list[tuple[int, bytes]]:
+        return self._hand_log.find(keys, since, after, most)
+
+    @_off_loop
+    def file_rounds(self, keys: Sequence[str] | None = None) -> None:
+        """Make sheets of those that are in the journal alone: all, or those with these keys."""
+        if sheets := self._hand_log.waiting(keys):
+            with self._transaction():
+                self._hand_log.file(sheets, self._last_step)
+            self._hand_log.filed(sheets)
+
+    async def forget_rounds(self, before: float, most: int) -> None:
+        while await self._forget_some_rounds(before, most):
+            pass
+
+    @_off_loop
+    def _forget_some_rounds(self, before: float, most: int) -> bool:
+        return self._hand_log.forget(before, most)
 
     # Tournaments
 

@@ -8,8 +8,8 @@ import sqlite3
 from collections.abc import Sequence
 
 from holecard_server.storage.interface import KeptResults, Step
+from holecard_server.storage.sqlite.rows import for_rows
 
-_VALUES_AT_ONCE = 900  # a statement may have 999 at least
 _FORGET_AT_ONCE = 20
 
 
@@ -18,9 +18,9 @@ def save(db: sqlite3.Connection, step: Step) -> None:
     assert step.tournament is not None
     tables, released, results = step.tournament
     rows = [(e.id, e.listing.code, e.key, 0, checkpoint) for e, checkpoint in tables]
-    _for_rows(db, "INSERT INTO tables (id, code, key, step, checkpoint) VALUES {}", rows)
+    for_rows(db, "INSERT INTO tables (id, code, key, step, checkpoint) VALUES {}", rows)
     release = "UPDATE entrants SET still_in = 0 WHERE (player, tournament_id) IN (VALUES {})"
-    _for_rows(db, release, [(player, step.table_id) for player in released])
+    for_rows(db, release, [(player, step.table_id) for player in released])
     if step.last:
         db.execute("DELETE FROM entrants WHERE tournament_id = ?", (step.table_id,))
     if results:
@@ -30,11 +30,11 @@ def save(db: sqlite3.Connection, step: Step) -> None:
 def _keep(db: sqlite3.Connection, results: KeptResults) -> None:
     db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?)", results[:-1])
     places = [(p, results.ended_at, results.code, place) for p, place in results.places.items()]
-    _for_rows(db, "INSERT INTO places VALUES {}", places)
+    for_rows(db, "INSERT INTO places VALUES {}", places)
 
 
 def claim(db: sqlite3.Connection, tournament_id: str, players: Sequence[str]) -> None:
-    _for_rows(
+    for_rows(
         db,
         "INSERT INTO entrants VALUES {} ON CONFLICT (player) DO UPDATE"
         " SET tournament_id = excluded.tournament_id, still_in = 1 WHERE NOT still_in",
@@ -75,13 +75,3 @@ def forget_results(db: sqlite3.Connection, before: float, most: int) -> bool:
         (before, most, _FORGET_AT_ONCE),
     )
     return deleted.rowcount > 0
-
-
-def _for_rows(db: sqlite3.Connection, statement: str, rows: Sequence[Sequence[object]]) -> None:
-    """Run a statement with these rows as its VALUES, in as few parts as can be."""
-    width = len(rows[0]) if rows else 1
-    marks = f"({', '.join('?' * width)})"
-    for start in range(0, len(rows), _VALUES_AT_ONCE // width):
-        some = rows[start : start + _VALUES_AT_ONCE // width]
-        values = [value for row in some for value in row]
-        db.execute(statement.format(", ".join([marks] * len(some))), values)
