@@ -29,7 +29,9 @@ from tests.support import serving
 FORMATS = Path(__file__).parents[1] / "data/formats"
 RELEASES = sorted(path.parent for path in FORMATS.glob("*/surface.txt"))
 CHANGED = {  # on purpose, each with its upgrade step in CHANGELOG.md
+    "setting name_s defaults to 2592000",
     "setting power_safe defaults to False",
+    "setting ssh_bytes_per_s defaults to 524288",
     "wire request admin.command may be 'ban_on_terms'",
 }
 

@@ -52,7 +52,6 @@ class Visitor:
         self._client: Client | None = None
         self._stopper: Stopper | None = None
         self._stopped_for: str | None = None
-        self._has_come_in = False  # as a guest
 
     async def run(self, code: str | None) -> int:
         """Returns the exit status for the visitor's ssh."""
@@ -76,8 +75,6 @@ class Visitor:
                 await self._client.close()
             if self._folder:
                 self._context.records.close(self._folder)
-        if self._has_come_in and self._client and self._client.token:
-            printer.print(about_code(self._client))
         if self._stopped_for is None:
             return status
         printer.print(self._stopped_for)
@@ -117,7 +114,8 @@ class Visitor:
         self._signed_in()
         notices = self._launch.warnings
         if self._is_guest:
-            self._has_come_in = True
+            if not self._terminal.mode().plain:  # there it outlasts the full screen, and a drop
+                Printer(self._terminal).print(about_code(client))
             notices[:] = [f"You are a guest. {about_code(client)} /code shows it again."]
             return
         if self._name and name_key(client.name) != name_key(self._name):

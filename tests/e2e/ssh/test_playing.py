@@ -106,8 +106,8 @@ async def test_a_guest_comes_back_by_their_code_and_has_no_record(server):
         await dov.sees("Dovid is taken", "or your code")
         await dov.command(code[:-1], "mistyped")
         await dov.command(code.lower(), "Mine", "Dovid (you", "PLACE YOUR BET")
+        assert dov.output.index(code.encode()) < dov.output.index(b"\x1b[?1049h")
         await dov.quit()
-        assert code in dov.text
     assert set(server.folder.glob("*-visitors/*")) == records
 
 

@@ -56,6 +56,9 @@ class _FullScreen:
     def _draw_frame(self) -> None:
         screen = self._screen
         self._frame = None
+        if self._rest_s():  # which began after this frame was asked for
+            self.redraw()
+            return
         try:
             size = self._renderer.size()
             self._renderer.show(draw(screen, size), size, bell=screen.bell_due)

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from holecard_client.console import commands
 from holecard_client.console.club.season import season_page
@@ -14,7 +14,7 @@ from holecard_client.console.draw.frame import Choice
 from holecard_client.console.input.intents import Answer, Command, Intent, fold, may_answer
 from holecard_client.console.lobby.draw import emptiness, page_note, seated, table_title
 from holecard_client.console.lobby.form import Form
-from holecard_client.console.pages import Page
+from holecard_client.console.pages import Block, Page
 from holecard_client.console.table.model import Table
 from holecard_client.console.table.narration import Note, is_broke, opening_notes
 from holecard_client.console.table.status import choices, headline
@@ -38,6 +38,8 @@ from holecard_protocol.tournament import TournamentListing
 
 _NAMED_ENTRANTS = 24  # unasked, since each is read out
 _PAGE_COLUMNS = 200  # a reader stumbles over lines that were broken for it
+_LONG_PAGE = 150  # blocks
+_BLOCKS_A_TURN = 25
 
 
 class Plain:
@@ -139,10 +141,22 @@ class Plain:
 
     def show(self, page: Page) -> None:
         self.tell(page.title)
-        for line in page.lines(_PAGE_COLUMNS):
-            self.printer.print(unstyled(line).rstrip())
+        if len(page.body) > _LONG_PAGE:
+            self.controller.start(self._print_in_turns(page.body))
+        else:
+            self._print(page.body)
         if page.edge_of:
             self.controller.start(self._tell_edge(page.edge_of))
+
+    def _print(self, blocks: Sequence[Block]) -> None:
+        for line in Page("", blocks).lines(_PAGE_COLUMNS):
+            self.printer.print(unstyled(line).rstrip())
+
+    async def _print_in_turns(self, blocks: Sequence[Block]) -> None:
+        """Other consoles in this process must not wait for a list of a thousand entrants."""
+        for start in range(0, len(blocks), _BLOCKS_A_TURN):
+            self._print(blocks[start : start + _BLOCKS_A_TURN])
+            await asyncio.sleep(self.printer.terminal.rest_s())
 
     async def _tell_edge(self, rules: Rules) -> None:
         self.tell(await edge_sentence(self.controller.coach.advisor, rules))
