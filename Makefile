@@ -5,9 +5,11 @@ BIN := .venv/bin
 play: .venv/.play  ## Deal a hand
 	@$(BIN)/holecard
 
-# Tests start hundreds of processes, and Python may be set never to keep what it compiles.
+# Tests start hundreds of processes. Were Python set never to keep what it compiles, each of them
+# would compile all that it imports.
+test lowest: export PYTHONDONTWRITEBYTECODE =
+
 test: .venv/.dev  ## Run the tests
-	$(BIN)/python -m compileall -q client common loadtest protocol server start
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.dev  ## Check style, types and the direction of imports

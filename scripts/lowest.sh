@@ -11,6 +11,6 @@ $uv venv --quiet --python 3.11 "$folder/venv"
 python=$folder/venv/bin/python
 $uv pip compile --quiet --python "$python" --resolution lowest-direct --only-binary :all: \
     --extra cluster --output-file "$folder/lowest.txt" pyproject.toml >/dev/null
-$uv pip install --quiet --compile-bytecode --python "$python" --constraint "$folder/lowest.txt" \
+$uv pip install --quiet --python "$python" --constraint "$folder/lowest.txt" \
     --editable '.[cluster]' hypothesis pyte pytest pytest-asyncio pytest-timeout pytest-xdist trustme
 "$python" -m pytest "$@"
