@@ -26,7 +26,7 @@ def clean(text: str) -> str:
     return " ".join(text.split())
 
 
-@functools.lru_cache(64)  # at the ssh door, every console in a room cleans the same line
+@functools.lru_cache(256)  # at the ssh door, every console in a room cleans the same line
 def _without_hazards(text: str) -> str:
     kept = []
     marks = 0

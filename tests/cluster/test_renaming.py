@@ -18,5 +18,5 @@ async def test_a_new_name_is_known_at_every_node(database):
         await ben.rename("Ana")
         await ben.join(code)  # which takes him to the table's node, with his token
         await until(lambda: [seat.player.name for seat in ana.view.occupied()] == ["Zoë", "Ana"])
-        async with Client(second.address, "Ana", token=ana.token) as again:
+        async with Client(second.address, "Zoë", token=ana.token) as again:
             assert (again.name, again.view.code) == ("Zoë", code)

@@ -51,6 +51,18 @@ class VisitorClient(Client):
         return replace(super()._hello(), voucher=voucher.sign(self._secret))
 
 
+class _PoliteLink(Link, asyncio.BufferedProtocol):
+    """It reads a little in each turn of the loop: a burst of chat reaches a whole room at once."""
+
+    _buffer = memoryview(bytearray(2048))  # shared, and emptied after each read
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return self._buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self.data_received(bytes(self._buffer[:nbytes]))
+
+
 class _VisitorSession(Session):
     """Its errors reach the visitor's screen, so none of them may name a server's address."""
 
@@ -75,7 +87,7 @@ class _VisitorSession(Session):
     async def _dial(self, address: Address) -> Link:
         setup = self._context.setup
         connect = functools.partial(
-            asyncio.get_running_loop().create_connection, lambda: Link(self._received)
+            asyncio.get_running_loop().create_connection, lambda: _PoliteLink(self._received)
         )
         try:
             if address == OWN_SERVER or str(address) == setup.node:

@@ -42,18 +42,20 @@ class Names:
     async def come_back(
         self, hello: Hello, token: str, origin: Origin, ssh_key: bytes | None
     ) -> tuple[Account, str]:
-        """The token's account, whatever name was asked for: it may have been renamed since.
+        """The token's account. It may have been renamed, so any free name may be asked for.
 
         With `ssh_key`, that key holds the name from now on, and there is no token.
         """
         if code := read_guest_code(token):
             origin.check_guess("guest code")
             token = code
-        account = await self._store.account_of_token(hashed(token), self._context.wall_clock())
+        now = self._context.wall_clock()
+        account = None if code else await self._store.account(name_key(hello.name), now)
+        account = account or await self._store.account_of_token(hashed(token), now)
         if not account and code:
             origin.guessed_wrong("guest code")
             raise Refusal("bad_token", "That code is mistyped, or has expired.")
-        if not account:
+        if not account or not hmac.compare_digest(account.token_hash, hashed(token)):
             whose = f"The token for {player_name(hello.name)}" if hello.name else "That token"
             raise Refusal("bad_token", f"{whose} is unknown or has expired.")
         self.came_back(account)

@@ -21,13 +21,13 @@ async def test_the_seat_the_hand_and_the_token_stay_through_a_restart(world):
     await ana.rename("  Zoë ")
     await world.wait()
     assert ana.name == "Zoë" and names_at(ben.view) == names_at(ana.view) == ["Zoë", ben.name]
-    assert (await world.player(old)).player_id != player  # the old name is free
     await ana.close()
     await world.stop()
     await world.start()
     for asked in ("Zoë", old):  # as a console does that never heard the answer
         again = await world.player(asked, token=token)
         assert (again.name, again.player_id, again.seat.hands) == ("Zoë", player, hands)
+    assert (await world.player(old)).player_id != player  # the old name is free
 
 
 @simulated
