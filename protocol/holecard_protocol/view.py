@@ -68,7 +68,7 @@ class TableView(Record, kw_only=True):
     def seat_of(self, player_id: str) -> Seat | None:
         """This player's seat, or None."""
         for seat in self.seats:
-            if seat and seat.player.id == player_id:
+            if seat is not None and seat.player.id == player_id:
                 return seat
         return None
 

@@ -21,8 +21,8 @@ from holecard_protocol.requests import REQUESTS, Request, RequestId
 _S = TypeVar("_S", bound=msgspec.Struct)
 _CONTAINERS = frozenset({dict, list})
 _decode_request: Callable[[bytes], Request] = msgspec.msgpack.Decoder(reduce(or_, REQUESTS)).decode
-_NOT_OPENERS = bytes(b for b in range(256) if not (0x80 <= b <= 0x9F or 0xDC <= b <= 0xDF))
-"""The bytes that cannot begin a map or a list."""
+_OPENERS = bytes(0x80 <= byte <= 0x9F or 0xDC <= byte <= 0xDF for byte in range(256))
+"""For `translate`: 1 for each byte that can begin a map or a list."""
 
 
 def unboxed(value: Any) -> Any:
@@ -74,7 +74,7 @@ def request_id(line: bytes) -> RequestId | None:
 
 def to_request(line: bytes, nesting: int) -> Request:
     """The request in a line that has lost its newline. Raises `Refusal`."""
-    if len(line.translate(None, _NOT_OPENERS)) <= nesting:  # so it cannot nest too deeply
+    if line.translate(_OPENERS).count(1) <= nesting:  # so it cannot nest too deeply
         try:
             return _decode_request(unframe(line))
         except (msgspec.DecodeError, ValueError):

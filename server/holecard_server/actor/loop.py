@@ -19,7 +19,8 @@ from holecard_server.actor.outbox import Outbox
 from holecard_server.actor.result import Result
 from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import SavedTable, Step
-from holecard_server.storage.stream import Moved, Stream
+from holecard_server.storage.journal import Moved
+from holecard_server.storage.stream import Stream
 from holecard_server.telemetry.logs import log, log_fault
 
 _FAULT = Refusal("server_fault", "The server failed to do that. Nothing has changed.")
@@ -138,9 +139,16 @@ class SavedActor(ABC, Generic[_R, _E]):
             if preparing := self.prepare(messages):
                 await preparing
             result = self._step(messages)
-            await self._save_then_show(result)
-            if result.fault:
-                await self._recover(result.fault)
+            while True:
+                await self.stream.save(self._to_save(result))
+                self._unsaved = []
+                crowd = self.outbox.publish()
+                self._pass_on(result)
+                if crowd:
+                    await write_to_all(*crowd, self.context)
+                if not result.fault:
+                    break
+                result = await self._recover(result.fault)  # which is saved and shown in turn
             if self.has_ended():
                 return Ended(self.ref, "closed", successor=await self.wind_up())
             if result.stop:
@@ -163,22 +171,14 @@ class SavedActor(ABC, Generic[_R, _E]):
             break
         return result
 
-    async def _recover(self, fault: Exception) -> None:
+    async def _recover(self, fault: Exception) -> _R:
         """Go back to what was saved, which is just what the players have seen."""
         about: dict[str, Any] = {self.kind: self.ref.id}
         log_fault(f"{self.kind}_fault", fault, **about)
         self.context.meters.faults[self.kind] += 1
         result = self.recover(await self.stream.load(), again=self._faulted)
         result.relisted = self._faulted = True
-        await self._save_then_show(result)
-
-    async def _save_then_show(self, result: _R) -> None:
-        await self.stream.save(self._to_save(result))
-        self._unsaved = []
-        crowd = self.outbox.publish()
-        self._pass_on(result)
-        if crowd:
-            await write_to_all(*crowd, self.context)
+        return result
 
     def _to_save(self, result: _R) -> Step | None:
         last = checkpoint_due = False
@@ -216,8 +216,9 @@ class SavedActor(ABC, Generic[_R, _E]):
 
     def _set_timer(self) -> None:
         """Most steps only push deadlines later, and those leave the timer alone."""
-        due_s = min(self.wake_s(), self.stream.checkpoint_s)
-        if due_s < self._timer_s:
+        wake_s = self.wake_s()
+        if wake_s < self._timer_s or self.stream.checkpoint_s < self._timer_s:
+            due_s = min(wake_s, self.stream.checkpoint_s)
             if self._timer:
                 self._timer.cancel()
             wait_s = max(due_s - self.journal.now_s(), 0.001)

@@ -59,7 +59,7 @@ class Outbox:
         self._common = b""
         self._own = {}
         crowd = None
-        if common and len(self.people) > SLICE:
+        if len(self.people) > SLICE and common:
             crowd = [connection for connection in self.people if connection not in own], common
         elif common:
             for connection in self.people:

@@ -59,7 +59,9 @@ def take_bets(table: Table) -> bool:
     anyone_in = False
     asked = []
     unasked = []
-    for seat in table.people():
+    for seat in table.view.seats:
+        if seat is None or seat.player.bot or seat.presence == "left":
+            continue
         if seat.sitting_out:
             withdraw(table, seat)
         elif seat.presence == "away":

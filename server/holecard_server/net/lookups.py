@@ -13,7 +13,7 @@ LOOKUPS = frozenset({
     r.ListTables, r.FetchShoe, r.ListStandings,
     r.ListTournaments, r.ListTournamentTables, r.FetchTournament, r.ListResults,
     r.FetchSeason, r.ListPeople,
-    r.CreateTournament, r.Enter, r.Rematch, r.StartTournament, r.RemoveEntrant,
+    r.CreateTournament, r.Enter, r.Rematch,
 })  # fmt: skip
 
 

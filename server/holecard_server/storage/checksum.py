@@ -11,7 +11,7 @@ class Unreadable(Exception):
 
 def seal(body: bytes, mark: bytes = FORMAT, *, at: str = "") -> bytes:
     """`at` names where it is kept, so that it is also found out if it turns up elsewhere."""
-    return mark + zlib.crc32(body, zlib.crc32(at.encode())).to_bytes(4) + body
+    return mark + zlib.crc32(body, zlib.crc32(at.encode()) if at else 0).to_bytes(4) + body
 
 
 def unseal(sealed: bytes, mark: bytes = FORMAT, *, at: str = "") -> bytes:

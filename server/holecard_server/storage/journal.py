@@ -20,6 +20,10 @@ _STALL_S = 1.0  # what a commit takes beyond this is not taken from the players'
 _T = TypeVar("_T")
 
 
+class Moved(Exception):
+    """The table, or the tournament, is another node's now."""
+
+
 class Journal:
     def __init__(
         self, store: Store, pacing: Pacing, meters: Meters, announce: Callable[[Notice], None]
@@ -29,7 +33,7 @@ class Journal:
         self._meters = meters
         self._announce = announce
         self._loop = asyncio.get_running_loop()
-        self._waiting: list[tuple[Step, asyncio.Future[bool]]] = []
+        self._waiting: list[tuple[Step, asyncio.Future[None]]] = []
         self._wanted = asyncio.Event()
         self.available = asyncio.Event()
         self.available.set()
@@ -40,12 +44,12 @@ class Journal:
         """The tables' time, which stands still during an outage."""
         return (self._stopped_at if self._failing else self._loop.time()) - self._stood_still_s
 
-    def save(self, step: Step) -> asyncio.Future[bool]:
-        """True once it is saved, or False if the table now belongs to another node.
+    def save(self, step: Step) -> asyncio.Future[None]:
+        """Done once it is saved. Raises `Moved`.
 
         A table waits for each answer, so at most one step of each is waiting.
         """
-        saved: asyncio.Future[bool] = self._loop.create_future()
+        saved: asyncio.Future[None] = self._loop.create_future()
         self._waiting.append((step, saved))
         self._wanted.set()
         return saved
@@ -65,8 +69,12 @@ class Journal:
             self._stood_still_s += max(self.now_s() - stalled_at, 0.0)
             self._meters.commit_s.observe(perf_counter() - began)
             for step, saved in batch:
-                if not saved.cancelled():
-                    saved.set_result(step.table_id not in lost)
+                if saved.cancelled():
+                    continue
+                if step.table_id in lost:
+                    saved.set_exception(Moved())
+                else:
+                    saved.set_result(None)
 
     async def until_done(self, call: Callable[[], Awaitable[_T]]) -> _T:
         """Try a call on the store until it works, and have the tables pause until it does."""

@@ -1,17 +1,14 @@
 """One actor's own steps in the journal: their numbers, checkpoints, and the cluster's fence."""
 
 import math
+from collections.abc import Awaitable
 from functools import partial
 
 from holecard_server.storage import codec
 from holecard_server.storage.interface import SavedTable, Step
-from holecard_server.storage.journal import Journal
+from holecard_server.storage.journal import Journal, Moved
 
 CHECKPOINT_S = 90.0  # sooner costs CPU at slow tables; later, disk and the time to recover
-
-
-class Moved(Exception):
-    """The table, or the tournament, is another node's now."""
 
 
 class Stream:
@@ -36,10 +33,15 @@ class Stream:
         self._steps += 1
         return Step(self._id, self._steps, codec.seal(facts), checkpoint, epoch=self._epoch)
 
-    async def save(self, step: Step | None) -> None:
-        """Returns once the actor's state is safe to show, step or no step. Raises `Moved`."""
-        if step and not await self._journal.save(step):
-            raise Moved
+    def save(self, step: Step | None) -> Awaitable[None]:
+        """Done once the actor's state is safe to show, step or no step. Raises `Moved`."""
+        if step and not self._journal.store.node:  # with no other node, there is no fence to mind
+            return self._journal.save(step)
+        return self._save_behind_fence(step)
+
+    async def _save_behind_fence(self, step: Step | None) -> None:
+        if step:
+            await self._journal.save(step)
         if not self._journal.store.surely_holds(self._id, self._epoch) and not (step and step.last):
             await self.load()  # or a node that has slept would show what is stale
 

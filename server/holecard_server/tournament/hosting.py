@@ -18,7 +18,7 @@ from holecard_server.tournament.state import Member
 
 REQUESTS = (r.StartTournament, r.CancelTournament, r.RemoveEntrant, r.Pause, r.Mute)
 
-_ORDERS_A_MINUTE = 30  # each goes to every table
+_ORDERS_A_MINUTE = 120  # each may cost a look at every entrant, or every table
 _REMOVED = Notice("removed", "The host has removed you from the tournament.")
 
 
@@ -36,8 +36,8 @@ class Hosting:
         request = sent.request
         person = person_of(sent.connection)
         self._check_host(person, request)
-        if isinstance(request, r.Pause | r.Mute) and not self._orders.spend():
-            raise Refusal("not_now", "That has changed too often. Wait a moment.")
+        if not isinstance(request, r.CancelTournament) and not self._orders.spend():
+            raise Refusal("not_now", "You are giving orders too fast. Wait a moment.")
         match request:
             case r.StartTournament() if self._state.phase == "open":
                 return Ok() if self.start(result, sent) else None
