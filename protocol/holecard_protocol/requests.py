@@ -54,6 +54,7 @@ class Admin(Request, frozen=True, tag="admin"):
     command: Literal[
         "status", "tables", "tournaments", "players", "bans", "mutes", "top", "season", "schedule",
         "announce", "close", "token", "backup", "kick", "ban", "unban", "mute", "unmute",
+        "hands", "chat", "recent",
     ]  # fmt: skip
     argument: str = ""
     address: bool = False  # the argument of `ban` or `unban` is an address, not a name
@@ -62,6 +63,9 @@ class Admin(Request, frozen=True, tag="admin"):
     reason: str = ""
     reset: bool = False  # `close` forgets a house table's stacks
     tournament: "CreateTournament | None" = None  # for `schedule`
+    # `hands` takes a player's name as its argument, or this code, and looks `for_s` back.
+    table: str = ""
+    start: tuple[Annotated[int, msgspec.Meta(ge=0, lt=2**62)], Offset] = (0, 0)  # of its page
 
 
 # In the lobby

@@ -36,6 +36,7 @@ from holecard_server.names.register import Names
 from holecard_server.net.bans import Bans, read_bans
 from holecard_server.net.connections import Connections
 from holecard_server.net.ports import Ports, Scrape
+from holecard_server.net.recent import Recent
 from holecard_server.operator.commands import Operator
 from holecard_server.operator.status import Status
 from holecard_server.preflight import check, check_together, choose_store, operator_key
@@ -187,7 +188,8 @@ class Server:
         self._limits = replace(self.settings, password=keys.read_password(self.settings))
         self._lobby: Mailbox[ToLobby] = Mailbox()  # unbounded: `net.states` says what bounds it
         self._bans = Bans(self._wall_clock)
-        self._connections = Connections(self._limits, self._bans, self.meters, self._lobby)
+        recent = Recent(self._limits, self._wall_clock)
+        self._connections = Connections(self._limits, self._bans, recent, self.meters, self._lobby)
 
         # The port first: a server that cannot have it must not touch the store.
         await self._bind()

@@ -37,6 +37,9 @@ async def test_a_game_moves_whole_and_mid_hand(nodes, file):
     assert msgspec.to_builtins(again.view) == msgspec.to_builtins(ana.view)
     await again.finish_round()
     assert await again.fetch_shoe(past.id, shoe.number) == shoe
+    for name in ("Ana", "Ben"):  # a round from either side of the copy
+        hands = await admin("hands", "--player", name, "--server", node.address)
+        assert hands.count('"seats"') == 1
     with pytest.raises(Refused, match="banned"):
         await nodes.player(node, "Ben", token=ben.token)
 

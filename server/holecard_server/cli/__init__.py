@@ -7,6 +7,7 @@ import click
 from holecard_common.commands import Group
 from holecard_server import preflight
 from holecard_server.cli import admin_club as admin_club  # which adds its commands to `admin`
+from holecard_server.cli import admin_past as admin_past
 from holecard_server.cli import admin_top as admin_top
 from holecard_server.cli.admin import admin
 from holecard_server.cli.replay import replay_command

@@ -107,35 +107,39 @@ def status(target: Target, as_json: bool) -> None:
 @json_flag
 def tables(target: Target, as_json: bool) -> None:
     """List every table, unlisted ones too."""
-    _show_rows(target, "tables", as_json)
+    show_rows(target, "tables", as_json)
 
 
 @subcommand
 @json_flag
 def tournaments(target: Target, as_json: bool) -> None:
     """List every tournament that has not ended, unlisted ones too."""
-    _show_rows(target, "tournaments", as_json)
+    show_rows(target, "tournaments", as_json)
 
 
 @subcommand
+@click.option("--recent", is_flag=True, help="List those who have left instead, or were banned.")
 @json_flag
-def players(target: Target, as_json: bool) -> None:
+def players(target: Target, recent: bool, as_json: bool) -> None:
     """List who is connected."""
-    _show_rows(target, "players", as_json)
+    if recent:
+        show_rows(target, "recent", as_json, none="Nobody has left lately.")
+    else:
+        show_rows(target, "players", as_json)
 
 
 @subcommand
 @json_flag
 def bans(target: Target, as_json: bool) -> None:
     """List the banned names and addresses."""
-    _show_rows(target, "bans", as_json)
+    show_rows(target, "bans", as_json)
 
 
 @subcommand
 @json_flag
 def mutes(target: Target, as_json: bool) -> None:
     """List the muted names."""
-    _show_rows(target, "mutes", as_json)
+    show_rows(target, "mutes", as_json)
 
 
 @subcommand
@@ -261,10 +265,12 @@ def all_rows(target: Target, command: str, argument: str = "") -> list[dict[str,
     return rows
 
 
-def _show_rows(target: Target, command: str, as_json: bool) -> None:
-    rows = all_rows(target, command)
+def show_rows(
+    target: Target, command: str, as_json: bool, argument: str = "", *, none: str = ""
+) -> None:
+    rows = all_rows(target, command, argument)
     if as_json or not rows:
-        click.echo(json.dumps(rows) if as_json else f"No {command}.")
+        click.echo(json.dumps(rows) if as_json else none or f"No {command}.")
     else:
         print_columns(rows)
 

@@ -13,7 +13,7 @@ from holecard_common.numerals import looks_like_time
 
 
 class LooseCommand(Command):
-    """A command whose `--for`, `--reason`, `--starts` and `--season` may have several words."""
+    """A command whose flags that take a name, a time or a reason may have several words."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -52,6 +52,8 @@ class LooseCommand(Command):
 def _words_of_value(flag: str, value: str, after: list[str], has_name: bool) -> int:
     """How many of the words after a flag's value are a part of it."""
     if has_name and flag in ("--for", "--reason", "--starts", "--season"):
+        return len(after)
+    if flag in ("--player", "--since"):
         return len(after)
     if flag == "--for":
         counts = range(min(len(after), 20), 0, -1)

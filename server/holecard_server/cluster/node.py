@@ -23,7 +23,7 @@ from holecard_server.cluster.sign_ins import SignIns
 from holecard_server.config.settings import HouseTable
 from holecard_server.errors import StartupError
 from holecard_server.lobby.messages import OpenHouseTables, Order, SignedInElsewhere
-from holecard_server.lobby.peers import Page, Peers, Row
+from holecard_server.lobby.peers import Peers, Row
 from holecard_server.lounge.desk import Lounge
 from holecard_server.net.connection import Connection
 from holecard_server.net.connections import Connections
@@ -215,8 +215,8 @@ class Cluster(Peers):
     def about_table(self, table_id: str) -> Row:
         return {"node": self._roster.address_of(table_id)}
 
-    async def players(self, own: Page, start: int, stop: int) -> Page:
-        return await self._reports.players(own, start, stop)
+    async def ask_others(self, *question: str) -> list[Row]:
+        return await self._reports.call_roll(question)
 
     async def _give(self, order: orders.ClusterOrder) -> None:
         await self._member.give_order(orders.pack(order))
@@ -225,7 +225,7 @@ class Cluster(Peers):
 
     def _obey(self, order: orders.ClusterOrder) -> None:
         if isinstance(order, orders.RollCall):
-            self._context.supervisor.start(self._reports.answer(order, self._status.players))
+            self._context.supervisor.start(self._reports.answer(order, self._status.answer))
         elif isinstance(order, orders.SignIns):
             self._lobby.post(SignedInElsewhere(order.players))
         elif isinstance(order, orders.FromLounge):

@@ -31,9 +31,10 @@ class SignIns(_Order):
 
 
 class RollCall(_Order):
-    """Each node writes who is connected to it in its own row."""
+    """Each node writes its answer, such as who is connected to it, in its own row."""
 
     id: str
+    question: tuple[str, ...]
 
 
 class FromLounge(_Order):

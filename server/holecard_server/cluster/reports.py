@@ -1,4 +1,4 @@
-"""`admin status` and `players`, for the whole cluster."""
+"""`admin status`, `players` and `chat`, for the whole cluster."""
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ import msgspec
 from holecard_protocol.errors import Refusal
 from holecard_server.cluster import orders
 from holecard_server.cluster.roster import Roster
-from holecard_server.lobby.peers import Page, Row
+from holecard_server.lobby.peers import Row
 from holecard_server.storage.interface import StoreError
 from holecard_server.storage.postgres.membership import Membership, Node
 
@@ -28,7 +28,7 @@ class Reports:
     def __init__(self, member: Membership, roster: Roster) -> None:
         self._member = member
         self._roster = roster
-        self._others_players: list[Row] = []  # kept between the pages of one answer
+        self._calls: set[str] = set()  # our own, which we need not answer
 
     def status(self, own: Row) -> Row:
         nodes: list[Row] = [own | {"address": self._member.address}]
@@ -42,24 +42,18 @@ class Reports:
             "nodes": [{key: node.get(key) for key in shown} for node in nodes[:NODES_SHOWN]],
         }
 
-    async def players(self, own: Page, start: int, stop: int) -> Page:
-        if not start:
-            self._others_players = await self._call_roll()
-        others = self._others_players
-        rows = [row | {"node": self._member.address} for row in own.rows]
-        rows += others[max(start - own.total, 0) : max(stop - own.total, 0)]
-        return Page(rows, own.total + len(others))
-
-    async def _call_roll(self) -> list[Row]:
+    async def call_roll(self, question: tuple[str, ...]) -> list[Row]:
         call = os.urandom(8).hex()
         nodes = {n.id: n.address for n in self._roster.others()}
         answers: dict[str, bytes] = {}
-        await self._member.give_order(orders.pack(orders.RollCall(call)))
+        self._calls.add(call)
+        await self._member.give_order(orders.pack(orders.RollCall(call, question)))
         with suppress(TimeoutError):
             async with asyncio.timeout(max(self._member.lease_s, 3)):
                 while len(answers) < len(nodes):
                     await asyncio.sleep(0.1)
                     answers = await self._member.roll_call_answers(call, list(nodes))
+        await self._member.end_roll_call(call)
         if silent := [address for node_id, address in nodes.items() if node_id not in answers]:
             raise Refusal("unavailable", f"The node {silent[0]} did not answer. Try again.")
         return [
@@ -68,7 +62,10 @@ class Reports:
             for row in msgspec.msgpack.decode(answers[node_id])
         ]
 
-    async def answer(self, call: orders.RollCall, players: Callable[[], Awaitable[Page]]) -> None:
-        rows, _ = await players()
+    async def answer(self, call: orders.RollCall, ask: Callable[..., Awaitable[list[Row]]]) -> None:
+        if call.id in self._calls:
+            self._calls.remove(call.id)
+            return
+        rows = await ask(*call.question)
         with suppress(StoreError):  # whoever asked is told that we did not answer
             await self._member.answer_roll_call(call.id, msgspec.msgpack.encode(rows))

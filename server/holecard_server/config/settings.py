@@ -131,12 +131,20 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     guest_name_s: Annotated[
         float, _limit("The same for a temporary name, or one that never sat at a table.")
     ] = _HOUR_S
-    history_s: Annotated[float, _limit("Seconds that a retired shoe can be fetched.")] = 7 * _DAY_S
+    history_s: Annotated[float, _limit("Seconds that rounds and old shoes are kept.")] = 7 * _DAY_S
+    history_rounds: Annotated[
+        int, _limit("Rounds kept for `admin hands`. The oldest go first. 0 keeps none.", 0)
+    ] = 1_000_000
     history_shoes: Annotated[int, _limit("Retired shoes kept. The oldest go first.")] = 100_000
     results_s: Annotated[float, _limit("Seconds that a tournament's results are kept.")] = (
         90 * _DAY_S
     )
     results: Annotated[int, _limit("Tournaments' results kept. The oldest go first.")] = 100_000
+    recent_s: Annotated[
+        float, _limit("Seconds that chat and leavers' addresses stay in memory, for `admin`.")
+    ] = _DAY_S
+    recent_chat: Annotated[int, _limit("Lines of chat in memory.", 0, le=100_000)] = 10_000
+    recent_players: Annotated[int, _limit("Leavers' addresses in memory.", 0, le=100_000)] = 10_000
 
     messages_per_s: Annotated[int, _guard("Messages from one name.")] = 200
     connections_per_address: Annotated[int, _guard("Connections from one address.")] = 100

@@ -1,8 +1,9 @@
 """All that a table knows: the public view, and the secrets behind it."""
 
+from holecard_common.history import Move, move_of
 from holecard_protocol.apply import apply
 from holecard_protocol.cards import Card
-from holecard_protocol.events import Event, Kicked, Sat, SeatFreed
+from holecard_protocol.events import Dealt, Event, Kicked, Moved, Sat, SeatFreed
 from holecard_protocol.table import FrozenRecord, Player, Record
 from holecard_protocol.view import TableView
 
@@ -32,7 +33,7 @@ class StackForgotten(Secret, frozen=True, tag="stack_forgotten"):
 SECRETS: tuple[type[Secret], ...] = (SeedChosen, CardsStacked, HoleDealt, StackForgotten)
 Fact = Event | Secret
 
-_LEDGER_EVENTS = frozenset({Sat, SeatFreed, Kicked})
+_LEDGER_EVENTS = frozenset({Dealt, Sat, SeatFreed, Kicked})
 
 
 class State(Record):
@@ -45,9 +46,14 @@ class State(Record):
     past_players: dict[str, Player] = {}  # by id, in the order they left
     kicked: list[str] = []
     pace_s: float = 0  # at a tournament's table, the time between hands that wait for nobody
+    # Of the last round that was dealt, for the hand log. A release before it saved neither.
+    round_start: int | None = None  # in `cards`
+    moves: list[Move] = []
 
     def apply_event(self, event: Event) -> None:
-        if type(event) in _LEDGER_EVENTS:
+        if type(event) is Moved:
+            self.moves.append(move_of(self.view, event))
+        elif type(event) in _LEDGER_EVENTS:
             self._keep_ledger(event)
         apply(self.view, event)
 
@@ -65,6 +71,9 @@ class State(Record):
 
     def _keep_ledger(self, event: Event) -> None:
         match event:
+            case Dealt():
+                self.round_start = self.view.shoe.dealt
+                self.moves = []
             case Sat(player=player):
                 self.past_players.pop(player.id, None)
             case SeatFreed(seat=number):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from holecard_common.history import Round, rules_line, settled_round
 from holecard_protocol import events as e
 from holecard_protocol.errors import Refusal
 from holecard_protocol.shuffle import shuffled
@@ -45,12 +46,23 @@ class Table(Game):
         # Like `facts`, these are for the actor to collect.
         self.dismissed: list[tuple[Person, str]] = []  # with the reason
         self.retired: list[Shoe] = []
+        self.settled: list[Round] = []
+        self._rules_line = rules_line(self.view.rules)
 
     def ask(self, asked: e.Asked) -> None:
         self.emit(asked)
         self.clocks.start("decision", asked.seat, asked.seconds)
         if self.view.settings.listed or not self.view.settings.decision_s:
             self.clocks.start("stall", asked.seat, STALL_S)
+
+    def settle(self, settled: e.Settled) -> None:
+        self.emit(settled)
+        state = self.state
+        start = state.round_start
+        if self.limits.history_rounds and start is not None:
+            cards = " ".join(state.cards[start : self.view.shoe.dealt])  # all are face up by now
+            played = settled_round(self.view, self._rules_line, start, cards, state.moves)
+            self.settled.append(played)
 
     def is_stalled(self) -> bool:
         """Someone has sat on a decision for so long that a newcomer might wait for ever."""

@@ -87,6 +87,6 @@ class Peers:
     def about_table(self, table_id: str) -> Row:
         return {}
 
-    async def players(self, own: Page, start: int, stop: int) -> Page:
-        """The others' players are listed after this server's."""
-        return own
+    async def ask_others(self, *question: str) -> list[Row]:
+        """The rows that the other nodes give for it. Raises `Refusal` if one does not answer."""
+        return []

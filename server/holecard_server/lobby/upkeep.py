@@ -29,8 +29,10 @@ async def keep_up(context: Context, names: Names) -> None:
             await names.save_renewals()
             if sweep_due:
                 store = context.journal.store
-                await store.sweep(context.wall_clock(), limits.history_s, limits.history_shoes)
-                await store.forget_results(context.wall_clock() - limits.results_s, limits.results)
+                now = context.wall_clock()
+                await store.sweep(now, limits.history_s, limits.history_shoes)
+                await store.forget_results(now - limits.results_s, limits.results)
+                await store.forget_rounds(now - limits.history_s, limits.history_rounds)
                 failing = False
         except StoreError as error:
             if not failing:  # it is tried again every second, and logged once

@@ -9,6 +9,7 @@ from holecard_protocol.errors import Refusal, over_limit
 from holecard_server.config.settings import Settings
 from holecard_server.net.bans import Bans, parse_host
 from holecard_server.net.rates import Rates
+from holecard_server.net.recent import Recent
 
 Guess = Literal["password", "key", "code", "guest code"]
 
@@ -55,9 +56,10 @@ class Origin:
 
 
 class Admission:
-    def __init__(self, limits: Settings, bans: Bans) -> None:
+    def __init__(self, limits: Settings, bans: Bans, recent: Recent) -> None:
         self.limits = limits
         self.bans = bans
+        self.recent = recent
         self.rates = Rates(limits)
         self.tables_listed = 0  # which sets the cost of a search
         self._origins: dict[tuple[bytes, bool], Origin] = {}
@@ -86,6 +88,7 @@ class Admission:
         return self._origins[key]
 
     def forget_idle(self) -> None:
+        self.recent.forget_old()
         self._origins = {key: o for key, o in self._origins.items() if o.connections}
 
 

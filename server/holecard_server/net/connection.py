@@ -19,6 +19,7 @@ from holecard_server.net.admission import Admission, Origin
 from holecard_server.net.contracts import Recipient
 from holecard_server.net.lookups import LOOKUPS, cost_of
 from holecard_server.net.rates import take_turn
+from holecard_server.net.recent import LOBBY
 from holecard_server.net.states import WAITING, State, Trigger, after
 from holecard_server.storage.interface import Account
 from holecard_server.telemetry.logs import log
@@ -188,6 +189,11 @@ class Connection(asyncio.Protocol):
         self._summoned = True
         self._read_on()
 
+    def said(self, where: str, text: str) -> None:
+        """Note a line of chat for the operator. `where` is a code, or `LOBBY`."""
+        assert self.account is not None
+        self._admission.recent.said(self.account, self.host, where, text)
+
     def heard(self) -> None:
         """Start its silence afresh. Before a welcome, mere bytes do not."""
         self._quiet_s = 0.0
@@ -199,6 +205,7 @@ class Connection(asyncio.Protocol):
             if self.table:
                 self.table.mailbox.post(Dropped(self))
             if self.account:
+                self._admission.recent.left(self.account, self.host)
                 self._lobby.post(Dropped(self))
 
     # Writing
@@ -424,6 +431,7 @@ class Connection(asyncio.Protocol):
         if self.table and isinstance(request, r.TableRequest):
             if type(request) is r.Say:
                 self._check_chat(request.text)
+                self.said(self.table.code, request.text)
             elif type(request) is r.Leave:
                 self._fire(Trigger.ASKED)
             if self.table.mailbox.post(Sent(self, request, self.waiting, perf_counter())):
@@ -439,6 +447,8 @@ class Connection(asyncio.Protocol):
                 raise not_at_table()
             if isinstance(request, r.Say | r.SayInLobby):
                 self._check_chat(request.text)
+            if isinstance(request, r.SayInLobby):
+                self.said(LOBBY, request.text)
             self._fire(Trigger.ASKED)
             self._desks.get(type(request), self._lobby.post)(Sent(self, request))
 

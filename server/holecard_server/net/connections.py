@@ -11,6 +11,7 @@ from holecard_server.net.admission import Admission
 from holecard_server.net.bans import Bans
 from holecard_server.net.connection import Connection, Desks, Dropped, Sent, Summoned
 from holecard_server.net.contracts import Recipient
+from holecard_server.net.recent import Recent
 from holecard_server.telemetry.meters import Meters
 
 _FORGET_EVERY = 10  # sweeps
@@ -24,10 +25,11 @@ class Connections:
         self,
         limits: Settings,
         bans: Bans,
+        recent: Recent,
         meters: Meters,
         lobby: Recipient[Sent | Dropped | Summoned],
     ) -> None:
-        self.admission = Admission(limits, bans)
+        self.admission = Admission(limits, bans, recent)
         self._limits = limits
         self._meters = meters
         self._lobby = lobby

@@ -19,6 +19,7 @@ from holecard_server.lobby.peers import Peers
 from holecard_server.names.register import Names, matches
 from holecard_server.net.bans import Bans
 from holecard_server.net.connection import Connection, Sent
+from holecard_server.operator.hands import Hands
 from holecard_server.operator.lists import Lists
 from holecard_server.operator.moderation import Moderation
 from holecard_server.operator.pulse import Pulse
@@ -28,7 +29,18 @@ from holecard_server.storage.interface import StoreError
 from holecard_server.table.house_stacks import RESET
 from holecard_server.telemetry.logs import log
 
-_LISTS = ("status", "tables", "tournaments", "players", "bans", "mutes", "top", "season")
+_LISTS = (
+    "status",
+    "tables",
+    "tournaments",
+    "players",
+    "bans",
+    "mutes",
+    "top",
+    "season",
+    "chat",
+    "recent",
+)
 _LOGGED_CHARS = 300
 
 
@@ -54,7 +66,8 @@ class Operator:
         self._peers = peers
         self._status = status
         self.pulse = Pulse(status, peers, context.meters)
-        self._lists = Lists(status, bans, peers)
+        self._lists = Lists(context, status, bans, peers)
+        self._hands = Hands(context)
         self._moderation = Moderation(context, bans, peers, status)
 
     async def serve(self, sent: Sent) -> Report:
@@ -76,7 +89,12 @@ class Operator:
             if self._journal.available.is_set():
                 with suppress(StoreError):  # what we last knew will do
                     await self._peers.catch_up()
-            if request.command == "top":
+            if request.command in ("hands", "chat"):
+                name = await self._moderation.unquote(request.argument)
+                request = replace(request, argument=name)
+            if request.command == "hands":
+                report = await self._hands.page(request)
+            elif request.command == "top":
                 report = Report("", [await self.pulse.for_top()], 1, id=request.id)
             elif request.command in _LISTS:
                 report = await self._page(request)
@@ -90,7 +108,8 @@ class Operator:
             outcome = refusal.code
             raise
         finally:
-            if not (request.offset and request.command in _LISTS):  # a list is one command
+            later_page = any(request.start) if request.command == "hands" else request.offset
+            if not (later_page and request.command in (*_LISTS, "hands")):  # they are one command
                 _log(request, host, outcome)
 
     async def issue_token(self, name: str) -> str:
@@ -167,6 +186,7 @@ def _log(request: Admin, host: str, outcome: str) -> None:
     """Only what was asked. The answer may be a token."""
     given = {
         "target": clean(request.argument)[:_LOGGED_CHARS],
+        "table": clean(request.table)[:_LOGGED_CHARS],
         "address": request.address,
         "for_s": request.for_s,
         "reason": clean(request.reason)[:_LOGGED_CHARS],

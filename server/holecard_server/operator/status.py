@@ -9,6 +9,7 @@ from holecard_server.actor.context import Context
 from holecard_server.lobby.messages import Census, FindPlayer, TakeCensus
 from holecard_server.lobby.peers import Page, Peers, Row
 from holecard_server.net.connections import Connections
+from holecard_server.operator.recent import chat_rows, leaver_rows
 
 _SAVE_S = 8.0
 _POLL_S = 0.02
@@ -56,6 +57,12 @@ class Status:
             "tournaments": len(census.tournaments),
             "rounds": context.meters.rounds,
         }
+
+    async def answer(self, about: str, *details: str) -> list[Row]:
+        """This node's part of a list that is made from every node's."""
+        if about == "chat":
+            return chat_rows(self._connections, *details)
+        return leaver_rows(self._connections) if about == "recent" else (await self.players()).rows
 
     async def players(self, start: int = 0, stop: int | None = None) -> Page:
         census = await self.census(start, stop)

@@ -15,6 +15,7 @@ from holecard_server.storage import codec
 from holecard_server.storage.entry import Entry, Progress, entry_for
 from holecard_server.storage.interface import KeptShoe, NewTable, SavedTable, Step
 from holecard_server.table import house_stacks, house_tables, step
+from holecard_server.table.hand_log import RoundKeeper
 from holecard_server.table.messages import ReportProgress, TableClosed, ToTable
 from holecard_server.table.step import FAREWELLS, TableResult
 from holecard_server.telemetry.logs import log
@@ -26,6 +27,7 @@ class TableActor(SavedActor[TableResult, Entry]):
     def __init__(self, saved: SavedTable, context: Context) -> None:
         super().__init__(saved, context)
         self._successor_id = ""
+        self._rounds = RoundKeeper()
         self._reported: Progress | None = None
         if saved.from_backup:
             self.ref.mailbox.post(Tick())
@@ -79,6 +81,8 @@ class TableActor(SavedActor[TableResult, Entry]):
             result.relisted = True
 
     def add_to(self, to_save: Step, result: TableResult) -> None:
+        if result.settled:
+            to_save.rounds = self._rounds.keep(result.settled, self.context.wall_clock())
         if result.shoes:
             now = self.context.wall_clock()
             to_save.shoes = [KeptShoe(shoe.number, now, codec.save(shoe)) for shoe in result.shoes]

@@ -1,5 +1,6 @@
 """One step of a table, with no waiting: each message changes the game, and adds to the result."""
 
+from holecard_common.history import Round
 from holecard_protocol import events as e
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
@@ -58,6 +59,7 @@ _RELISTS_IF_LISTED = _RELISTS | {e.BettingOpened, e.Dealt}
 
 class TableResult(Result):
     shoes: tuple[Shoe, ...] = ()  # retired, to be kept
+    settled: tuple[Round, ...] = ()  # for the hand log
     came_or_went: tuple[Connection, ...] = ()
     moves_sent_at: tuple[float, ...] = ()
     rounds = 0
@@ -168,6 +170,9 @@ def _advance(table: Table, result: TableResult) -> None:
     result.facts += saved
     if shown:
         result.outbox.tell_all(shown)
+    if table.settled:
+        result.settled += tuple(table.settled)
+        table.settled.clear()
     if table.retired:
         result.shoes += tuple(table.retired)
         table.retired.clear()

@@ -84,6 +84,8 @@ class TournamentRequests:
         elif isinstance(request, r.Leave) or (isinstance(request, r.SitOut) and request.out):
             raise not_at_table()
         elif code := self._registry.followed_by(player_id):
+            if isinstance(request, r.Say):
+                connection.said(code, request.text)
             self._send(sent, code)
         elif isinstance(request, r.Say):
             self._chat.say(sent, request.text)

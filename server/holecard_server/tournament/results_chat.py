@@ -52,6 +52,7 @@ class ResultsChat:
         if ended is None or ended.closes_at <= self._context.wall_clock():
             raise not_at_table()
         ended.room.say(encode(chat_line(person, text, ended.code)))
+        sent.connection.said(ended.code, text)
         sent.connection.answered(Ok(id=sent.request_id))
 
     def _listeners(self, ended: _Ended) -> Iterator[Connection]:

@@ -25,7 +25,7 @@ from tests.support import serving
 
 RELEASE = Path(__file__).parents[2] / "data/formats/9be14c5"
 FLIPS = int(os.environ.get("FLIPS", "150"))
-HISTORY = ("results", "places", "shoes")
+HISTORY = ("results", "places", "shoes", "sheets", "sheet_keys")
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,8 @@ def sound(tmp_path_factory):
         tables = [await new_table(store, name) for name in "ab"]
         for number in range(1, 6):
             checkpoint = codec.seal(b"state") if number < 3 else None
-            await store.commit([step(t, number, checkpoint=checkpoint) for t in tables])
+            more = {"checkpoint": checkpoint, "rounds": [(9.0, ["key"], b"round")]}
+            await store.commit([step(t, number, **more) for t in tables])
         await store.sweep(0, 1, 2)
         await store.close()
 

@@ -16,6 +16,7 @@ from holecard_server.storage.interface import (
     Step,
     Target,
     ssh_key_hash,
+    unseal_sheet,
 )
 from tests.server.storage.samples import account, entry, new_table, step
 
@@ -227,3 +228,24 @@ async def test_a_rename_keeps_the_token_and_takes_only_a_name_that_is_free(store
     assert await store.account("ana", 100) is None
     assert not await store.add_account(account("id3", "z0e"), 100, like)
     assert await store.account_of_token(b"hers", 500) is None
+
+
+async def test_rounds_are_kept_once_and_found_by_any_key_until_they_are_forgotten(store):
+    async def found(*keys, since=0, after=0, most=9):
+        sheets = await store.sheets(keys, since, after, most)
+        return [body for _, sealed in sheets for body in unseal_sheet(sealed)]
+
+    for at, (name, keys) in enumerate({"a": "xy", "b": "y", "c": "x", "d": "z"}.items(), 1):
+        last = step(await new_table(store, name), 1, rounds=[(at, [*keys], name.encode())])
+        last.last = name != "c"
+        for _ in range(2):
+            await store.commit([last])
+    assert await found("x") == [b"a", b"c"]
+    assert await found("x", "y") == [b"a", b"b", b"c"]
+    assert await found("x", "y", since=2, most=1) == [b"b"]
+    ((first, _),) = await store.sheets(["y"], 0, 0, 1)
+    assert await found("y", after=first) == [b"b"]
+    await store.forget_rounds(1, 9)
+    assert sorted(await found(*"xyz")) == [b"b", b"c", b"d"]
+    await store.forget_rounds(0, 2)
+    assert sorted(await found(*"xyz")) == [b"c", b"d"]

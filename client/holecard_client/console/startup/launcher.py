@@ -32,7 +32,12 @@ _FOR_EVER_S = 10.0**9
 async def private_server(store: BankrollStore | None = None) -> AsyncIterator[Address]:
     """For a solo game: it waits for its one player however long they take."""
     settings = Settings(
-        port=0, store="memory", operator_key="none", silence_s=_FOR_EVER_S, sit_out_s=_FOR_EVER_S
+        port=0,
+        store="memory",
+        operator_key="none",
+        silence_s=_FOR_EVER_S,
+        sit_out_s=_FOR_EVER_S,
+        history_rounds=0,
     )
     async with _running(settings, store, solo=True) as server:
         yield Address(_LOOPBACK, server.port)

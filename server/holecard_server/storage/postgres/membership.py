@@ -168,6 +168,13 @@ class Membership:
             *(self.id, call, players),
         )
 
+    async def end_roll_call(self, call: str) -> None:
+        """The answers may hold chat and addresses, which are not to be stored."""
+        await self.pool.fetch(
+            "UPDATE holecard.nodes SET players_for = NULL, players = NULL WHERE players_for = $1",
+            call,
+        )
+
     async def roll_call_answers(self, call: str, nodes: Sequence[str]) -> dict[str, bytes]:
         rows = await self.pool.fetch(
             "SELECT id, players FROM holecard.nodes WHERE players_for = $1 AND id = ANY($2)",
