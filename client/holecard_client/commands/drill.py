@@ -1,39 +1,24 @@
 """`holecard drill`: practise the chart, the count or index plays, one question after another."""
 
-import contextlib
-import functools
 import os
-import random
-from collections.abc import Iterator
 
 import click
 from msgspec.structs import replace
 
-from holecard_client.coach.count import tags_in_words
-from holecard_client.coach.decisions import Decision, bets, move_phrase
-from holecard_client.coach.drills.chart import KINDS, ChartDrill
-from holecard_client.coach.drills.counting import CountDrill
-from holecard_client.coach.drills.indices import IndexDrill
-from holecard_client.coach.index_plays import indices_against
-from holecard_client.coach.judge import hint, judge
+from holecard_client.coach.drills.chart import KINDS
 from holecard_client.coach.plan import NO_COUNT, Plan, read_plan_indices
-from holecard_client.coach.record import STICKS_AFTER, Record, Tally
-from holecard_client.coach.review import marked
+from holecard_client.coach.record import Record
 from holecard_client.commands.rules import advised_rules, rules_in_words
-from holecard_client.console.coach.advice import hint_sentence, index_hint_sentence
-from holecard_client.console.displays.quiz import Quiz
+from holecard_client.console.drills.quiz import Quiz
+from holecard_client.console.drills.sittings import drill_chart, drill_count, drill_indices
 from holecard_client.console.local_files import LocalFiles, data_folder
 from holecard_client.console.startup.runner import choose_display_mode
-from holecard_client.console.text.words import counted
-from holecard_client.counting.counts import COUNTS, read_count, signed
+from holecard_client.counting.counts import COUNTS, read_count
 from holecard_client.counting.indices import LIST_NAMES
-from holecard_client.odds import chart
 from holecard_common.commands import Command
 from holecard_common.flags import Count, Duration
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
-
-_KEYS = "Type a move, then Enter. q stops."
 
 
 @click.command(cls=Command)
@@ -82,14 +67,17 @@ def drill(
     for warning in files.warnings:
         quiz.say(warning)
     record = Record(files.folder, quiz.say)
-    quiz.say(rules_in_words(rules, counted=counting or indices))
+    quiz.say(title := rules_in_words(rules, counted=counting or indices))
     if indices:
-        _drill_indices(quiz, rules, plan, kinds, questions, record)
+        try:
+            drill_indices(quiz, rules, plan, kinds, questions, record)
+        except OptionError as error:
+            raise click.ClickException(str(error)) from None
     elif counting:
         pace_s = float(mode.keyboard) if pace is None else pace
-        _drill_count(quiz, rules, plan, pace_s, questions, record)
+        drill_count(quiz, rules, plan, pace_s, questions, record)
     else:
-        _drill_chart(quiz, rules, kinds, questions, record)
+        drill_chart(quiz, rules, kinds, questions, record, title)
 
 
 def _read_words(
@@ -113,102 +101,3 @@ def _read_words(
             lists = f" Indices are {', '.join(LIST_NAMES)} or a file." * indices
             raise click.UsageError(f"{word!r:.60}: {error}{lists}") from None
     return kinds, plan
-
-
-def _drill_chart(quiz: Quiz, rules: Rules, kinds: set[str], questions: int, record: Record) -> None:
-    quiz.say(_KEYS)
-    hands = ChartDrill(rules, record.cells(rules), random.Random(), kinds)
-    with contextlib.suppress(EOFError, KeyboardInterrupt):
-        for heading in _headings(quiz, questions):
-            decision = hands.ask()
-            quiz.say(f"{heading}: {decision.name}")
-            quiz.show_hand(decision)
-            played, hinted = quiz.ask_move(decision, functools.partial(_hint, decision))
-            judgment = judge(decision, played, explain=True)
-            if hinted and not judgment.is_mistake:
-                hands.bring_back()
-                quiz.say("Right, with a hint. This hand will come back.")
-                continue
-            hands.answered(judgment)
-            is_right = not judgment.is_mistake
-            record.add(Tally(marked("chart_drill", is_right), answers=[(rules, judgment)]))
-            better = f"better to {move_phrase(decision, judgment.best)}, by {bets(judgment.cost)}."
-            quiz.mark(is_right, f"{better} {judgment.reason}")
-        quiz.leave_time_to_read()
-    quiz.say()
-    quiz.say(rules_in_words(rules))
-    chart.echo(chart.chart_lines(hands.chart()))
-    if weak := len(hands.weak):
-        marks = f"{chart.MARK} marks {counted(weak, 'weak cell')}"
-        quiz.say(f"{quiz.score()} {marks}, until {STICKS_AFTER} right in a row.")
-    else:
-        quiz.say(f"{quiz.score()} You have no weak cells.")
-
-
-def _hint(decision: Decision) -> str:
-    """A drill's hand does come from a fresh shoe, so that goes without saying."""
-    return hint_sentence(decision, replace(hint(decision), is_fresh=False))
-
-
-def _drill_indices(
-    quiz: Quiz, rules: Rules, plan: Plan, kinds: set[str], questions: int, record: Record
-) -> None:
-    quiz.say(f"Count: {plan.count}. Indices: {plan.indices_name}. {_KEYS}")
-    plays = IndexDrill(rules, indices_against(plan, rules), kinds, random.Random())
-    which = "true" if plan.system.is_balanced else "running"
-    with contextlib.suppress(EOFError, KeyboardInterrupt):
-        for heading in _headings(quiz, questions):
-            if not (question := plays.ask()):
-                raise click.ClickException("Your indices have no such play under these rules.")
-            decision, count, answer = question
-            quiz.say(f"{heading}: {decision.name}, at a {which} count of {signed(count)}")
-            quiz.show_hand(decision)
-            told = functools.partial(index_hint_sentence, decision, answer)
-            played, hinted = quiz.ask_move(decision, told)
-            is_right = played == answer.move
-            plays.answered(is_right and not hinted)
-            if hinted and is_right:
-                quiz.say("Right, with a hint. This hand will come back.")
-                continue
-            record.add(Tally(marked("index_drill", is_right)))
-            quiz.mark(
-                is_right, f"{move_phrase(decision, answer.move)}. Your index: {answer.index}."
-            )
-    quiz.say()
-    quiz.say(quiz.score())
-
-
-def _drill_count(
-    quiz: Quiz, rules: Rules, plan: Plan, pace_s: float, questions: int, record: Record
-) -> None:
-    count = plan.system
-    quiz.say(f"{count.name}: {tags_in_words(count)}.")
-    if count.is_balanced:
-        quiz.say("The true count is the running count over the decks left, rounded down.")
-    quiz.say("? tells you, and q stops.")
-    shoe = CountDrill(rules, count, random.Random())
-
-    def ask(prompt: str, answer: float, correction: str) -> None:
-        is_right = quiz.ask_count(prompt) == answer
-        record.add(Tally(marked("count_drill", is_right)))
-        quiz.mark(is_right, f"{correction} is {signed(answer)}.")
-
-    with contextlib.suppress(EOFError, KeyboardInterrupt):
-        for heading in _headings(quiz, questions):
-            is_new_shoe, cards, (running, decks, true) = shoe.ask()
-            if is_new_shoe:
-                quiz.say(f"A new shoe: the count starts from {signed(count.start(rules.decks))}.")
-            quiz.say(heading)
-            quiz.deal(cards, pace_s)
-            ask("Running count?", running, "it")
-            if count.is_balanced:
-                divided = f"{signed(running)} divided by {decks:g}, rounded down,"
-                ask(f"Decks left: {decks:g}. True count?", true, divided)
-    quiz.say()
-    quiz.say(quiz.score())
-
-
-def _headings(quiz: Quiz, questions: int) -> Iterator[str]:
-    for number in range(1, questions + 1):
-        quiz.say()
-        yield f"Question {number:,} of {questions:,}"

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from holecard_client.coach.record import Record
 from holecard_client.commands import drill as module
-from holecard_client.console.displays.quiz import Quiz
+from holecard_client.console.drills.quiz import Quiz
 
 CARD = re.compile("([2-9AJQK]|10)[♠♥♦♣]")
 
@@ -38,7 +38,7 @@ def test_it_asks_so_many_questions_and_remembers_the_misses():
 
 
 def test_the_counting_drill_takes_the_counts_of_the_cards_that_it_showed(monkeypatch, capsys):
-    monkeypatch.setattr(module.random, "Random", functools.partial(random.Random, 1))
+    monkeypatch.setattr(random, "Random", functools.partial(random.Random, 1))
     running = 0
     answers = []
 

@@ -1,0 +1,1 @@
+"""Puts the questions of `coach.drills` to the player, a line at a time."""
