@@ -13,8 +13,9 @@ from holecard_common.numerals import (
     read_number,
     read_seconds,
 )
-from holecard_protocol.options import QUOTES, Option, OptionError, fold, nearest
+from holecard_protocol.options import Option, OptionError, fold, nearest
 
+QUOTES = "\"'“”„‘’«»「」＂"
 _YES = {"yes", "y", "on", "true", "1", "enabled", "allowed"}
 _NO = {"no", "n", "off", "false", "none", "0", "disabled"}
 

@@ -8,8 +8,6 @@ from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
-QUOTES = "\"'“”„‘’«»「」＂"
-
 
 class OptionError(ValueError):
     """A key, value or file that cannot be used. The message names it."""

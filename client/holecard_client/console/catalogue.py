@@ -12,8 +12,8 @@ from holecard_client.console.lobby.form import Form
 from holecard_client.console.table.model import Table
 from holecard_client.console.table.status import leaving_warning
 from holecard_common.numerals import NumeralError, read_amount
-from holecard_common.typed_options import unquoted
-from holecard_protocol.options import QUOTES, OptionError
+from holecard_common.typed_options import QUOTES, unquoted
+from holecard_protocol.options import OptionError
 from holecard_protocol.text import clean, name_key
 
 Scope = Literal["anywhere", "lobby", "table", "host", "tournament", "solo", "server"]
