@@ -25,6 +25,8 @@ def invite(
     hosts = reachable_at(listening.host)
     if public:
         opening = f"Friends anywhere reach this server at {public.host}. They type:"
+        if all(map(is_loopback, hosts)):  # the end of a tunnel, which is of no use to friends
+            commands, hosts = [], []
         commands.insert(0, _connect(public._replace(passphrase=listening.passphrase)))
         hosts.insert(0, public.host)
     notes = [f"Certificate: {certificate}"]

@@ -161,6 +161,11 @@ def is_broke(view: TableView, seat: Seat) -> bool:
     return bool(stakes and not staked and (seat.player.stack_tenths or 0) < stakes.min_bet * TENTHS)
 
 
+def is_paused_by_host(view: TableView) -> bool:
+    """A tournament's table also pauses by itself, but only while all its people are away."""
+    return view.paused and any(s.presence == "here" and not s.player.bot for s in view.occupied())
+
+
 def _of_tournament(
     view: TableView, contest: TournamentTable, event: e.Event, me: str
 ) -> list[Note] | None:
@@ -171,10 +176,8 @@ def _of_tournament(
         case e.Ranked() if contest.finished:
             outcome = ranking.outcome(contest, ranking.rank_of(view, me))
             return [Note(ranking.ranking_sentence(contest), drawn=True), Note(outcome, "notice")]
-        case e.Paused():
-            return [
-                Note("The table waits for its players." if event.paused else "The game goes on.")
-            ]
+        case e.Paused(paused=True) if not is_paused_by_host(view):
+            return [Note("The table waits for its players.")]
         case e.Closing():
             return [Note("The tournament is cancelled.")] * (event.reason == "cancelled")
         case e.BetPlaced(timeout=True) if _was_awaited(view, view.seat(event.seat)):

@@ -3,7 +3,12 @@
 from holecard_client.console.draw.frame import Choice
 from holecard_client.console.input.intents import LETTERS, Question
 from holecard_client.console.table.model import Table
-from holecard_client.console.table.narration import dealer_result, is_broke, seat_result
+from holecard_client.console.table.narration import (
+    dealer_result,
+    is_broke,
+    is_paused_by_host,
+    seat_result,
+)
 from holecard_client.console.text.spans import Span, shorten
 from holecard_client.console.text.words import total_name, up_name
 from holecard_client.console.tournament import ranking
@@ -151,18 +156,13 @@ def result_on_return(left: TableView, table: Table) -> str:
     return f"The hand that you left in round {left.round} came to {net}."
 
 
-def _is_paused_by_host(view: TableView) -> bool:
-    """A tournament's table also pauses by itself, but only while all its people are away."""
-    return view.paused and any(s.presence == "here" and not s.player.bot for s in view.occupied())
-
-
 def _tournament_headline(table: Table, contest: TournamentTable) -> Span | None:
     view = table.view
     seat = table.seat
     if contest.finished:
         mine = ranking.rank_of(view, table.me)
         return "win" if mine and mine.goes_on else "strong", ranking.outcome(contest, mine)
-    if _is_paused_by_host(view):
+    if is_paused_by_host(view):
         return "notice", "PAUSED by the host. The clocks stand still."
     if view.paused:
         return "notice", "The table waits for its players to come back."
@@ -182,7 +182,7 @@ def _tournament_choices(table: Table, contest: TournamentTable) -> list[Choice]:
     seat = table.seat
     rank = ranking.rank_of(table.view, table.me)
     others = ("/lobby", "See the other tables" if contest.tables > 1 else "Leave the table")
-    if _is_paused_by_host(table.view):
+    if is_paused_by_host(table.view):
         return [("", "The host goes on with /resume.")]
     if contest.finished or table.view.paused:
         return []

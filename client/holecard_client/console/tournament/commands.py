@@ -88,6 +88,8 @@ async def _rematch(controller: Controller, _: str) -> None:
         raise mistake("You have played no tournament here. /tournament opens one.")
 
     async def enter() -> None:
+        if room:
+            room.invited = False  # even if it is too late to accept
         await client.rematch(codes[0])
         await client.leave()
         _go_to_room(controller)

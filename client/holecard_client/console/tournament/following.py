@@ -190,7 +190,9 @@ class Tournaments:
         elif tournament.phase == "cancelled":
             if room is self.shown:
                 self.show(None)
-            text = f"{result(tournament)} {room.why_cancelled}".strip()
+            text = (
+                f"{room.name}: {room.why_cancelled}" if room.why_cancelled else result(tournament)
+            )
             self._console.note(Note(text, "notice", lasting=True))
         elif self._is_on_screen(room):
             self._console.moved()
