@@ -29,6 +29,7 @@ PLAYING_TABLES = 50
 ARRIVING_AT_ONCE = 50
 BETWEEN_LINES_S = 1.5  # `chat_per_minute` allows no more
 SETTLING_S = 3
+MOST_DELAY_S = 15  # and then a line counts as missed
 MOST_SLOWDOWN = 1.5
 MARK = b"a line of chat"
 LINE = requests.SayInLobby(f"This is {MARK.decode()}, of about the length that people type.")
@@ -116,7 +117,9 @@ async def measure(people: int, talkers: int, rounds: int, duration_s: float) -> 
                 busy.append(await play(node, duration_s))
                 for task in talking:
                     task.cancel()
-            await asyncio.sleep(SETTLING_S)
+            for _ in range(MOST_DELAY_S):
+                if any(person.heard < len(said) for person in crowd):
+                    await asyncio.sleep(1)
             lag_ms = busy[-1]["generator"]["lag_p99_ms"]
             click.echo(f"{len(said):,} lines. The bots ran {lag_ms} ms late at p99.", err=True)
         missed = sum(len(said) - person.heard for person in crowd)

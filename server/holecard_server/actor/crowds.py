@@ -13,19 +13,29 @@ SLICE = 64  # writes: under a millisecond
 MOST_WAITING = 1000  # lines. Past it, the oldest are lost.
 
 
-async def write_to_all(connections: Sequence[Connection], lines: bytes, context: Context) -> None:
-    """All the server's crowds share one allowance, so together they take a small part of a core."""
-    for start in range(0, len(connections), SLICE):
-        some = connections[start : start + SLICE]
+async def write_to_all(
+    connections: Sequence[Connection], lines: bytes, context: Context, part: float = 1
+) -> None:
+    """All the server's crowds share one allowance, so together they take a small part of a core.
+
+    This one uses at most its `part` of that, in slices that are smaller in proportion.
+    """
+    size = int(SLICE * part)
+    for start in range(0, len(connections), size):
+        some = connections[start : start + size]
         for connection in some:
             connection.write(lines)
-        await asyncio.sleep(take_turn(context.rates.crowd_writes, None, len(some)))
+        rest_s = len(some) * (1 / part - 1) / context.limits.crowd_writes_per_s
+        await asyncio.sleep(take_turn(context.rates.crowd_writes, None, len(some)) + rest_s)
 
 
 class Room:
     """People who hear the same unsaved lines. Those said during one round of writes share one."""
 
-    def __init__(self, context: Context, listeners: Callable[[], Iterable[Connection]]) -> None:
+    def __init__(
+        self, context: Context, listeners: Callable[[], Iterable[Connection]], part: float = 1
+    ) -> None:
+        self._part = part  # of the allowance for crowds
         self._context = context
         self._listeners = listeners
         self._lines: deque[bytes] = deque(maxlen=MOST_WAITING)
@@ -50,10 +60,10 @@ class Room:
                 lines = b""
                 while self._lines and len(lines) < self._most_bytes():
                     lines += self._lines.popleft()
-                await write_to_all(list(self._listeners()), lines, self._context)
+                await write_to_all(list(self._listeners()), lines, self._context, self._part)
         finally:
             self._writing = False
 
     def _most_bytes(self) -> int:
         """In one write. It leaves room for several, so that a slow reader is not dropped."""
-        return self._context.limits.backlog_bytes // 16
+        return self._context.limits.backlog_bytes // 8

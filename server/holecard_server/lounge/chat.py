@@ -14,13 +14,15 @@ from holecard_server.actor.crowds import Room
 from holecard_server.actor.outbox import person_of
 from holecard_server.net.connection import Connection
 
+_PART = 1 / 4  # of the allowance for crowds: the lobby may talk all day, and no game waits on it
+
 
 class LobbyChat:
     def __init__(self, context: Context) -> None:
         self.relay: Callable[[bytes], None] = lambda _: None  # to the other nodes
         self._listeners: dict[Connection, None] = {}  # a set, in the order they came
         self._sweep_at = 0
-        self.room = Room(context, self._in_lobby)
+        self.room = Room(context, self._in_lobby, _PART)
 
     def hear(self, connection: Connection, wanted: bool) -> None:
         if wanted:

@@ -6,6 +6,7 @@ import contextlib
 import pytest
 
 from holecard_client import Client, Refused, Stakes, TableSettings, replies
+from holecard_protocol.errors import Refusal
 from holecard_protocol.tournament import TournamentSettings
 from holecard_server.actor.crowds import Room
 from holecard_server.lounge import people
@@ -121,13 +122,13 @@ async def test_a_flood_is_refused_and_no_write_comes_near_the_backlog():
         listener = Listener()
         room = Room(server.status._context, lambda: [listener])
         line = b"x" * 1199 + b"\n"
-        with pytest.raises(Exception, match="Too many are talking"):
-            for _ in range(5):
+        with pytest.raises(Refusal, match="Too many are talking"):
+            for _ in range(8):
                 room.say(line)
         for _ in range(100):
             room.tell(line)
-        await until(lambda: sum(map(len, listener.writes)) == 104 * len(line))
-        assert max(map(len, listener.writes)) < 65536 / 8
+        await until(lambda: sum(map(len, listener.writes)) == 107 * len(line))
+        assert max(map(len, listener.writes)) < 65536 / 4
 
 
 async def test_an_empty_table_stays_only_for_those_with_a_stack_there(tmp_path):
