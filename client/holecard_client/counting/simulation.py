@@ -32,6 +32,7 @@ BATCH_SHOES = 1 << 16
 """Each batch has random numbers of its own, so changing this changes what every seed gives."""
 
 _TRIAL_SHOES = 512  # which tell how many rounds a shoe holds
+_CARDS_FOR_A_HAND = 6  # about twice the average, so that hardly a round takes more
 _SPARE = 1.01  # shoes for each that a batch should need
 _BATCHES_FOR_A_PROCESS = 2  # fewer are played sooner than it starts
 _REFUSED = ("spanish_21", "second_chances", "bonus_hands", "charlie")
@@ -171,7 +172,8 @@ def _play(
 def _deal(
     game: Game, tables: Tables, shoes: int, chance: np.random.Generator, most: int = MOST_ROUNDS
 ) -> Tally:
-    shuffled = Shoes.shuffled(shoes, tables.size, chance)
+    used = game.rules.penetration * tables.size // 100 + _CARDS_FOR_A_HAND * (game.seats + 1)
+    shuffled = Shoes.shuffled(shoes, tables.size, chance, used)
     return Tally.of(play_shoes(tables, game.seats, shuffled, chance, most))
 
 

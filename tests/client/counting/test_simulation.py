@@ -5,11 +5,13 @@ import pytest
 
 from holecard_client import simulate
 from holecard_client.counting import simulation
+from holecard_client.counting.counts import HI_LO
 from holecard_client.counting.lanes.shoes import NETS, Shoes, play_shoes
 from holecard_client.counting.lanes.tables import EVERY_COUNT
 from holecard_client.counting.ramps import Ramp, Spread, read_bets
 from holecard_client.counting.risk import Risk
 from holecard_client.counting.tally import Tally
+from holecard_common.rule_names import as_rules
 from tests.client.counting.games import GAMES, game_and_ramp
 
 I18 = GAMES["6d-s17-i18"]
@@ -30,6 +32,19 @@ def test_our_own_shuffle_gives_the_results_of_a_long_run(name):
         assert often == pytest.approx(
             expected["by_count"][str(count)]["percent_of_rounds"], abs=0.5
         )
+
+
+def test_a_game_that_is_always_shuffled_has_the_exact_edge_and_an_honest_error():
+    game = simulation.make_game(as_rules("vegas CSM"), None, HI_LO, "half", "none", 1)
+    tables = simulation.tables_for(game)
+    runs = [
+        simulation._deal(game, tables, 6_656, np.random.default_rng(seed)).risk(Ramp())
+        for seed in range(100)
+    ]
+    means, deviations = np.array(runs).T
+    error = deviations.mean() / math.sqrt(6_656)
+    assert means.std() == pytest.approx(error, rel=0.25)
+    assert means.mean() == pytest.approx(-0.0033, abs=4 * error / math.sqrt(len(runs)))
 
 
 def test_a_seed_gives_the_same_result_in_any_number_of_processes(monkeypatch):

@@ -39,14 +39,18 @@ class Shoes:
         return shoes
 
     @classmethod
-    def shuffled(cls, number: int, size: int, chance: np.random.Generator) -> Self:
+    def shuffled(cls, number: int, size: int, chance: np.random.Generator, used: int = 0) -> Self:
         """Each card becomes the low bits of a random key, and each shoe's keys are sorted.
 
         In one shoe of 5,000 two keys tie, which puts the lower of two neighbours first.
+        Sorting is dear. So if a shoe is done with after about `used` cards, one shuffle is cut in
+        several places that far apart, and each cut is a shoe.
         """
         shoes = cls(number, size)
         ranks = np.resize(np.array(RANKS, dtype=np.uint32), (BLOCK, size))
-        for block in shoes.cards:
+        cuts = max(size // (used or size), 1)
+        for first in range(0, len(shoes.cards), cuts):
+            block, *others = shoes.cards[first : first + cuts]
             bits = chance.bit_generator.random_raw(block.size // 2)
             keys = bits.view(np.uint32).reshape(BLOCK, size)
             keys &= np.uint32(2**32 - CARD_SLOTS)
@@ -54,6 +58,8 @@ class Shoes:
             keys.sort()
             block[:] = keys.T
             block &= CARD_SLOTS - 1
+            for cut, other in enumerate(others, 1):
+                np.concatenate([block[cut * used :], block[: cut * used]], out=other)
         return shoes
 
     def first_positions(self) -> Lanes:

@@ -59,3 +59,9 @@ def test_a_shuffle_keeps_every_card_and_favours_no_place():
     found = np.array([(cards == rank).sum(axis=(0, 2)) for rank in range(1, 14)])
     chi_square = ((found - found.mean()) ** 2 / found.mean()).sum()
     assert 500 < chi_square < 760  # it is expected to be 624, give or take 35
+
+
+def test_shoes_that_are_hardly_dealt_are_cuts_of_one_shuffle():
+    first, second, third, *_ = Shoes.shuffled(500, 52, np.random.default_rng(2), used=20).cards
+    assert (second == np.roll(first, -20, axis=0)).all()
+    assert (third != np.roll(first, -40, axis=0)).any()  # too few were left for a third cut
