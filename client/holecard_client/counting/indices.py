@@ -12,15 +12,27 @@ MOVES = ("surrender", "split", "double", "stand")
 
 _TOTALS = {"hard": range(4, 21), "soft": range(12, 21)}
 _CARD = r"(?:10|1|[2-9tjqka]|ace|ten)"
-_AT = r"(?:at |tc |>= ?|≥ ?|@ ?)*(?P<at>[-+]? ?\d{1,9})(?:\.0+)?(?: ?\+| or more)?"
-_INSURANCE = re.compile(rf"(?:take )?insur(?:ance|e) {_AT}")
-_PLAY = re.compile(
-    rf"(?:(?P<kind>hard|soft|pair(?: of)?|[hsp]) ?)?(?P<hand>\w\w?|ace|ten|{_CARD}[ -]?{_CARD})s? "
-    rf"(?:(?:vs?|versus|against) ?)?(?P<up>{_CARD}|11) (?P<move>[a-z]+)(?: down)? {_AT}"
+_AT = (
+    r"(?:(?:at|if|when|tc|rc|>=|≥|@) ?)*(?P<at>[-+]? ?\d{1,9})(?:\.0+)?"
+    r"(?: ?\+| (?:or|and) (?:more|higher|above|up))?"
 )
+_INSURANCE = re.compile(rf"(?:take )?ins(?:urance|ure)? {_AT}")
+_PLAY = re.compile(
+    rf"(?:(?P<kind>hard|soft|pair(?: of)?|[hsp]) ?)?(?P<hand>\w\w?|ace|ten|{_CARD}[ -]?{_CARD})s?"
+    rf"(?: ?(?:vs?|versus|against)\.? ?| )(?P<up>{_CARD}|11) "
+    rf"(?:(?P<move>[a-z]+)(?: down)? )?{_AT}(?(move)| (?P<move_last>[a-z]+)(?: down)?)"
+)
+_SHORT_MOVES = {
+    **dict.fromkeys(("r", "u", "sur", "surr"), "surrender"),
+    **dict.fromkeys(("p", "sp"), "split"),
+    **dict.fromkeys(("d", "dbl"), "double"),
+    "s": "stand",
+    "h": "hit",
+}
 _LIKE_AN_INDEX = re.compile(
     rf"\b{_CARD} ({'|'.join(MOVES)}|hit)\b|\w vs? {_CARD}\b|^(hard|soft|pair) (\d|{_CARD}\b)"
-    r"|^insur\w*( \S+){0,2}$"
+    rf"|\b{_CARD}+ ?vs?\.? ?{_CARD}\b|^insur\w*( \S+){{0,2}}$|^(take )?ins.* \W*\d\W*$"
+    rf"|^\w\w? {_CARD} |\s[-+]\d+$"
 )
 _COLUMNS = ("hand|player", "up|dealer", "move|play$|action", "at$|index|count|true count|tc$")
 _KINDS = {"h": "hard", "s": "soft", "p": "pair"}
@@ -75,9 +87,9 @@ class IndexList(NamedTuple):
 def read_indices(text: str) -> IndexList:
     """A list with an index on each line, perhaps under a title. Raises `OptionError`."""
     found: dict[object, tuple[int, Index | int]] = {}
-    for number, words in _lines(text):
+    for number, words, is_row in _lines(text):
         try:
-            index = _read_line(words, may_be_title=not found)
+            index = _read_line(words, may_be_title=not found and not is_row)
         except OptionError as error:
             raise OptionError(f"Line {number}: {error}") from None
         if index is not None:
@@ -92,8 +104,11 @@ def read_indices(text: str) -> IndexList:
     return IndexList(insurance_at, tuple(each for each in listed if isinstance(each, Index)))
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line's number and plain words. Under a spreadsheet's header, only the named columns."""
+def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Each line's number, its plain words, and whether a spreadsheet's header has come.
+
+    Under a header, only the named columns are taken.
+    """
     places: list[int] = []
     for number, line in enumerate(text.splitlines(), 1):
         line = plain(re.sub(r"['`*•\ufeff\u200b\x1a]", " ", line.split("#")[0]))
@@ -104,7 +119,8 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
             places = named
         elif places and len(cells) > max(places):
             line = " ".join(cells[place] for place in places)
-        yield number, " ".join(word.rstrip(".") for word in re.findall(r'[^\s,;:|"]+', line))
+        words = (word.rstrip(".") for word in re.findall(r'[^\s,;:|"()]+', line))
+        yield number, " ".join(words), bool(places)
 
 
 def _read_line(words: str, *, may_be_title: bool) -> Index | int | None:
@@ -120,7 +136,8 @@ def _read_line(words: str, *, may_be_title: bool) -> Index | int | None:
 
 
 def _read_play(play: re.Match[str]) -> Index:
-    move = play["move"]
+    word = play["move"] or play["move_last"]
+    move = _SHORT_MOVES.get(word, word)
     if move == "hit":
         raise OptionError(
             "An index for a hit may mean at that count or below it. "

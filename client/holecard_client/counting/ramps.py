@@ -11,7 +11,7 @@ MOST_UNITS = 1000
 
 _UNITS = r"\d{1,9}(?:\.\d{1,9})?"
 _SPREAD = re.compile(r"(\d{1,9}) ?(?:-|to|\.\.) ?(\d{1,9})")
-_STEP = re.compile(rf"(?:tc|rc)?([-+]?\d{{1,9}})\+?:({_UNITS})")
+_STEP = re.compile(rf"([-+]?\d{{1,9}})\+?:({_UNITS})")
 _HOW = 'Write the lowest bet and then COUNT:UNITS steps, such as "1 +2:4 +4:8", or a spread: 1-12.'
 
 
@@ -44,12 +44,13 @@ class Spread(NamedTuple):
 
 def read_bets(text: str) -> Ramp | Spread:
     """`1 +2:4 +4:8`, or `1-12`. Raises `OptionError`."""
-    text = " ".join(plain(text).split())
+    text = re.sub(r"(?<=\d) ?(?:units?|u)\b", "", " ".join(plain(text).split()))
     if spread := _SPREAD.fullmatch(text):
         least, most = sorted(map(int, spread.groups()))
         _check_bets([least, most])
         return Spread(least, most)
-    text = re.sub(r" ?[:=] ?", ":", text)
+    text = re.sub(r"(?:[tr]c|>=|≥) ?(?=[-+>≥\d])", "", text)
+    text = re.sub(r" ?(?:[:=→]|->) ?", ":", text)
     # A comma parts two steps, unless no step follows it: 1,5 is one and a half.
     text = re.sub(r"(?<=\d),(?=\d{1,2}(?:[ ;]|$))", ".", text)
     first, *rest = re.findall(r"[^ ,;]+", text) or [""]

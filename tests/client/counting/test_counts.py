@@ -55,6 +55,8 @@ def test_a_count_is_read_by_its_name_or_its_tags(text, name):
         ("0 −1:1,5", Ramp(0, ((-1, 1.5),))),
         ("1,1:2,2:4", Ramp(1, ((1, 2), (2, 4)))),
         ("1 – 12", Spread(1, 12)),
+        ("1-12 units", Spread(1, 12)),
+        ("1u, TC 2: 4u, TC >= +4 -> 8 units", Ramp(1, ((2, 4), (4, 8)))),
     ],
 )
 def test_bets_are_read_as_people_write_them(text, bets):
@@ -83,6 +85,22 @@ def test_an_index_list_is_read_as_people_keep_one():
 
 
 @pytest.mark.parametrize(
+    ("line", "index"),
+    [
+        ("16vT stand 0", "hard 16 v T stand 0"),
+        ("16v10 S 0", "hard 16 v T stand 0"),
+        ("16 vs. 10, +0, Stand", "hard 16 v T stand 0"),
+        ("16 v T stand if TC>=0", "hard 16 v T stand 0"),
+        ("TTvs5 P (+5)", "pair T v 5 split +5"),
+        ("15 v A surr at -1 or higher", "hard 15 v A surrender -1"),
+        ("Ins +3", "insurance +3"),
+    ],
+)
+def test_a_first_index_in_a_counters_own_shorthand_is_no_title(line, index):
+    assert str(read_indices(f"{line}\n12 v 3 stand 2")) == f"{index}\nhard 12 v 3 stand +2"
+
+
+@pytest.mark.parametrize(
     ("reader", "text", "cause"),
     [
         (read_count, "1 1 1", "ten tags"),
@@ -95,6 +113,10 @@ def test_an_index_list_is_read_as_people_keep_one():
         (read_indices, "Title", "holds no index"),
         (read_indices, "hard 16,T,stand,n/a\ninsurance 3", "Line 1"),
         (read_indices, "hard 16 v T stand 0.5", "Line 1"),
+        (read_indices, "16vT 0\ninsurance 3", "Line 1"),
+        (read_indices, "16,10,0\ninsurance 3", "Line 1"),
+        (read_indices, "Insure when the count is over 3\n12 v 3 stand 2", "Line 1"),
+        (read_indices, "hand,up,move,at\nsixteen,ten,stay,0\n12,3,stand,2", "Line 2"),
         (read_indices, "insurance 3\nhard 13 v 2 hit -1", "Line 2: An index for a hit may mean"),
         (read_indices, "hard 16 v T split 0", "Only a pair splits"),
         (read_indices, "16 v T stand 0\n16 v 10 stand 1", "Lines 1 and 2"),
