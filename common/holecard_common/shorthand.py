@@ -67,18 +67,22 @@ _TERMS: dict[str, _Meaning] = {
     # Rules of other houses, which must not pass for a part of a table's name.
     "(?:[el]sr?|early surrender) (?:vs? )?(?:10|t|a|tens?|aces?)(?: only)?|obo|bb\\+1|obbo|rda|ddr"
     "|d[78](?:-11)?|da[3n]|spl?[5-9]|spl4|p22|push(?:es)? (?:on )?22|21\\+3|side bets?"
-    "|double exposure|free bet|re doubl(?:e|ing)": {},
+    "|double exposure|free bet|re doubl(?:e|ing)"
+    "|no (?:split(?:s|ting)?|doubl(?:es?|ing))(?! (?:down )?after)|-(?:das|rsa|ls)": {},
 }
 _GAP = "[ _-]?"
 _END = r"(?:[.:!]?(?![^\s,;/|+&()\]])|(?=[_:-](?:off|no)\b))"
 _QUOTE_IT = "If it belongs to the name, put the name in quotes."
 _WORD = re.compile(r"(?i:w/o(?:ut)?\b)|[^\s,;/|+()\[\]]+")
 _OFFERED = "allowed|offered|permitted|available"
-_NO = r"no[nt]?|never|without|w/o(?:ut)?|wo|minus|sans|except|neither|can(?:no|['’])?t"
+_NO = (
+    r"no[nt]?|never|without|w/o(?:ut)?|wo|minus|sans|except|neither|can(?:no|['’])?t"
+    r"|excl(?:\.|uding|udes?)?|disable|disallow|forbid|remove|lack(?:s|ing)"
+)
 _OFF = r"off|disallowed|disabled|forbidden|banned|prohibited|unavailable|false|n/a"
 _DENIAL_BEFORE = re.compile(
     rf"(?:and |but |with )*(?:(?:{_NO}|nor|ohne|sin)[ _-]|no(?=das|rsa|ls|peek|[hs]17)"
-    r"|(?:n-?|!)(?=das|rsa|hsa|dsa|ls|peek))",
+    r"|(?:n-?|[!~¬])(?=das|rsa|hsa|dsa|ls|peek))",
     re.IGNORECASE,
 )
 _DENIAL_AFTER = re.compile(
@@ -115,6 +119,7 @@ _SURE = re.compile(
 _LIKELY = re.compile(r"DAS|RSA|LS")
 _LIKELY_LAST = re.compile(r"das|rsa|ls|[1-8]d(ecks?)?|1:1|d9|d10|sp[2-4]", re.IGNORECASE)
 _TIME_OR_DATE = re.compile(r"[\d:.]+(?:[ap]m|h|st|nd|rd|th)", re.IGNORECASE)
+_NAME_OR_TIME = re.compile(r"[A-Z][^\WA-Z\d].*|\d.+|[-&–—\0]")
 
 
 class Term(NamedTuple):
@@ -280,11 +285,11 @@ def split_shorthand(text: str, *, rules_at: int | None = None) -> Split:
         add_rules(rules, term.values)
     starts = {term.start for term in taken}
     left = [term for term in words if term.start not in starts]
-    _check_no_denial(left, [t for t in taken if not t.is_denied and _can_be_off(t.values)])
     # A name may follow the rules. But once it has been given, what follows is meant as a rule.
     first = min(taken[0].start if taken else len(text), len(text) if rules_at is None else rules_at)
     has_name = bool(words) and words[0].start < first
     has_rules = beside_rules or bool(taken)
+    _check_no_denial(words, taken, first if has_name else len(text))
     return Split(
         " ".join(" ".join([*kept, text[at:]]).split()),
         rules,
@@ -297,11 +302,21 @@ def split_shorthand(text: str, *, rules_at: int | None = None) -> Split:
     )
 
 
-def _check_no_denial(name: list[Term], turned_on: list[Term]) -> None:
-    """`LS is not possible` must not turn LS on. But `No Limit LS` is a name and a rule."""
-    for word in name if turned_on else ():
+def _check_no_denial(words: list[Term], taken: list[Term], name_end: int) -> None:
+    """`LS is not possible` must not turn LS on. But `No Limit LS` is a name and a rule.
+
+    No list holds every way to say no. So once the name has ended, any word next to such a rule
+    is in doubt, unless it has a name's capital: `kein DAS`, `DAS 0`.
+    """
+    turned_on = [term for term in taken if not term.is_denied and _can_be_off(term.values)]
+    for place, word in enumerate(words if turned_on else ()):
+        if word in taken:
+            continue
         is_a_names = word.text.istitle() and word.start < turned_on[0].start
-        if _ANY_DENIAL.fullmatch(word.text.rstrip(".:!")) and not is_a_names:
+        is_denial = _ANY_DENIAL.fullmatch(word.text.rstrip(".:!")) and not is_a_names
+        is_next = any(each in turned_on for each in words[max(place - 1, 0) : place + 2])
+        is_stray = word.start > name_end and not _NAME_OR_TIME.fullmatch(word.text)
+        if is_denial or (is_next and is_stray):
             rule = min(turned_on, key=lambda rule: abs(rule.start - word.start)).text
             raise OptionError(
                 f"It is not clear whether {word.text!r} turns {rule} off. If it does, write "

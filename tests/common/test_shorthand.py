@@ -161,3 +161,20 @@ def test_only_unmistakable_shorthand_leaves_a_tables_name(text, name, rules, dou
 def test_a_line_of_a_file_means_what_it_would_after_the_flag():
     for line in ("spanish 21", "LS not allowed", "H17 w/o DAS", "insurance", "vegas", "6:5"):
         assert read_rules(read_toml(line.encode(), is_rule)) == read_shorthand(line)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["excluding DAS", "excl. DAS", "disable DAS", "kein DAS", "DAS 0", "DAS N", "DAS ❌", "~DAS"],
+)
+def test_no_way_of_saying_no_leaves_a_rule_on(words):
+    try:
+        assert split_shorthand(f"Friday H17 {words}").rules["double_after_split"] is False
+    except OptionError as error:
+        assert "write no DAS" in str(error)
+
+
+@pytest.mark.parametrize("words", ["no splits", "no doubling", "no split aces", "-DAS"])
+def test_a_denial_that_sets_nothing_is_refused(words):
+    with pytest.raises(OptionError, match="is not a rule here"):
+        split_shorthand(f"Friday H17 {words}")

@@ -9,7 +9,6 @@ from typing import Any
 
 from holecard_client.console.local_files import LocalFiles, data_folder
 from holecard_common.flags import rules_flags
-from holecard_common.typed_options import bare
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules, make_rules, preset_name
 
@@ -38,7 +37,7 @@ def _settle(values: dict[str, Any], typed: str) -> Rules:
     if not values and at_keyboard():
         return LocalFiles(data_folder()).recall().last_solo_rules() or Rules()
     # Whoever writes a rule's own key has read its default, and is changing Classic.
-    in_shorthand = bare(_SOFT_17) not in bare(typed)
+    in_shorthand = _SOFT_17 not in typed.lower().replace("-", "_")
     if (
         in_shorthand
         and {"decks", _SOFT_17} <= values.keys()

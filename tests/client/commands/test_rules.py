@@ -24,6 +24,7 @@ def run(*flags, typed=None):
     [
         (["--rule", "6D H17 DAS LS"], None),
         (["--rule", "six decks, dealer stands on soft 17"], None),
+        (["--rule", "six decks, dealer hits soft 17"], None),
         (["--rule", "decks=2", "--rule", "s17"], None),
         (["--rules", "-"], 'rules = "8D H17"'),
         (["--rules", "-", "--rule", "DD"], "H17"),
