@@ -6,6 +6,7 @@ import msgspec
 
 from holecard_client.coach.decisions import Decision, Judgment, decision_at
 from holecard_client.coach.judge import price
+from holecard_client.coach.plan import Plan
 from holecard_client.coach.review import Review
 from holecard_client.history.replay import first_bet, net_of, replay_round
 from holecard_common.history import FORMAT
@@ -25,6 +26,7 @@ _MEANINGS = {
     "timeouts": "a list of places in `actions`",
     "absent": "a list of places in `actions`",
     "counted": "ten counts for each of some places in `actions`",
+    "indices": "a count's name, its indices and a number, for each of some places in `actions`",
 }
 
 
@@ -35,6 +37,13 @@ class _Marks(msgspec.Struct):
     timeouts: list[int] = []
     absent: list[int] = []
     counted: dict[int, _Counts] = {}
+    indices: dict[int, tuple[str, str, int]] = {}
+
+    def by_plan(self, place: int) -> tuple[Plan, int] | None:
+        if place not in self.indices:
+            return None
+        count, indices, number = self.indices[place]
+        return Plan(count, indices=indices), number
 
 
 class JudgedHand(NamedTuple):
@@ -132,7 +141,8 @@ def judge_line(fields: dict[str, Any]) -> list[JudgedHand]:
     def watch(view: TableView, asked: Asked, action: str) -> None:
         if marks := yours.get(asked.seat):
             so_far = faced[asked.seat]
-            so_far.append((decision_at(view, asked, marks.counted.get(len(so_far))), action))
+            seen, by_plan = marks.counted.get(len(so_far)), marks.by_plan(len(so_far))
+            so_far.append((decision_at(view, asked, seen, by_plan), action))
 
     view = replay_round(fields, watch)
     hands = []

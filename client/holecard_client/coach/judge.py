@@ -18,11 +18,9 @@ LEAST_MISTAKE = 0.001
 
 
 def judge(decision: Decision, played: str, *, explain: bool = False) -> Judgment:
-    """As `price`, with the chart's cell, for the record. To follow your index is no mistake."""
+    """As `price`, with the chart's cell and the index, for the record."""
     judgment = price(decision, played, explain=explain)
-    if (by_index := _by_index(decision)) and by_index.move == played:
-        judgment = Judgment(played, played)
-    return replace(judgment, cell=_cell(decision), by_index=by_index)
+    return replace(judgment, cell=_cell(decision), by_index=_by_index(decision))
 
 
 def price(decision: Decision, played: str, *, explain: bool = False) -> Judgment:
@@ -41,6 +39,8 @@ def price(decision: Decision, played: str, *, explain: bool = False) -> Judgment
         cost = _cost(advice, played)
         if cost < LEAST_MISTAKE:
             return Judgment(played, played)
+    if (by_index := _by_index(decision)) and by_index.move == played:
+        return Judgment(played, played)
     why = _reason(decision, gone, advice, played) if explain else ""
     return Judgment(played, advice.action, cost, why, is_fresh=not gone)
 

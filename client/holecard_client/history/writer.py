@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import TextIO
 
 import msgspec
@@ -24,14 +24,14 @@ class HandHistory:
 
     def __init__(self, client: Client, file: TextIO | None) -> None:
         self.error: Exception | None = None
-        self.counted: Callable[[], Sequence[int] | None] = lambda: None
-        """For the console: at each of your moves, the cards that you had counted, if any."""
+        self.marks: Callable[[], Mapping[str, object]] = dict
+        """For the console: what you knew at each of your moves, by the key that the line gives."""
         self._client = client
         self._file = file
         self._observer = Observer(client)
         self._view = client.view
         self._moves: list[Move] | None = None  # of the round in play, while none was missed
-        self._counts: dict[int, Sequence[int]] = {}  # by the position among your own moves
+        self._marks: dict[str, dict[int, object]] = {}  # by key, then by place among your moves
         self._begun = False
         self._stop = client.listen(self._heard)
         self._write_observations(self._observer.look())
@@ -53,7 +53,7 @@ class HandHistory:
             self._view = message.view
         elif isinstance(message, e.Dealt):
             self._moves = []
-            self._counts = {}
+            self._marks = {}
         elif isinstance(message, e.Moved) and view and self._moves is not None:
             self._add_move(view, self._moves, message)
         elif isinstance(message, e.Settled) and view:
@@ -65,8 +65,10 @@ class HandHistory:
     def _add_move(self, view: TableView, moves: list[Move], moved: e.Moved) -> None:
         move = _, _, unmade = history.move_of(view, moved)
         yours = view.seat(moved.seat).player.id == self._client.player_id
-        if yours and not unmade and (seen := self.counted()):
-            self._counts[sum(seat == moved.seat for seat, _, _ in moves)] = seen
+        if yours and not unmade:
+            place = sum(seat == moved.seat for seat, _, _ in moves)
+            for key, mark in self.marks().items():
+                self._marks.setdefault(key, {})[place] = mark
         moves.append(move)
 
     def _deal(self, view: TableView, moves: list[Move], seen: Observation) -> Line:
@@ -75,8 +77,8 @@ class HandHistory:
         played.at = time.time()
         line = history.round_line(played, self._client.player_id)
         for seat in line["seats"]:
-            if self._counts and "you" in seat:
-                seat["counted"] = self._counts
+            if "you" in seat:
+                seat.update(self._marks)
         return line
 
     def _write_observations(self, observations: list[Observation]) -> None:

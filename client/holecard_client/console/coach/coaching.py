@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from holecard_client import Client, Message, TableView, events
 from holecard_client.coach.advisor import Advisor, NoAnswer
-from holecard_client.coach.decisions import Decision, Seen
+from holecard_client.coach.decisions import Decision
 from holecard_client.coach.plan import Plan
 from holecard_client.coach.review import Review, marked
 from holecard_client.console.coach import advice
@@ -61,7 +61,7 @@ class Coach:
         self._owns_advisor = shared is None
         self._bankroll = bankroll
         self._sent: _Move | None = None  # until the table has played it
-        self._seen: Seen | None = None
+        self._last: Decision | None = None
         self._judging: set[asyncio.Task[None]] = set()
 
     # What the controller tells it
@@ -69,12 +69,12 @@ class Coach:
     def answering(self, table: Table, answer: Answer) -> None:
         """Only a move that passes through here is yours, and so only those are judged."""
         self._sent = None
-        self._seen = None
+        self._last = None
         table.correction = None
         if decision := self._decision(table, answer.asked):
             bet = first_bet(table.view.seat(answer.asked.seat))
             self._sent = _Move(decision, answer.action, bet)
-            self._seen = decision.seen
+            self._last = decision
         elif answer.action == "bet" and table.seat:
             stack = (table.seat.player.stack_tenths or 0) // TENTHS
             self.counting.check_bet(table, Question(answer.asked, stack), answer.amount)
@@ -111,9 +111,15 @@ class Coach:
         if is_new_round and seat and self.holds_bankroll(table.view) and is_broke(table.view, seat):
             self._console.note(Note(FRESH_START, "hint"))
 
-    def counted(self) -> Seen | None:
-        """What had been seen of the shoe at your last move, if you were counting."""
-        return self._seen
+    def marks(self) -> dict[str, object]:
+        """What a later review needs, to judge your last move as it is judged now."""
+        marks: dict[str, object] = {}
+        if self._last and self._last.seen:
+            marks["counted"] = self._last.seen
+        if self._last and self._last.by_plan:
+            plan, count = self._last.by_plan
+            marks["indices"] = (plan.count, plan.indices, count)
+        return marks
 
     async def parting_words(self) -> list[str]:
         """A line of the review, and what has become of the bankroll."""
@@ -159,6 +165,10 @@ class Coach:
         """Whether this is a solo game, and nobody else has sat down at it."""
         people = [seat for seat in view.occupied() if not seat.player.bot]
         return len(people) <= 1 and (self._bankroll is not None or view.id == self.solo_table_id)
+
+    @property
+    def fails_to_save(self) -> bool:
+        return self._bankroll is not None and not self._bankroll.is_saved
 
     def set_plan(self, plan: Plan) -> None:
         self.counting.plan = plan

@@ -75,5 +75,7 @@ def quit_question(controller: Controller) -> str:
         return f"You run this server: quitting stops the game for everyone. {warning}Quit?"
     if controller.table:
         warning = leaving_warning(controller.table, seat_is_kept=controller.hand_is_kept)
+        if controller.hand_is_kept and controller.coach.fails_to_save:
+            warning = "Your hand and your bankroll could not be saved. "
         return f"{warning}Leave the table and quit?"
     return f"{controller.tournaments.absence()}Quit Holecard?"

@@ -26,7 +26,7 @@ class Bankroll:
         self._store = store
         self._lock: sqlite3.Connection | None = None
         self._now: _Held | None = None
-        self._is_saved = True
+        self.is_saved = True
 
     def take(self) -> bool:
         """False if another console holds it.
@@ -45,7 +45,7 @@ class Bankroll:
         except sqlite3.Error as error:
             self._unlock()
             return error.sqlite_errorcode != sqlite3.SQLITE_BUSY
-        if self._is_saved:  # another console may have played with it since
+        if self.is_saved:  # another console may have played with it since
             self._now = self._files.bankroll() or self._now
         return True
 
@@ -69,10 +69,10 @@ class Bankroll:
 
     def parting_words(self) -> list[str]:
         """What the next game for credits will open with."""
-        if not self._now or (self._is_saved and not self._lock):
+        if not self._now or (self.is_saved and not self._lock):
             return []
         self._save(*self._now)
-        if self._is_saved:
+        if self.is_saved:
             tenths, hand = self._now
             waits = " Your hand waits for your next game for credits." if hand else ""
             return [f"Your bankroll: {format_credits(tenths)} credits.{waits}"]
@@ -87,9 +87,9 @@ class Bankroll:
         return self._files.bankroll() or (fresh, None)
 
     def _save(self, tenths: int, hand: bytes | None) -> None:
-        if (tenths, hand) != self._now or not self._is_saved:
+        if (tenths, hand) != self._now or not self.is_saved:
             self._now = (tenths, hand)
-            self._is_saved = self._files.save_bankroll(tenths, hand)
+            self.is_saved = self._files.save_bankroll(tenths, hand)
 
     def _unlock(self) -> None:
         if self._lock:

@@ -129,7 +129,7 @@ class Runner:
         auditor = None if self._launch.over_ssh else Auditor(client, controller.report_shoe)
         history = HandHistory(client, self._hands)
         client.listen(self._notice_rename)
-        history.counted = controller.coach.counted
+        history.marks = controller.coach.marks
         return _Attached(controller, run, auditor, history)
 
     def _display(self, controller: Controller) -> Callable[[], Awaitable[None]]:

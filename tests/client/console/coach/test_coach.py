@@ -14,6 +14,7 @@ from holecard_client.coach.advisor import Advisor
 from holecard_client.coach.histories import judge_line
 from holecard_client.console import commands, local_files
 from holecard_client.console.coach import counting
+from holecard_client.console.commands.anywhere import quit_question
 from holecard_client.console.controller import Controller, Launch
 from holecard_client.console.displays.screen import Screen
 from holecard_client.console.input import key_timing
@@ -37,7 +38,7 @@ class Solo(Console):
         self.controller = Controller(client, launch, files, paced=True)
         self.controller.display = self.screen = Screen(self.controller)
         self.hands = io.StringIO()
-        HandHistory(client, self.hands).counted = self.controller.coach.counted
+        HandHistory(client, self.hands).marks = self.controller.coach.marks
 
     def reviewed(self):
         lines = map(json.loads, self.hands.getvalue().splitlines())
@@ -300,6 +301,18 @@ async def test_a_hidden_count_is_asked_for_and_bets_and_moves_are_judged(solo, m
             assert "Moves, by your indices 1 of 2 50%" in text
 
 
+async def test_a_later_review_passes_an_index_play_as_the_sitting_did(solo, monkeypatch, tmp_path):
+    (tmp_path / "mine.txt").write_text("hard 12 v T stand -5")
+    stack_shoe(monkeypatch, "Ts Th 2d Kc " * 2)
+    async with solo(commands.play_free) as ana:
+        await ana.enter(f"/indices {tmp_path / 'mine.txt'}", "your own.")
+        await ana.enter("/count hidden", "hidden")
+        await ana.enter("s", "You lost")
+        await ana.controller.coach.catch_up()
+        assert ana.controller.coach.review.counts["mistakes"] == 0
+        assert [move.is_mistake for move in ana.reviewed()] == [False]
+
+
 async def test_the_count_that_you_chose_is_remembered_and_follows_you(solo, monkeypatch):
     stack_shoe(monkeypatch, "7s 7h 7d Kc")
     async with solo(commands.play_free) as ana:
@@ -327,12 +340,15 @@ async def test_on_a_full_disk_the_last_line_is_what_the_next_game_opens_with(sol
     def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    stack_shoe(monkeypatch, "Ts Th 6d Kc")
+    stack_shoe(monkeypatch, "Ts Th 6d Kc " * 2)
     async with solo() as ana:
         await ana.enter("100", "YOUR TURN: 16")
+        assert "your hand is saved" in quit_question(ana.controller)
         with monkeypatch.context() as patch:
             patch.setattr(local_files, "whole_file", full)
             await ana.enter("s", "YOU LOST 100", "Nothing is saved")
+            await ana.enter("100", "YOUR TURN: 16")
+            assert "could not be saved" in quit_question(ana.controller)
             *_, last = await ana.controller.coach.parting_words()
     assert last == (
         "Your bankroll could not be saved. "
