@@ -1,5 +1,6 @@
 """What the three command lines share: the kinds of value, and naming rules."""
 
+import contextlib
 import functools
 import math
 import sys
@@ -58,6 +59,15 @@ class Number(_AsWritten, click.FloatRange):
         if math.isinf(number := float(read_decimal(text))):
             raise NumeralError(f"{text} is too large.")
         return number
+
+
+class Money(Number):
+    """Also `$25` and `10k`."""
+
+    def read(self, text: str) -> float:
+        with contextlib.suppress(NumeralError):
+            return read_amount(text)
+        return super().read(text.strip("$€£ "))  # it may have cents
 
 
 class _Expanded(_AsWritten):

@@ -8,10 +8,13 @@ import click
 
 from holecard_client.counting.counts import COUNTS, DecksLeft, read_count
 from holecard_client.counting.indices import LIST_NAMES, IndexList, read_indices
+from holecard_client.odds.by_chart import Chart
+from holecard_client.odds.own_chart.reader import read_chart
 from holecard_common.files import decode_text, read_small
 from holecard_common.flags import OpenFile
 from holecard_common.paths import read_path
 from holecard_protocol.options import OptionError
+from holecard_protocol.rules import Rules
 
 T = TypeVar("T")
 
@@ -40,6 +43,13 @@ def read_file(path: str, reader: Callable[[str], T], flag: str) -> T:
         raise click.BadParameter(f"{path}: {reason}", param_hint=flag) from None
     except click.BadParameter as error:
         raise click.BadParameter(error.message, param_hint=flag) from None
+
+
+def own_chart(path: str | None, rules: Rules) -> Chart | None:
+    """The chart that `--chart` names, if it was given."""
+    if path is None:
+        return None
+    return read_file(path, lambda text: read_chart(text, rules), "--chart")
 
 
 def named_or_listed(text: str) -> str | IndexList:

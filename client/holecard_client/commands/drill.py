@@ -86,7 +86,8 @@ def _read_words(
     """The kinds of hand, and the plan with any count or indices that were named."""
     kinds = set()
     for word in words:
-        named = {word.lower().removesuffix("s") for word in word.replace(",", " ").split()}
+        parts = word.lower().replace(",", " ").replace("split", "pair").split()
+        named = {part.removesuffix("s") for part in parts}
         try:
             if named and named <= KINDS and (indices or not counting):
                 kinds |= named

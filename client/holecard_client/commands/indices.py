@@ -12,7 +12,7 @@ from holecard_client.counting.correlations import correlations
 from holecard_client.counting.counts import Count, DecksLeft, signed
 from holecard_client.counting.findings import count_in_words
 from holecard_client.counting.index_finder import Found, find_indices
-from holecard_client.odds.chart import WIDTH
+from holecard_client.odds.chart import room
 from holecard_common.commands import Command
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
@@ -60,7 +60,7 @@ def indices(rules: Rules, count: Count, decks_left: DecksLeft, as_json: bool) ->
         "Make each move at that count or more, and not below it. Beside it is about what it adds "
         "to 100 rounds, in units, if you spread from 1 to 12.",
     ]
-    heading = [f"# {line}" for remark in remarks for line in textwrap.wrap(remark, WIDTH - 2)]
+    heading = [f"# {line}" for remark in remarks for line in textwrap.wrap(remark, room() - 2)]
     click.echo("\n".join([*heading, *_listed(found)]))
 
 

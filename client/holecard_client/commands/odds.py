@@ -6,18 +6,18 @@ import textwrap
 import click
 import msgspec
 
-from holecard_client.commands.counting_flags import read_file
+from holecard_client.commands.counting_flags import own_chart
 from holecard_client.commands.rules import advised_rules, rules_in_words
 from holecard_client.odds.by_chart import Chart
-from holecard_client.odds.chart import WIDTH, chart_lines, echo
+from holecard_client.odds.chart import chart_lines, echo, room
 from holecard_client.odds.edge import NO_SUCH_HAND, Odds, house_edge
 from holecard_client.odds.own_chart.cost import edge_by_chart, wrong_cells
-from holecard_client.odds.own_chart.reader import read_chart
 from holecard_client.odds.shoe import read_seen, shoe_after, value_name
 from holecard_common.commands import Command
 from holecard_protocol.rules import Rules
 
 _CELLS_SHOWN = 15
+_ROW_COLUMNS = 52
 
 
 @click.command(cls=Command)
@@ -32,7 +32,7 @@ _CELLS_SHOWN = 15
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def odds(rules: Rules, seen: tuple[str, ...], chart: str | None, as_json: bool) -> None:
     """Show the house edge of some rules, and the best first move for every hand."""
-    own = read_file(chart, lambda text: read_chart(text, rules), "--chart") if chart else None
+    own = own_chart(chart, rules)
     try:
         gone = read_seen(" ".join(seen))
         found = house_edge(rules, seen=gone) if gone else house_edge(rules)
@@ -75,13 +75,17 @@ def _judge(rules: Rules, gone: list[str], own: Chart, best: Odds, as_json: bool)
         return
     places = 2 if best.estimate else 3
     row = "{hand:>7} v {up:<2}  you have {yours:<3}  the best is {best:<3}  {cost_percent:.4f}"
+    if room() < _ROW_COLUMNS:
+        row = "{hand:>7} v {up:<2}  {yours:<3} should be {best:<3} {cost_percent:.4f}"
     heading = f"{len(wrong)} wrong cell{'s' * (len(wrong) > 1)}. The dearest, and what each adds:"
     echo(
         [
-            *textwrap.wrap(rules_in_words(rules), WIDTH),
-            click.style(f"House edge with your chart: {edge:.{places}f}%.", bold=True)
-            + f" With the best play: {best.edge_percent:.{places}f}%.",
-            heading if wrong else "No cell of your chart is wrong.",
+            *textwrap.wrap(rules_in_words(rules), room()),
+            *_led(
+                f"House edge with your chart: {edge:.{places}f}%.",
+                f"With the best play: {best.edge_percent:.{places}f}%.",
+            ),
+            *textwrap.wrap(heading if wrong else "No cell of your chart is wrong.", room()),
             *(row.format(**cell) for cell in wrong[:_CELLS_SHOWN]),
         ]
     )
@@ -95,6 +99,11 @@ def _headline(rules: Rules, found: Odds, seen: int) -> list[str]:
     if any(NO_SUCH_HAND in row for rows in found.chart.values() for row in rows.values()):
         game += f" A {NO_SUCH_HAND} is a hand that the rest cannot make."
     return [
-        *textwrap.wrap(game, WIDTH),
-        click.style(f"House edge: {figure}.", bold=True) + f" The best play {meaning}.",
+        *textwrap.wrap(game, room()),
+        *_led(f"House edge: {figure}.", f"The best play {meaning}."),
     ]
+
+
+def _led(bold: str, rest: str) -> list[str]:
+    first, *others = textwrap.wrap(f"{bold} {rest}", room())
+    return [click.style(first[: len(bold)], bold=True) + first[len(bold) :], *others]

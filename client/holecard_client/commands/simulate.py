@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from holecard_client.commands.counting_flags import count_flags, named_or_listed, read_by, read_file
+from holecard_client.commands.counting_flags import count_flags, named_or_listed, own_chart, read_by
 from holecard_client.commands.rules import advised_rules, rules_in_words
 from holecard_client.counting import counts, report
 from holecard_client.counting.findings import Trip, findings, game_in_words
@@ -29,10 +29,9 @@ from holecard_client.counting.simulation import (
     sum_up,
 )
 from holecard_client.counting.tally import Tally
-from holecard_client.odds.chart import WIDTH, echo
-from holecard_client.odds.own_chart.reader import read_chart
+from holecard_client.odds.chart import echo, room
 from holecard_common.commands import Command
-from holecard_common.flags import Count, FilePath, Number
+from holecard_common.flags import Count, FilePath, Money, Number
 from holecard_common.processes import WorkerDied, usable_cores
 from holecard_common.saving import whole_file
 from holecard_protocol.options import OptionError
@@ -42,7 +41,7 @@ from holecard_protocol.table import MAX_SEATS
 _FLAT_ROUNDS = 5_000_000
 _COUNTED_ROUNDS = 100_000_000  # bets that vary swing far more
 _INTERRUPTED = 130
-_MONEY = Number(0.01, 10**9)
+_MONEY = Money(0.01, 10**9)
 _COLUMN = 5
 _BAR_ROWS = 2
 
@@ -123,7 +122,7 @@ def simulate(
     """Find what a game wins an hour, and how much to bring."""
     if page and not os.access(page if page.exists() else page.parent, os.W_OK):
         raise click.BadParameter(f"{page} cannot be written.", param_hint="--report")
-    own = read_file(chart, lambda text: read_chart(text, rules), "--chart") if chart else None
+    own = own_chart(chart, rules)
     try:
         game = make_game(rules, own, count, decks_left, indices, seats)
     except OptionError as error:
@@ -148,6 +147,8 @@ def _play(game: Game, bets: Ramp | Spread, rounds: int, seed: int, processes: in
     tally = Tally()
     is_shown = sys.stderr is not None and sys.stderr.isatty()
     try:
+        if is_shown:
+            _show("0% played. Ctrl-C stops.")
         with contextlib.closing(play_batches(game, rounds, seed, processes)) as batches:
             for batch in batches:
                 tally += batch
@@ -192,15 +193,18 @@ def _as_json(rules: Rules, found: Simulation) -> str:
 
 def _as_text(game: Game, found: Simulation, trip: Trip) -> list[str]:
     about = f"{rules_in_words(game.rules, counted=True)} {game_in_words(game, found)}"
-    lines = textwrap.wrap(about, WIDTH)
+    lines = textwrap.wrap(about, room())
     for term, said in findings(found, trip).items():
-        first, *rest = textwrap.wrap(said, WIDTH - 8)
+        first, *rest = textwrap.wrap(said, room() - 8)
         lines += [click.style(f"{term:<8}", bold=True) + first, *(" " * 8 + line for line in rest)]
     return [*lines, "", *_plot(found)]
 
 
 def _plot(found: Simulation) -> list[str]:
-    often, edges = zip(*found.by_count.values(), strict=True)
+    """A narrow window leaves out the lowest counts and the highest."""
+    surplus = max(len(found.by_count) + 1 - room() // _COLUMN, 0)
+    shown = dict(list(found.by_count.items())[surplus // 2 :][: len(found.by_count) - surplus])
+    often, edges = zip(*shown.values(), strict=True)
     above_worst = [edge - min(edges) + (max(edges) - min(edges)) / 15 for edge in edges]
 
     def figures(label: str, texts: Iterable[str]) -> str:
@@ -211,7 +215,7 @@ def _plot(found: Simulation) -> list[str]:
         figures("Often", (f"{share:.{int(share < 9.95)}f}%" for share in often)),
         *_bars(above_worst, ["green" if edge > 0 else "red" for edge in edges]),
         figures("Edge%", (f"{edge:+.{int(abs(edge) < 9.95)}f}" for edge in edges)),
-        figures("Count", map(counts.signed, found.by_count)),
+        figures("Count", map(counts.signed, shown)),
     ]
 
 

@@ -5,6 +5,7 @@ import click
 from holecard_client.coach.record import Record
 from holecard_client.coach.stats import stats_lines
 from holecard_client.console.local_files import data_folder
+from holecard_client.odds.chart import room
 from holecard_common.commands import Command
 from holecard_protocol.text import clean
 
@@ -13,4 +14,4 @@ from holecard_protocol.text import clean
 def stats() -> None:
     """Show your record: results, your bankroll, accuracy by week, drills and weak hands."""
     record = Record(data_folder(), lambda warning: click.echo(clean(warning), err=True))
-    click.echo("\n".join(stats_lines(record.stats())))
+    click.echo("\n".join(stats_lines(record.stats(), columns=room())))

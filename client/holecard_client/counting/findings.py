@@ -97,7 +97,8 @@ def _trip(found: Simulation, trip: Trip, units: str) -> dict[str, str]:
     low, high = (money(risk.net_after(trip.rounds, p) * trip.unit, "+") for p in (0.05, 0.95))
     hours = f"{trip.hours:,g} hour{'s' * (trip.hours != 1)}"
     bring = math.ceil(risk.bankroll_for(ACCEPTED_RISK, trip.rounds)) * trip.unit
-    said = f"{bring:,.15g}{units}, for a {ACCEPTED_RISK:.0%} risk of running out on the trip"
+    amount = "1 unit" if units and bring == 1 else f"{bring:,.15g}{units}"
+    said = f"{amount}, for a {ACCEPTED_RISK:.0%} risk of running out on the trip"
     if trip.bankroll is not None:
         ruin = risk.ruin(trip.bankroll / trip.unit, trip.rounds)
         said += f"; with {trip.bankroll:,.10g}, {ruin:.1%}"

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 from collections.abc import Iterable, Mapping
 
 import click
@@ -9,7 +10,6 @@ import click
 from holecard_client.odds.edge import LETTERS, UP_CARDS
 from holecard_client.odds.shoe import value_name
 
-WIDTH = 80
 MARK = "*"
 """A cell that ends in this stands out."""
 
@@ -20,6 +20,11 @@ _GROUNDS = {"H": 253, "S": 222, "D": 114, "P": 117, "U": 217}
 _MARKED_GROUND = 160
 _BLACK = 16
 _WHITE = 231
+
+
+def room() -> int:
+    """The columns to print in: 80, or fewer in a narrow window."""
+    return min(max(shutil.get_terminal_size().columns, 40), 80)
 
 
 def echo(lines: Iterable[str]) -> None:
@@ -41,7 +46,7 @@ def chart_lines(chart: Mapping[str, dict[str, str]]) -> list[str]:
         a + " " * (width - _width([a])) + _GUTTER + b
         for a, b in itertools.zip_longest(left, right, fillvalue="")
     ]
-    lines = beside if _width(beside) <= WIDTH else [*hard, *right, *_legend()]
+    lines = beside if _width(beside) <= room() else [*hard, *right, *_legend()]
     return [line.rstrip() for line in lines]
 
 

@@ -127,3 +127,12 @@ def test_an_unbalanced_count_starts_from_its_own_number_and_has_no_true_count():
     text = drill("--count", "ko", "--questions=1", typed="0\n0\n").stdout
     assert "the count starts from -20" in text
     assert "True count" not in text
+
+
+def test_a_drill_fits_a_phone(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    choose = module.choose_display_mode
+    monkeypatch.setattr(module, "choose_display_mode", lambda *a: choose(*a)._replace(plain=False))
+    lines = drill("splits", typed="q\n").stdout.splitlines()
+    assert any("YOU" in line for line in lines)
+    assert max(len(line) for line in lines if "? Hint" not in line) <= 40  # a pipe's prompt

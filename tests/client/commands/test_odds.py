@@ -68,3 +68,16 @@ def test_a_wrong_rule_is_named():
     result = run("--rule", "dekcs=2")
     assert result.exit_code == 2
     assert "Did you mean decks?" in result.stderr
+
+
+@pytest.mark.parametrize("columns", [40, 45, 60, 79])
+def test_it_fits_a_narrow_window(columns, tmp_path):
+    chart = run(COLUMNS=str(columns)).stdout
+    (tmp_path / "mine").write_text(chart)
+    judged = run("--preset", "vegas", "--chart", str(tmp_path / "mine"), COLUMNS=str(columns))
+    assert "wrong cells" in judged.stdout
+    assert max(map(len, (chart + judged.stdout).splitlines())) <= columns
+
+
+def test_a_chart_with_no_name_is_not_taken_for_no_chart():
+    assert run("--chart", "").exit_code == 2

@@ -84,3 +84,12 @@ def test_what_cannot_be_simulated_is_refused_at_once(args, cause):
     result = run(*args.split())
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_it_fits_a_phone_and_takes_money_as_people_write_it(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "45")
+    text = run(*GAME, "--unit", "$2.50", "--bankroll", "10k").stdout
+    assert max(map(len, text.splitlines())) <= 45
+    assert "units of 2.5" in " ".join(text.split())
+    assert "with 10,000" in " ".join(text.split())
+    assert text.split()[-9:] == ["Count", "-3", "-2", "-1", "0", "+1", "+2", "+3", "+4"]

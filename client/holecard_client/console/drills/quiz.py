@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import shutil
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -17,14 +16,15 @@ from holecard_client.console.displays.terminal import Terminal
 from holecard_client.console.draw.cards import CARD_ROWS, big_cards
 from holecard_client.console.input.draft import Draft
 from holecard_client.console.input.intents import LETTERS, Answer, Question, fold, read_line
-from holecard_client.console.text.spans import Line, wrap
+from holecard_client.console.text.spans import Line, length, wrap
 from holecard_client.console.text.words import card_name, card_names
+from holecard_client.odds.chart import room
 from holecard_protocol.cards import Card
 from holecard_protocol.events import Asked
 from holecard_protocol.table import Action
 
-_WIDTH = 80
 _LINE_CHARS = 4096
+_ANSWER_COLUMNS = 8
 _READING_S = 4.0
 _STOP_WORDS = ("q", "quit", "/quit", "exit", "/exit")
 _CHART_CELL = re.compile("u[pd]?[hs]?|[dp][hs]")
@@ -43,13 +43,15 @@ class Quiz:
         self._marks: list[bool] = []
 
     def say(self, text: str = "") -> None:
-        width = min(shutil.get_terminal_size().columns, _WIDTH) - 1
-        for part in wrap(text, width) if text and not self._plain else [text]:
+        for part in wrap(text, room() - 1) if text and not self._plain else [text]:
             self._printer.print(part)
 
     def ask(self, prompt: str) -> str:
         if self._keyboard:
-            line = asyncio.run(stdio.ask(f"{prompt} >", self._terminal, draft=self._draft))
+            if len(prompt) + _ANSWER_COLUMNS > room():
+                self.say(prompt)
+                prompt = ""
+            line = asyncio.run(stdio.ask(f"{prompt} >".lstrip(), self._terminal, draft=self._draft))
         else:
             self._printer.print(prompt)
             line = self._piped_line()
@@ -118,7 +120,8 @@ class Quiz:
             return
         dealer = _labelled("DEALER", [decision.up, None])
         yours = _labelled("YOU", decision.cards)
-        self._draw([left + right for left, right in zip(dealer, yours, strict=True)])
+        beside = [left + right for left, right in zip(dealer, yours, strict=True)]
+        self._draw(beside if length(beside[0]) < room() else dealer + yours)
 
     def deal(self, cards: Sequence[Card], pace_s: float) -> None:
         """Each card takes the last one's place, so that it must be counted as it comes."""
@@ -147,6 +150,6 @@ class Quiz:
 
 
 def _labelled(label: str, cards: Sequence[Card | None]) -> list[Line]:
-    rows = enumerate(big_cards(cards, _WIDTH) or [])
+    rows = enumerate(big_cards(cards, room()) or [])
     blank = " " * len(label)
     return [[("strong", f"{label if n == 1 else blank:>8}  "), *row] for n, row in rows]

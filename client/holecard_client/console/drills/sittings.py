@@ -76,7 +76,10 @@ def drill_indices(
     with contextlib.suppress(EOFError, KeyboardInterrupt):
         for heading in _headings(quiz, questions):
             if not (question := plays.ask()):
-                raise OptionError("Your indices have no such play under these rules.")
+                raise OptionError(
+                    f"Your indices ({plan.indices_name}) have no such play under these rules. "
+                    "To choose others: holecard drill --indices auto"
+                )
             decision, count, answer = question
             quiz.say(f"{heading}: {decision.name}, at a {which} count of {signed(count)}")
             quiz.show_hand(decision)
