@@ -1,7 +1,9 @@
 """What all of a server's actors share. A simulation swaps `random` and `wall_clock` for fakes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from holecard_server.actor.mailbox import Mailbox
 from holecard_server.actor.messages import Ref
@@ -14,7 +16,7 @@ from holecard_server.storage.journal import Journal
 from holecard_server.telemetry.meters import Meters
 
 
-class Context(NamedTuple):
+class Context(Struct, frozen=True):
     limits: Settings
     journal: Journal
     supervisor: Supervisor

@@ -1,6 +1,6 @@
 """What any saved actor receives, and what it tells the lobby. Each kind adds its own messages."""
 
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import SavedTable
 
 
-class Ref(NamedTuple):
+class Ref(Struct, frozen=True):
     """All that others hold of a running actor."""
 
     id: str

@@ -1,5 +1,7 @@
 """All that one step did. Nothing in it has any effect until the loop has saved it."""
 
+from msgspec import Struct
+
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Reply
 from holecard_server.actor.messages import Asking
@@ -7,21 +9,19 @@ from holecard_server.actor.outbox import Outbox
 from holecard_server.net.connection import Connection
 
 
-class Result:
-    # Class attributes, since most steps are one move and leave nearly all of them as they are.
-    facts = b""  # a line each
-    must_save = False  # even with no facts
-    relisted = False  # the lobby must hear of the actor's entry
-    progressed = False  # so an earlier fault is forgiven
+class Result(Struct):
+    # Tuples, since most steps are one move and leave them empty.
+    outbox: Outbox
+    facts: bytes = b""  # a line each
+    must_save: bool = False  # even with no facts
+    relisted: bool = False  # the lobby must hear of the actor's entry
+    progressed: bool = False  # so an earlier fault is forgiven
     answered: tuple[Connection, ...] = ()  # those that were waiting on a request
     refusals: tuple[Refusal, ...] = ()
     for_lobby: tuple[object, ...] = ()
     for_actors: tuple[tuple[str, object], ...] = ()  # each a code and a message
-    stop = False
+    stop: bool = False
     fault: Exception | None = None  # the state in memory can no longer be trusted
-
-    def __init__(self, outbox: Outbox) -> None:
-        self.outbox = outbox
 
     def answer(self, asking: Asking, reply: Reply) -> None:
         self.outbox.tell(asking.connection, reply)

@@ -41,7 +41,7 @@ def answer(game: Game, seat: Seat, word: str, *, timeout: bool = False) -> None:
     cards = tuple(game.next_cards(_DRAWS[action])) if action in _DRAWS else ()
     game.emit(e.Moved(seat.number, asked.hand, action, cards, timeout))
     if asked.kind == "turn":
-        _next_turn(game, seat.number, asked.hand)
+        _next_turn(game, seat.number, asked.hand + (action == "stand"))
         return
     if "surrender" in asked.actions and action == "decline":
         _offer(game, seat, moves.offer_against_ace(game.view.rules, seat, game.view.dealer[0]))

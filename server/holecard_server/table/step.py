@@ -62,8 +62,8 @@ class TableResult(Result):
     settled: tuple[Round, ...] = ()  # for the hand log
     came_or_went: tuple[Connection, ...] = ()
     moves_sent_at: tuple[float, ...] = ()
-    rounds = 0
-    must_report = False  # to its tournament
+    rounds: int = 0
+    must_report: bool = False  # to its tournament
 
 
 def recover(table: Table, result: TableResult, broken: Table, *, again: bool) -> None:

@@ -7,7 +7,7 @@ last as of the latest sweep or stop: to write that with every commit would doubl
 import sqlite3
 from collections.abc import Iterator, Sequence
 
-import msgpack
+from msgspec import msgpack
 
 from holecard_server.storage.checksum import Unreadable, seal, unseal
 from holecard_server.storage.interface import KeptRound, Step
@@ -18,7 +18,7 @@ def sealed(row: int, packed: bytes) -> bytes:
 
 
 def append(db: sqlite3.Connection, row: int, steps: Sequence[Step]) -> None:
-    packed = msgpack.packb([(s.table_id, s.number, s.facts, s.rounds) for s in steps])
+    packed = msgpack.encode([(s.table_id, s.number, s.facts, s.rounds) for s in steps])
     db.execute("INSERT OR REPLACE INTO journal VALUES (?, ?)", (row, sealed(row, packed)))
 
 
@@ -51,7 +51,7 @@ def read(
     try:
         # All at once, since a cursor that is left half read would keep the file locked.
         for row, (steps,) in zip(range(first, last + 1), rows.fetchall(), strict=True):
-            for table_id, number, facts, *rounds in msgpack.unpackb(unseal(steps, at=str(row))):
+            for table_id, number, facts, *rounds in msgpack.decode(unseal(steps, at=str(row))):
                 yield row, table_id, number, facts, rounds[0] if rounds else ()  # none in format 2
     except (Unreadable, ValueError):
         raise Unreadable("the journal") from None
