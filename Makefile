@@ -37,7 +37,7 @@ picture: .venv/.dev  ## Draw the README's picture from the real console
 	$(BIN)/python -m scripts.picture docs/table.svg
 
 # Benchmarks, outside CI. See docs/internals/performance.md.
-.PHONY: bench bench-bots bench-coach bench-listing bench-lounge bench-simulate bench-ssh
+.PHONY: bench bench-bots bench-coach bench-hands bench-listing bench-lounge bench-simulate bench-ssh
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
 	$(BIN)/python bench/compare.py $(BENCH)
@@ -47,6 +47,9 @@ bench-bots: .venv/.play  ## Try betting tricks against the house bots, 2,000 tou
 
 bench-coach: .venv/.play  ## Time reviews, the first hand, and keys while the coach works
 	$(BIN)/python -m bench.coach $(BENCH)
+
+bench-hands: .venv/.play  ## Find a player's rounds among a million
+	$(BIN)/python -m bench.hand_log $(BENCH)
 
 bench-listing: .venv/.play  ## Time players while others list 5,000 tables
 	$(BIN)/python bench/listing.py $(BENCH)

@@ -19,10 +19,12 @@ WRITES = """
         FROM new_sheets JOIN unnest(${}::text[], ${}::text[]) AS k (id, key) USING (id)
     )
 """
+# With `key = wanted`, the planner expects few rows, and reads and sorts all of a busy player's.
 FIND = """
     SELECT id, body FROM holecard.sheets WHERE id = ANY(ARRAY(
         SELECT DISTINCT sheet FROM unnest($1::text[]) AS wanted, LATERAL (
-            SELECT sheet FROM holecard.sheet_keys WHERE key = wanted AND sheet > $3 AND at >= $2
+            SELECT sheet FROM holecard.sheet_keys
+            WHERE (key, sheet) > (wanted, $3) AND key <= wanted AND at >= $2
             ORDER BY key, sheet LIMIT $4
         ) AS found ORDER BY sheet LIMIT $4
     )) ORDER BY id
