@@ -28,6 +28,7 @@ class Books:
         self.check_cards = True
         self.answers = {}  # by decision: what a person did, as against a clock or the house
         self.rounds_played = Counter()  # by player
+        self.kicked = set()
         self._worth_tenths = {}  # by player: their stack and all that they have staked
         self._deadlines = {}  # by seat
         self._drawn, self._hole_at = [], None  # from this shoe, in dealing order
@@ -96,6 +97,10 @@ class Books:
     def inherit(self, players):
         """An edited house table opens with the stacks of the one before it."""
         self._worth_tenths |= {player.id: player.stack_tenths or 0 for player in players}
+
+    def keeps_stack_of(self, player_id):
+        """For when they come back, which someone who was kicked cannot."""
+        return player_id in self._worth_tenths and player_id not in self.kicked
 
     def forget(self, player_id):
         assert not self._view.seat_of(player_id), "a seated player's stack was forgotten"

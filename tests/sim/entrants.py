@@ -68,6 +68,9 @@ class Entrant:
             self.link.send(kind, id=number, **fields)
         return self._pending[number][2]
 
+    def awaits(self, kind):
+        return any(asked == kind for asked, _, _ in self._pending.values())
+
     def hang_up(self):
         """Until `wants_link` is set again."""
         self.wants_link = False

@@ -247,17 +247,20 @@ class Simulation:
         assert accepted <= done, f"moves that were accepted and lost: {accepted - done}"
 
     async def _check_lobby(self):
+        asker = self.people[0].client
+
         def recount():
             listed = {}
             for table in self.world.ledger.tables.values():
                 view = table.view
                 seats = [s for s in view.occupied() if s.presence != "left" and not s.player.bot]
-                if view.settings.listed and not view.closing and (seats or view.house):
+                in_use = seats or view.house or table.books.keeps_stack_of(asker.player_id)
+                if view.settings.listed and not view.closing and in_use:
                     listed[view.code] = [seat.player.name for seat in seats]
             return listed
 
         for _ in range(5):  # a held seat may expire just as we look
-            page = await self.people[0].client.tables()
+            page = await asker.tables()
             shown = {table.code: table.players for table in page.tables}
             if (shown, page.online) == (recount(), len(self.people)):
                 return

@@ -117,9 +117,9 @@ class TournamentSimulation:
         return await check_ending(world, self.entrants, self.code)
 
     def _start_if_open(self, books):
-        """Whoever is host by now."""
+        """Whoever is host by now. Under a low `lookups_per_s`, repeats would queue for minutes."""
         for entrant in self.entrants if books.phase == "open" else ():
-            if entrant.online:
+            if entrant.online and not entrant.awaits("start_tournament"):
                 entrant.ask("start_tournament")
 
     def _mishap(self, books):
