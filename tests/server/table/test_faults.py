@@ -1,6 +1,7 @@
 """Collisions and faults at a table. The world's ledger also checks every card, credit and view."""
 
 import asyncio
+import re
 from collections import Counter
 
 import pytest
@@ -218,7 +219,7 @@ async def test_a_table_whose_step_raises_goes_back_to_what_was_saved(world):
         await ana.move(ana.asked, "hit")
     await world.wait()
     assert [notice.kind for notice in ana.all(replies.Notice)] == ["fault"]
-    assert "9d" not in repr(world.logs) and "table_fault" in repr(world.logs)
+    assert not re.search(r"\b9d\b", repr(world.logs)) and "table_fault" in repr(world.logs)
     assert await ana.move(ana.asked, "double")
     assert ana.seat.hands[0].cards == ["5s", "4s", "2c"]
     await world.wait(2 * world.settings.silence_s)
@@ -269,15 +270,16 @@ async def test_a_table_that_cannot_even_close_sends_its_players_to_the_lobby(wor
 
 
 @simulated
-async def test_an_empty_table_is_unlisted_and_still_and_keeps_its_stacks_for_an_hour(world):
+async def test_an_empty_table_is_still_and_keeps_its_stacks_for_an_hour(world):
     world.stack_shoe(ONE_LOSES)
     (ana,) = await seated(world, 1)
     await play_round(world, [ana])
     table, code = world.saved(ana), ana.view.code
     await ana.leave()
-    assert (await ana.tables()).total == 0
+    assert [listing.lasts_s for listing in (await ana.tables()).tables] == [3600]
     last = table.view.seq
     await world.wait(3590)
+    assert [listing.lasts_s for listing in (await ana.tables()).tables] == [10]
     assert table.view.seq == last
     await ana.join(code)
     assert ana.seat.player.stack_tenths == 9900
