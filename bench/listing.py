@@ -69,17 +69,6 @@ class Lobby:
             busy_s = await self._cpu_s()
         return 1e6 * (busy_s - idle_s) / self.answers
 
-    async def play(self) -> dict[str, Any]:
-        flags = f"--tables {PLAYING_TABLES} --processes 1 --duration {self._duration_s} --json"
-        program = Path(sys.executable).with_name("holecard-loadtest")
-        process = await asyncio.create_subprocess_exec(
-            *(program, "run", str(self._node.address), *flags.split()),
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
-        )
-        result: dict[str, Any] = json.loads((await process.communicate())[0])
-        return result
-
     @contextlib.asynccontextmanager
     async def listing(self, ask: Callable[[], requests.ListTables]) -> AsyncIterator[None]:
         self.answers = 0
@@ -108,6 +97,18 @@ class Lobby:
         return self._node.cpu_s() - before_s
 
 
+async def play(node: Node, duration_s: float) -> dict[str, Any]:
+    flags = f"--tables {PLAYING_TABLES} --processes 1 --duration {duration_s} --json"
+    program = Path(sys.executable).with_name("holecard-loadtest")
+    process = await asyncio.create_subprocess_exec(
+        *(program, "run", str(node.address), *flags.split()),
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.DEVNULL,
+    )
+    result: dict[str, Any] = json.loads((await process.communicate())[0])
+    return result
+
+
 async def measure(python: str, tables: int, rounds: int, duration_s: float) -> bool:
     os.environ["HOLECARD_HOLD_S"] = "3600"  # a table is listed for as long as a seat is held
     server_cores, client_cores = split_cores(1)
@@ -123,9 +124,9 @@ async def measure(python: str, tables: int, rounds: int, duration_s: float) -> b
         quiet = []
         busy = []
         for _ in range(rounds):
-            quiet.append(await lobby.play())
+            quiet.append(await play(node, duration_s))
             async with lobby.listing(lobby.page_or_search):
-                busy.append(await lobby.play())
+                busy.append(await play(node, duration_s))
             lag_ms = busy[-1]["generator"]["lag_p99_ms"]
             click.echo(
                 f"{lobby.answers:,} lookups. The bots ran {lag_ms} ms late at p99.", err=True

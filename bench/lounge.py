@@ -7,15 +7,14 @@ everyone hears the chat, the talkers say all that their limit allows, and some l
 import asyncio
 import contextlib
 import itertools
-import json
 import os
 import random
 import sys
-from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import click
 from compare import show_row
+from listing import play
 
 from holecard_common.flags import Count, Duration
 from holecard_loadtest.plan import CannotRun, Plan
@@ -25,7 +24,6 @@ from holecard_loadtest.run.servers import LOOPBACK, Node
 from holecard_protocol import requests
 from holecard_protocol.wire import encode
 
-PLAYING_TABLES = 50
 ARRIVING_AT_ONCE = 50
 BETWEEN_LINES_S = 1.5  # `chat_per_minute` allows no more
 SETTLING_S = 3
@@ -83,18 +81,6 @@ async def talk(person: Person, said: list[Person]) -> None:
         person.send(requests.ListPeople())
         said.append(person)
         await asyncio.sleep(BETWEEN_LINES_S)
-
-
-async def play(node: Node, duration_s: float) -> dict[str, Any]:
-    flags = f"--tables {PLAYING_TABLES} --processes 1 --duration {duration_s} --json"
-    program = Path(sys.executable).with_name("holecard-loadtest")
-    process = await asyncio.create_subprocess_exec(
-        *(program, "run", str(node.address), *flags.split()),
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.DEVNULL,
-    )
-    result: dict[str, Any] = json.loads((await process.communicate())[0])
-    return result
 
 
 async def measure(people: int, talkers: int, rounds: int, duration_s: float) -> bool:
