@@ -1,6 +1,8 @@
 import gc
 import os
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -35,10 +37,16 @@ def signals_reach_children():
             signal.signal(number, lambda *_: None)
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """Keeps every test, and every process it starts, out of the user's own folders."""
-    folder = tmp_path_factory.mktemp("home")
+    # Not a numbered folder, which takes a look at all the others.
+    folder = Path(tempfile.mkdtemp(dir=homes))
     for name in list(os.environ):
         if name.startswith(("HOLECARD_", "XDG_")):
             monkeypatch.delenv(name)

@@ -98,8 +98,8 @@ async def test_two_friends_play_to_the_results_and_a_rematch(room, monkeypatch):
         patch.setattr(results_chat._Ended, "closes_at", 0)
         await ben.enter("anyone?", "The tournament is over")
     await ben.enter("/last", "Hand 2", "+500")
-    await ben.enter("/results", code, "Friday", "2nd")
-    await ben.enter(f"/results {code.lower()}", "1st Ana", "2nd Ben (you)")
+    await ben.enter("/results", "has every place in one of them", code, "Friday", "2nd")
+    await ben.enter(f"/results {code.lower()}", "1st Ana", "2nd Ben (you)", "Go back")
     await ben.enter("/rematch", "Waiting room", "Ben (you, host)", "has been invited")
     await ana.sees("Ben invites you to a rematch of Friday", "/rematch Accept")
     await ana.enter("/rematch", "Waiting for Ben", "2 hands a stage")
@@ -214,7 +214,8 @@ async def test_split_hands_and_large_amounts_hide_no_rank_or_bet(sign_in, crowd)
     for number in (1, 2, 3, 4):
         await ana.sees(f"hand {number} of 4")
         await ana.enter("s")
-    await ana.sees("Hand 2 of 12", "YOUR BET", " 6 P0 ", "900,030 -799,970 ", "the leader wins")
+    last_row = " 6 P0          900,030 -799,970"  # a bet follows only if P0 is drawn to bet first
+    await ana.sees("Hand 2 of 12", "YOUR BET", last_row, "the leader wins")
 
 
 async def test_the_form_opens_one(sign_in):
