@@ -16,6 +16,7 @@ from holecard_server.net.bans import Bans, for_how_long, parse_network, with_rea
 from holecard_server.operator.status import Status
 from holecard_server.storage.interface import Account, Ban, BanKind, Target
 
+_AROUND_A_NAME = f"@:;.!?()<>[]{QUOTES}"  # what comes with one that is copied from the chat
 _WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
 
 
@@ -114,13 +115,14 @@ class Moderation:
         words = key.replace(",", " ").split()
         for start, end in itertools.combinations(range(len(words) + 1), 2):
             part = " ".join(words[start:end])
-            account = await self._store.account(part, self._wall_clock())
-            if account or self._bans.get(Target("name", part)):
-                raise Refusal(
-                    "no_such_player",
-                    f"Nobody has the name {key}, so nothing is banned. Did you mean {part}? "
-                    "A time goes after --for, and a reason after --reason.",
-                )
+            for name in dict.fromkeys([part, part.strip(_AROUND_A_NAME)]):
+                account = await self._store.account(name, self._wall_clock())
+                if account or self._bans.get(Target("name", name)):
+                    raise Refusal(
+                        "no_such_player",
+                        f"Nobody has the name {key}, so nothing is banned. Did you mean {name}? "
+                        "A time goes after --for, and a reason after --reason.",
+                    )
             if start and looks_like_time(part):
                 raise Refusal(
                     "no_such_player",

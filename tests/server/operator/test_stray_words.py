@@ -6,7 +6,16 @@ from tests.sim.world import simulated
 
 @pytest.mark.parametrize(
     "typed",
-    ["Mallory 30m", "ads Mallory", "Jo Ann for ever", "Mallory,Eve", "Mallory,", "Zed 7 days"],
+    [
+        "Mallory 30m",
+        "ads Mallory",
+        "Jo Ann for ever",
+        "Mallory,Eve",
+        "Mallory,",
+        "@Mallory",
+        "Mallory: spam",
+        "Zed 7 days",
+    ],
 )
 @simulated
 async def test_a_ban_with_words_beside_the_name_stores_nothing(world, typed):
