@@ -65,10 +65,10 @@ def _like_hi_lo(count: Count, decks: int, true: int) -> int:
 
 def read_plan_indices(text: str, *, may_be_file: bool) -> str:
     """`Plan.indices` for the name of a list, or of a file that holds one. Raises `OptionError`."""
-    from holecard_client.counting.indices import LIST_NAMES, read_indices
+    from holecard_client.counting.indices import LIST_NAMES, list_named, read_indices
     from holecard_common.files import decode_text, read_small
 
-    if (name := text.lower().replace(" ", "")) in LIST_NAMES:
+    if name := list_named(text):
         return name
     known = f"Indices are {', '.join(LIST_NAMES)}{' or a file' * may_be_file}."
     if not may_be_file or not os.path.isfile(path := read_path(text)):

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from holecard_client.counting.counts import COUNTS, DecksLeft, read_count
-from holecard_client.counting.indices import LIST_NAMES, IndexList, read_indices
+from holecard_client.counting.indices import LIST_NAMES, IndexList, list_named, read_indices
 from holecard_client.odds.by_chart import Chart
 from holecard_client.odds.own_chart.reader import read_chart
 from holecard_common.files import decode_text, read_small
@@ -54,8 +54,7 @@ def own_chart(path: str | None, rules: Rules) -> Chart | None:
 
 def named_or_listed(text: str) -> str | IndexList:
     """One of `LIST_NAMES`, or the list in a file."""
-    name = "".join(text.lower().split()).replace(",", "+").replace("-", "")
-    if name in LIST_NAMES:
+    if name := list_named(text):
         return name
     if text != "-" and not os.path.exists(read_path(text)):
         raise OptionError(f"{text!r:.60} is no file, and is not one of {', '.join(LIST_NAMES)}.")

@@ -14,7 +14,7 @@ from holecard_client.console.drills.sittings import drill_chart, drill_count, dr
 from holecard_client.console.local_files import LocalFiles, data_folder
 from holecard_client.console.startup.runner import choose_display_mode
 from holecard_client.counting.counts import COUNTS, read_count
-from holecard_client.counting.indices import LIST_NAMES
+from holecard_client.counting.indices import LIST_NAMES, list_named
 from holecard_common.commands import Command
 from holecard_common.flags import Count, Duration
 from holecard_protocol.options import OptionError
@@ -91,7 +91,7 @@ def _read_words(
         try:
             if named and named <= KINDS and (indices or not counting):
                 kinds |= named
-            elif indices and (word.lower() in LIST_NAMES or os.path.exists(word)):
+            elif indices and (list_named(word) or os.path.exists(word)):
                 plan = replace(plan, indices=read_plan_indices(word, may_be_file=True))
             elif counting or indices:
                 plan = replace(plan, count=str(read_count(word)))

@@ -213,3 +213,10 @@ PUBLISHED = {
 }
 LIST_NAMES = (*PUBLISHED, "auto")
 """What `index_finder.named_indices` takes."""
+
+
+def list_named(text: str) -> str | None:
+    """The one of `LIST_NAMES` that this spells, such as `I-18, Fab 4`."""
+    name = re.sub(r"[\s-]", "", text[:60].lower()).replace("illustrious", "i")
+    name = re.sub(r"[,&]|and", "+", name)
+    return name if name in LIST_NAMES else None

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import math
 import secrets
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from holecard_client.counting.counts import Count, DecksLeft, read_count
 from holecard_client.counting.index_finder import named_indices
-from holecard_client.counting.indices import LIST_NAMES, IndexList, read_indices
+from holecard_client.counting.indices import IndexList, list_named, read_indices
 from holecard_client.counting.lanes.shoes import Shoes, play_shoes
 from holecard_client.counting.lanes.tables import Tables
 from holecard_client.counting.ramps import Ramp, Spread, read_bets
@@ -81,9 +81,9 @@ class Simulation:
 def simulate(
     rules: RulesLike,
     *,
-    count: str | Count = "hi-lo",
+    count: str | Sequence[float] | Count = "hi-lo",
     decks_left: DecksLeft = "half",
-    bets: str | Ramp | Spread = "1",
+    bets: str | float | Ramp | Spread = "1",
     indices: str | IndexList = "none",
     chart: str | Chart | None = None,
     seats: int = 1,
@@ -97,8 +97,9 @@ def simulate(
     `indices` and `chart` take a file's text, and `bankroll` is in units. More `processes` need the
     guard that `multiprocessing` asks of a script. Raises `ValueError`.
     """
-    count = read_count(count) if isinstance(count, str) else count
-    bets = read_bets(bets) if isinstance(bets, str) else bets
+    if not isinstance(count, Count):
+        count = read_count(count if isinstance(count, str) else " ".join(map(str, count)))
+    bets = bets if isinstance(bets, Ramp | Spread) else read_bets(str(bets))
     if not 1 <= rounds <= MOST_ROUNDS:
         raise OptionError(f"A simulation has 1 to {MOST_ROUNDS:,} rounds.")
     game = make_game(as_rules(rules), chart, count, decks_left, indices, seats)
@@ -134,10 +135,8 @@ def make_game(
     if isinstance(chart, str):
         chart = read_chart(chart, rules)
     if isinstance(indices, str):
-        is_name = indices in LIST_NAMES
-        indices = (
-            named_indices(indices, rules, count, decks_left) if is_name else read_indices(indices)
-        )
+        name = list_named(indices)
+        indices = named_indices(name, rules, count, decks_left) if name else read_indices(indices)
     return Game(rules, chart or house_edge(rules).chart, count, decks_left, indices, seats)
 
 

@@ -104,3 +104,10 @@ def test_a_losing_game_ruins_any_bankroll_in_the_end():
     assert (risk.ruin(10**9), risk.bankroll_for(0.05)) == (1, math.inf)
     assert risk.ruin(10**6, rounds=10**8) == pytest.approx(0.5, abs=0.01)
     assert risk.ruin(10**9, rounds=400) == 0
+
+
+def test_the_library_takes_a_list_of_tags_a_flat_bet_and_any_spelling_of_a_list():
+    game = {"rounds": 2_000, "seed": 1}
+    tags = np.array(HI_LO.tags)
+    found = simulate("vegas", count=tags, bets=2, indices="Illustrious 18 & Fab 4", **game)
+    assert found == simulate("vegas", bets="2", indices="i18+fab4", **game)

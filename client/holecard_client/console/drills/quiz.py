@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Sequence
 from typing import cast
@@ -49,7 +50,9 @@ class Quiz:
     def ask(self, prompt: str) -> str:
         if self._keyboard:
             if len(prompt) + _ANSWER_COLUMNS > room():
-                self.say(prompt)
+                whole = re.sub(r"(?<!\S)(\S) ", "\\1\0", prompt)  # a key stays with its move
+                for part in textwrap.wrap(whole, room() - 1):
+                    self._printer.print(part.replace("\0", " "))
                 prompt = ""
             line = asyncio.run(stdio.ask(f"{prompt} >".lstrip(), self._terminal, draft=self._draft))
         else:
