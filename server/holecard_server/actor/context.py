@@ -29,6 +29,11 @@ class Context(Struct, frozen=True):
     # Each takes a tournament's last state, and gives more to save in the commit that ends it.
     with_results: Sequence[Callable[[Any], Iterable[Kept]]] = ()
 
+    def find(self, kind: str, code: str) -> Ref | None:
+        """For a code that a client gave, which may be that of another kind of actor."""
+        actor = self.running.get(code)
+        return actor if actor and actor.kind == kind else None
+
     def post(self, code: str, message: object) -> bool:
         """Straight to the mailbox of the actor with that code. False unless it runs here."""
         if actor := self.running.get(code):

@@ -17,21 +17,25 @@ from holecard_server.actor.mailbox import Mailbox
 from holecard_server.actor.messages import Asking, Ended, Ref, Relisted, Stop, Tick
 from holecard_server.actor.outbox import Outbox
 from holecard_server.actor.result import Result
-from holecard_server.storage.entry import Entry, TournamentEntry
+from holecard_server.net.connection import Sent
+from holecard_server.storage.entry import AnyEntry
 from holecard_server.storage.interface import SavedTable, Step
 from holecard_server.storage.journal import Moved
 from holecard_server.storage.stream import Stream
 from holecard_server.telemetry.logs import log, log_fault
 
 _FAULT = Refusal("server_fault", "The server failed to do that. Nothing has changed.")
+_GONE = Refusal("not_now", "That has just ended, or moved.")
 
 _R = TypeVar("_R", bound=Result)
-_E = TypeVar("_E", bound=Entry | TournamentEntry)
+_E = TypeVar("_E", bound=AnyEntry)
 
 
 class SavedActor(ABC, Generic[_R, _E]):
     kind: ClassVar[str]
     """What the log calls it."""
+    mark: ClassVar[bytes]
+    """The first byte of its checkpoint: see `codec.ENTRIES`."""
 
     def __init__(self, saved: SavedTable, context: Context) -> None:
         """Raises `Unreadable`."""
@@ -42,7 +46,7 @@ class SavedActor(ABC, Generic[_R, _E]):
         self.restore(saved)
         self.entry = self.describe()
         mailbox: Mailbox[Any] = Mailbox(context.limits.mailbox)
-        self.ref = Ref(saved.id, self.entry.listing.code, saved.epoch, mailbox)
+        self.ref = Ref(self.kind, saved.id, self.entry.listing.code, saved.epoch, mailbox)
         self._unsaved: list[Any] = []  # the messages of the step that is under way
         self._faulted = False  # since the last step that made progress
         self._timer: asyncio.TimerHandle | None = None
@@ -205,7 +209,8 @@ class SavedActor(ABC, Generic[_R, _E]):
         for message in result.for_lobby:
             context.lobby.post(message)
         for code, message in result.for_actors:
-            context.post(code, message)
+            if not context.post(code, message) and isinstance(message, Sent):
+                message.connection.refuse(_GONE, message.request_id)
         for refusal in result.refusals:
             context.meters.refused(refusal)
         if result.progressed:

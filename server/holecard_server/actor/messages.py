@@ -7,13 +7,14 @@ from msgspec import Struct
 from holecard_protocol.requests import Request, RequestId
 from holecard_server.actor.mailbox import Mailbox, Question
 from holecard_server.net.connection import Connection, Sent
-from holecard_server.storage.entry import Entry, TournamentEntry
+from holecard_server.storage.entry import AnyEntry
 from holecard_server.storage.interface import SavedTable
 
 
 class Ref(Struct, frozen=True):
     """All that others hold of a running actor."""
 
+    kind: str
     id: str
     code: str
     epoch: int
@@ -24,7 +25,8 @@ class Ref(Struct, frozen=True):
 
 
 class Arrived(Struct):
-    """A waiting connection wants in. With no request, it is resuming a seat.
+    """A waiting connection wants in. With no request, it goes to a seat that is already its own:
+    it has signed in again, or its tournament has summoned it.
 
     A table that cannot take a quick join posts this back to the lobby. So does a table that the
     connection must first leave, because a tournament has called it to the one with this `code`.
@@ -85,7 +87,7 @@ class Run(Question[bool]):
 
 
 class Relisted(Struct):
-    entry: Entry | TournamentEntry
+    entry: AnyEntry
 
 
 class Ended(Struct):

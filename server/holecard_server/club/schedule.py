@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
 from holecard_protocol.requests import CreateTournament
 from holecard_server.actor.context import Context
@@ -67,7 +68,9 @@ class Schedule:
         key = hashed_key(self._context.random(16))
         state = opening.requested(request, "The house", key, self._context)
         state.season = opening.checked_season(request.season or "")
-        return await self._open(state, state.starts_at or self._context.wall_clock())
+        starts_at = state.starts_at or self._context.wall_clock()
+        # With the same key, since the store may have made it and lost only its answer.
+        return await self._context.journal.until_done(partial(self._open, state, starts_at))
 
     async def _open(self, state: State, starts_at: float) -> str:
         if await self._has_been(state):

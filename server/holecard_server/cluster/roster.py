@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from holecard_server.storage import codec
-from holecard_server.storage.entry import Entry, TournamentEntry
+from holecard_server.storage.entry import AnyEntry, Entry, TournamentEntry
 from holecard_server.storage.postgres.membership import Membership, Node, TableRow
 
 _PUNCTUAL = 0.6  # of a lease. A node silent for longer may be dead, and is given nothing new.
@@ -85,7 +85,7 @@ class Roster:
             if not self._counts[node_id]:
                 del self._counts[node_id]
 
-    def note(self, row: TableRow) -> Entry | TournamentEntry | None:
+    def note(self, row: TableRow) -> AnyEntry | None:
         """Returns the table's entry, or the last that it had if it has closed."""
         if row.entry is None:
             self.forget(row.id)

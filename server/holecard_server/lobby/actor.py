@@ -196,7 +196,7 @@ class Lobby:
         tables = self._running.tables.entries
         tournaments = self._running.tournaments
         actors = self._context.running
-        running = (actor for code, actor in actors.items() if code not in tournaments.here)
+        running = (actor for actor in actors.values() if actor.kind == "table")
         return m.Census(
             list(islice(online.values(), start, stop)),
             list(islice(running, start, stop)),

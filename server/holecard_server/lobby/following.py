@@ -90,7 +90,7 @@ class Following:
                 self.dropped(connection)  # from the one that they went out of
         if listing.ended_at is not None:
             if listing.phase == "finished":
-                self.chat.open(listing.code, registry.followers(entry))
+                self.chat.open(listing.code, registry.followers(entry), entry.muted)
             registry.remove(listing.code)
             return
         registry.put(entry)

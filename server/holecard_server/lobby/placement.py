@@ -56,7 +56,7 @@ def place(
         case r.Join(named, watch):
             code = read_code(named)
             if code in tournaments.entries:
-                raise is_tournament()
+                raise not_a_table()
             near = code in running_here or tournament_of(code) == tournament
             if not bound or (code and code == own_table) or (watch and near):
                 return Destination(code)
@@ -67,7 +67,7 @@ def place(
     raise Refusal("not_now", "You are playing in a tournament. Withdraw from it first.")
 
 
-def is_tournament() -> Refusal:
+def not_a_table() -> Refusal:
     return Refusal("is_tournament", "That code is a tournament's, and not a table's.")
 
 

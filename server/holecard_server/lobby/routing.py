@@ -13,7 +13,7 @@ from holecard_server.actor.outbox import person_of
 from holecard_server.actor.store_tasks import StoreTasks
 from holecard_server.engine.state import State
 from holecard_server.lobby.peers import Peers
-from holecard_server.lobby.placement import is_tournament
+from holecard_server.lobby.placement import not_a_table
 from holecard_server.lobby.running import Running
 from holecard_server.net.connection import Connection
 from holecard_server.storage.interface import Home, SavedTable
@@ -52,7 +52,7 @@ class Router:
                 if not code:
                     return
             arrival.code = code
-        table = self._context.running.get(arrival.code)
+        table = self._context.find("table", arrival.code)
         if request is None and connection.table and connection.table is not table:
             # A tournament has called it. The table that it is at lets it go, and posts this back.
             self._context.post(connection.table.code, arrival)
@@ -67,7 +67,7 @@ class Router:
 
     def summoned(self, connection: Connection) -> None:
         code = self._running.place(person_of(connection).id, None).table
-        table = self._context.running.get(code)
+        table = self._context.find("table", code)
         if table and table is not connection.table:
             self.route(Arrived(connection, None, code))
         else:
@@ -83,10 +83,10 @@ class Router:
         if home and home.node:
             connection.answered(self._peers.redirect(home.node, arrival.request_id))
         elif home and home.code in self._tournaments.entries:
-            raise is_tournament()
-        elif home and home.code in self._context.running:
-            self._send_in(arrival, self._context.running[home.code])
-        elif home:  # it closed or moved while the store was being asked
+            raise not_a_table()
+        elif home and (table := self._context.find("table", home.code)):
+            self._send_in(arrival, table)
+        elif home and home.code not in self._context.running:  # it has just closed or moved
             self.route(arrival)
         elif isinstance(arrival.request, r.QuickJoin):
             arrival.passed_over |= {arrival.code}

@@ -1,14 +1,16 @@
 """The actors that run on this node: starting them, their limit, and clearing up after each."""
 
-from collections import deque
+from collections import Counter, deque
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.replies import Redirect
 from holecard_protocol.requests import Request, RequestId
 from holecard_protocol.tournament import TournamentTable
 from holecard_server.actor.context import Context
+from holecard_server.actor.loop import SavedActor
 from holecard_server.actor.messages import (
     Arrived,
     Close,
@@ -23,8 +25,8 @@ from holecard_server.lobby.directory import Directory
 from holecard_server.lobby.messages import OpenHouseTables, Order, Started, StopTables
 from holecard_server.lobby.peers import Peers
 from holecard_server.net.connection import Connection, Sent, not_at_table
-from holecard_server.storage.codec import Unreadable, is_tournament
-from holecard_server.storage.entry import Entry
+from holecard_server.storage.codec import Unreadable, mark_of
+from holecard_server.storage.entry import Entry, TournamentEntry
 from holecard_server.storage.interface import SavedTable, StoreError
 from holecard_server.table.actor import TableActor
 from holecard_server.table.messages import GiveUpSeat
@@ -32,6 +34,8 @@ from holecard_server.telemetry.logs import log
 from holecard_server.tournament.actor import TournamentActor
 from holecard_server.tournament.messages import Follows, Reserve, SetAside
 from holecard_server.tournament.registry import Registry
+
+KINDS: list[type[SavedActor[Any, Any]]] = [TableActor, TournamentActor]
 
 
 class Running:
@@ -42,6 +46,7 @@ class Running:
         self.tournaments = Registry()
         self.stopping: StopTables | None = None
         self._ids: set[str] = set()  # of the actors in `context.running`
+        self._counts: Counter[str] = Counter()  # of the same, by kind
         self._closed: deque[str] = deque(maxlen=1000)  # ids, of which news may still be on its way
         self._granted: dict[str, int] = {}  # by tournament: tables set aside for its start
 
@@ -49,15 +54,16 @@ class Running:
         """Unless it has been started since it was read from the store. Raises `Unreadable`."""
         if self.stopping or self.has_run(saved.id):
             return
-        kind = TournamentActor if is_tournament(saved.checkpoint) else TableActor
+        kind = next(kind for kind in KINDS if kind.mark == mark_of(saved.checkpoint))
         actor = kind(saved, self._context)
         code = actor.ref.code
         self._context.supervisor.start(actor.run())
         self._context.running[code] = actor.ref
         self._ids.add(saved.id)
+        self._counts[actor.kind] += 1
         if isinstance(actor.entry, Entry):
             self.tables.put(actor.entry)
-        else:
+        elif isinstance(actor.entry, TournamentEntry):
             self.tournaments.put(actor.entry)
             self.tournaments.here.add(code)
         self._context.lobby.post(Started(code))
@@ -130,7 +136,7 @@ class Running:
         return len(self.tables.entries)
 
     def tables_here(self) -> int:
-        return len(self._context.running) - len(self.tournaments.here)
+        return self._counts["table"]
 
     def tables_taken(self) -> int:
         """Those that run here or are promised to a tournament, less those making room."""
@@ -194,6 +200,7 @@ class Running:
         actor = ended.actor
         del self._context.running[actor.code]
         self._ids.remove(actor.id)
+        self._counts[actor.kind] -= 1
         self._granted.pop(actor.code, None)
         self.tournaments.here.discard(actor.code)
         if self.stopping:

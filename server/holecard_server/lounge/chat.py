@@ -6,9 +6,8 @@ A connection checks each line against the limits and the mutes, as it does at a 
 from collections.abc import Callable
 
 from holecard_protocol.errors import Refusal
-from holecard_protocol.replies import Chat
-from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
+from holecard_server.actor.chat import chat_line
 from holecard_server.actor.context import Context
 from holecard_server.actor.crowds import Room
 from holecard_server.actor.outbox import person_of
@@ -37,9 +36,7 @@ class LobbyChat:
         """Raises `Refusal`."""
         if connection.table:
             raise Refusal("already_at_table", "Leave your table to chat in the lobby.")
-        if not (said := clean(text)):
-            raise Refusal("bad_message", "There is nothing in that to say.")
-        line = encode(Chat(person_of(connection).name, said, lobby=True))
+        line = encode(chat_line(person_of(connection), text, lobby=True))
         self.room.say(line)
         self.relay(line)
 

@@ -10,21 +10,28 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.events import EVENTS, Event
 from holecard_protocol.wire import by_tag, encode, unpack
 from holecard_server.engine.state import SECRETS, Secret, State
-from holecard_server.storage.checksum import FORMAT
+from holecard_server.storage.checksum import FORMAT as FORMAT
 from holecard_server.storage.checksum import Unreadable as Unreadable
 from holecard_server.storage.checksum import seal as seal
 from holecard_server.storage.checksum import unseal as unseal
-from holecard_server.storage.entry import Entry, TournamentEntry
+from holecard_server.storage.entry import AnyEntry, Entry, TournamentEntry
 from holecard_server.storage.interface import SavedTable
 
 TOURNAMENT = b"T"  # in place of `FORMAT`, on a tournament's checkpoint and entry
+ENTRIES: dict[bytes, type[AnyEntry]] = {FORMAT: Entry, TOURNAMENT: TournamentEntry}
+"""By the mark that tells the kinds of actor apart in a store."""
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 _FACTS: dict[str, type[Event] | type[Secret]] = {**by_tag(EVENTS), **by_tag(SECRETS)}
 
 
+def mark_of(sealed: bytes) -> bytes:
+    """Anything that has no known mark passes for a table's, which is then found to be damaged."""
+    return sealed[:1] if isinstance(sealed, bytes) and sealed[:1] in ENTRIES else FORMAT
+
+
 def is_tournament(sealed: bytes) -> bool:
-    return isinstance(sealed, bytes) and sealed.startswith(TOURNAMENT)
+    return mark_of(sealed) == TOURNAMENT
 
 
 def save(record: msgspec.Struct, mark: bytes = FORMAT) -> bytes:
@@ -39,14 +46,13 @@ def read(sealed: bytes, kind: type[_S], mark: bytes = FORMAT) -> _S:
         raise Unreadable from error
 
 
-def save_entry(entry: Entry | TournamentEntry) -> bytes:
-    return save(entry, TOURNAMENT if isinstance(entry, TournamentEntry) else FORMAT)
+def save_entry(entry: AnyEntry) -> bytes:
+    return save(entry, next(mark for mark, kind in ENTRIES.items() if type(entry) is kind))
 
 
-def read_entry(sealed: bytes) -> Entry | TournamentEntry:
-    if is_tournament(sealed):
-        return read(sealed, TournamentEntry, TOURNAMENT)
-    return read(sealed, Entry)
+def read_entry(sealed: bytes) -> AnyEntry:
+    mark = mark_of(sealed)
+    return read(sealed, ENTRIES[mark], mark)
 
 
 def facts(saved: SavedTable, kinds: Mapping[str, type[_S]]) -> Iterator[_S]:

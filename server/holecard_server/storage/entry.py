@@ -53,8 +53,14 @@ class TournamentEntry(msgspec.Struct, frozen=True, gc=False):
     tables: int  # how many its stage needs
     rematch_of: str | None  # a code
     invited: list[str]  # to that rematch
-    # While nobody is in its waiting room: the time now, less all the time that nobody has been.
+    # Set while its waiting room is empty. It is put back by the room's earlier empty spells, so
+    # the room with the earliest time is the one that has been empty for longest in all.
     deserted_since_s: float | None = None
+    muted: list[str] = []  # players' ids
+
+
+AnyEntry = Entry | TournamentEntry
+"""Every kind has an `id`, a `key`, and a `listing` with a `code`."""
 
 
 def entry_for(

@@ -11,7 +11,7 @@ import msgspec
 
 from holecard_server.errors import StartupError
 from holecard_server.storage.checksum import Unreadable, seal, unseal
-from holecard_server.storage.entry import Entry, TournamentEntry
+from holecard_server.storage.entry import AnyEntry, Entry
 
 
 class StoreError(Exception):
@@ -102,7 +102,7 @@ class Step(msgspec.Struct, gc=False):
     number: int
     facts: bytes
     checkpoint: bytes | None = None  # the state after this step, which makes older steps needless
-    entry: Entry | TournamentEntry | None = None  # if it changed, for a store that shares it
+    entry: AnyEntry | None = None  # if it changed, for a store that shares it
     shoes: Sequence[KeptShoe] = ()
     last: bool = False  # the table is closed: keep nothing of it but its shoes and rounds
     epoch: int = 0  # as the table was loaded
@@ -203,7 +203,7 @@ class Store(ABC):
         """
 
     @abstractmethod
-    async def create_table(self, entry: Entry | TournamentEntry, checkpoint: bytes) -> Home | None:
+    async def create_table(self, entry: AnyEntry, checkpoint: bytes) -> Home | None:
         """The new table, or the one already made with `entry.key`. None if the code is taken."""
 
     @abstractmethod

@@ -23,6 +23,7 @@ from holecard_server.telemetry.logs import log
 
 class TableActor(SavedActor[TableResult, Entry]):
     kind = "table"
+    mark = codec.FORMAT
 
     def __init__(self, saved: SavedTable, context: Context) -> None:
         super().__init__(saved, context)

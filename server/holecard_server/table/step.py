@@ -4,10 +4,10 @@ from holecard_common.history import Round
 from holecard_protocol import events as e
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal, over_limit
-from holecard_protocol.replies import Chat, Left, Notice, Ok, Reply, Snapshot, Standings
+from holecard_protocol.replies import Left, Notice, Ok, Reply, Snapshot, Standings
 from holecard_protocol.table import Shoe
-from holecard_protocol.text import clean
 from holecard_protocol.wire import encode
+from holecard_server.actor.chat import chat_line
 from holecard_server.actor.messages import (
     Arrived,
     Asking,
@@ -126,7 +126,8 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
     elif isinstance(message, GiveUpSeat):
         connection = result.outbox.connections.get(message.player_id)
         gone = connection is None or connection.closed  # else they have come back here since
-        if gone and not table.view.tournament:  # whose seat outranks any other
+        # A seat in a tournament is never given up for a seat elsewhere.
+        if gone and not table.view.tournament:
             _unseat(table, result, message.player_id, Left("left", FAREWELLS["left"]))
     elif isinstance(message, Renamed):
         if message.connection in result.outbox.people:  # or else it is noticed as they come back
@@ -216,7 +217,9 @@ def _obey(table: Table, result: TableResult, sent: Sent) -> Reply:
         flow.play(table, person, request)
         result.moves_sent_at += (sent.at_s,)
     elif isinstance(request, r.Say):
-        result.outbox.tell_all(encode(_chat(table, person, clean(request.text))))
+        watches = not seating.is_seated(table, person)
+        line = chat_line(person, request.text, table.view.muted, watching=watches)
+        result.outbox.tell_all(encode(line))
     elif isinstance(request, r.ListStandings):
         players = table.standings()
         page = players[request.offset : request.offset + r.PAGE_PLAYERS]
@@ -232,14 +235,6 @@ def _obey(table: Table, result: TableResult, sent: Sent) -> Reply:
         flow.play(table, person, request)
     _advance(table, result)
     return Ok(id=request.id)
-
-
-def _chat(table: Table, person: Person, text: str) -> Chat:
-    if person.id in table.view.muted:
-        raise Refusal("muted", "The host has muted you.")
-    if not text:
-        raise Refusal("bad_message", "There is nothing in that to say.")
-    return Chat(person.name, text, watching=not seating.is_seated(table, person))
 
 
 # Coming and going

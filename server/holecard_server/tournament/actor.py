@@ -16,7 +16,7 @@ from holecard_server.actor.context import Context
 from holecard_server.actor.loop import SavedActor
 from holecard_server.actor.messages import Close, Run, Tick
 from holecard_server.actor.outbox import person_of
-from holecard_server.net.connection import Sent
+from holecard_server.net.connection import Dropped, Sent
 from holecard_server.storage import codec
 from holecard_server.storage.entry import TournamentEntry, entry_for
 from holecard_server.storage.interface import NewTable, SavedTable, Step, TournamentWrites
@@ -30,6 +30,7 @@ from holecard_server.tournament.step import ENTRIES, Director, TournamentResult
 
 class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
     kind = "tournament"
+    mark = codec.TOURNAMENT
 
     def __init__(self, saved: SavedTable, context: Context) -> None:
         super().__init__(saved, context)
@@ -41,7 +42,7 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
         self._state = saving.restore(saved)
         tournament = Tournament(self._state, context.random, context.wall_clock)
         self._director = Director(tournament, context.limits, self.outbox, self.journal.now_s())
-        self._behind_store = True  # which has claims and tables that the next step must hear of
+        self._must_catch_up = True  # the next step first reads its claims and starts its tables
 
     def checkpoint(self) -> bytes:
         return saving.checkpoint(self._state)
@@ -53,13 +54,13 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
         return self._state.has_ended
 
     def wake_s(self) -> float:
-        return self.journal.now_s() if self._behind_store else self._director.wake_s()
+        return self.journal.now_s() if self._must_catch_up else self._director.wake_s()
 
     # Before a step
 
     async def prepare(self, messages: list[ToTournament]) -> None:
-        if self._behind_store:
-            self._behind_store = False
+        if self._must_catch_up:
+            self._must_catch_up = False
             # A crash between a claim and its entry leaves the claim behind. This step frees it.
             claimed = partial(self.journal.store.claimed, self.ref.id)
             self._claimed = await self.journal.until_done(claimed)
@@ -124,7 +125,10 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
             step.kept = [kept for keep in self.context.with_results for kept in keep(self._state)]
 
     def shown(self, result: TournamentResult) -> None:
-        self._behind_store |= bool(result.tables)
+        self._must_catch_up |= bool(result.tables)
+        for connection in result.answered:
+            if connection.closed:  # before the lobby knew of this entrant, and so of whom to tell
+                self.ref.mailbox.post(Dropped(connection))
         for connection in result.summoned:
             connection.summon()
 

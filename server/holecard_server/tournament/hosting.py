@@ -89,7 +89,8 @@ class Hosting:
         resumes = isinstance(request, r.Pause) and not request.paused
         if resumes and person.id in here and self._state.host not in here:
             return  # or a host who has gone would keep everyone waiting
-        if person.id not in (self._state.host, self._limits.owner):
+        is_host = person.id == self._state.host and not self._state.members[person.id].gone
+        if not (is_host or person.id == self._limits.owner):
             raise Refusal("not_host", "Only the host may do that.")
 
     def _other(self, host: Person, name: str) -> Member:

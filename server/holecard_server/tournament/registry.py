@@ -20,13 +20,16 @@ class Registry:
 
     def put(self, entry: TournamentEntry) -> None:
         code = entry.listing.code
+        old = self.entries.get(code)
+        # Someone who went out of this one earlier may since have gone out of another.
+        went_on = {each for each in old.out if self._out.get(each) != code} if old else set()
         self._forget_entrants(code)
         if entry.deserted_since_s is None:
             self.making_way.discard(code)
         self.entries[code] = entry
         self._words[code] = name_key(f"{entry.listing.settings.name} {code}")
         self._still_in.update(dict.fromkeys(entry.still_in, code))
-        self._out.update(dict.fromkeys(entry.out, code))
+        self._out.update((each, code) for each in entry.out if each not in went_on)
 
     def remove(self, code: str) -> None:
         self._forget_entrants(code)
@@ -55,7 +58,7 @@ class Registry:
         code = entry.listing.code
         return [each for each in entry.still_in + entry.out if self.followed_by(each) == code]
 
-    def made_by(self, key: str) -> str:
+    def with_key(self, key: str) -> str:
         """The code of the one that a request with this key has made, or "" if there is none."""
         return next((code for code, entry in self.entries.items() if entry.key == key), "")
 

@@ -14,7 +14,7 @@ from holecard_server.actor.context import Context
 from holecard_server.actor.messages import CloseIfEmpty
 from holecard_server.actor.outbox import person_of
 from holecard_server.actor.store_tasks import StoreTasks
-from holecard_server.net.connection import Sent, not_at_table
+from holecard_server.net.connection import Connection, Sent, not_at_table
 from holecard_server.storage.interface import SavedTable
 from holecard_server.table.opening import hashed_key
 from holecard_server.tournament import opening
@@ -22,10 +22,10 @@ from holecard_server.tournament.lookup import Found, Lookup, answer_from_store
 from holecard_server.tournament.registry import Registry
 from holecard_server.tournament.reports import Reading
 from holecard_server.tournament.results_chat import ResultsChat
-from holecard_server.tournament.rules import has_ended, in_another, not_entered
+from holecard_server.tournament.rules import already_ended, in_another, not_entered
 from holecard_server.tournament.state import State
 
-_HOSTING = (r.StartTournament, r.CancelTournament, r.RemoveEntrant, r.Pause, r.Mute)
+_MAY_NAME_ONE = (r.StartTournament, r.CancelTournament, r.RemoveEntrant, r.Pause, r.Mute)
 
 
 class Node(Protocol):
@@ -52,6 +52,7 @@ class TournamentRequests:
         self._tasks = tasks
         self._lookup = lookup
         self._chat = chat
+        self._opening: set[Connection] = set()  # whose new ones are on their way to the store
 
     def serve(self, sent: Sent) -> None:
         """Also takes a `say`, `sit_out`, `pause` or `mute` from someone who is at no table."""
@@ -76,7 +77,7 @@ class TournamentRequests:
             if isinstance(request, r.Enter) and own and own != code:
                 raise in_another()
             self._send(sent, code)
-        elif isinstance(request, _HOSTING) and request.code:
+        elif isinstance(request, _MAY_NAME_ONE) and request.code:
             entered = read_code(request.code) == self._registry.followed_by(player_id)
             if not entered and player_id != self._context.limits.owner:
                 connection.origin.check_guess("code")
@@ -93,8 +94,8 @@ class TournamentRequests:
             raise not_at_table() if isinstance(request, r.TableRequest) else not_entered()
 
     def _send(self, sent: Sent, code: str) -> None:
-        if code in self._registry.here:  # and so is not a table's
-            self._context.post(code, sent)
+        if tournament := self._context.find("tournament", code):
+            tournament.mailbox.post(sent)
         else:
             self._find(sent, code)
 
@@ -129,7 +130,7 @@ class TournamentRequests:
         elif found.results and was_in and isinstance(request, r.Enter):
             connection.answered(replace(found.results.page(0, player_id), id=request.id))
         else:
-            raise has_ended()
+            raise already_ended()
 
     # Opening
 
@@ -153,13 +154,13 @@ class TournamentRequests:
         registry = self._registry
         limits = self._context.limits
         own = registry.still_in(person_of(sent.connection).id)
-        made = registry.made_by(state.key)
+        made = registry.with_key(state.key)
         if own and own != made:
             raise in_another()
         if made:
             self._send(sent, made)
             return
-        full = registry.count_here() >= limits.tournaments
+        full = registry.count_here() + len(self._opening) >= limits.tournaments
         deserted = registry.most_deserted() if full else ""
         if full and not deserted:
             raise over_limit("tournaments", "This server has no room for another tournament.")
@@ -167,4 +168,6 @@ class TournamentRequests:
         if self._context.post(deserted, CloseIfEmpty()):
             registry.making_way.add(deserted)
         work = partial(self._lookup.open, state, self._node.tables_open())
-        self._tasks.start(sent, work, partial(self._found, sent))
+        self._opening.add(sent.connection)
+        done = partial(self._opening.discard, sent.connection)
+        self._tasks.start(sent, work, partial(self._found, sent), always=done)

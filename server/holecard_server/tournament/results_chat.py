@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from holecard_protocol.replies import Ok
 from holecard_protocol.wire import encode
+from holecard_server.actor.chat import chat_line
 from holecard_server.actor.context import Context
 from holecard_server.actor.crowds import Room
 from holecard_server.actor.outbox import person_of
 from holecard_server.net.connection import Connection, Sent, not_at_table
-from holecard_server.tournament.step import chat_line
 
 RESULTS_CHAT_S = 1800.0
 
@@ -21,6 +21,7 @@ RESULTS_CHAT_S = 1800.0
 class _Ended(NamedTuple):
     code: str
     players: list[str]
+    muted: list[str]
     closes_at: float
     room: Room
 
@@ -32,13 +33,13 @@ class ResultsChat:
         self._by_player: dict[str, _Ended] = {}
         self._by_age: deque[_Ended] = deque()
 
-    def open(self, code: str, players: list[str]) -> None:
+    def open(self, code: str, players: list[str], muted: list[str]) -> None:
         now = self._context.wall_clock()
         while self._by_age and self._by_age[0].closes_at <= now:
             for player_id in self._still_in(self._by_age.popleft()):
                 self.leave(player_id)
         room = Room(self._context, lambda: self._listeners(ended))
-        ended: _Ended = _Ended(code, players, now + RESULTS_CHAT_S, room)
+        ended: _Ended = _Ended(code, players, muted, now + RESULTS_CHAT_S, room)
         self._by_age.append(ended)
         self._by_player.update(dict.fromkeys(players, ended))
 
@@ -51,7 +52,7 @@ class ResultsChat:
         ended = self._by_player.get(person.id)
         if ended is None or ended.closes_at <= self._context.wall_clock():
             raise not_at_table()
-        ended.room.say(encode(chat_line(person, text, ended.code)))
+        ended.room.say(encode(chat_line(person, text, ended.muted, tournament=ended.code)))
         sent.connection.said(ended.code, text)
         sent.connection.answered(Ok(id=sent.request_id))
 

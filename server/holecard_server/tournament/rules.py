@@ -23,7 +23,7 @@ def not_entered() -> Refusal:
     return Refusal("not_entered", "You are not in a tournament.")
 
 
-def has_ended() -> Refusal:
+def already_ended() -> Refusal:
     return Refusal("not_now", "That tournament has ended.")
 
 
@@ -160,6 +160,8 @@ class Tournament:
             self._unenter(person.id, successor)
         else:
             self._emit(s.Withdrew(person.id))
+            if person.id == self.state.host and successor:
+                self.hand_over(successor)
             self._end_stage_if_due()
 
     # A stage

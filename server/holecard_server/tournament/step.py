@@ -9,9 +9,9 @@ from holecard_protocol import replies
 from holecard_protocol import requests as r
 from holecard_protocol.errors import Refusal
 from holecard_protocol.replies import Reply
-from holecard_protocol.text import clean
 from holecard_protocol.tournament import TournamentTable
 from holecard_protocol.wire import encode
+from holecard_server.actor.chat import chat_line
 from holecard_server.actor.messages import Close, CloseIfEmpty, Eject, Tick
 from holecard_server.actor.outbox import Outbox, person_of
 from holecard_server.actor.result import Result
@@ -23,7 +23,7 @@ from holecard_server.storage.entry import Progress
 from holecard_server.table.messages import TableClosed, Withdraw
 from holecard_server.tournament import draw, hosting, reports
 from holecard_server.tournament import messages as m
-from holecard_server.tournament.rules import Tournament, has_ended, in_another, not_entered
+from holecard_server.tournament.rules import Tournament, already_ended, in_another, not_entered
 from holecard_server.tournament.state import Paused, StageBegan
 
 HOST_GONE_S = 30.0
@@ -40,12 +40,6 @@ class TournamentResult(Result):
     tables: tuple[TableState, ...] = ()  # newly drawn, to be saved with the facts
     released: Set[str] = frozenset()  # players who may now enter another
     summoned: tuple[Connection, ...] = ()  # back to their tables
-
-
-def chat_line(person: Person, text: str, code: str) -> replies.Chat:
-    if not (said := clean(text)):
-        raise Refusal("bad_message", "There is nothing in that to say.")
-    return replies.Chat(person.name, said, tournament=code)
 
 
 class Director:
@@ -233,7 +227,7 @@ class Director:
         if isinstance(request, r.ListTournamentTables):
             return reports.tables_page(self.state, self._live, request)
         if self.state.has_ended:
-            raise has_ended()
+            raise already_ended()
         if isinstance(request, ENTRIES):
             if person.id in self.taken:
                 raise in_another()
@@ -250,10 +244,10 @@ class Director:
             case r.SitOut(out=False):
                 self._tournament.come_back(person)
                 self._take_back(result, sent.connection)
-            case r.Say() if person.id in self.state.muted:
-                raise Refusal("muted", "The host has muted you.")
             case r.Say(text):
-                self._outbox.tell_all(encode(chat_line(person, text, self.state.code)))
+                self._outbox.tell_all(
+                    encode(chat_line(person, text, self.state.muted, tournament=self.state.code))
+                )
         return replies.Ok()
 
     def _is_entrant(self, person: Person) -> bool:
@@ -285,7 +279,7 @@ class Director:
 
     def show(self, result: TournamentResult) -> None:
         """At the end of a step, tell the entrants and the lobby what has changed."""
-        deserted = self.state.phase == "open" and bool(self.state.host) and not self._followers
+        deserted = self.state.phase == "open" and not self.state.house and not self._followers
         if deserted != (self.deserted_since_s is not None):
             self.deserted_since_s = self._now_s - self._deserted_s if deserted else None
             result.relisted = True

@@ -165,8 +165,9 @@ async def test_a_players_own_may_have_a_start_time_and_waits_for_it_with_nobody_
 async def test_the_operator_opens_a_single_one_which_needs_room_for_its_tables(world):
     await world.start(operator_key="", tables=1)
     wanted = {"settings": {"name": "Cup", "bots": 6}, "starts_in_s": 5, "season": "Autumn"}
+    world.disk.answers_to_lose.append("create_table")
     (row,) = (await admin(world, "schedule", tournament=wanted))["rows"]
     ana = await Entrant(world, "Ana").connect()
     assert (await ana.ask("enter", code=row["code"]))["season"] == "Autumn"
     await world.wait(6)
-    assert ana.tournament["phase"] == "cancelled"
+    assert ana.tournament["phase"] == "cancelled" and phases(world) == ["cancelled"]

@@ -80,3 +80,10 @@ def where(player, wish):
 )
 def test_where_a_player_belongs(player, wish, expected):
     assert where(player, wish) == expected
+
+
+def test_someone_who_has_gone_out_of_two_follows_the_later():
+    tournaments = Registry()
+    for code in ("FIRST", "LATER", "FIRST"):
+        tournaments.put(tournament(code, "playing", [], ["ana"]))
+    assert tournaments.followed_by("ana") == "LATER"

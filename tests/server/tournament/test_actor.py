@@ -102,6 +102,28 @@ async def test_the_start_reserves_its_tables_or_is_refused(world):
     await check_ending(world, entrants, code)
 
 
+@simulated
+async def test_those_who_open_one_at_the_same_moment_do_not_pass_the_limit(world):
+    await world.start(tournaments=1)
+    hosts = [await world.peer(name) for name in ("Ana", "Ben", "Cy")]
+    world.disk.delay_s = (0.01, 0.01)
+    answers = await asyncio.gather(*(code_of(host.ask("create_tournament")) for host in hosts))
+    assert sorted(answers) == ["tournament", "tournaments", "tournaments"]
+
+
+@pytest.mark.parametrize("drop_s", [0.03, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65])
+@simulated
+async def test_a_room_whose_host_dropped_as_it_was_being_saved_is_deserted(world, drop_s):
+    await world.start(tournaments=1)
+    ana, ben = await world.peer("Ana"), await world.peer("Ben")
+    world.disk.delay_s = (0.05, 0.05)
+    ana.send("create_tournament", starts_in_s=86400)
+    await world.wait(drop_s)
+    ana.link.close()
+    await world.wait(3)
+    assert await code_of(ben.ask("create_tournament")) == "tournament"
+
+
 # The waiting room
 
 
@@ -458,7 +480,7 @@ async def test_a_table_that_is_lost_counts_as_it_last_stood(world):
     world.expects_faults = True
     entrants, code = await entered(world, 2, style=IDLE, start=True)
     await world.until(lambda: all(entrant.view for entrant in entrants))
-    world.patch.setattr(table_step, "_chat", None)
+    world.patch.setattr(table_step, "chat_line", None)
     books = world.ledger.tournaments[code]
     books.add = books.check_shown = lambda _: None  # they know of no result without a last hand
     watcher = await world.peer("Ana")

@@ -1,11 +1,13 @@
 """Pausing and muting in a tournament, and the powers of the server's owner."""
 
+import asyncio
+
 import pytest
 
 from holecard_server.tournament.step import LONGEST_PAUSE_S
 from tests.server.tournament.test_actor import IDLE, code_of
 from tests.sim.entrants import Entrant, entered
-from tests.sim.scenes import refused, seated
+from tests.sim.scenes import admin, refused, seated
 from tests.sim.tournaments import check_ending
 from tests.sim.world import simulated
 
@@ -29,8 +31,8 @@ async def test_a_pause_holds_every_table_through_a_crash_until_it_ends(world, en
     elif ending == "the host":
         await host.ask("pause", paused=False)
     else:
-        await host.ask("withdraw")
-        host.withdrew = True
+        host.hang_up()
+        await world.wait()
         await ben.ask("pause", paused=False)
     await world.wait()
     assert not any(entrant.view and entrant.view.paused for entrant in entrants[1:])
@@ -49,6 +51,36 @@ async def test_a_mute_holds_in_the_room_and_at_every_table(world):
     await host.ask("mute", name="P1", muted=False)
     await world.wait()
     assert await code_of(ben.ask("say", text="hello")) == "ok"
+    await host.ask("mute", name="P1")
+    await world.until(lambda: ben.tournament["phase"] == "finished", 600)
+    await world.wait()
+    assert await code_of(ben.ask("say", text="hello")) == "muted"
+
+
+@simulated
+async def test_a_host_who_withdraws_in_play_hands_over(world):
+    (host, ben, _), code = await entered(world, 3, style=IDLE, start=True)
+    await world.until(lambda: host.view)
+    await host.ask("withdraw")
+    await host.ask("join", code=f"{code}-1", watch=True)
+    assert [await code_of(each.ask("pause")) for each in (host, ben)] == ["not_host", "ok"]
+
+
+@pytest.mark.parametrize("late_s", [0.02, 0.12, 0.22, 0.32])
+@simulated
+async def test_a_pause_just_as_the_tournament_ends_is_answered(world, late_s):
+    await world.start(operator_key="")
+    (host, _), code = await entered(world, 2, style=IDLE, start=True)
+    await world.until(lambda: host.view)
+    world.disk.delay_s = (0.05, 0.05)
+    closing = asyncio.create_task(admin(world, "close", code))
+    await world.wait(late_s)
+    assert await asyncio.wait_for(code_of(host.ask("pause")), 5) in (
+        "ok",
+        "not_now",
+        "not_at_table",
+    )
+    await closing
 
 
 @simulated

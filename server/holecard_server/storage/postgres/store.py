@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from holecard_protocol.tournament import tournament_of
 from holecard_server.errors import StartupError
 from holecard_server.storage import codec
-from holecard_server.storage.entry import Entry, TournamentEntry
+from holecard_server.storage.entry import AnyEntry
 from holecard_server.storage.interface import (
     Account,
     Ban,
@@ -222,7 +222,7 @@ class PostgresStore(Store):
         return lost
 
     async def create_table(
-        self, entry: Entry | TournamentEntry, checkpoint: bytes, node_id: str | None = None
+        self, entry: AnyEntry, checkpoint: bytes, node_id: str | None = None
     ) -> Home | None:
         await self._queries.fetch(_CREATE, *_new_row(entry, checkpoint, node_id or self.member.id))
         return await self._home("key", entry.key)
@@ -456,9 +456,9 @@ def _saved(row: Iterable[Any]) -> SavedTable:
     return SavedTable(table_id, bodies[0], bodies[1:], step, epoch, code, backup_step == step)
 
 
-def _new_row(entry: Entry | TournamentEntry, checkpoint: bytes, node_id: str) -> tuple[object, ...]:
+def _new_row(entry: AnyEntry, checkpoint: bytes, node_id: str) -> tuple[object, ...]:
     return entry.id, entry.listing.code, entry.key, node_id, _packed(entry), checkpoint
 
 
-def _packed(entry: Entry | TournamentEntry | None) -> bytes | None:
+def _packed(entry: AnyEntry | None) -> bytes | None:
     return codec.save_entry(entry) if entry else None

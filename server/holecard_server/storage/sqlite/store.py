@@ -16,7 +16,7 @@ from msgspec.structs import asdict
 
 from holecard_common.saving import whole_file
 from holecard_server.storage.checksum import Unreadable
-from holecard_server.storage.entry import Entry, TournamentEntry
+from holecard_server.storage.entry import AnyEntry
 from holecard_server.storage.interface import (
     Account,
     Ban,
@@ -177,7 +177,7 @@ class SqliteStore(Store):
             )
 
     @_off_loop
-    def create_table(self, entry: Entry | TournamentEntry, checkpoint: bytes) -> Home | None:
+    def create_table(self, entry: AnyEntry, checkpoint: bytes) -> Home | None:
         if self._db.execute(
             f"{_NEW_TABLE} SELECT ?, ?, ?, 0, ?"
             " WHERE NOT EXISTS (SELECT 1 FROM results WHERE code = ?)",
