@@ -25,6 +25,8 @@ def loadtest() -> None:
 
 
 def _start(module: str, name: str | None = None) -> None:
+    # Wherever rich is installed, structlog spends 60 ms importing it, for what we never use.
+    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
     try:
         from holecard_common import output
 

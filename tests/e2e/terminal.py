@@ -10,10 +10,11 @@ import struct
 import subprocess
 import sys
 import termios
+from pathlib import Path
 
 import pyte
 
-HOLECARD = [sys.executable, "-m", "holecard_client.cli"]
+HOLECARD = [sys.executable, str(Path(sys.executable).with_name("holecard"))]
 PATIENCE_S = 30
 
 ENTER, ESC, TAB, BACKSPACE = "\r", "\x1b", "\t", "\x7f"
@@ -149,7 +150,7 @@ class Terminal:
             raise AssertionError(f"Waited in vain for {wanted}:\n{self.text}") from None
 
     async def sees(self, *texts):
-        await self.until(lambda: all(text in self.text for text in texts), texts)
+        await self.until(lambda: all(map(self.text.__contains__, texts)), texts)
 
     async def loses(self, text):
         await self.until(lambda: text not in self.text, f"{text!r} to go")

@@ -85,6 +85,7 @@ def test_the_first_hand_waits_for_no_heavy_import():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "holecard_server.server" in loaded
     assert not loaded & {"numpy", "psutil", "asyncpg", "prometheus_client", "holecard_client.odds"}
+    assert "rich.console" not in loaded
 
 
 async def test_each_line_answers_the_next_decision(monkeypatch):

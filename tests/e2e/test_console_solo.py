@@ -4,13 +4,10 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 
 import pytest
 
-from tests.e2e.terminal import Terminal
-
-HOLECARD = [sys.executable, "-m", "holecard_client.cli"]
+from tests.e2e.terminal import HOLECARD, Terminal
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 
-from holecard_server.cli import main
+from holecard_start import server
 
 
 def _stop_with_parent() -> None:
@@ -14,4 +14,4 @@ def _stop_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    main(prog_name="holecard-server")
+    server()
