@@ -21,8 +21,9 @@ lint: .venv/.dev  ## Check style, types and the direction of imports
 
 # Between them, these use every dependency.
 SMOKE ?= tests/common/test_files.py tests/common/test_numerals.py tests/protocol/test_wire.py \
-	tests/releases tests/server/lobby/test_lookalikes.py tests/server/operator/test_operator.py \
-	tests/server/net/test_proxy.py tests/e2e/test_server_process.py tests/e2e/ssh/test_process.py
+	tests/releases tests/server/names/test_lookalikes.py tests/server/operator/test_operator.py \
+	tests/server/club/test_schedule.py tests/server/net/test_proxy.py \
+	tests/e2e/test_server_process.py tests/e2e/ssh/test_process.py
 
 lowest: .venv/.dev  ## Run a smoke test on the lowest versions that we declare. SMOKE=tests runs all
 	sh scripts/lowest.sh -n auto --dist worksteal $(SMOKE)

@@ -7,7 +7,12 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from holecard_common.processes import usable_cores
+
 pytest_plugins = ["tests.server.storage.fixtures"]
+
+# Idle threads spin, here and in each process that a test starts, on cores that other tests need.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 settings.register_profile(
     "seeded",
@@ -17,6 +22,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, since some tests mostly wait for leases and other processes."""
+    return usable_cores() + 2
 
 
 def pytest_collection_finish():

@@ -43,6 +43,8 @@ class Books:
                     self._worth_tenths[player.id] = view.settings.stakes.starting_credits * 10
             case e.SeatFreed():
                 assert not (view.phase == "playing" and view.seat(event.seat).hands)
+            case e.Kicked():
+                self.kicked.add(event.player)
             case e.Rebought():
                 player, stakes = view.seat(event.seat).player, view.settings.stakes
                 assert self._worth_tenths[player.id] < stakes.min_bet * 10, "a needless rebuy"

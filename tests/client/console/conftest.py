@@ -43,7 +43,8 @@ class Console:
     async def sees(self, *texts):
         for _ in range(3000):
             assert not self.controller.over.done(), self.controller.over.result()
-            if all(text in self.text for text in texts):
+            shown = self.text
+            if all(text in shown for text in texts):
                 return await asyncio.sleep(0.001)
             await asyncio.sleep(0.01)
         raise AssertionError(f"Waited in vain for {texts}:\n{self.text}")
