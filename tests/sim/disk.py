@@ -1,8 +1,10 @@
 """A store that can be slow, fail and lose answers, on a disk that outlives its servers."""
 
 import asyncio
+import functools
 import math
 import sqlite3
+from contextlib import closing
 
 from holecard_server.storage.interface import StoreError
 from holecard_server.storage.sqlite.file import open_memory
@@ -13,10 +15,18 @@ COMMIT_MOMENTS = ("before", "during", "after")
 """Nothing is written yet; it is written, but not answered; the answer is being acted on."""
 
 
+@functools.cache
+def _blank_store():
+    """A copy is quicker than the migrations, which a thousand worlds would each run."""
+    with closing(open_memory()) as db:
+        return db.serialize()
+
+
 class Disk:
     def __init__(self, random, ledger):
         self.random, self.ledger = random, ledger
-        self.db = open_memory()
+        self.db = sqlite3.connect(":memory:", isolation_level=None)
+        self.db.deserialize(_blank_store())
         self.delay_s = (0.0, 0.0)  # of each half of a call: the least and the most
         self.stalls_s = []  # each holds up one half of one call
         self.fails_until = -math.inf

@@ -108,8 +108,6 @@ class Ledger:
                 self.seeds[fields["seed"]] = False
             elif fields["type"] == "stack_forgotten":
                 table.books.forget(fields["player"])
-            elif fields["type"] == "kicked":
-                table.books.kicked.add(fields["player"])
             return
         event = msgspec.convert(fields, _EVENTS[fields["type"]])
         table.add(event, cards_in(fields))

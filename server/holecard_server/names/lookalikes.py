@@ -30,11 +30,7 @@ class Lookalikes:
 
     def __init__(self) -> None:
         self._prototypes = _prototypes()
-        self._capital_i = {
-            code: "i"
-            for code, like in self._prototypes.items()
-            if like == "l" and chr(code).isupper()
-        }
+        self._capital_i = _capitals_like_i()
         reserved = (*_RESERVED, *house_bots.names())
         self._reserved = {_unspaced(self.skeletons(name)) for name in reserved}
         self._labels = {_unspaced(self.skeletons(word)) for word in (*_LABELS, *_RESERVED)}
@@ -65,6 +61,12 @@ class Lookalikes:
 def _unspaced(skeletons: Skeletons) -> str:
     """A wide bracket looks like a space and a bracket."""
     return skeletons.folded.replace(" ", "")
+
+
+@functools.cache
+def _capitals_like_i() -> dict[int, str]:
+    likes = _prototypes().items()
+    return {code: "i" for code, like in likes if like == "l" and chr(code).isupper()}
 
 
 @functools.cache

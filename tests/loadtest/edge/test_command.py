@@ -116,14 +116,22 @@ def test_a_dry_shoe_goes_on_without_the_cards_on_the_table():
         assert max(Counter(cards[start:]).values()) == 1
 
 
+IN_SMALL_BATCHES = """
+from holecard_loadtest.edge import command, simulation
+simulation.BATCH_ROUNDS = 2000  # in the workers too, which import this file
+if __name__ == "__main__":
+    command.simulate()
+"""
+
+
 @pytest.fixture
-def long_run():
+def long_run(tmp_path):
     """A simulation on a terminal, once its bar shows that both workers were started."""
     ours, theirs = os.openpty()
-    script = "from holecard_loadtest.edge.command import simulate; simulate()"
-    flags = ["--rounds", "1000000", "--processes", "2", "--json", *ONE_DECK]
+    (script := tmp_path / "simulate.py").write_text(IN_SMALL_BATCHES)
+    flags = ["--rounds", "200000", "--processes", "2", "--json", *ONE_DECK]
     process = subprocess.Popen(
-        [sys.executable, "-c", script, *flags],
+        [sys.executable, script, *flags],
         stdout=subprocess.PIPE,
         stderr=theirs,
         start_new_session=True,
@@ -153,8 +161,8 @@ def long_run():
 def test_ctrl_c_stops_every_process_and_reports_the_rounds_so_far(long_run):
     process, workers, read_until = long_run
     os.killpg(process.pid, signal.SIGINT)
-    assert 0 < json.loads(process.stdout.read())["rounds"] < 1_000_000
-    assert b"Traceback" not in read_until(b"of 1,000,000 rounds.")
+    assert 0 < json.loads(process.stdout.read())["rounds"] < 200_000
+    assert b"Traceback" not in read_until(b"of 200,000 rounds.")
     assert process.wait() == 130
     assert not any(worker.is_running() for worker in workers)
 
