@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from holecard_common.processes import usable_cores
+from holecard_server.config import cryptographer
 
 pytest_plugins = ["tests.server.storage.fixtures"]
 
@@ -63,3 +64,11 @@ def home(homes, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def keys_are_made_in_process():
+    """A process for each of a thousand servers would take minutes."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cryptographer, "_apart", lambda job, given=b"": job(given))
+        yield

@@ -21,7 +21,8 @@ from holecard_server.actor.store_tasks import desk
 from holecard_server.actor.supervisor import Supervisor
 from holecard_server.club.desk import WITH_RESULTS, Club
 from holecard_server.config import keys, reload
-from holecard_server.config.certificate import Certificate, make_certificate
+from holecard_server.config.certificate import Certificate
+from holecard_server.config.cryptographer import make_certificate
 from holecard_server.config.passphrase import make_passphrase
 from holecard_server.config.settings import Settings
 from holecard_server.engine.table import RandomBytes

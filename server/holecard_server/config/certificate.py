@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 
 from holecard_common.tls import fingerprint_of
@@ -52,28 +51,6 @@ def fingerprint_in(pem: bytes) -> str:
     """Of the first certificate, which is the one that is shown. "" if there is none."""
     found = _FIRST.search(pem)
     return fingerprint_of(ssl.PEM_cert_to_DER_cert(found[0].decode("latin-1"))) if found else ""
-
-
-def make_certificate() -> bytes:
-    """With its key, in PEM. Clients know it by its fingerprint, so it never expires."""
-    from cryptography import x509  # a heavy import, and only a first start needs it
-    from cryptography.hazmat.primitives import hashes
-    from cryptography.hazmat.primitives import serialization as formats
-    from cryptography.hazmat.primitives.asymmetric import ec
-
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Holecard")])
-    certificate = x509.CertificateBuilder(
-        issuer_name=name,
-        subject_name=name,
-        public_key=key.public_key(),
-        serial_number=x509.random_serial_number(),
-        not_valid_before=datetime(2000, 1, 1),
-        not_valid_after=datetime(9999, 12, 31, 23, 59, 59),  # RFC 5280's way to say never
-    ).sign(key, hashes.SHA256())
-    pem = formats.Encoding.PEM
-    private = key.private_bytes(pem, formats.PrivateFormat.PKCS8, formats.NoEncryption())
-    return certificate.public_bytes(pem) + private
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 import contextlib
 import os
 import tempfile
-import warnings
 from pathlib import Path
 
 from holecard_common.saving import whole_file
 from holecard_server.config import keys
+from holecard_server.config.cryptographer import is_ssh_key, make_ssh_key
 from holecard_server.config.folders import data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
@@ -34,7 +34,7 @@ async def load_host_key(settings: Settings, store: Store) -> bytes:
         return await store.kept_once("ssh host key", lambda: _first_key_of(store))
     try:
         with contextlib.suppress(FileExistsError), whole_file(path) as draft:
-            draft.write_bytes(_new_key())
+            draft.write_bytes(make_ssh_key())
     except OSError as error:
         raise StartupError(f"Cannot make the ssh host key {path}: {error.strerror}.") from None
     return read_host_key(path)
@@ -42,35 +42,21 @@ async def load_host_key(settings: Settings, store: Store) -> bytes:
 
 def read_host_key(path: Path) -> bytes:
     """Raises `StartupError`."""
-    with warnings.catch_warnings(action="ignore"):  # of old ciphers, which the door does not use
-        import asyncssh  # a heavy import
-
     try:
         with path.open("rb") as file:
             key = file.read(_KEY_BYTES)
         keys.check_private(path, "ssh host key")
-        asyncssh.import_private_key(key)
     except OSError as error:
         raise StartupError(f"Cannot read the ssh host key {path}: {error.strerror}.") from None
-    except ValueError:
-        raise StartupError(
-            f"The ssh host key {path} is not a private key without a passphrase."
-        ) from None
+    if not is_ssh_key(key):
+        raise StartupError(f"The ssh host key {path} is not a private key without a passphrase.")
     return key
 
 
 def _first_key_of(store: Store) -> bytes:
     """Earlier releases kept it in a file beside the store, and visitors know that one."""
     beside = store.path and store.path.with_name("ssh_host_key")
-    return read_host_key(beside) if beside and os.path.exists(beside) else _new_key()
-
-
-def _new_key() -> bytes:
-    from cryptography.hazmat.primitives import serialization as forms
-    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-
-    key = Ed25519PrivateKey.generate()
-    return key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.OpenSSH, forms.NoEncryption())
+    return read_host_key(beside) if beside and os.path.exists(beside) else make_ssh_key()
 
 
 async def open_records(settings: Settings, store: Store, now: float) -> Path | None:
