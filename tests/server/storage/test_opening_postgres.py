@@ -67,7 +67,7 @@ async def test_a_database_that_cannot_be_used_gets_one_sentence(postgres, databa
         postgres.url("missing"): 'database "missing" does not exist',
         database.replace(str(postgres.port), str(free_port())): "connection refused",
         f"{database}?default_transaction_read_only=on": "read-only",
-        f"{database}?sslmode=require": "SSL",
+        f"{database}?sslmode=require": "offers no TLS",
         f"{database}?sslmode=verify-full": "root certificate file",
         f"{database}?sslmode={PASSWORD}": "URL is not valid",
         postgres.new_database("--encoding=LATIN1 --template=template0"): "need UTF8",
@@ -231,8 +231,41 @@ def test_hosts_are_read_wherever_libpq_takes_them(url, hosts):
 def test_an_option_beats_the_url_which_beats_the_environment(url, place, options, monkeypatch):
     monkeypatch.setenv("PGHOST", "other")
     monkeypatch.setenv("PGPORT", "6000")
+    monkeypatch.setenv("PGSSLMODE", "prefer")
     read = urlsplit(parse_url(f"postgresql://{url}").secrets[0])
     assert (read.netloc + read.path, parse_qs(read.query)) == (place, parse_qs(options))
+
+
+def sslmodes(url):
+    secrets = parse_url(f"postgresql://{url}").secrets
+    return [parse_qs(urlsplit(each).query).get("sslmode", [None])[0] for each in secrets]
+
+
+def test_tls_is_required_of_another_machine_unless_sslmode_is_given(monkeypatch):
+    assert sslmodes("db.example,10.0.0.1:2,[2001:db8::1]/db") == ["require"] * 3
+    assert sslmodes("LocalHost,127.0.0.1:2,[::1],%2Frun,far/db") == [*[None] * 4, "require"]
+    assert sslmodes("localhost/db?hostaddr=10.0.0.1") == ["require"]
+    assert sslmodes("/db") == [None]
+    assert sslmodes("far/db?sslmode=prefer") == ["prefer"]
+    monkeypatch.setenv("PGHOST", "far")
+    assert sslmodes("/db") == ["require"]
+    monkeypatch.setenv("PGSSLMODE", "disable")
+    assert sslmodes("/db") == [None]  # the driver reads the variable
+
+
+def test_a_service_gives_what_the_url_does_not(home, monkeypatch):
+    (home / "services").write_text("[a]\nhost=far\ndbname=x\n[b]\nhost=far\nsslmode=disable\n")
+    monkeypatch.setenv("PGSERVICEFILE", str(home / "services"))
+    assert parse_url("postgresql://?service=a&port=7").shown == "postgresql://far:7/x"
+    assert (sslmodes("?service=a"), sslmodes("?service=b")) == (["require"], ["disable"])
+    with pytest.raises(StartupError, match="service 'c'"):
+        sslmodes("?service=c")
+
+
+async def test_another_machine_with_no_tls_is_refused_with_the_way_out(database, monkeypatch):
+    monkeypatch.setattr("holecard_server.storage.postgres.url.is_loopback", lambda _: False)
+    assert "sslmode=disable" in await refusal(database)
+    await open_and_close(f"{database}?sslmode=disable")
 
 
 async def test_a_port_among_the_options_is_the_one_dialled(postgres, database, monkeypatch):

@@ -154,6 +154,8 @@ def _reason(error: Exception, wait_s: float) -> str:
             "a connection pooler has mixed up our statements, "
             "so add ?statement_cache_size=0 to the URL"
         )
+    if isinstance(error, ConnectionError) and "rejected SSL" in str(error):
+        return "it offers no TLS, so turn on its ssl, or add ?sslmode=disable to use plain text"
     if isinstance(error, socket.gaierror):
         return "no machine has that name"
     if type(error).__module__ == "builtins" and (number := getattr(error, "errno", None)):

@@ -1,11 +1,14 @@
 """A postgresql:// URL, as libpq reads it, made into one URL for each host that asyncpg takes."""
 
+import configparser
 import os
 import re
 import ssl
+import sys
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlencode
 
+from holecard_common.address import is_loopback
 from holecard_protocol.text import clean
 from holecard_server.errors import StartupError
 
@@ -55,7 +58,7 @@ class Url(NamedTuple):
 def parse_url(text: str) -> Url:
     """Strict, since a stray character in a password makes the rest of it pass for a host."""
     try:
-        options = _keywords(text)
+        options = _with_service(_keywords(text))
         hosts = _take_hosts(options)
     except ValueError:
         raise StartupError(f"The store's URL is not valid: {HOW_TO_WRITE}.") from None
@@ -66,8 +69,10 @@ def parse_url(text: str) -> Url:
     if len(hosts) > 1:
         options.setdefault("target_session_attrs", "read-write")  # a standby is of no use to us
     database = f"/{_quoted(options.pop('dbname'))}" if "dbname" in options else ""
-    rest = f"{database}?{urlencode(options, errors='surrogateescape')}"
-    secrets = [f"postgresql://{host}{rest}" for host in hosts]
+    queries = (urlencode(_tls_for(host) | options, errors="surrogateescape") for host in hosts)
+    secrets = [
+        f"postgresql://{host}{database}?{query}" for host, query in zip(hosts, queries, strict=True)
+    ]
     shown = clean(f"postgresql://{unquote(','.join(hosts))}{database}")
     return Url(secrets, shown, cache_statements, connect_s, application_name)
 
@@ -87,14 +92,34 @@ def _keywords(text: str) -> dict[str, str]:
     return {key: unquote(value, errors="surrogateescape") for key, value in given.items() if value}
 
 
+def _with_service(options: dict[str, str]) -> dict[str, str]:
+    """The driver could read the service's file, but we must know its host and its sslmode."""
+    name = options.pop("service", "") or os.environ.get("PGSERVICE")
+    if not name:
+        return options
+    usual = "%APPDATA%/postgresql" if sys.platform == "win32" else "~"
+    file = os.environ.get("PGSERVICEFILE") or os.path.expandvars(f"{usual}/.pg_service.conf")
+    services = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        services.read(os.path.expanduser(file), "utf-8")
+        return {key: value for key, value in services.items(name) if value} | options
+    except (configparser.Error, UnicodeError):  # whose text may quote a password
+        raise StartupError(f"Cannot read the service {name!r:.60} from {file}.") from None
+
+
+def _tls_for(host: str) -> dict[str, str]:
+    """libpq's default falls back to plain text, and this link carries cards and keys."""
+    name = _HOST.sub(r"\1\2", host, count=1).lower()
+    is_here = not name or unquote(name).startswith("/") or is_loopback(name)
+    return {} if is_here or os.environ.get("PGSSLMODE") else {"sslmode": "require"}
+
+
 def _take_hosts(options: dict[str, str]) -> list[str]:
     """Each as HOST:PORT. The environment gives whichever of the two the URL does not."""
 
     def take(key: str) -> str:
         return options.pop(key, "") or os.environ.get(f"PG{key.upper()}", "")
 
-    if "service" in options and "host" not in options:  # the driver reads the service's file
-        return [""]
     names, addresses, ports = take("host"), take("hostaddr"), take("port")
     hosts = (addresses or names).split(",")
     each_port = ports.split(",")
