@@ -43,7 +43,7 @@ def check_together(settings: Settings) -> None:
     if settings.ssh_port:
         ssh_door.check()
     others = {"--proxy-port": settings.proxy_port, "--ssh-port": settings.ssh_port}
-    if settings.metrics_host == settings.host or settings.host in ("", "0.0.0.0"):
+    if settings.metrics_host == settings.host or settings.host in ("all", "0.0.0.0"):
         others["--metrics-port"] = settings.metrics_port
     users = {settings.port: "The game"}
     for flag, port in others.items():
@@ -99,7 +99,7 @@ def _check_operator_key(path: Path) -> None:
 
 def _check_host_key(path: Path) -> None:
     if os.path.exists(path):
-        read_host_key(path)  # its import is heavy, which is why this runs in a thread
+        read_host_key(path)  # it waits for a process, which is why this runs in a thread
     else:
         _check_writable(path, "ssh host key")
 

@@ -23,7 +23,7 @@ from holecard_server.config.sources import gather
 from holecard_server.net import operator_socket
 
 _WAIT_S = 60.0  # a backup may take a while
-_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
+_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1", "all": "127.0.0.1"}
 _NOT_NAMED = "its certificate is not the one that --fingerprint names"
 _NOT_OWN = "its certificate is not the one in tls_cert. If that is new, send it SIGHUP"
 

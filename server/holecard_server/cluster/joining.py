@@ -20,7 +20,7 @@ def store_for(settings: Settings, warn: Callable[[str], None]) -> PostgresStore:
 
 def _address(settings: Settings, warn: Callable[[str], None]) -> Address:
     tls = bool(settings.tls_cert)
-    wildcards = ("", "0.0.0.0", "::")
+    wildcards = ("all", "0.0.0.0", "::")
     if not settings.advertise:
         if settings.proxy_port:
             warn("Other nodes will send players past the proxy. Give its address as --advertise.")

@@ -47,9 +47,9 @@ class HouseTournament(msgspec.Struct, frozen=True):
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
-    host: Annotated[str, _general("The address to listen on. 0.0.0.0 is all of them.")] = (
-        "127.0.0.1"
-    )
+    host: Annotated[
+        str, _general("The address to listen on. 0.0.0.0 is every IPv4 one, and `all` adds IPv6.")
+    ] = "127.0.0.1"
     port: Annotated[int, _general("The port. 0 picks a free one.", ge=0, le=65535)] = DEFAULT_PORT
     store: Annotated[
         str,

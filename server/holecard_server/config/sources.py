@@ -38,6 +38,7 @@ _PATHS = (
 _NOT_PATHS = ("", "memory", ":memory:", "none")
 _NETWORKS = ("trusted", "proxy_from", "plain_from")
 _PASSWORDS = ("password", "password_file")
+_HOSTS = ("host", "metrics_host")
 _OTHER_VARIABLES = ("config", "token", "debug")
 _KUBERNETES = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_|=(tcp|udp)://")
 _LISTS = (*_NETWORKS, "house_tables", "house_tournaments")
@@ -119,7 +120,7 @@ def _from_variables(environment: Mapping[str, str]) -> dict[str, _Written]:
     return {
         key: _Written(environment[name], f"{name}: ")
         for key, name in names.items()
-        if environment.get(name) or (name in environment and key in _PASSWORDS)
+        if environment.get(name) or (name in environment and key in (*_PASSWORDS, *_HOSTS))
     }
 
 
@@ -161,12 +162,21 @@ def _read(key: str, written: _Written, environment: Mapping[str, str]) -> object
         raise OptionError(f"{key} is empty. To let anyone play, leave it out altogether.")
     if key == "password":
         return _password(value)
+    if key in _HOSTS:
+        return _host(key, unquoted(value))
     if not isinstance(value, str):
         return value
     word = unquoted(value)
     if key not in _PATHS or word.lower() in _NOT_PATHS or is_url(word):
         return word
     return read_path(value, written.folder, environment)
+
+
+def _host(key: str, typed: str) -> str:
+    host = typed.removeprefix("[").removesuffix("]").strip()
+    if not host:  # the system would take it for every address
+        raise OptionError(f"{key} is empty. Give an address, or `all` for every one.")
+    return "all" if host.lower() in ("all", "*") else host
 
 
 def _password(typed: str) -> str:

@@ -51,8 +51,9 @@ class Listener:
 async def bind(host: str, port: int, *, named: int = 0) -> Listener:
     """Raises `StartupError`, which speaks of the port `named` if a free one was asked for."""
     loop = asyncio.get_running_loop()
+    address = "" if host == "all" else host
     try:
-        server = await loop.create_server(asyncio.Protocol, host, port, start_serving=False)
+        server = await loop.create_server(asyncio.Protocol, address, port, start_serving=False)
     except (OSError, UnicodeError) as error:
         raise cannot_listen(host, port or named, error) from None
     listener = Listener([each.dup() for each in server.sockets])

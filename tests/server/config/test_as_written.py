@@ -111,6 +111,19 @@ def test_an_empty_password_is_an_error_wherever_it_stands(read, key):
     assert read(f'{key} = ""', HOLECARD_PASSWORD="a").password == "a"
 
 
+@pytest.mark.parametrize("key", ["host", "metrics_host"])
+def test_every_address_must_be_asked_for_by_name(read, key):
+    for file, more in (
+        (f'{key} = ""', {}),
+        ("", {f"HOLECARD_{key.upper()}": ""}),
+        *(("", {"flags": {key: empty}}) for empty in ("", " ", "''", "[]")),
+    ):
+        with pytest.raises(OptionError, match=f"{key} is empty.*`all`"):
+            read(file, **more)
+    for typed, meant in {"All": "all", "*": "all", "[::1]": "::1"}.items():
+        assert getattr(read(f'{key} = "{typed}"'), key) == meant
+
+
 @pytest.mark.parametrize(
     ("name", "meant"),
     [

@@ -62,7 +62,7 @@ def reachable_at(host: str) -> list[str]:
     families = {
         "0.0.0.0": [socket.AF_INET],
         "::": [socket.AF_INET6],
-        "": [socket.AF_INET, socket.AF_INET6],
+        "all": [socket.AF_INET, socket.AF_INET6],
     }.get(host)
     if not families:
         return [host]
