@@ -20,7 +20,7 @@ lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/lint-imports
 
 # Between them, these use every dependency.
-SMOKE ?= tests/common/test_files.py tests/common/test_numerals.py tests/protocol/test_wire.py \
+SMOKE ?= tests/common/test_files.py tests/common/typed/test_numerals.py tests/protocol/test_wire.py \
 	tests/releases tests/server/names/test_lookalikes.py tests/server/operator/test_operator.py \
 	tests/server/club/test_schedule.py tests/server/net/test_proxy.py \
 	tests/e2e/test_server_process.py tests/e2e/ssh/test_process.py

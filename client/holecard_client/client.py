@@ -10,8 +10,8 @@ from holecard_client.errors import HolecardError, ProtocolError, Refused
 from holecard_client.following import follow, is_running, is_still_in
 from holecard_client.session import Message, Session, Status
 from holecard_common.address import Address, parse_address
-from holecard_common.rule_names import RulesLike, as_rules
 from holecard_common.tls import read_fingerprint
+from holecard_common.typed.rule_names import RulesLike, as_rules
 from holecard_protocol import events, replies, requests
 from holecard_protocol.apply import apply
 from holecard_protocol.credits import TENTHS

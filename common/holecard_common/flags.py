@@ -10,10 +10,10 @@ from typing import Any, BinaryIO
 import click
 
 from holecard_common.address import Address, parse_address
-from holecard_common.numerals import NumeralError, read_amount, read_decimal, read_seconds
 from holecard_common.paths import is_url, read_path
-from holecard_common.rule_names import is_rule, read_rules, read_shorthand
 from holecard_common.tls import read_fingerprint
+from holecard_common.typed.numerals import NumeralError, read_amount, read_decimal, read_seconds
+from holecard_common.typed.rule_names import is_rule, read_rules, read_shorthand
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import PRESETS, Rules, make_rules
 

@@ -6,7 +6,7 @@ import hashlib
 import re
 import ssl
 
-from holecard_common.typed_options import unquoted
+from holecard_common.typed.options import unquoted
 
 
 def fingerprint_of(certificate: bytes) -> str:

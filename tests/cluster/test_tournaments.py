@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from holecard_client import Refused, events, replies
-from holecard_common.starts import Weekly
+from holecard_common.typed.starts import Weekly
 from holecard_protocol import requests as r
 from holecard_protocol.rules import Rules
 from holecard_protocol.tournament import TournamentSettings

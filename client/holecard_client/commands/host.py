@@ -18,7 +18,7 @@ from holecard_client.console.startup.signals import Signals
 from holecard_common.address import Address, parse_address
 from holecard_common.commands import Command
 from holecard_common.flags import rules_flags
-from holecard_common.typed_options import unquoted
+from holecard_common.typed.options import unquoted
 from holecard_protocol.rules import Rules
 from holecard_protocol.text import TABLE_NAME_CHARS, clean
 

@@ -11,8 +11,8 @@ from holecard_client.console.input.intents import Command, may_answer
 from holecard_client.console.lobby.form import Form
 from holecard_client.console.table.model import Table
 from holecard_client.console.table.status import leaving_warning
-from holecard_common.numerals import NumeralError, read_amount
-from holecard_common.typed_options import QUOTES, unquoted
+from holecard_common.typed.numerals import NumeralError, read_amount
+from holecard_common.typed.options import QUOTES, unquoted
 from holecard_protocol.options import OptionError
 from holecard_protocol.text import clean, name_key
 

@@ -22,7 +22,7 @@ from holecard_client.odds.by_chart import Chart
 from holecard_client.odds.edge import house_edge
 from holecard_client.odds.own_chart.reader import read_chart
 from holecard_common.processes import in_processes
-from holecard_common.rule_names import RulesLike, as_rules
+from holecard_common.typed.rule_names import RulesLike, as_rules
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import OPTIONS, Rules
 from holecard_protocol.table import MAX_SEATS

@@ -20,7 +20,7 @@ from holecard_client.odds.shoe import (
     value_of,
     without,
 )
-from holecard_common.rule_names import RulesLike, as_rules
+from holecard_common.typed.rule_names import RulesLike, as_rules
 from holecard_protocol.rules import Rules
 
 _MOVES = ("hit", "stand", "double", "split", "surrender")

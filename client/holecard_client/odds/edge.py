@@ -24,7 +24,7 @@ from holecard_client.odds.shoe import (
     value_name,
     ways,
 )
-from holecard_common.rule_names import RulesLike, as_rules
+from holecard_common.typed.rule_names import RulesLike, as_rules
 from holecard_protocol.rules import Rules
 
 Row = tuple[str, int]

@@ -26,10 +26,10 @@ from holecard_common.flags import (
     rules_flags,
 )
 from holecard_common.lines import read_secret
-from holecard_common.numerals import NumeralError, read_seconds
 from holecard_common.paths import read_path
 from holecard_common.processes import usable_cores
 from holecard_common.saving import whole_file
+from holecard_common.typed.numerals import NumeralError, read_seconds
 from holecard_loadtest.plan import FAULTS, CannotRun, Plan
 from holecard_loadtest.results import report, text
 from holecard_loadtest.results.record import Record

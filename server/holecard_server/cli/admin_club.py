@@ -12,8 +12,8 @@ import click
 import msgspec
 
 from holecard_common.flags import rules_flags
-from holecard_common.starts import seconds_until
-from holecard_common.typed_options import read_value
+from holecard_common.typed.options import read_value
+from holecard_common.typed.starts import seconds_until
 from holecard_protocol.options import OptionError
 from holecard_protocol.requests import CreateTournament
 from holecard_protocol.rules import Rules

@@ -9,7 +9,7 @@ import re
 import click
 
 from holecard_common.commands import Command
-from holecard_common.numerals import looks_like_time
+from holecard_common.typed.numerals import looks_like_time
 
 
 class LooseCommand(Command):

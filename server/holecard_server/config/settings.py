@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 
 from holecard_common.address import DEFAULT_PORT
-from holecard_common.starts import Weekly
+from holecard_common.typed.starts import Weekly
 from holecard_protocol.options import about, options_of
 from holecard_protocol.rules import Rules
 from holecard_protocol.table import MAX_CREDITS, TableSettings

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 from holecard_common.files import read_small, read_toml
 from holecard_common.paths import is_url, read_path
-from holecard_common.rule_names import is_rule
-from holecard_common.table_options import TABLE_OPTIONS
-from holecard_common.typed_options import bare, find_option, option_named, read_value, unquoted
+from holecard_common.typed.options import bare, find_option, option_named, read_value, unquoted
+from holecard_common.typed.rule_names import is_rule
+from holecard_common.typed.table_options import TABLE_OPTIONS
 from holecard_protocol.errors import Refusal
 from holecard_protocol.options import OptionError
 from holecard_protocol.text import read_password

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from holecard_common.rule_names import is_rule, read_rules
-from holecard_common.starts import read_weekly
-from holecard_common.table_options import TABLE_OPTIONS, make_settings
-from holecard_common.typed_options import find_option, option_named, read_options
+from holecard_common.typed.options import find_option, option_named, read_options
+from holecard_common.typed.rule_names import is_rule, read_rules
+from holecard_common.typed.starts import read_weekly
+from holecard_common.typed.table_options import TABLE_OPTIONS, make_settings
 from holecard_protocol.errors import Refusal, over_limit
 from holecard_protocol.options import Option, OptionError, about, fold
 from holecard_protocol.rules import RULE_KEYS, Rules, make_rules

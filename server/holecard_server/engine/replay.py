@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from holecard_common.rule_names import as_rules
+from holecard_common.typed.rule_names import as_rules
 from holecard_protocol import events as e
 from holecard_protocol.cards import POINTS, Card, parse_card
 from holecard_protocol.credits import TENTHS, as_credits

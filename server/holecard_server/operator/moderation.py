@@ -3,8 +3,8 @@
 import itertools
 import re
 
-from holecard_common.numerals import looks_like_time
-from holecard_common.typed_options import QUOTES
+from holecard_common.typed.numerals import looks_like_time
+from holecard_common.typed.options import QUOTES
 from holecard_protocol.errors import Refusal
 from holecard_protocol.requests import Admin
 from holecard_protocol.text import REASON_CHARS, clean, name_key, player_name

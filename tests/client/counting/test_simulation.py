@@ -11,7 +11,7 @@ from holecard_client.counting.lanes.tables import EVERY_COUNT
 from holecard_client.counting.ramps import Ramp, Spread, read_bets
 from holecard_client.counting.risk import Risk
 from holecard_client.counting.tally import Tally
-from holecard_common.rule_names import as_rules
+from holecard_common.typed.rule_names import as_rules
 from tests.client.counting.games import GAMES, game_and_ramp
 
 I18 = GAMES["6d-s17-i18"]

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from msgspec.structs import replace
 
-from holecard_common.starts import Weekly
+from holecard_common.typed.starts import Weekly
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
 from holecard_protocol.tournament import TournamentSettings

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from holecard_client import Client, Refused
-from holecard_common.rule_names import as_rules
+from holecard_common.typed.rule_names import as_rules
 from holecard_protocol.options import OptionError
 from holecard_server.cli import main
 from holecard_server.config.settings import SETTINGS

@@ -3,7 +3,7 @@
 from holecard_client.console.catalogue import command
 from holecard_client.console.club.season import season_page
 from holecard_client.console.controller import Controller
-from holecard_common.typed_options import unquoted
+from holecard_common.typed.options import unquoted
 from holecard_protocol.requests import PAGE_PLAYERS
 
 _MOST_ROWS = 2000  # that are fetched for one page, whatever the server claims

@@ -20,7 +20,7 @@ from holecard_client.console.pages import LEARN, Page, report_page
 from holecard_client.console.table.narration import Note
 from holecard_client.console.text.spans import Line
 from holecard_client.counting.counts import COUNTS, read_count, signed
-from holecard_common.typed_options import unquoted
+from holecard_common.typed.options import unquoted
 from holecard_protocol.options import OptionError
 
 _ON = ("", "on", "yes")

@@ -5,7 +5,7 @@ from holecard_client.console.catalogue import HEADINGS, command, declared, mista
 from holecard_client.console.controller import Controller
 from holecard_client.console.pages import Page, Term, rules_page
 from holecard_client.console.table.status import leaving_warning
-from holecard_common.typed_options import unquoted
+from holecard_common.typed.options import unquoted
 from holecard_protocol.text import clean
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from holecard_client.console.text.words import either
-from holecard_common.numerals import NumeralError, looks_like_amount, read_amount
+from holecard_common.typed.numerals import NumeralError, looks_like_amount, read_amount
 from holecard_protocol.events import Asked
 from holecard_protocol.text import clean
 

@@ -6,7 +6,7 @@ from holecard_client.console.draw.frame import CURSOR, Size, cut, paragraph, row
 from holecard_client.console.draw.space import ALL, share
 from holecard_client.console.lobby.form import Form, value_name
 from holecard_client.console.text.spans import Line, Span, columns, head, left, length, safe, tail
-from holecard_common.table_options import TABLE_OPTIONS
+from holecard_common.typed.table_options import TABLE_OPTIONS
 from holecard_protocol.rules import OPTIONS
 
 _LABEL_COLUMNS = 25

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import msgspec
 
 from holecard_client.console.lobby.table_line import read_table_line
-from holecard_common.numerals import looks_like_amount
-from holecard_common.table_options import STAKES_OPTIONS, TABLE_OPTIONS, make_settings
-from holecard_common.typed_options import read_value
+from holecard_common.typed.numerals import looks_like_amount
+from holecard_common.typed.options import read_value
+from holecard_common.typed.table_options import STAKES_OPTIONS, TABLE_OPTIONS, make_settings
 from holecard_protocol.options import Option, OptionError, about
 from holecard_protocol.rules import OPTIONS, PRESETS, Rules, make_rules
 from holecard_protocol.table import TableSettings

@@ -18,7 +18,7 @@ from holecard_client.console.input.intents import (
     read_command,
 )
 from holecard_client.console.text.spans import shorten
-from holecard_common.typed_options import unquoted
+from holecard_common.typed.options import unquoted
 from holecard_protocol.replies import Tournaments
 from holecard_protocol.requests import PAGE_TABLES
 from holecard_protocol.table import Listing

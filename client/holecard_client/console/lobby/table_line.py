@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from holecard_common.rule_names import is_rule, read_rules
-from holecard_common.shorthand import add_rules, split_shorthand, terms
-from holecard_common.table_options import TABLE_OPTIONS
-from holecard_common.typed_options import QUOTES, find_option, option_named, read_value, unquoted
+from holecard_common.typed.options import QUOTES, find_option, option_named, read_value, unquoted
+from holecard_common.typed.rule_names import is_rule, read_rules
+from holecard_common.typed.shorthand import add_rules, split_shorthand, terms
+from holecard_common.typed.table_options import TABLE_OPTIONS
 from holecard_protocol.options import Option, fold
 from holecard_protocol.rules import PRESETS, RULE_KEYS
 from holecard_protocol.text import clean

@@ -9,7 +9,7 @@ from holecard_client.console.solo.bankroll import FRESH_START, STAKES, Bankroll
 from holecard_client.console.table.narration import Note, dealer_result, seat_result
 from holecard_client.console.table.status import has_bet
 from holecard_client.console.text.words import card_names
-from holecard_common.rule_names import as_rules
+from holecard_common.typed.rule_names import as_rules
 from holecard_protocol.credits import TENTHS, format_credits
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import changes

@@ -19,7 +19,7 @@ from holecard_client.console.tournament.form import TournamentForm
 from holecard_client.console.tournament.pages import results_page, tournament_page
 from holecard_client.console.tournament.room import Room
 from holecard_client.following import is_running
-from holecard_common.typed_options import unquoted
+from holecard_common.typed.options import unquoted
 from holecard_protocol.options import OptionError
 from holecard_protocol.requests import PAGE_PLAYERS, PAGE_TABLES
 from holecard_protocol.text import read_code

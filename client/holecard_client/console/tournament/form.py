@@ -4,7 +4,7 @@ import time
 from typing import Any, ClassVar
 
 from holecard_client.console.lobby.form import Form
-from holecard_common.starts import seconds_until
+from holecard_common.typed.starts import seconds_until
 from holecard_protocol.options import Option, OptionError, about
 from holecard_protocol.rules import Rules
 from holecard_protocol.tournament import TOURNAMENT_OPTIONS, TournamentSettings

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from holecard_common.numerals import (
+from holecard_common.typed.numerals import (
     NumeralError,
     looks_like_amount,
     read_amount,

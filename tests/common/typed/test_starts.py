@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from holecard_common.starts import Weekly, read_weekly, seconds_until
+from holecard_common.typed.starts import Weekly, read_weekly, seconds_until
 from holecard_protocol.options import OptionError
 
 THURSDAY_NOON = datetime(2027, 1, 14, 12, tzinfo=UTC).timestamp()

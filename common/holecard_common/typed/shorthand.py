@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from holecard_common.numerals import NumeralError, read_number
-from holecard_common.typed_options import bare, unquoted
+from holecard_common.typed.numerals import NumeralError, read_number
+from holecard_common.typed.options import bare, unquoted
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import RULE_KEYS
 

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from holecard_common.shorthand import add_rules, opposite, terms, usual_spelling
-from holecard_common.typed_options import (
+from holecard_common.typed.options import (
     bare,
     find_option,
     option_named,
@@ -14,6 +13,7 @@ from holecard_common.typed_options import (
     read_value,
     unquoted,
 )
+from holecard_common.typed.shorthand import add_rules, opposite, terms, usual_spelling
 from holecard_protocol.options import Option, OptionError, about, fold, nearest
 from holecard_protocol.rules import OPTIONS, PRESETS, RULE_KEYS, Rules, make_rules
 from holecard_protocol.wire import unboxed

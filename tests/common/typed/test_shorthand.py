@@ -1,8 +1,8 @@
 import pytest
 
 from holecard_common.files import read_toml
-from holecard_common.rule_names import as_rules, is_rule, read_rules, read_shorthand
-from holecard_common.shorthand import split_shorthand
+from holecard_common.typed.rule_names import as_rules, is_rule, read_rules, read_shorthand
+from holecard_common.typed.shorthand import split_shorthand
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import PRESETS, Rules, changes, make_rules
 

@@ -7,8 +7,8 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from holecard_common.numerals import NumeralError, looks_like_time, read_seconds
-from holecard_common.typed_options import unquoted
+from holecard_common.typed.numerals import NumeralError, looks_like_time, read_seconds
+from holecard_common.typed.options import unquoted
 from holecard_protocol.options import OptionError, nearest
 from holecard_protocol.tournament import LONGEST_WAIT_S
 

@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from holecard_common.table_options import TABLE_OPTIONS, make_settings
-from holecard_common.typed_options import read_options
+from holecard_common.typed.options import read_options
+from holecard_common.typed.table_options import TABLE_OPTIONS, make_settings
 from holecard_protocol.options import OptionError
 from holecard_protocol.table import Stakes, TableSettings
 

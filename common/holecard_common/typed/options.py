@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, get_origin
 
-from holecard_common.numerals import (
+from holecard_common.typed.numerals import (
     NumeralError,
     read_amount,
     read_bytes,

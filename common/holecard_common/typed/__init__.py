@@ -1,0 +1,1 @@
+"""Reads values as people type them: numbers, times, options and the shorthand for rules."""
