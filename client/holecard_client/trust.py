@@ -66,7 +66,8 @@ class Trust:
             return await open_link(None)
         link, shown = await self._verify(address, known, open_link)
         if self._remembers and (address == self._first or not self._accepted):
-            # On loopback, a port that had a signed certificate is soon some other server's.
+            # A signed certificate on loopback is not remembered, since another server may soon have
+            # that port.
             if shown != known and not (shown == _SIGNED and address.is_loopback):
                 _remember(address, shown)
             if not (known or self._given or shown == _SIGNED):

@@ -63,7 +63,7 @@ class Launch:
     warnings: list[str] = field(default_factory=list)
     invitation: Invitation | None = None
     issue_token: Callable[[str], Awaitable[str]] | None = None  # if you run the server
-    owner: Owner | None = None  # the same
+    owner: Owner | None = None  # if you run the server
     over_ssh: bool = False  # the console runs on the server's machine, for a visitor
     bankroll: Bankroll | None = None  # if the server is the private one of a solo game
     advisor: Advisor | None = None  # if consoles share one. Whoever made it closes it

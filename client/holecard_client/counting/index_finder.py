@@ -34,7 +34,7 @@ from holecard_protocol.rules import Rules
 
 _TILT = 0.2  # the most by which a value's share differs between the fresh shoe and the other two
 _TRUSTED = 2.5  # how many times further out than those shoes a curve is followed
-_DEPTHS = 24  # at which a shoe is looked at
+_DEPTHS = 24  # how many points between the shuffle and the cut card are sampled
 _LEAST_PENETRATION = 50  # a shoe that is hardly dealt has no counts to learn from
 _MOST_UNITS = 12  # plays are ranked for someone who spreads from 1 unit to this
 _WORTH_LISTING = 0.0003  # units for 100 rounds

@@ -33,8 +33,8 @@ BATCH_SHOES = 1 << 16
 
 _TRIAL_SHOES = 512  # which tell how many rounds a shoe holds
 _CARDS_FOR_A_HAND = 6  # about twice the average, so that hardly a round takes more
-_SPARE = 1.01  # shoes for each that a batch should need
-_BATCHES_FOR_A_PROCESS = 2  # fewer are played sooner than it starts
+_SPARE = 1.01  # a batch shuffles this many times the shoes that it should need
+_BATCHES_FOR_A_PROCESS = 2  # with fewer, starting a process takes longer than it saves
 _REFUSED = ("spanish_21", "second_chances", "bonus_hands", "charlie")
 
 

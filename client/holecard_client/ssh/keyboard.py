@@ -113,6 +113,7 @@ class Keyboard:
                 return
             key, text = self._keys.popleft()
             self._press(key, text)
-            if key in ("enter", "paste"):  # which are dear, and Enter may end this listener
+            # These cost most, and Enter may end this listener, so each ends the turn.
+            if key in ("enter", "paste"):
                 break
         self._deliver_in(_TURN_S)

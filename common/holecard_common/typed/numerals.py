@@ -43,7 +43,8 @@ _SIZE = re.compile(
 )
 _TIME_PART = re.compile(r"(?P<number>\.?\d[\d.,' ]*)(?P<unit>[a-z]+)\.?[ ,/]*(?:and )?")
 _CLOCK = re.compile(r"\d+(:\d\d){2,3}(\.\d+)?")
-# A lone capital M, unless weeks, days or hours come before it. After years, a small m is no surer.
+# A capital M may be months or minutes, unless weeks, days or hours come before it. Straight after
+# years, so may a small m.
 _MONTHS_OR_MINUTES = re.compile(r"^[^wdhWDH]*[\d ]M(?![A-Za-z])|(?i:\d ?y[^wdh]*[\d ]m(?![a-z]))")
 
 

@@ -35,7 +35,7 @@ class Room:
     def __init__(
         self, context: Context, listeners: Callable[[], Iterable[Connection]], part: float = 1
     ) -> None:
-        self._part = part  # of the allowance for crowds
+        self._part = part  # this room's share of the allowance for crowds
         self._context = context
         self._listeners = listeners
         self._lines: deque[bytes] = deque(maxlen=MOST_WAITING)

@@ -186,7 +186,7 @@ class SavedActor(ABC, Generic[_R, _E]):
 
     def _to_save(self, result: _R) -> Step | None:
         last = checkpoint_due = False
-        if not result.fault:  # or else only the facts can be trusted
+        if not result.fault:  # after a fault, the state in memory cannot be trusted
             self.finish(result)
             if result.relisted:
                 self.entry = self.describe()

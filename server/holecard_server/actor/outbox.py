@@ -18,8 +18,9 @@ class Outbox:
     def __init__(self) -> None:
         self.people: dict[Connection, Person] = {}
         self.connections: dict[str, Connection] = {}  # the same, by player
-        self._common = b""  # for all of those
-        self._own: dict[Connection, bytes] = {}  # in its place, for those who are owed otherwise
+        self._common = b""  # what everyone here is to be sent
+        # Sent in place of `_common`, to those who also get a reply or came in midway.
+        self._own: dict[Connection, bytes] = {}
 
     def add(self, connection: Connection) -> None:
         """It gets what is told to all from now on, in place of its player's older connection."""

@@ -25,7 +25,8 @@ def run_until_stopped(settings: Settings, reread: Callable[[], Settings]) -> boo
         try:
             return runner.run(_serve(settings, reread))
         finally:
-            if sys.platform != "win32":  # or one could still kill it, as it writes its last lines
+            # A SIGHUP must not kill the server while it writes its last lines.
+            if sys.platform != "win32":
                 runner.get_loop().remove_signal_handler(signal.SIGHUP)
                 signal.signal(signal.SIGHUP, signal.SIG_IGN)
 

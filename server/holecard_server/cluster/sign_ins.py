@@ -12,7 +12,8 @@ from holecard_server.storage.postgres.membership import Membership
 class SignIns:
     def __init__(self, member: Membership) -> None:
         self._member = member
-        self.welcomed: list[Connection] = []  # and not yet announced, as are the seats
+        # Sign-ins and seats that the other nodes have not yet been told of.
+        self.welcomed: list[Connection] = []
         self.seats: list[tuple[str, tuple[float, str]]] = []  # a player, their sign-in, a code
 
     async def announce(self) -> None:

@@ -35,11 +35,14 @@ class Table(Game):
         self.clocks = Clocks(now_s)
         self.shown_s = now_s  # when consoles will have finished showing the last round
         self.hold_left_s = limits.hold_s  # that a tournament's table may yet wait with nobody here
-        # How long a hand that waits for nobody must wait for its turn among the server's.
+        # Hands that wait for no person share one allowance on the server. This books a turn in it,
+        # and returns the seconds until then.
         self.take_turn: Callable[[], float] = lambda: 0.0
-        self.held = state.view.paused  # by its tournament, which soon says whether that is so
+        # Whether its tournament has paused it. This is a guess until the tournament says.
+        self.held = state.view.paused
         self.edit: HouseTable | None = None  # what a house table is to be once it has closed
-        self.edit_stacks: dict[str, Player] = {}  # those kept for that, if its stakes differ
+        # The stacks that were kept for the edited table, if its stakes differ from this one's.
+        self.edit_stacks: dict[str, Player] = {}
         self.waiting: list[Person] = []  # for a seat that the round in play still needs
         self.pledges: dict[str, str] = {}  # by player, for the next shoe
         self.entropy: dict[str, str] = {}  # by pledge, for the shoe being shuffled

@@ -40,7 +40,8 @@ class Following:
         self._tasks = tasks
         self.lookup = Lookup(context)
         self.chat = ResultsChat(context, online)
-        self._next_inquiry: dict[str, _Owed | None] = {}  # for each code that one is out for
+        # The codes that the store is being asked about, each with whoever has asked since.
+        self._next_inquiry: dict[str, _Owed | None] = {}
 
     # Connections
 
@@ -87,7 +88,7 @@ class Following:
             self._names.sat_down(connection.account)
             self.chat.leave(connection.account.id)
             if registry.followed_by(connection.account.id) != listing.code:
-                self.dropped(connection)  # from the one that they went out of
+                self.dropped(connection)  # stop following the earlier tournament
         if listing.ended_at is not None:
             if listing.phase == "finished":
                 self.chat.open(listing.code, registry.followers(entry), entry.muted)

@@ -50,7 +50,7 @@ class House:
         listed = [*self._context.limits.house_tables, *self._peers.house_tables()]
         unchanged = HouseTable(listing.settings, listing.rules)
         if unchanged in listed:
-            if entry.closing:  # for an edit that has been taken back
+            if entry.closing:  # it was closing for an edit that has since been undone
                 self._edit(listing.code, unchanged)
             return False
         edited = next((t for t in listed if t.settings.name == listing.settings.name), None)

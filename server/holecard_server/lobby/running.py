@@ -42,7 +42,8 @@ class Running:
     def __init__(self, context: Context, peers: Peers) -> None:
         self._context = context
         self._peers = peers
-        self.tables = Directory()  # on every node, as are the tournaments
+        # These two list the whole cluster's, and not only this node's.
+        self.tables = Directory()
         self.tournaments = Registry()
         self.stopping: StopTables | None = None
         self._ids: set[str] = set()  # of the actors in `context.running`

@@ -138,7 +138,7 @@ class Connection(asyncio.Protocol):
         self._may_trust = False
         self.host = "0.0.0.0"
         self.by_ssh = False
-        # Its own, until it `comes_from` somewhere.
+        # It has limits of its own until `comes_from` gives its address.
         self.origin = Origin(object(), False, self._limits, admission.rates)
         self.signed_in_at = 0.0  # by the cluster's clock
         self.account: Account | None = None

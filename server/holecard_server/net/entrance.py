@@ -175,7 +175,8 @@ class Entrance:
         self, link: socket.socket, refusal: Refusal, may_be_plain: bool, proxy: str = ""
     ) -> None:
         last_words = _LastWords(refusal)
-        tell_anyway = may_be_plain  # if it is pushed out, or stays silent
+        # If it never speaks, or a newcomer takes its place, the refusal goes in plain TCP.
+        tell_anyway = may_be_plain
         try:
             with suppress(OSError):
                 async with asyncio.timeout(LINGER_S):

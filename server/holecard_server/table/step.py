@@ -112,7 +112,8 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
         hosting.start_closing(table, house_tables.CHANGED)
         _advance(table, result)
     elif isinstance(message, Reset):
-        if table.view.house and table.view.phase != "closed":  # whatever it was closing for
+        # Even if it is already closing, since the reason decides whether stacks are kept.
+        if table.view.house and table.view.phase != "closed":
             table.pause(False)
             table.emit(e.Closing(house_stacks.RESET))
             _advance(table, result)
@@ -120,7 +121,7 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
         table.clocks.set_length("hold", table.limits.hold_s)
         table.clocks.set_length("sit_out", table.limits.sit_out_s)
         table.clocks.set_length("empty", table.limits.empty_table_s)
-        result.relisted |= not table.people()  # for how long it will last
+        result.relisted |= not table.people()  # the listing says how long an empty table will last
     elif isinstance(message, Eject):
         _unseat(table, result, message.player_id, Left("kicked", message.why), "removed")
     elif isinstance(message, GiveUpSeat):
@@ -130,7 +131,8 @@ def read(table: Table, result: TableResult, message: ToTable) -> None:
         if gone and not table.view.tournament:
             _unseat(table, result, message.player_id, Left("left", FAREWELLS["left"]))
     elif isinstance(message, Renamed):
-        if message.connection in result.outbox.people:  # or else it is noticed as they come back
+        # Someone who is away gets the new name when they come back.
+        if message.connection in result.outbox.people:
             person = result.outbox.people[message.connection] = person_of(message.connection)
             seating.take_name(table, person)
             _advance(table, result)

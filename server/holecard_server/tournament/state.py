@@ -122,9 +122,9 @@ class State(Record, kw_only=True):
     rematch_of: str | None = None  # a code
     invited: list[str] = []  # to the rematch
     house: bool = False  # it has no host
-    starts_at: float | None = None  # by itself
+    starts_at: float | None = None  # if it starts by itself
     season: str = ""
-    season_needs: str = ""  # a player, without whom it does not count
+    season_needs: str = ""  # a player who must have entered, for it to count in `season`
     paused: bool = False
     muted: list[str] = []
 

@@ -57,7 +57,7 @@ class Director:
         self.taken: Set[str] = frozenset()  # who ask to enter, but another tournament holds them
         self._announced: tuple[object, ...] = self._stage()
         self._live: dict[str, TournamentTable] = {}  # the latest from this stage's tables
-        self._watched: dict[str, bool] = {}  # the same
+        self._watched: dict[str, bool] = {}  # whether each of those has a spectator
         self._now_s = now_s
         self._break_ends_s = now_s + self.state.settings.break_s
         self._pause_ends_s = now_s + LONGEST_PAUSE_S

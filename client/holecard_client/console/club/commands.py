@@ -6,7 +6,7 @@ from holecard_client.console.controller import Controller
 from holecard_common.typed.options import unquoted
 from holecard_protocol.requests import PAGE_PLAYERS
 
-_MOST_ROWS = 2000  # that are fetched for one page, whatever the server claims
+_MOST_ROWS = 2000  # the most that one page fetches, whatever total the server claims
 
 
 @command("season [NAME]", "anywhere", "The season's table of points, or an earlier season's.")

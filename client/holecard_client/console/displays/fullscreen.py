@@ -56,7 +56,8 @@ class _FullScreen:
     def _draw_frame(self) -> None:
         screen = self._screen
         self._frame = None
-        if self._rest_s():  # which began after this frame was asked for
+        # A rest has been imposed since this frame was asked for.
+        if self._rest_s():
             self.redraw()
             return
         try:

@@ -38,7 +38,8 @@ from holecard_protocol.tournament import TournamentListing
 
 _NAMED_ENTRANTS = 24  # unasked, since each is read out
 _PAGE_COLUMNS = 200  # a reader stumbles over lines that were broken for it
-_LONG_PAGE = 150  # blocks
+# A page of more blocks than this is printed a few at a time.
+_LONG_PAGE = 150
 _BLOCKS_A_TURN = 25
 
 

@@ -11,7 +11,8 @@ class Reader:
         self.following = following  # its end stays in view as it grows
         self.height = 1  # as it was last drawn
         self._top = (0, 0)  # the first row in view: a block, and a row of that block
-        self.to_scroll = 0  # rows. A frame takes a screenful at most, since it lays them all out
+        # Rows still to scroll. A frame scrolls a screenful at most, since it lays out each row.
+        self.to_scroll = 0
 
     def draw(self, size: Size, edge: str, *, grows: bool) -> list[Line]:
         """`edge` heads the page. If it `grows`, the reader follows it once the end is in view."""

@@ -139,7 +139,7 @@ def _share(size: Size, invitation: Invitation | None, lounge: Lounge | None) -> 
         ("lounge", 3, (size.height - size.lent) // 4 * company),
         ("details", 0, 8),
         ("list", 0, 9),
-        ("details", 0, 1 + 560 // size.width),  # about as many letters as they come to
+        ("details", 0, 1 + 560 // size.width),  # the details come to about 560 letters
         ("list", 0, ALL),
     )
 

@@ -8,7 +8,7 @@ from holecard_protocol.replies import Someone
 from holecard_protocol.requests import PAGE_PLAYERS
 from holecard_protocol.text import clean, name_key
 
-_MOST_PEOPLE = 10_000  # that are fetched for one page, whatever the server claims
+_MOST_PEOPLE = 10_000  # the most that one page fetches, whatever total the server claims
 
 
 @command("say TEXT", "lobby", "Chat with everyone in the lobby. Tab does too.")

@@ -15,7 +15,7 @@ _STARTS = Option(
     "When it starts by itself: 10m, 20:00 or Fri 8pm. Left empty, you start it.",
     "",
     str,
-    about("", "", also=("start", "starts")),  # plain mode shows the last
+    about("", "", also=("start", "starts")),  # plain mode shows the last spelling
 )
 
 

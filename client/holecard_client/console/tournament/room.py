@@ -47,7 +47,8 @@ class Room:
             self.offset = 0
         before = self.tournament
         self.tournament = tournament
-        if _waits(before) != _waits(tournament):  # else they are the old ones, with other news
+        # Other news repeats the old times left, which must not set the countdowns back.
+        if _waits(before) != _waits(tournament):
             self._set_clocks()
 
     def _set_clocks(self) -> None:

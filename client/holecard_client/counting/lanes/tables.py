@@ -125,7 +125,8 @@ class _Sights:
     def __init__(self, count: Count, decks: int) -> None:
         self._count = count
         self._decks = decks
-        self._places = 2 if any(tag % 1 for tag in count.tags) else 1  # for each 1 of the count
+        # A count whose tags have halves is kept doubled, so that it is a whole number.
+        self._places = 2 if any(tag % 1 for tag in count.tags) else 1
         self._tags = [round(tag * self._places) for tag in count.tags]
         sums = [tag * cards * decks for tag, cards in zip(self._tags, PER_DECK, strict=True)]
         margin = max(map(abs, self._tags))  # for the card that runs a shoe dry

@@ -164,7 +164,8 @@ def _take_row(words: list[str], start: int, grid: _Grid) -> int | None:
             grid.rows.append((label, cells))
             return first + width
     cells = words[start : start + width]
-    if len(set(cells)) < len(cells) == width and all(map(CELL.fullmatch, cells)):  # no legend
+    # A legend names each move once, so cells that repeat are a row with a bad label.
+    if len(set(cells)) < len(cells) == width and all(map(CELL.fullmatch, cells)):
         label_words = " ".join(words[max(start - 2, 0) : start]).strip()
         fault = f"{label_words!r:.30} is not a hand" if label_words else "The row names no hand"
         raise OptionError(f"{fault}, such as 16, A7 or 8-8.")

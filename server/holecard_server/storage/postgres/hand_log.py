@@ -6,7 +6,8 @@ from holecard_server.storage.interface import Step, seal_sheet
 
 FORGET_AT_ONCE = 2000
 
-# Its parameters follow the rest. `tables` still shows the step before, unless this is a retry.
+# This is added to the statement that saves steps, and numbers its parameters after that one's.
+# `t.step < ours.step` is false on a retry, so nothing is written twice.
 WRITES = """
     , new_sheets AS MATERIALIZED (
         SELECT nextval('holecard.sheet_ids') AS sheet, s.*

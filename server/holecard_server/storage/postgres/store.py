@@ -114,7 +114,8 @@ _KEEP = f"""
             AS t (shelf, name, body, until)
     ), {_PUT.format(replace="$5")} SELECT
 """
-# Its parameters follow the rest. `tables` still shows the step before, unless this is a retry.
+# This is added to the statement that saves steps, and numbers its parameters after that one's. On a
+# retry `tables` has the step already, so nothing is written twice.
 _KEPT_WITH_STEPS = f"""
     , things AS (
         SELECT DISTINCT ON (shelf, name) k.*

@@ -12,7 +12,8 @@ from collections.abc import Collection, Iterable, Sequence
 from holecard_server.storage.interface import KeptRound, Step, seal_sheet
 from holecard_server.storage.sqlite.rows import for_rows
 
-SHEET_ROUNDS = 64  # with this many, a fast table does not wait for its checkpoint
+# A table's rounds are filed at its checkpoint, or sooner once it has this many.
+SHEET_ROUNDS = 64
 _FORGET_AT_ONCE = 25
 
 Sheets = dict[str, list[KeptRound]]

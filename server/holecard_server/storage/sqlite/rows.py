@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
-_VALUES_AT_ONCE = 900  # a statement may have 999 at least
+_VALUES_AT_ONCE = 900  # every SQLite allows a statement at least 999
 
 
 def for_rows(db: sqlite3.Connection, statement: str, rows: Sequence[Sequence[object]]) -> None:

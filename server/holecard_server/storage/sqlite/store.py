@@ -202,7 +202,8 @@ class SqliteStore(Store):
         first_row = min(self._first_row.get(table_id, self._last_row + 1) for table_id in ids)
         try:
             return self._read(rows, first_row)
-        except Unreadable:  # with no checkpoint, restoring will say so
+        except Unreadable:
+            # Return each table with no checkpoint, so that restoring it names the damage.
             return [SavedTable(id_, b"", [], step, code=code) for id_, step, _, code, _ in rows]
 
     def _read(

@@ -11,7 +11,8 @@ import struct
 from holecard_server.storage.checksum import Unreadable
 
 _HEADER = struct.Struct(">I4xI4x8s2I")  # magic, page size, salt, checksum
-_FRAME = struct.Struct(">4xI8s2I")  # not zero in a commit's last frame, salt, checksum
+# A size that is 0 except in a commit's last frame, then the salt and the checksum.
+_FRAME = struct.Struct(">4xI8s2I")
 
 _Sum = tuple[int, int]
 
