@@ -13,6 +13,7 @@ from functools import partial
 from holecard_protocol.requests import CreateTournament
 from holecard_server.actor.context import Context
 from holecard_server.actor.messages import Close, Run
+from holecard_server.actor.store_tasks import unavailable
 from holecard_server.config.settings import HouseTournament
 from holecard_server.storage.interface import Kept, StoreError
 from holecard_server.table.opening import hashed_key
@@ -25,6 +26,7 @@ from holecard_server.tournament.step import TOO_LATE_S
 OPENS_BEFORE_S = 1800.0
 _LAST_CALL_S = 120.0  # for entries, if the server was down from before it opened until its start
 _LOOK_EVERY_S = 1.0  # at the wall clock, which may be set or may sleep, as no timer would notice
+_OPERATOR_WAITS_S = 4.0  # for a store that is away
 _MARKS = "scheduled starts"
 _MARK_S = 35 * 86400.0  # longer than any clock is likely to be set back
 
@@ -69,8 +71,12 @@ class Schedule:
         state = opening.requested(request, "The house", key, self._context)
         state.season = opening.checked_season(request.season or "")
         starts_at = state.starts_at or self._context.wall_clock()
-        # With the same key, since the store may have made it and lost only its answer.
-        return await self._context.journal.until_done(partial(self._open, state, starts_at))
+        try:
+            async with asyncio.timeout(_OPERATOR_WAITS_S):
+                # With the same key, since the store may have made it and lost only its answer.
+                return await self._context.journal.until_done(partial(self._open, state, starts_at))
+        except TimeoutError:
+            raise unavailable() from None
 
     async def _open(self, state: State, starts_at: float) -> str:
         if await self._has_been(state):

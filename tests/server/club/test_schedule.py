@@ -171,3 +171,14 @@ async def test_the_operator_opens_a_single_one_which_needs_room_for_its_tables(w
     assert (await ana.ask("enter", code=row["code"]))["season"] == "Autumn"
     await world.wait(6)
     assert ana.tournament["phase"] == "cancelled" and phases(world) == ["cancelled"]
+
+
+@simulated
+async def test_the_operator_is_refused_while_the_store_is_away_and_nothing_opens_later(world):
+    await world.start(operator_key="")
+    world.disk.fail()
+    wanted = {"settings": {"name": "Cup"}, "starts_in_s": 600}
+    assert (await admin(world, "schedule", tournament=wanted))["code"] == "unavailable"
+    world.disk.mend()
+    await world.wait(5)
+    assert phases(world) == []
