@@ -6,6 +6,7 @@ Skeletons are stored, so a change to them needs a migration that empties the sto
 
 import functools
 import re
+import string
 import unicodedata
 
 from holecard_protocol.text import clean
@@ -14,9 +15,9 @@ from holecard_server.storage.interface import Skeletons
 
 _RESERVED = (
     "Dealer", "The dealer", "Server", "The server", "Holecard", "Admin", "The admin",
-    "Administrator", "Operator", "The operator", "Moderator", "The moderator", "You",
+    "Administrator", "Operator", "The operator", "Moderator", "The moderator", "System", "You",
 )  # fmt: skip
-_LABELS = ("you", "host", "bot", "watching", "away")  # which a console puts after a name
+_LABELS = ("you", "host", "bot", "watching", "away", "old")  # which a console puts after a name
 # Unicode's Default_Ignorable_Code_Point. Many are unassigned, so no category picks them out.
 _IGNORABLE = re.compile(
     "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
@@ -45,7 +46,8 @@ class Lookalikes:
         """In a console, a star starts the lines of the table and of the server."""
         name = _unspaced(skeletons)
         bracketed = ",".join(re.findall(r"[(\[{<]([^()\[\]{}<>]*)", name)).split(",")
-        return name in self._reserved or name.startswith("*") or bool(self._labels & {*bracketed})
+        bare = name.strip(string.punctuation)  # `Dealer:` reads as `Dealer`
+        return bool(self._reserved & {name, bare} or self._labels & {*bracketed}) or name[:1] == "*"
 
     def _skeleton(self, text: str) -> str:
         # Before NFKD as well as after: it makes some characters into ones that look different.

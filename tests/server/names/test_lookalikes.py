@@ -137,6 +137,7 @@ async def test_no_new_name_passes_for_staff_for_you_or_for_a_label(world):
     for name in (
         *("Admin", "ADMIN", "Adrnin", "Operator", "Moderator", "The Moderator", "You", f"Y{O}U"),
         *("Ana (host)", "Zed (bot)", "Zed(BOT)", "Zed [bot]", "Zed （host）", "Zed (you, host)"),
+        *("Dealer:", "Dealer.", "_Admin_", "@Moderator", "Admin\uff01", "System", "Ana (old)"),
         *("Zed (h0st)", "Zed (watching)", "Zed (admin)", "Zed (ho\u2065st)"),
         *(f"{name}{char}" for name in ("Dealer", "Ana") for char in ignorable),
     ):
