@@ -53,8 +53,6 @@ def check_together(settings: Settings) -> None:
 
 async def check(settings: Settings, warn: Warn) -> None:
     """Raises `StartupError`. It writes nothing, opens no store, and takes none of the ports."""
-    for warning in settings.warnings:
-        warn(warning)
     keys.read_password(settings)
     check_together(settings)
     if settings.tls_cert:

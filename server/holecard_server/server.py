@@ -83,7 +83,7 @@ class Server:
     ) -> None:
         self.settings = settings
         self.port = settings.port
-        self.warnings: list[str] = list(settings.warnings)
+        self.warnings: list[str] = []
         self.meters = Meters()
         self.ssh_door: ssh_door.Door | None = None
         self._store = store
@@ -167,8 +167,6 @@ class Server:
             self._lobby.post(OpenHouseTables())
         if self.ssh_door:
             self.ssh_door.set_limits(self._limits)
-        for warning in fresh.warnings:
-            log.warning("warning", message=warning)
         if need_restart:
             log.warning("restart_needed", settings=need_restart)
         log.info("settings_reloaded", changed=changed)

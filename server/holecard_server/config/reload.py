@@ -24,5 +24,5 @@ def update(running: Settings, fresh: Settings) -> list[str]:
 
 
 def _changed(running: Settings, fresh: Settings) -> list[str]:
-    keys = (key for key in Settings.__struct_fields__ if key != "warnings")
+    keys = Settings.__struct_fields__
     return [key for key in keys if getattr(running, key) != getattr(fresh, key)]

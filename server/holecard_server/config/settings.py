@@ -184,7 +184,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     passphrase: str = ""  # no setting: `holecard host` makes it, and only newcomers need it
     owner: str = ""  # nor these: the id of whoever runs `holecard host`, and their season
     owners_season: str = ""
-    warnings: tuple[str, ...] = ()  # no setting, but what reading them turned up, for the log
 
     def __repr__(self) -> str:
         return "Settings(...)"  # it holds passwords

@@ -40,6 +40,9 @@ _NETWORKS = ("trusted", "proxy_from", "plain_from")
 _PASSWORDS = ("password", "password_file")
 _HOSTS = ("host", "metrics_host")
 _OTHER_VARIABLES = ("config", "token", "debug")
+_OTHER_WORDS = dict.fromkeys(("PASS", "PWD", "PASSPHRASE", "SERVER_PASSWORD"), "PASSWORD") | {
+    "TLS_CERTIFICATE": "TLS_CERT"
+}
 _KUBERNETES = re.compile(r"_SERVICE_(HOST|PORT)|_PORT_\d+_|=(tcp|udp)://")
 _LISTS = (*_NETWORKS, "house_tables", "house_tournaments")
 
@@ -69,7 +72,6 @@ def gather(
     _overlay(written, _from_variables(environment))
     _overlay(written, {key: _Written(value) for key, value in flags.items()})
     values = dict(defaults)
-    warnings: list[str] = []
     for key, each in written.items():
         if only is not None and key not in only:
             continue
@@ -77,7 +79,7 @@ def gather(
             values[key] = _read(key, each, environment)
         except OptionError as error:
             raise OptionError(f"{each.place}{error}{_hint(each)}") from None
-    settings = Settings(**values, warnings=tuple(warnings))
+    settings = Settings(**values)
     try:
         for table in settings.house_tables:
             game = f"table {table.settings.name!r}"
@@ -128,7 +130,9 @@ def _check_spelling(environment: Mapping[str, str]) -> None:
     """A variable that is nearly one of ours was meant as that. Any other is not our business."""
     keys = [key.upper() for key in (*SETTINGS, *_NETWORKS, *_OTHER_VARIABLES)]
     for name, value in environment.items():
-        prefix, _, rest = name.upper().replace("-", "_").partition("_")
+        spelt = name.upper().replace("-", "_")
+        prefix, _, rest = re.sub("^HOLECARD_*", "HOLECARD_", spelt).partition("_")
+        rest = _OTHER_WORDS.get(rest, rest)
         ours = name.removeprefix("HOLECARD_") in keys
         if ours or not get_close_matches(prefix, ["HOLECARD"], cutoff=0.8):
             continue
