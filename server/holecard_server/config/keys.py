@@ -45,8 +45,9 @@ def kept_in_data_folder(name: str, make: Callable[[], bytes]) -> bytes:
     """For a server whose store is in memory. If this cannot be kept either, it lasts one run."""
     path = data_folder() / name.lower().replace(" ", "_")
     try:
-        with suppress(FileExistsError), whole_file(path) as draft:
-            draft.write_bytes(make())
+        if not path.exists():
+            with suppress(FileExistsError), whole_file(path) as draft:
+                draft.write_bytes(make())
         return path.read_bytes().strip() or make()  # an empty passphrase would let anyone in
     except OSError:
         return make()

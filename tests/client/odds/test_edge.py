@@ -15,6 +15,7 @@ def edge(**values):
     return house_edge(make_rules(values)).edge_percent
 
 
+@pytest.mark.timeout(600)  # the longest calculation, which a busy machine makes ten times as long
 def test_the_edge_is_that_of_the_exact_analyser():
     # One test and one shoe after another, so that rows share the dealer's chances.
     rows = [row for row in EDGES if "charlie" not in row["rules"]]

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from holecard_server.config.cryptographer import _apart, _ssh_key
+from holecard_server.config.keys import kept_in_data_folder
 from holecard_server.errors import StartupError
 
 FIRST_START = """
@@ -30,3 +31,8 @@ def test_a_failure_of_the_process_is_one_sentence(home, monkeypatch):
     monkeypatch.syspath_prepend(home)
     with pytest.raises(StartupError, match=r"^The process.*it is half installed\.$"):
         _apart(_ssh_key)
+
+
+def test_a_key_that_is_kept_is_not_made_again():
+    assert kept_in_data_folder("key", lambda: b"first") == b"first"
+    assert kept_in_data_folder("key", lambda: pytest.fail("it was made again")) == b"first"
