@@ -147,7 +147,7 @@ def _read(db: sqlite3.Connection) -> Contents:
 
 
 def _read_format_1(db: sqlite3.Connection) -> Contents:
-    """It had a row for each figure, and no checksum."""
+    """Format 1 had a row for each figure, and no checksum."""
     if db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
         raise ValueError("it fails SQLite's own check")
     weeks: dict[str, dict[str, int]] = {}

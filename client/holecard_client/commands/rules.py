@@ -29,7 +29,7 @@ def advised_rules(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def at_keyboard() -> bool:
-    """Only there do remembered choices apply, so that a script means the same for everyone."""
+    """Remembered choices apply only at a keyboard, so that a script means the same for everyone."""
     return sys.stdin is not None and sys.stdin.isatty()
 
 

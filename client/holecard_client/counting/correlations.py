@@ -17,7 +17,7 @@ class Correlations(NamedTuple):
     """Each is 1 for tags that could not be better."""
 
     betting: float
-    """With what the going of each card does to the player's edge."""
+    """The correlation with how the player's edge changes when each card leaves the shoe."""
     insurance: float
 
 
@@ -43,7 +43,7 @@ def _net(rules: Rules, shoe: Shoe, chart: Chart) -> float:
 
 
 def _split(spot: Spot) -> float:
-    """Two hands that begin with one card. It is rough, but ten times as quick as the truth."""
+    """A split, as two hands that begin with one card. It is rough, but ten times as quick."""
     solved = spot.play
     card = spot.cards[0]
     alone = solved.hands.find([card])

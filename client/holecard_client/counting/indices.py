@@ -59,7 +59,7 @@ class Index(NamedTuple):
 
     @property
     def play(self) -> tuple[tuple[str, int], int, str]:
-        """All but the number."""
+        """The hand, the up card and the move, without the count."""
         return self.row, self.up, self.move
 
     def __str__(self) -> str:

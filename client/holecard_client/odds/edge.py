@@ -113,7 +113,7 @@ def row_of(cards: Sequence[int], *, as_pair: bool = True) -> Row:
 
 
 def chance_of_deal(shoe: Shoe, cards: tuple[int, int], up: int) -> float:
-    """Of these two cards, in either order, and this up card."""
+    """The chance of being dealt these two cards, in either order, against this up card."""
     dealt = (up, *cards)
     orders = math.prod(ways(shoe[value - 1], dealt.count(value)) for value in set(dealt))
     return (1 if cards[0] == cards[1] else 2) * orders / ways(sum(shoe), len(dealt))

@@ -65,5 +65,5 @@ class Room:
             self._writing = False
 
     def _most_bytes(self) -> int:
-        """In one write. It leaves room for several, so that a slow reader is not dropped."""
+        """The most in one write. A backlog holds several, so that a slow reader is not dropped."""
         return self._context.limits.backlog_bytes // 8

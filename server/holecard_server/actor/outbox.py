@@ -23,7 +23,7 @@ class Outbox:
         self._own: dict[Connection, bytes] = {}
 
     def add(self, connection: Connection) -> None:
-        """It gets what is told to all from now on, in place of its player's older connection."""
+        """From now on it hears `tell_all`. It replaces any older connection of its player."""
         person = person_of(connection)
         self.remove(person.id)
         self._own[connection] = self._owed(connection)
@@ -31,7 +31,7 @@ class Outbox:
         self.connections[person.id] = connection
 
     def remove(self, player_id: str) -> Connection | None:
-        """Their connection, if they have one here, still gets what was told to all until now."""
+        """Their connection, if they have one here, still gets the step's lines up to now."""
         if connection := self.connections.pop(player_id, None):
             self._own[connection] = self._owed(connection)
             del self.people[connection]

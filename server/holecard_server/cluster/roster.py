@@ -42,7 +42,7 @@ class Roster:
         return next((n.address for n in self.nodes if n.id == self.owners.get(table_id)), None)
 
     def house_tables(self) -> list[bytes]:
-        """Each different list of them. Every node finds these in the same order."""
+        """The nodes' lists of house tables, without repeats, in the same order on every node."""
         return sorted({node.house_tables for node in self.nodes})
 
     # Tables

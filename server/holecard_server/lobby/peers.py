@@ -70,7 +70,7 @@ class Peers:
         return False
 
     def house_tables(self) -> list[HouseTable]:
-        """Those in the others' settings."""
+        """The house tables that the other nodes' settings list."""
         return []
 
     # The operator

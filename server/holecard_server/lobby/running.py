@@ -124,7 +124,7 @@ class Running:
         return self._peers.redirect(address, request_id)
 
     def send_on(self, connection: Connection, address: str | None) -> None:
-        """Hang up. With no address, it comes back by itself and is sent on then."""
+        """Redirect and hang up. With no address, the client is redirected when it reconnects."""
         if address:
             with suppress(Refusal):
                 connection.send(self.redirect(address))
@@ -140,7 +140,7 @@ class Running:
         return self._counts["table"]
 
     def tables_taken(self) -> int:
-        """Those that run here or are promised to a tournament, less those making room."""
+        """The tables that run here or are promised to a tournament, less any closing for room."""
         promised = 0
         for code in self.tournaments.here & self.tournaments.entries.keys():
             needed = self.tournaments.entries[code].tables or self._granted.get(code, 0)
@@ -229,7 +229,7 @@ class Running:
             self._context.lobby.post(OpenHouseTables())
 
     def close_tables_of(self, code: str) -> None:
-        """That tournament has ended."""
+        """Close the tables of a tournament that has ended."""
         for table in self.tables.tables_of(code):
             self._context.post(table.listing.code, Close())
 

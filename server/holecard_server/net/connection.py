@@ -251,7 +251,7 @@ class Connection(asyncio.Protocol):
         self.origin.connections += 1
 
     def may_be_told_by(self, write: Callable[[bytes], None]) -> None:
-        """Until it has its transport, so that a client that never speaks hears why it is ended."""
+        """Use `write` until there is a transport, so that a silent client hears why it is ended."""
         if not self.closed:
             self.write = write
 

@@ -237,7 +237,7 @@ class _LastWords(asyncio.Protocol):
 
 
 async def first_byte(link: socket.socket) -> bytes:
-    """It stays there to be read. Raises `OSError`."""
+    """Wait for the first byte, and leave it in the socket to be read. Raises `OSError`."""
     while True:
         with suppress(BlockingIOError):
             if byte := link.recv(1, socket.MSG_PEEK):

@@ -40,7 +40,7 @@ def merged_chat(rows: list[Row]) -> list[Row]:
 
 
 def leaver_rows(connections: Connections) -> list[Row]:
-    """Those who are connected have an id alone, since they may have left another node."""
+    """With a bare id for each who is connected here, since another node may list them as gone."""
     recent = connections.admission.recent
     recent.forget_old()
     here = [{"id": each.account.id} for each in connections.signed_in() if each.account]

@@ -40,6 +40,6 @@ async def kept_for(table: HouseTable, context: Context) -> Stacks:
 
 
 def name_of(settings: TableSettings) -> str:
-    """The same for two tables whose stacks are worth the same."""
+    """What a table's stacks are kept under. It depends only on its name and its stakes."""
     stakes = settings.stakes and replace(settings.stakes, max_bet=settings.stakes.top_bet)
     return hashed_key(msgspec.msgpack.encode((settings.name, stakes)))

@@ -272,7 +272,7 @@ def _let_in(table: Table, result: TableResult, arrived: Arrived) -> Reply:
 def _unseat(
     table: Table, result: TableResult, player_id: str, farewell: Left, reason: str = ""
 ) -> None:
-    """The table is told `reason`, if that is not the farewell's own."""
+    """Give `reason` if the others are to hear another reason than the one in `farewell`."""
     if table.view.phase == "closed":
         return
     connection = result.outbox.connections.get(player_id)

@@ -83,7 +83,7 @@ class TournamentActor(SavedActor[TournamentResult, TournamentEntry]):
         return [TableClosed(code) for code in missing.values() if not await store.find_table(code)]
 
     async def _claim_newcomers(self, messages: list[ToTournament]) -> None:
-        """The store lets one tournament hold a name, on whichever nodes."""
+        """Claim new entrants in the store, which lets a name be in only one tournament."""
         entries = (m for m in messages if isinstance(m, Sent) and isinstance(m.request, ENTRIES))
         asking = (person_of(sent.connection).id for sent in entries)
         newcomers = {player for player in asking if player not in self._state.members}

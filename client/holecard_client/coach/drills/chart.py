@@ -46,7 +46,7 @@ def dealt(rules: Rules, ranks: Iterable[str], chance: random.Random) -> list[Car
 
 
 def is_of_kind(kinds: Collection[str], row: Row, may_surrender: bool) -> bool:
-    """With no `kinds`, every hand is."""
+    """Whether the hand is of one of these kinds. With no `kinds`, every hand counts."""
     return not kinds or row[0] in kinds or ("surrender" in kinds and may_surrender)
 
 

@@ -265,7 +265,7 @@ def _hosted(controller: Controller) -> str:
 
 
 def _directed(controller: Controller) -> str:
-    """The same, for a request that any other table would take for its own."""
+    """As `_hosted`, but refused at an ordinary table, which would take the request as its own."""
     if controller.table and not controller.tournaments.in_view:
         raise mistake("Only this table's host may do that here.")
     return _hosted(controller)

@@ -202,5 +202,5 @@ class Dealer:
 
 
 def _together(first: Cards, second: Cards) -> Lanes:
-    """Where a table that is by two cards has these."""
+    """The place of these two cards, in a table that is indexed by two cards."""
     return (first * CARD_SLOTS + second).astype(np.int64)

@@ -61,7 +61,7 @@ class Tables:
         self.dry = sights.width * (self.size + 1)
         """From this sight on, it has dealt more cards than it had."""
         self.counts = sights.counts(decks_left)
-        """By sight: the count, times the spots there are, which is where `by_index` has it."""
+        """By sight: where that count's moves begin in `by_index`."""
         self._see = {rank: sights.step(value_of(rank)) * SIGHT for rank in RANKS}
 
         # By two cards.
@@ -89,7 +89,7 @@ class Tables:
         self.by_index = _moves(rules, chart, indices)
         """By count, then by spot: the `move_row` of the counter's move."""
         self.by_chart = _moves(rules, chart, IndexList())[:SIGHT].copy()
-        """By spot: that of anyone else's."""
+        """By spot: the `move_row` of any other seat's move."""
         self.changes = self._changes()
         """By `move_row`, then by the next card."""
         self.nets = np.zeros((HAND_SLOTS, HAND_SLOTS), dtype=np.int16)

@@ -41,7 +41,7 @@ def rivals_of(view: TableView, contest: TournamentTable, seat: Seat) -> list[Sea
 
 
 def hands_after(contest: TournamentTable) -> int:
-    """How many follow this one. Each hand of a play-off is a last hand."""
+    """How many hands follow this one. Each hand of a play-off is a last hand."""
     return 0 if contest.play_off else contest.hands - contest.hand
 
 

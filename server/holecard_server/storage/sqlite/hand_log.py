@@ -47,7 +47,7 @@ class HandLog:
         }
 
     def saved(self, table_id: str, rounds: Iterable[KeptRound]) -> None:
-        """These are in the journal."""
+        """Note rounds that are now in the journal, and are still to be filed."""
         self._unfiled.setdefault(table_id, []).extend(rounds)
 
     def file(self, sheets: Sheets, last_steps: dict[str, int]) -> None:
