@@ -168,7 +168,7 @@ class Console:
 
 def a_year_of_play(home: Path) -> None:
     """200 rounds a day, and no history pruned."""
-    script = "from holecard_client.console.local_files import data_folder; print(data_folder())"
+    script = "from holecard_common.paths import data_folder; print(data_folder())"
     found = subprocess.check_output([sys.executable, "-c", script], env={"HOME": str(home)})
     folder = Path(found.decode().strip())
     (folder / "hands").mkdir(parents=True)

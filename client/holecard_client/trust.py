@@ -16,6 +16,7 @@ import msgspec
 
 from holecard_client.errors import Untrusted
 from holecard_common.address import Address
+from holecard_common.paths import data_folder
 from holecard_common.saving import whole_file
 from holecard_common.tls import fingerprint_of, unverified
 
@@ -159,10 +160,8 @@ def _trusting(ca: str | None) -> ssl.SSLContext:
 
 
 def _file(address: Address) -> Path:
-    from platformdirs import user_data_path  # a bot on loopback never needs it
-
     name = hashlib.sha256(f"{address.host.rstrip('.')} {address.port}".encode()).hexdigest()
-    return user_data_path("holecard", appauthor=False) / "certificates" / f"{name[:32]}.json"
+    return data_folder() / "certificates" / f"{name[:32]}.json"
 
 
 def _recall(address: Address) -> str:

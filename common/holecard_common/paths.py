@@ -1,9 +1,10 @@
-"""The one way in which a path is read, whether from a flag, a variable or a file."""
+"""The data folder, and the one way in which a path is read from a flag, a variable or a file."""
 
 import os
 import re
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 
 from holecard_protocol.options import OptionError
 
@@ -12,6 +13,16 @@ _ANYWHERE = "" if sys.platform == "win32" else "^"
 _VARIABLE = re.compile(
     rf"\$\$|\$([A-Za-z_]\w*)|\$\{{([^}}]*)\}}?|\$\(([^)]*)\)|{_ANYWHERE}%([A-Za-z_]\w*)%"
 )
+
+
+def data_folder() -> Path:
+    """Where a console or a server keeps its files."""
+    from platformdirs import user_data_path  # a bot on loopback never needs it
+
+    try:
+        return user_data_path("holecard", appauthor=False)
+    except RuntimeError:  # no HOME and no entry in passwd. Docker calls such a user's home `/`.
+        return Path("/.local/share/holecard")
 
 
 def read_path(text: str, folder: str = "", environment: Mapping[str, str] = os.environ) -> str:

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from holecard_client import Client, Untrusted, trust
-from holecard_client.console.local_files import data_folder
 from holecard_common.address import parse_address
+from holecard_common.paths import data_folder
 from holecard_common.tls import read_fingerprint
 from holecard_protocol import __version__
 from tests.server.net.sockets import Certificate, Link, on_each_loop

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from holecard_client import Client, Stakes, TableSettings
-from holecard_client.console.local_files import data_folder
+from holecard_common.paths import data_folder
 from tests.e2e.terminal import (
     CTRL_C,
     CTRL_D,

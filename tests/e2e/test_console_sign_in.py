@@ -7,7 +7,8 @@ import pytest
 import trustme
 
 from holecard_client import Client, Refused, Stakes, TableSettings, Untrusted
-from holecard_client.console.local_files import LocalFiles, data_folder
+from holecard_client.console.local_files import LocalFiles
+from holecard_common.paths import data_folder
 from tests.e2e.terminal import CTRL_C, CTRL_Z, ENTER, console, seated
 from tests.support import serving
 

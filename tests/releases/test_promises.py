@@ -17,7 +17,8 @@ import msgspec
 import pytest
 
 from holecard_client import PRESETS, Client, Refused, TableView
-from holecard_client.console.local_files import LocalFiles, data_folder
+from holecard_client.console.local_files import LocalFiles
+from holecard_common.paths import data_folder
 from holecard_protocol.shuffle import digest
 from holecard_server.config.sources import gather
 from holecard_server.server import Server

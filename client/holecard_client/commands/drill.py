@@ -11,12 +11,13 @@ from holecard_client.coach.record import Record
 from holecard_client.commands.rules import advised_rules, rules_in_words
 from holecard_client.console.drills.quiz import Quiz
 from holecard_client.console.drills.sittings import drill_chart, drill_count, drill_indices
-from holecard_client.console.local_files import LocalFiles, data_folder
+from holecard_client.console.local_files import LocalFiles
 from holecard_client.console.startup.runner import choose_display_mode
 from holecard_client.counting.counts import COUNTS, read_count
 from holecard_client.counting.indices import LIST_NAMES, list_named
 from holecard_common.commands import Command
 from holecard_common.flags import Count, Duration
+from holecard_common.paths import data_folder
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
 

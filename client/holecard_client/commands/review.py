@@ -9,10 +9,10 @@ import msgspec
 
 from holecard_client.coach.decisions import Edge
 from holecard_client.coach.histories import Histories, Unread
-from holecard_client.console.local_files import data_folder
 from holecard_client.odds import house_edge
 from holecard_common.commands import Command
 from holecard_common.flags import FilePath
+from holecard_common.paths import data_folder
 from holecard_protocol.text import clean
 
 

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from holecard_client.console.local_files import LocalFiles, data_folder
+from holecard_client.console.local_files import LocalFiles
 from holecard_common.flags import rules_flags
+from holecard_common.paths import data_folder
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules, make_rules, preset_name
 

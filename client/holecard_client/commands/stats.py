@@ -4,9 +4,9 @@ import click
 
 from holecard_client.coach.record import Record
 from holecard_client.coach.stats import stats_lines
-from holecard_client.console.local_files import data_folder
 from holecard_client.odds.chart import room
 from holecard_common.commands import Command
+from holecard_common.paths import data_folder
 from holecard_protocol.text import clean
 
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Annotated, Any, TextIO, TypeVar
 
 import msgspec
-import platformdirs
 
 from holecard_client.coach.plan import Plan
 from holecard_client.coach.record import Record
@@ -92,10 +91,6 @@ class _Token(_File):
 
 
 _F = TypeVar("_F", bound=_File)
-
-
-def data_folder() -> Path:
-    return platformdirs.user_data_path("holecard", appauthor=False)
 
 
 class LocalFiles:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from holecard_common.lines import read_secret
+from holecard_common.paths import data_folder
 from holecard_common.saving import whole_file
 from holecard_protocol.options import OptionError
-from holecard_server.config.folders import data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 

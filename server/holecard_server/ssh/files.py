@@ -5,10 +5,10 @@ import os
 import tempfile
 from pathlib import Path
 
+from holecard_common.paths import data_folder
 from holecard_common.saving import whole_file
 from holecard_server.config import keys
 from holecard_server.config.cryptographer import is_ssh_key, make_ssh_key
-from holecard_server.config.folders import data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.storage import visitors

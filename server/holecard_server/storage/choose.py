@@ -3,7 +3,7 @@
 import importlib
 import re
 
-from holecard_server.config.folders import data_folder
+from holecard_common.paths import data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
 from holecard_server.storage.interface import Store

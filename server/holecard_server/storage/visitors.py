@@ -8,8 +8,8 @@ from pathlib import Path
 
 import msgspec
 
+from holecard_common.paths import data_folder
 from holecard_common.saving import whole_file
-from holecard_server.config.folders import data_folder
 from holecard_server.config.settings import Settings
 from holecard_server.storage.checksum import Unreadable
 from holecard_server.storage.interface import Kept, Store

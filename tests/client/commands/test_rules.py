@@ -5,7 +5,8 @@ from msgspec.structs import replace
 
 from holecard_client.commands import rules as module
 from holecard_client.commands.rules import advised_rules, rules_in_words
-from holecard_client.console.local_files import LocalFiles, data_folder
+from holecard_client.console.local_files import LocalFiles
+from holecard_common.paths import data_folder
 from holecard_protocol.rules import OPTIONS, PRESETS, Rules, changes
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from holecard_client import Client, Refused
-from holecard_server.config.folders import data_folder
+from holecard_common.paths import data_folder
 from holecard_server.config.passphrase import WORDS
 from holecard_server.config.settings import Settings
 from holecard_server.server import Server

@@ -17,13 +17,13 @@ from holecard_client.console.local_files import (
     KnownServer,
     LocalFiles,
     Remembered,
-    data_folder,
 )
 from holecard_client.console.solo.bankroll import Bankroll
 from holecard_client.console.startup.runner import DisplayMode, Runner
 from holecard_client.console.startup.sign_in import Login, choose_name, usual_name
 from holecard_client.console.startup.signals import Signals
 from holecard_common.address import Address, parse_address
+from holecard_common.paths import data_folder
 from holecard_common.typed.options import unquoted
 from holecard_protocol.rules import Rules, changes
 from holecard_protocol.text import clean
