@@ -93,7 +93,9 @@ async def test_chat_typed_across_your_own_turn_plays_no_card(monkeypatch):
             dee.type(BACKSPACE * 2)
             await dee.sees("HELD > h\n", "begun before you were asked")
 
-            dee.type("ello" + ESC)
+            dee.type("ello")
+            await dee.shows_input("SAY > hello")
+            dee.type(ESC)
             await dee.loses("hello")
             await dee.play("h", "HIT")
             await dee.sees("YOUR TURN: 7 against")
