@@ -38,7 +38,7 @@ picture: .venv/.dev  ## Draw the README's picture from the real console
 	$(BIN)/python -m scripts.picture docs/table.svg
 
 # Benchmarks, outside CI. See docs/internals/performance.md.
-.PHONY: bench bench-bots bench-coach bench-hands bench-listing bench-lounge bench-simulate bench-ssh
+.PHONY: bench bench-bots bench-coach bench-hands bench-instructions bench-listing bench-lounge bench-simulate bench-ssh
 
 bench: .venv/.play bench/node_modules  ## Compare with Colyseus. Try BENCH=--help
 	$(BIN)/python bench/compare.py $(BENCH)
@@ -51,6 +51,9 @@ bench-coach: .venv/.play  ## Time reviews, the first hand, and keys while the co
 
 bench-hands: .venv/.play  ## Find a player's rounds among a million
 	$(BIN)/python -m bench.hand_log $(BENCH)
+
+bench-instructions: .venv/.play  ## Count the instructions of a move, with valgrind
+	$(BIN)/python bench/instructions.py $(BENCH)
 
 bench-listing: .venv/.play  ## Time players while others list 5,000 tables
 	$(BIN)/python bench/listing.py $(BENCH)

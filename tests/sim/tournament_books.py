@@ -189,7 +189,11 @@ class TournamentBooks:
 
     def _placed(self, places):
         assert not self._playing and not places.keys() & self.places.keys(), "a place was changed"
-        if len(places) > 1 and places.keys() == self._qualified and self._only_bots_are_in():
+        if len(self._qualified) > 1 and self._qualified <= places.keys():
+            assert self._only_bots_are_in(), "it was cut short with a person still in"
+            order = sorted(places, key=places.get)
+            late = [player for player in reversed(self._withdrawn) if player not in self.places]
+            assert order[len(self._qualified) :] == late, "the places are wrong"
             assert sorted(places.values()) == list(range(1, len(places) + 1)), "lots went wrong"
             self.places |= places
             return

@@ -192,7 +192,10 @@ class Tournament:
             self.take_result(live.get(code, table.standing))
         if not self.state.has_ended:
             bots = ranking.by_lot(self.state.remaining(), self._random)
-            self._emit(s.Placed({bot.id: place for place, bot in enumerate(bots, 1)}))
+            # Those who withdrew in a break have no place yet. The last to go ranks best.
+            late = (m for m in self.state.members.values() if m.withdrawn and m.place is None)
+            order = [*bots, *sorted(late, key=lambda member: -member.withdrawn)]
+            self._emit(s.Placed({member.id: place for place, member in enumerate(order, 1)}))
             self._emit(s.Ended("finished", self.clock()))
 
     def _with_withdrawal(self, table: s.DrawnTable, rank: Rank) -> Rank:

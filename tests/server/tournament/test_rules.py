@@ -142,3 +142,10 @@ def test_a_tournament_that_everyone_has_left_is_cancelled():
     tournament = opened(["Ana"], bots=3)
     withdraw(tournament, "ana")
     assert tournament.state.phase == "cancelled"
+
+
+def test_someone_who_withdraws_in_a_break_and_leaves_only_bots_still_gets_a_place():
+    tournament = started(2, bots=3)
+    withdraw(tournament, "p1", "p0")
+    tournament.cut_short({})
+    assert (tournament.state.phase, places(tournament, ["p0", "p1"])) == ("finished", [4, 5])
