@@ -38,6 +38,7 @@ def main() -> None:
     context = Context(setup, setup.limits, Channel(setup), records, Calculator())
     listener = Listener(context, asyncssh.import_private_key(setup.host_key))
     _allow_open_files(setup.limits)
+    sys.setswitchinterval(0.0005)  # or each write of the loop's waits 5 ms for the records' thread
     loop = MeteredLoop()
     loop.set_exception_handler(_report_loop_error)
     stop = asyncio.Event()

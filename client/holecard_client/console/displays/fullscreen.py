@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import random
 
 from holecard_client.console.displays.renderer import Renderer
 from holecard_client.console.displays.screen import Screen
@@ -9,6 +10,9 @@ from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.displays.terminal import Terminal
 
 _FRAME_S = 0.02  # the least time between two frames
+_BUSY_S = 0.004  # a frame that starts this late shares its loop with other work
+_PUT_OFF_S = 0.03
+_MOST_PUT_OFF = 20  # times in a row
 
 
 class _FullScreen:
@@ -19,14 +23,16 @@ class _FullScreen:
         self._rest_s = terminal.rest_s
         self._frame: asyncio.TimerHandle | None = None
         self._next_frame_at = 0.0
+        self._due_at = 0.0
+        self._may_put_off = _MOST_PUT_OFF  # more times
         self._tick: asyncio.TimerHandle | None = None
         self._clock_left_s = 0.0
 
     def redraw(self) -> None:
         """Ask for a frame."""
         if not self._frame:
-            wait_s = max(self._next_frame_at - self._loop.time(), self._rest_s())
-            self._frame = self._loop.call_later(wait_s, self._draw_frame)
+            self._due_at = max(self._next_frame_at, self._loop.time() + self._rest_s())
+            self._frame = self._loop.call_at(self._due_at, self._draw_frame)
 
     def press(self, key: str, text: str) -> None:
         if key == "gone":
@@ -35,6 +41,7 @@ class _FullScreen:
             self._renderer.forget()
         elif not self._screen.controller.over.done():
             self._screen.press(key, text)
+        self._may_put_off = 0
         self.redraw()
 
     def make_way(self) -> bool:
@@ -60,6 +67,13 @@ class _FullScreen:
         if self._rest_s():
             self.redraw()
             return
+        # Over ssh, many consoles share one loop. When it is busy, echoes of keys go first.
+        if self._may_put_off and self._loop.time() > self._due_at + _BUSY_S:
+            self._may_put_off -= 1
+            self._next_frame_at = self._loop.time() + random.uniform(0, _PUT_OFF_S)
+            self.redraw()
+            return
+        self._may_put_off = _MOST_PUT_OFF
         try:
             size = self._renderer.size()
             self._renderer.show(draw(screen, size), size, bell=screen.bell_due)
