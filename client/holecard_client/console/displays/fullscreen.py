@@ -10,9 +10,9 @@ from holecard_client.console.displays.screen_layout import draw
 from holecard_client.console.displays.terminal import Terminal
 
 _FRAME_S = 0.02  # the least time between two frames
-_BUSY_S = 0.004  # a frame that starts this late shares its loop with other work
-_PUT_OFF_S = 0.03
-_MOST_PUT_OFF = 20  # times in a row
+_BUSY_S = 0.003  # a frame that starts this late shares its loop with other work
+_PUT_OFF_S = 0.1
+_MOST_PUT_OFF = 8  # times in a row
 
 
 class _FullScreen:
@@ -41,6 +41,10 @@ class _FullScreen:
             self._renderer.forget()
         elif not self._screen.controller.over.done():
             self._screen.press(key, text)
+        if self._frame and self._may_put_off not in (0, _MOST_PUT_OFF):  # one has been put off
+            self._frame.cancel()
+            self._frame = None
+            self._next_frame_at = 0.0
         self._may_put_off = 0
         self.redraw()
 
@@ -68,7 +72,7 @@ class _FullScreen:
             self.redraw()
             return
         # Over ssh, many consoles share one loop. When it is busy, echoes of keys go first.
-        if self._may_put_off and self._loop.time() > self._due_at + _BUSY_S:
+        if self._may_put_off > 1 and self._loop.time() > self._due_at + _BUSY_S:
             self._may_put_off -= 1
             self._next_frame_at = self._loop.time() + random.uniform(0, _PUT_OFF_S)
             self.redraw()

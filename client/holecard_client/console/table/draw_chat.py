@@ -7,9 +7,12 @@ from holecard_client.console.draw.space import ALL, share
 from holecard_client.console.table.narration import Note
 from holecard_client.console.text.spans import Line, shorten, wrap
 
+_WIDEST = 120  # a longer line is hard to read, and a screenful of them is dear to wrap
+
 
 def note_lines(note: Note, width: int) -> list[Line]:
     """What someone said goes on behind a bar, so that no part of it can pass for a `*` line."""
+    width = min(width, _WIDEST)
     if note.speaker is None:
         parts = enumerate(wrap(note.text, width - 5))
         return [[(note.style or "dim", f"  {' ' if row else '*'} {part}")] for row, part in parts]
