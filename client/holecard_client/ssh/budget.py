@@ -14,8 +14,8 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 
 from holecard_common.rates import RateLimiter
 
-_OWN_S = 0.15  # of CPU time, in each `_OWN_PERIOD_S`: about three times what playing takes
-_OWN_PERIOD_S = 6.0
+_OWN_S = 0.04  # of CPU time, in each `_OWN_PERIOD_S`: about three times what playing takes
+_OWN_PERIOD_S = 1.6  # short, or a crowd of rude newcomers would spend theirs all at once
 _BRIEF_S = 0.008  # longer work counts for more, since everyone waits until it is done
 _SHARED_S = 0.02
 _SHARED_PERIOD_S = 0.1
