@@ -35,6 +35,9 @@ async def check_ending(world, entrants, code):
     await world.until(lambda: all(e.tournament["phase"] == "finished" for e in stayed), 120)
     assert all(e.tournament["you"]["place"] == books.places[e.id] for e in stayed)
     shown = await entrants[0].ask("fetch_tournament", code=code)
+    if shown.get("limit") == "guesses_per_minute":  # they all tried to watch tables that had gone
+        await world.wait(60)
+        shown = await entrants[0].ask("fetch_tournament", code=code)
     by_name = {books.names[player]: place for player, place in books.places.items()}
     assert {each["name"]: each["place"] for each in shown["entrants"]} == by_name
 
