@@ -9,19 +9,11 @@ from holecard_protocol.table import TableSettings
 from holecard_server.config.keys import operator_key_path, read_operator_key
 from holecard_server.config.settings import HouseTable
 from tests.sim.entrants import entered
-from tests.sim.scenes import refused
+from tests.sim.scenes import admin, refused
 from tests.sim.world import simulated
 
 FAR = "203.0.113.9"
 HOUSE = HouseTable(TableSettings(name="Open table"), Rules())
-
-
-async def admin(world, command, argument="", **fields):
-    peer = await world.peer()
-    key = read_operator_key(operator_key_path(""))
-    reply = await peer.ask("admin", key=key, command=command, argument=argument, **fields)
-    await world.wait()
-    return reply
 
 
 async def at_the_house_table(world):
