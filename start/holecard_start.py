@@ -6,8 +6,6 @@ from importlib import import_module
 
 
 def console() -> None:
-    # Imports make many objects and little garbage. Collecting as they go delays the first hand.
-    gc.set_threshold(100_000)
     _start("holecard_client.cli")
 
 
@@ -25,6 +23,8 @@ def loadtest() -> None:
 
 
 def _start(module: str, name: str | None = None) -> None:
+    # Imports make many objects and little garbage. Collecting as they go delays the start.
+    gc.set_threshold(100_000)
     # Wherever rich is installed, structlog spends 60 ms importing it, for what we never use.
     sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
     try:
