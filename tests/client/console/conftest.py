@@ -6,7 +6,8 @@ import contextlib
 import pytest
 
 from holecard_client import Client, Stakes, TableSettings
-from holecard_client.console.coach import advice
+from holecard_client.coach.advisor import Advisor
+from holecard_client.console.coach import advice, coaching
 from holecard_client.console.controller import Controller, Launch
 from holecard_client.console.displays.screen import Screen
 from holecard_client.console.displays.screen_layout import draw
@@ -15,6 +16,7 @@ from holecard_client.console.input import key_timing
 from holecard_client.console.local_files import LocalFiles
 from holecard_client.console.startup.launcher import Hosted
 from holecard_client.console.table import pacer
+from tests.client.coach.workers import worker_in_a_thread
 from tests.client.console.tables import text_of
 from tests.support import serving
 
@@ -67,6 +69,7 @@ async def sign_in(server, tmp_path, monkeypatch):
         return f"The edge of {rules.decks} decks."
 
     monkeypatch.setattr(advice, "edge_sentence", edge_sentence)
+    monkeypatch.setattr(coaching, "Advisor", lambda: Advisor(worker_in_a_thread))
     monkeypatch.setattr(key_timing, "SETTLE_S", 0)
     monkeypatch.setattr(pacer, "DEALER_CARD_S", 0.001)
     async with contextlib.AsyncExitStack() as stack:

@@ -1,7 +1,7 @@
 """A slow and plain way to the same returns: deal the hole card, then try every card after it."""
 
 import functools
-from collections import Counter
+from collections import defaultdict
 
 
 def total(cards):
@@ -9,11 +9,14 @@ def total(cards):
     return points + 10 if 1 in cards and points <= 11 else points
 
 
+@functools.cache
 def draws(shoe):
     size = sum(shoe)
-    for index, count in enumerate(shoe):
-        if count:
-            yield index + 1, count / size, (*shoe[:index], count - 1, *shoe[index + 1 :])
+    return [
+        (index + 1, count / size, (*shoe[:index], count - 1, *shoe[index + 1 :]))
+        for index, count in enumerate(shoe)
+        if count
+    ]
 
 
 def shoe_without(rules, cards):
@@ -26,7 +29,7 @@ def dealer_ends(cards, shoe, hits_soft_17, cheats):
     points = total(cards)
     if points > 17 or (points == 17 and not (hits_soft_17 and sum(cards) == 7)):
         return {points: 1.0}
-    ends = Counter()
+    ends = defaultdict(float)
     for card, chance, left in draws(shoe):
         is_discarded = cheats and total((*cards, card)) > 21
         for taken, again, rest in draws(left) if is_discarded else [(card, 1, left)]:
@@ -75,7 +78,7 @@ def returns(rules, cards, up):
         )
 
     def next_hands(hand):
-        chances = Counter()
+        chances = defaultdict(float)
         for _, p, left in holes(hand):
             for card, q, _ in draws(left):
                 chances[tuple(sorted((*hand, card)))] += p * q

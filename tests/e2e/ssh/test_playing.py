@@ -234,9 +234,9 @@ async def test_a_tournament_is_entered_by_its_code_and_played(server, key, other
             await una.sees("/rematch")
 
 
-async def test_the_screen_follows_the_window_up_to_a_limit(server):
+async def test_the_screen_follows_the_window_up_to_a_limit(server, key):
     await server.change(ssh_columns=120)
-    with visitor(server, "Oda") as oda:
+    with visitor(server, "Oda", key) as oda:
         await oda.sees(LOBBY)
         for columns in range(81, 101):
             oda.resize(columns, 30)

@@ -1,8 +1,16 @@
+from unittest.mock import Mock
+
 import pytest
 
 from holecard_loadtest.bots.fleet import TableFleet
 
 _PATIENCE_S = 30
+
+
+@pytest.fixture(autouse=True)
+def collector_left_alone(monkeypatch):
+    """A run in this process would thaw all that pytest holds, and then scan it."""
+    monkeypatch.setattr("holecard_loadtest.bots.fleet.gc", Mock(get_threshold=tuple))
 
 
 @pytest.fixture
