@@ -15,6 +15,15 @@ from holecard_protocol.tournament import LONGEST_WAIT_S
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FILLERS = re.compile(r"\b(every|each|on|at|and|next|this)\b|[,&@_]")
 _CLOCK = re.compile(r"(?<![\d:.])(\d{1,2})(?:[:.h](\d\d))? ?(?:([ap])\.?m\b\.?)?(?![\d:.\w])")
+_FROM_TODAY = re.compile(r"\b(today|tonight|tomorrow)\b", re.IGNORECASE)
+_DAY_NAMES = "|".join(f"{day}s"[:end] for day in _DAYS for end in range(len(day) + 1, 2, -1))
+_UNIT = r"(?:[ap]\.?m|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|days?)"
+TIME_WORD = (
+    rf"(?:(?:at|on|in|and|next|this) )*(?:{_DAY_NAMES}|today|tonight|tomorrow|noon|midnight"
+    rf"|(?:\d+(?:[:.,h]\d+)?{_UNIT})+|(?<=\d ){_UNIT}|utc|gmt|bst|ces?t|[ecmp][sd]?t"
+    r"|\d+(?:[:.h]\d\d|\.\d)?(?! (?:decks?|hands|bots|chips|seats|to)\b(?! ?=)))\.?"
+)
+"""A pattern for a word that goes on with a start, in a line that has other words too."""
 
 
 class Weekly(NamedTuple):
@@ -50,8 +59,10 @@ def read_weekly(text: str, zone: str = "", *, day_needed: bool = True) -> Weekly
     hour, minute, half = int(clocks[0][1]), int(clocks[0][2] or 0), clocks[0][3]
     if hour > 23 or minute > 59 or (half and not 1 <= hour <= 12):
         raise wrong
-    if not (half or clocks[0][2]) and hour <= 12:
-        raise OptionError(f"{text!r:.60} may mean morning or evening. Write it as 20:00 or 8pm.")
+    if not half and 1 <= hour <= 12 and not (clocks[0][2] and len(clocks[0][1]) == 2):
+        raise OptionError(
+            f"{text!r:.60} may mean morning or evening. Write it as 08:30, 20:30 or 8:30pm."
+        )
     days: set[int] = set()
     for word in _CLOCK.sub(" ", words).replace(".", " ").split():
         if word in ("daily", "day", "everyday"):
@@ -90,7 +101,7 @@ def seconds_until(text: str, now: float, zone: str = "") -> float:
     if re.fullmatch(r"\d+|\d\dh\d\d", wait):
         raise OptionError(f"{text!r:.60} may be a time or a wait. Write it as 20:30 or as 10m.")
     if not looks_like_time(wait) or ":" in wait:
-        return next(read_weekly(text, zone, day_needed=False).after(now)).timestamp() - now
+        return _next_start(text, now, zone).timestamp() - now
     try:
         seconds = read_seconds(unquoted(text).removeprefix("in "))
     except NumeralError as error:
@@ -98,3 +109,14 @@ def seconds_until(text: str, now: float, zone: str = "") -> float:
     if not 0 < seconds <= LONGEST_WAIT_S:
         raise OptionError("A tournament can be set to start at most a week from now.")
     return seconds
+
+
+def _next_start(text: str, now: float, zone: str) -> datetime:
+    starts = read_weekly(_FROM_TODAY.sub("", text).strip(), zone, day_needed=False).after(now)
+    if not (named := _FROM_TODAY.search(text)):
+        return next(starts)
+    ahead = timedelta(named[0].lower() == "tomorrow")
+    for start in starts:
+        if start.date() == datetime.fromtimestamp(now, start.tzinfo).date() + ahead:
+            return start
+    raise OptionError(f"{text!r:.60} is not a time that is still to come.")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from holecard_common.typed.options import QUOTES, find_option, option_named, read_value, unquoted
 from holecard_common.typed.rule_names import is_rule, read_rules
 from holecard_common.typed.shorthand import add_rules, split_shorthand, terms
+from holecard_common.typed.starts import TIME_WORD
 from holecard_common.typed.table_options import TABLE_OPTIONS
 from holecard_protocol.options import Option, fold
 from holecard_protocol.rules import PRESETS, RULE_KEYS
@@ -16,19 +17,16 @@ _KEYS = TABLE_OPTIONS | RULE_KEYS
 _END = r"(?![^\s,;])"
 _QUOTED = rf"[{QUOTES}].+?[{QUOTES}]{_END}"
 _SPACED_KEYS = "|".join(key.replace("_", " ") for key in [*_KEYS, "max_hands"] if "_" in key)
-_AFTER_A_DAY = r"(?:(?<=day )|(?<=[= ](?:mon|tue|wed|thu|fri|sat|sun) )|(?<=[= ]at ))"
-# A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1m 30s, free play,
-# and starts such as Fri 8 pm.
+# A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1m 30s, free play.
 _GOES_ON = (
     r"\d{3}(?:[.,]\d+)?[k$€£]?|(?<=[,$€£] )\d+|to \d+|[$€£%]|k|thousand|grand|million|credits|chips"
     r"|(?<=\d )(?:s|m|secs?|seconds?|mins?|minutes?)|(?<=free )play|(?<=spanish )21"
     r"|(?:(?<=m )|(?<=min )|(?<=minute ))(?:and )?\d+ ?(?:s|secs?|seconds?)|[千万천만]"
-    r"|(?<=\d )(?:h|hours?|[ap]\.?m\.?)"
-    rf"|{_AFTER_A_DAY}(?:at|\d\d?(?:[:.]\d\d)?(?:[ap]\.?m\.?)?)|(?<=[= ]in )\d+[a-z]*"
+    r"|(?<=\d )(?:h|hours?)"
 )
 _PAIR = re.compile(
-    rf"(?<![\w-])-*({_SPACED_KEYS}|[\w-]+) ?[=＝] ?"
-    rf"({_QUOTED}|\S+(?: (?:{_GOES_ON}){_END}(?! ?=),?)*)",
+    rf"(?<![\w-])-*(?P<key>(?P<start>starts?)|{_SPACED_KEYS}|[\w-]+) ?[=＝] ?"
+    rf"(?P<value>{_QUOTED}|\S+(?: (?(start){TIME_WORD}|(?:{_GOES_ON})){_END}(?! ?=),?)*)",
     re.IGNORECASE,
 )
 # `6 hands` or `decks: 2`, at every word, since only some words are keys.
@@ -55,7 +53,7 @@ def read_table_line(
     text = clean(text)
     rules_at = None  # in what is left for the name
     for pair in _PAIR.finditer(text):
-        key, value = pair[1], pair[2].rstrip(",;")
+        key, value = pair["key"], pair["value"].rstrip(",;")
         if is_rule(key) and not option_named(key, own):
             add_rules(rules, read_rules({key: value}))
             if rules_at is None:

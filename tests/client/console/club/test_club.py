@@ -93,17 +93,37 @@ def test_a_start_time_is_no_part_of_the_name(typed):
     assert time.localtime(time.time() + form.starts_in_s() + 1)[3:5] == (20, 0)
 
 
-@pytest.mark.parametrize("typed", ["90m", "in 90 minutes", "1h30m", "1.5 hours"])
+@pytest.mark.parametrize(
+    "typed",
+    ["90m", "in 90 minutes", "1h30m", "1.5 hours", "in 1.5 hours", "1 hour 30 min", "1h and 30m"],
+)
 def test_a_start_may_be_a_wait(typed):
     form = TournamentForm("Cup", Rules(), None)
     form.fill(f"starts={typed}")
     assert (form.starts_in_s(), form.tournament().name) == (5400, "Cup")
 
 
-def test_a_start_that_is_in_doubt_is_refused():
+@pytest.mark.parametrize(
+    "typed",
+    ["8pm Saturday", "20:00 on Sat.", "Tues 8pm", "Sat noon", "20:00 tomorrow", "Fri, 20", "10m"],
+)
+@pytest.mark.parametrize("rest", ["", "6 decks", "6D H17 6:5", "3 to 2", "hands=3"])
+def test_every_word_of_a_start_is_kept_with_it(typed, rest):
+    form, without = (TournamentForm("", Rules(), None) for _ in range(2))
+    form.fill(f"Cup starts={typed} {rest}")
+    without.fill(f"Cup {rest}")
+    assert form.values == without.values | {"starts": typed}
+    assert form.starts_in_s() > 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("8", "a time or a wait"), ("8:30", "morning or evening"), ("8pm CET", "not a day and a")],
+)
+def test_a_start_that_is_in_doubt_is_refused(typed, cause):
     form = TournamentForm("Cup", Rules(), None)
-    form.fill("starts=8")
-    with pytest.raises(OptionError, match="a time or a wait"):
+    form.fill(f"starts={typed}")
+    with pytest.raises(OptionError, match=cause):
         form.check()
 
 
