@@ -17,7 +17,7 @@ from holecard_client.counting.counts import COUNTS, read_count
 from holecard_client.counting.indices import LIST_NAMES, list_named
 from holecard_common.commands import Command
 from holecard_common.flags import Count, Duration
-from holecard_common.paths import data_folder
+from holecard_common.paths import data_folder, read_path
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
 
@@ -92,7 +92,7 @@ def _read_words(
         try:
             if named and named <= KINDS and (indices or not counting):
                 kinds |= named
-            elif indices and (list_named(word) or os.path.exists(word)):
+            elif indices and (list_named(word) or os.path.exists(read_path(word))):
                 plan = replace(plan, indices=read_plan_indices(word, may_be_file=True))
             elif counting or indices:
                 plan = replace(plan, count=str(read_count(word)))

@@ -109,9 +109,9 @@ def test_a_hinted_answer_is_not_scored(monkeypatch, capsys):
     assert "You answered no question" in text
 
 
-def test_the_count_and_the_indices_are_named_once_and_the_drills_are_recorded(tmp_path):
-    (tmp_path / "mine").write_text("hard 12 v 3 stand +2")
-    drill("--indices", str(tmp_path / "mine"), "--count", "zen", typed="q\n")
+def test_the_count_and_the_indices_are_named_once_and_the_drills_are_recorded(tmp_path, home):
+    (home / "mine").write_text("hard 12 v 3 stand +2")
+    drill("--indices", "~/mine", "--count", "zen", typed="q\n")
     text = drill("--indices", "--questions=8", typed="s\n" * 8).stdout
     assert "Count: Zen. Indices: your own." in text
     marks = re.findall(r"at a true count of (\S+)\n.*\n.*\n(Right|No: hit)", text)
