@@ -34,6 +34,11 @@ async def test_a_password_is_asked_for_and_a_taken_name_takes_a_fresh_token():
         # The server, the name and the token are all remembered.
         with console("connect", env={"HOLECARD_PASSWORD": "open sesame"}) as dee:
             await dee.sees("Lobby", "dee at 127.0.0.1")
+            await dee.command("/name Dee", "Dee at 127.0.0.1")
+            assert LocalFiles(data_folder()).token(server.address, "Dee") == token
+            await dee.command("/name Delia", "Delia at 127.0.0.1")
+            saved = [LocalFiles(data_folder()).token(server.address, n) for n in ("Dee", "Delia")]
+            assert saved == [None, token]
 
 
 async def test_a_newer_console_takes_the_seat_and_the_older_one_stops():
@@ -97,7 +102,8 @@ async def test_a_host_invites_issues_tokens_and_loses_no_game():
                 ana.type("y")
                 assert await ana.exits() == 0
         assert f"holecard connect {address}" in ana.text
-    with console("host", *LOOPBACK) as ana:
+    LocalFiles(data_folder()).remember(name="Elsewhere")  # as a visit to another server does
+    with console("host", *LOOPBACK[:-2]) as ana:
         await ana.sees("Ours", "Ana (you)", "2 Ben")
         assert address.partition("@")[0].encode() in ana.output  # the same passphrase
 

@@ -83,7 +83,7 @@ def host(
     ssh_port = settings.ssh_port or (SSH_PORT if ssh else 0)
 
     async def console(files: LocalFiles, signals: Signals) -> None:
-        player = name or await choose_name(files, can_ask=mode.keyboard)
+        player = name or files.recall().host_name or await choose_name(files, can_ask=mode.keyboard)
         files.remember(name=player)
         store = settings.store or str(files.folder / STORE_FILE)
         warnings = []

@@ -10,13 +10,16 @@ import click
 import msgspec
 
 from holecard_client.client import Client
+from holecard_client.console.local_files import LocalFiles
 from holecard_client.errors import HolecardError
 from holecard_client.fairness.checks import Observation, Verdict, check_shoe
 from holecard_client.history.payouts import WrongRound, check_round
 from holecard_client.history.reader import HistoryFile, RecordedRound, read_history
 from holecard_client.history.seeds import append_lines, fetch_seeds
+from holecard_common.address import parse_address
 from holecard_common.commands import Command
 from holecard_common.flags import FilePath, OpenFile, fingerprint_flag
+from holecard_common.paths import data_folder
 from holecard_protocol.text import clean
 
 _STATUSES = ("verified", "consistent", "unrevealed", "FAILED")
@@ -92,8 +95,15 @@ def _add_seeds(
     history: HistoryFile, file: BinaryIO, address: str, ca: str | None, fingerprint: str | None
 ) -> None:
     try:
-        password = os.environ.get("HOLECARD_PASSWORD")
-        client = Client(address, password=password, ca=ca, fingerprint=fingerprint, reconnect_s=0)
+        where = parse_address(address)
+        known = LocalFiles(data_folder()).recall().known(where)
+        client = Client(
+            where._replace(passphrase=where.passphrase or known.passphrase),
+            password=where.passphrase or os.environ.get("HOLECARD_PASSWORD"),
+            ca=ca or known.ca,
+            fingerprint=fingerprint,
+            reconnect_s=0,
+        )
         fetched = asyncio.run(fetch_seeds(history, client))
     except (ValueError, HolecardError) as error:
         raise _CannotCheck(str(error)) from None

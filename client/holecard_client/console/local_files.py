@@ -14,6 +14,7 @@ import msgspec
 
 from holecard_client.coach.plan import Plan
 from holecard_client.coach.record import Record
+from holecard_common.address import Address
 from holecard_common.saving import whole_file
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules, make_rules
@@ -52,6 +53,12 @@ class Remembered(_File):
     quiet: bool = False
     plan: Plan = Plan()
     season: str = ""  # that `holecard host` was last given
+    host_name: str | None = None  # that it was last played under, whatever `name` is since
+
+    def known(self, address: Address) -> KnownServer:
+        """A server that has not been visited has no name."""
+        known = (server for server in self.servers if server.address == str(address))
+        return next(known, KnownServer(str(address), ""))
 
     def last_rules(self) -> Rules | None:
         return _rules(self.rules)
@@ -121,6 +128,10 @@ class LocalFiles:
         if self.token(address, name) == token:
             return True
         return self._write(self._token_file(address, name), _Token(VERSION, address, name, token))
+
+    def forget_token(self, address: str, name: str) -> None:
+        with contextlib.suppress(OSError):
+            self._token_file(address, name).unlink()
 
     def bankroll(self) -> tuple[int, bytes | None] | None:
         """The tenths that are not at stake, and any hand that was left in play."""

@@ -8,7 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from holecard_client.cli import main
+from holecard_client.console.local_files import KnownServer, LocalFiles
+from holecard_common.paths import data_folder
 from holecard_protocol import __version__
+from holecard_server.config.settings import Settings
+from holecard_server.server import Server
 from tests.client.recording import (
     CREDITS,
     assert_replays,
@@ -262,6 +266,16 @@ def test_no_damage_to_a_seat_ends_in_a_traceback(changes):
     lines[2]["seats"][0] |= changes
     result = check(lines)
     assert " shoes: " in result.stdout and "codec" not in result.output
+
+
+async def test_fetch_gives_a_host_the_passphrase_that_the_console_remembers():
+    async with Server(Settings(port=0, store="memory"), invitation_only=True) as server:
+        address = f"127.0.0.1:{server.port}"
+        fetch = (check, lines_of(HANDS), "--fetch", address)
+        assert "needs a password" in (await asyncio.to_thread(*fetch)).stderr
+        known = KnownServer(address, "Ben", passphrase=server.passphrase)
+        LocalFiles(data_folder()).remember_server(known)
+        assert (await asyncio.to_thread(*fetch)).stdout.endswith(SUMMARY)
 
 
 def test_fetch_from_a_wrong_address():

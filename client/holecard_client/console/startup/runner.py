@@ -24,6 +24,7 @@ from holecard_client.console.text.spans import unstyled
 from holecard_client.fairness.auditor import Auditor
 from holecard_client.history.writer import HandHistory
 from holecard_protocol.table import rank
+from holecard_protocol.text import name_key
 
 Opening = Callable[[Controller], Awaitable[None]]
 _GOODBYE_S = 2.0
@@ -146,9 +147,11 @@ class Runner:
 
     def _notice_rename(self, message: object) -> None:
         if isinstance(message, replies.Named):
-            self._login.name = message.name
-            self._files.remember(name=message.name)
-            self._remember()
+            login = self._login
+            old, login.name = login.name, message.name
+            self._files.remember(name=login.name)
+            if self._remember() and login.known_as and name_key(old) != name_key(login.name):
+                self._files.forget_token(login.known_as, old)
 
     def _remember(self) -> bool:
         """False if the token could not be saved."""
@@ -159,6 +162,8 @@ class Runner:
             files.remember_server(
                 KnownServer(str(login.address), login.name, ca, login.address.passphrase)
             )
+        elif self._launch.owner:
+            files.remember(host_name=login.name)
         if not login.known_as or not login.token:
             return True
         return files.save_token(login.known_as, login.name, login.token)

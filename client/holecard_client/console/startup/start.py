@@ -97,17 +97,15 @@ def connect(
     mode: DisplayMode,
 ) -> None:
     async def console(files: LocalFiles, signals: Signals) -> None:
-        servers = files.recall().servers
-        where = address or await _choose_server(servers, can_ask=mode.keyboard)
-        known = next((server for server in servers if server.address == str(where)), None)
-        if known and not where.passphrase:
-            where = where._replace(passphrase=known.passphrase)
+        last = files.recall()
+        where = address or await _choose_server(last.servers, can_ask=mode.keyboard)
+        known = last.known(where)
         invited = address and address.passphrase
         login = Login(
-            where,
-            name or (known.name if known else await choose_name(files, can_ask=mode.keyboard)),
+            where._replace(passphrase=where.passphrase or known.passphrase),
+            name or known.name or await choose_name(files, can_ask=mode.keyboard),
             known_as=str(where._replace(plain=False)),
-            ca=ca or (known.ca if known else None),
+            ca=ca or known.ca,
             fingerprint=fingerprint,
             password=invited or os.environ.get("HOLECARD_PASSWORD"),
             token=os.environ.get("HOLECARD_TOKEN"),
