@@ -8,7 +8,6 @@ from holecard_protocol.errors import Refusal
 from holecard_protocol.text import name_key
 from holecard_server.config.settings import Settings
 from holecard_server.config.tables import check_stakes
-from holecard_server.config.tables import check_table as check_table
 from holecard_server.engine import betting, seating, shoe
 from holecard_server.engine.table import Person, Table
 

@@ -41,6 +41,12 @@ class ReportProgress(Struct):
     """Send the tournament a `Progress`, as the table does unasked whenever that changes."""
 
 
+class SentAtTable(Sent):
+    """To the tournament, which answers it, and does not know who is watching."""
+
+    present: list[Person] = []
+
+
 class HostsOrders(Struct):
     """What the tournament's host has ordered. It is said again whenever the table starts."""
 

@@ -1,5 +1,7 @@
 """One step of a table, with no waiting: each message changes the game, and adds to the result."""
 
+from msgspec.structs import asdict
+
 from holecard_common.history import Round
 from holecard_protocol import events as e
 from holecard_protocol import requests as r
@@ -32,6 +34,7 @@ from holecard_server.table.messages import (
     ReportProgress,
     Reset,
     SatDown,
+    SentAtTable,
     ToTable,
     Withdraw,
 )
@@ -188,7 +191,9 @@ def _answer(table: Table, result: TableResult, message: Asking) -> None:
     try:
         if isinstance(message, Sent):
             if table.view.tournament and isinstance(message.request, r.Pause | r.Mute):
-                result.post(table.view.tournament.code, message)  # which answers it
+                present = list(result.outbox.people.values())
+                order = SentAtTable(**asdict(message), present=present)
+                result.post(table.view.tournament.code, order)
                 return
             reply = _obey(table, result, message)
         elif message.code != table.view.code:

@@ -11,10 +11,9 @@ from holecard_server.config.settings import Settings
 from holecard_server.engine.hosting import check_not_owner
 from holecard_server.engine.table import Person
 from holecard_server.net.connection import Sent
-from holecard_server.table.messages import HostsOrders
+from holecard_server.table.messages import HostsOrders, SentAtTable
 from holecard_server.tournament.messages import Reserve
 from holecard_server.tournament.rules import Tournament
-from holecard_server.tournament.state import Member
 
 REQUESTS = (r.StartTournament, r.CancelTournament, r.RemoveEntrant, r.Pause, r.Mute)
 
@@ -44,17 +43,18 @@ class Hosting:
             case r.CancelTournament():
                 self._tournament.call_off()
             case r.RemoveEntrant(name):
-                member = self._other(person, name)
+                member = self._other(person, name, [])
                 self._tournament.remove(member, self.longest_here(but=member.id))
                 if removed := self._outbox.remove(member.id):
                     self._outbox.tell(removed, _REMOVED)
             case r.Pause(paused):
                 self.pause(result, paused)
             case r.Mute(name, muted):
-                member = self._other(person, name)
-                self._tournament.mute(member, muted)
+                present = sent.present if isinstance(sent, SentAtTable) else []
+                target = self._other(person, name, present + self.orders().muted)
+                self._tournament.mute(target, muted)
                 self._tell_tables(result)
-                if connection := self._outbox.connections.get(member.id):
+                if connection := self._outbox.connections.get(target.id):
                     kind = "muted" if muted else "unmuted"
                     self._outbox.tell(connection, Notice(kind, f"The host has {kind} you."))
         return Ok()
@@ -75,8 +75,7 @@ class Hosting:
         self._outbox.tell_all(encode(Notice("paused" if paused else "resumed", news)))
 
     def orders(self) -> HostsOrders:
-        members = self._state.members
-        muted = [Person(each, members[each].name) for each in self._state.muted if each in members]
+        muted = [Person(*each) for each in self._state.muted.items()]
         return HostsOrders(self._state.paused, muted)
 
     def longest_here(self, but: str = "") -> str | None:
@@ -87,18 +86,19 @@ class Hosting:
     def _check_host(self, person: Person, request: r.Request) -> None:
         here = self._outbox.connections
         resumes = isinstance(request, r.Pause) and not request.paused
-        if resumes and person.id in here and self._state.host not in here:
+        host_has_gone = not self._state.house and self._state.host not in here
+        if resumes and person.id in here and host_has_gone:
             return  # or a host who has gone would keep everyone waiting
         is_host = person.id == self._state.host and not self._state.members[person.id].gone
         if not (is_host or person.id == self._limits.owner):
             raise Refusal("not_host", "Only the host may do that.")
 
-    def _other(self, host: Person, name: str) -> Member:
-        member = self._tournament.named(name)
-        if member.id == host.id:
+    def _other(self, host: Person, name: str, spectators: list[Person]) -> Person:
+        other = self._tournament.named(name, spectators)
+        if other.id == host.id:
             raise Refusal("not_now", "That is you.")
-        check_not_owner(member.id, self._limits)
-        return member
+        check_not_owner(other.id, self._limits)
+        return other
 
     def _tell_tables(self, result: Result) -> None:
         orders = self.orders()

@@ -88,7 +88,7 @@ def entry(state: State) -> TournamentEntry:
         tables=0 if is_open else len(state.tables) or draw.tables_for(len(state.remaining())),
         rematch_of=state.rematch_of,
         invited=state.invited if is_open else [],
-        muted=state.muted,
+        muted=list(state.muted),
     )
 
 

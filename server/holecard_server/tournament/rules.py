@@ -87,16 +87,18 @@ class Tournament:
                     self._emit(s.Renamed(member.id, name))
         self._name_keys.add(name_key(person.name))
 
-    def remove(self, member: s.Member, successor: str | None) -> None:
+    def remove(self, person: Person, successor: str | None) -> None:
         self._check_open()
-        self._unenter(member.id, successor, barred=not member.bot)
+        self._unenter(person.id, successor, barred=not self.state.members[person.id].bot)
 
-    def named(self, name: str) -> s.Member:
+    def named(self, name: str, spectators: Sequence[Person] = ()) -> Person:
         wanted = name_key(name)
-        member = next((m for m in self.state.members.values() if name_key(m.name) == wanted), None)
-        if member is None:
-            raise Refusal("no_such_player", "Nobody of that name has entered.")
-        return member
+        entrants = (Person(member.id, member.name) for member in self.state.members.values())
+        for person in (*entrants, *spectators):
+            if name_key(person.name) == wanted:
+                return person
+        here = ", or is at this table" if spectators else ""
+        raise Refusal("no_such_player", f"Nobody of that name has entered{here}.")
 
     def hand_over(self, player_id: str) -> None:
         self._emit(s.HostChosen(player_id))
@@ -142,10 +144,10 @@ class Tournament:
         if paused != self.state.paused:
             self._emit(s.Paused(paused))
 
-    def mute(self, member: s.Member, muted: bool) -> None:
+    def mute(self, person: Person, muted: bool) -> None:
         if muted and len(self.state.muted) >= MAX_MUTED:
             raise Refusal("not_now", f"At most {MAX_MUTED} people can be muted.")
-        self._emit(s.Muted(member.id, muted))
+        self._emit(s.Muted(*person, muted))
 
     def come_back(self, person: Person) -> None:
         member = self.state.members[person.id]

@@ -81,6 +81,7 @@ class Paused(Fact, frozen=True, tag="paused"):
 
 class Muted(Fact, frozen=True, tag="muted"):
     player: str
+    name: str
     muted: bool
 
 
@@ -126,7 +127,7 @@ class State(Record, kw_only=True):
     season: str = ""
     season_needs: str = ""  # a player who must have entered, for it to count in `season`
     paused: bool = False
-    muted: list[str] = []
+    muted: dict[str, str] = {}  # names by id, since a spectator is no member
 
     @property
     def counts_towards(self) -> str:
@@ -168,8 +169,10 @@ class State(Record, kw_only=True):
                 self.members[player].gone = False
             case Paused(paused):
                 self.paused = paused
-            case Muted(player, muted):
-                self.muted = [each for each in self.muted if each != player] + [player] * muted
+            case Muted(player, name, True):
+                self.muted[player] = name
+            case Muted(player):
+                self.muted.pop(player, None)
             case Renamed(player, name):
                 self.members[player].name = name
             case Placed(places):

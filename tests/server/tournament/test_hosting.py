@@ -58,6 +58,26 @@ async def test_a_mute_holds_in_the_room_and_at_every_table(world):
 
 
 @simulated
+async def test_a_muted_spectator_stays_so_at_another_table_and_through_a_crash(world):
+    (host, *_), code = await entered(world, 7, style=IDLE, start=True)
+    await world.until(lambda: host.view)
+    heckler = await Entrant(world, "Heckler").connect()
+    assert await code_of(host.ask("mute", name="heckler")) == "no_such_player"
+    await heckler.ask("join", code=host.view.code, watch=True)
+    await host.ask("mute", name="heckler")
+    world.crash()
+    await world.start()
+    await host.connect()
+    await heckler.connect()
+    (other,) = {f"{code}-1", f"{code}-2"} - {host.view.code}
+    await heckler.ask("join", code=other, watch=True)
+    assert await code_of(heckler.ask("say", text="Hit!")) == "muted"
+    await host.ask("mute", name="Heckler", muted=False)
+    await world.wait()
+    assert await code_of(heckler.ask("say", text="Sorry.")) == "ok"
+
+
+@simulated
 async def test_a_host_who_withdraws_in_play_hands_over(world):
     (host, ben, _), code = await entered(world, 3, style=IDLE, start=True)
     await world.until(lambda: host.view)
