@@ -18,9 +18,9 @@ from holecard_client.console.startup.signals import Signals
 from holecard_common.address import Address, parse_address
 from holecard_common.commands import Command
 from holecard_common.flags import rules_flags
-from holecard_common.typed.options import unquoted
+from holecard_common.typed.options import read_season
+from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
-from holecard_protocol.text import TABLE_NAME_CHARS, clean
 
 STORE_FILE = "host.db"
 SSH_PORT = 2222
@@ -133,13 +133,10 @@ def _public(typed: str, own_port: int) -> Address:
 
 def _read_season(typed: str | None) -> str | None:
     """None if the flag was left out, and "" for no season."""
-    if typed is None:
-        return None
-    name = clean(unquoted(typed))
-    if len(name) > TABLE_NAME_CHARS:
-        message = f"A season's name may have {TABLE_NAME_CHARS} characters."
-        raise click.BadParameter(message, param_hint="--season")
-    return "" if name.lower() in ("none", "no", "off") else name
+    try:
+        return None if typed is None else read_season(typed)
+    except OptionError as error:
+        raise click.BadParameter(str(error), param_hint="--season") from None
 
 
 def _scheduled_season(settings: Settings) -> str:

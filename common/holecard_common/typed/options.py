@@ -14,6 +14,7 @@ from holecard_common.typed.numerals import (
     read_seconds,
 )
 from holecard_protocol.options import Option, OptionError, fold, nearest
+from holecard_protocol.text import TABLE_NAME_CHARS, clean
 
 QUOTES = "\"'“”„‘’«»「」＂"
 _YES = {"yes", "y", "on", "true", "1", "enabled", "allowed"}
@@ -59,6 +60,13 @@ def _number(option: Option, word: str, value: object) -> float:
 def unquoted(value: object) -> str:
     """A value as text, without the spaces and quotes around it."""
     return str(value).strip().strip(f"{QUOTES} ")
+
+
+def read_season(typed: str) -> str:
+    """A season's name, or "" for none. Raises `OptionError`."""
+    if len(name := clean(unquoted(typed))) > TABLE_NAME_CHARS:
+        raise OptionError(f"A season's name may have {TABLE_NAME_CHARS} characters.")
+    return "" if name.lower() in ("none", "no", "off") else name
 
 
 def read_switch(value: object) -> bool | None:

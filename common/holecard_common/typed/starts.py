@@ -19,7 +19,8 @@ _FROM_TODAY = re.compile(r"\b(today|tonight|tomorrow)\b", re.IGNORECASE)
 _DAY_NAMES = "|".join(f"{day}s"[:end] for day in _DAYS for end in range(len(day) + 1, 2, -1))
 _UNIT = r"(?:[ap]\.?m|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|days?)"
 TIME_WORD = (
-    rf"(?:(?:at|on|in|and|next|this) )*(?:{_DAY_NAMES}|today|tonight|tomorrow|noon|midnight"
+    rf"(?:(?:at|on|in|and|next|this) )*(?:noon|midnight"
+    rf"|(?:{_DAY_NAMES}|today|tonight|tomorrow)(?: (?:morning|afternoon|evening|night))?"
     rf"|(?:\d+(?:[:.,h]\d+)?{_UNIT})+|(?<=\d ){_UNIT}|utc|gmt|bst|ces?t|[ecmp][sd]?t"
     r"|\d+(?:[:.h]\d\d|\.\d)?(?! (?:decks?|hands|bots|chips|seats|to)\b(?! ?=)))\.?"
 )

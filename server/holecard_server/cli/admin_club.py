@@ -12,7 +12,7 @@ import click
 import msgspec
 
 from holecard_common.flags import rules_flags
-from holecard_common.typed.options import read_value
+from holecard_common.typed.options import read_season, read_value, unquoted
 from holecard_common.typed.starts import seconds_until
 from holecard_protocol.options import OptionError
 from holecard_protocol.requests import CreateTournament
@@ -44,7 +44,7 @@ def season(target: Target, name: tuple[str, ...], as_json: bool, as_csv: bool) -
     """Show the table of the season NAME, or of the one that was played last."""
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.")
-    rows = all_rows(target, "season", " ".join(name))
+    rows = all_rows(target, "season", unquoted(" ".join(name)))
     if as_json:
         click.echo(json.dumps([{key: row[key] for key in _COLUMNS} for row in rows]))
     elif as_csv:
@@ -95,9 +95,10 @@ def schedule(
         given = {key: value for key, value in typed.items() if value is not None}
         values = {key: read_value(TOURNAMENT_OPTIONS[key], value) for key, value in given.items()}
         starts_in_s = seconds_until(starts, time.time(), timezone)
+        season = read_season(season)
     except OptionError as error:
         raise click.UsageError(str(error)) from None
-    settings = TournamentSettings(name=name, **values)
+    settings = TournamentSettings(name=unquoted(name), **values)
     wanted = CreateTournament(None, settings, msgspec.structs.asdict(rules), starts_in_s, season)
     report = ask(target, "schedule", tournament=wanted)
     click.echo(json.dumps(report.rows[0]) if as_json else clean(report.message))

@@ -10,6 +10,8 @@ import click
 
 from holecard_common.commands import Command
 from holecard_common.typed.numerals import looks_like_time
+from holecard_common.typed.options import QUOTES
+from holecard_common.typed.starts import TIME_WORD
 
 
 class LooseCommand(Command):
@@ -43,7 +45,10 @@ class LooseCommand(Command):
                 continue
             value = value if equals else rest.pop(0)
             after = list(itertools.takewhile(lambda word: not re.match("--|-h$", word), rest))
-            more = _words_of_value(flag, value, after, has_name)
+            if self.name == "schedule":
+                more = len(after) if has_name else _words_before_name(flag, value, after)
+            else:
+                more = _words_of_value(flag, value, after, has_name)
             joined += [flag, " ".join([value, *after[:more]])]
             del rest[:more]
         return joined + rest
@@ -51,11 +56,22 @@ class LooseCommand(Command):
 
 def _words_of_value(flag: str, value: str, after: list[str], has_name: bool) -> int:
     """How many of the words after a flag's value are a part of it."""
-    if has_name and flag in ("--for", "--reason", "--starts", "--season"):
+    if has_name and flag in ("--for", "--reason"):
         return len(after)
     if flag in ("--player", "--since"):
         return len(after)
     if flag == "--for":
         counts = range(min(len(after), 20), 0, -1)
         return next((n for n in counts if looks_like_time(" ".join([value, *after[:n]]))), 0)
+    return 0
+
+
+def _words_before_name(flag: str, value: str, after: list[str]) -> int:
+    """The same for a flag of `schedule`, where nearly any value may have several words."""
+    goes_on = re.compile(rf" {TIME_WORD}(?![^ ,])", re.IGNORECASE)
+    is_whole = flag == "--starts" and not goes_on.match(" ".join([value, *after]), len(value))
+    if len(after) > 1 and not is_whole and after[0][:1] not in QUOTES:
+        raise click.UsageError(
+            f"It is not clear where the value of {flag} ends. Put the name first, or use quotes."
+        )
     return 0

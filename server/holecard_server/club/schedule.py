@@ -25,6 +25,7 @@ from holecard_server.tournament.step import TOO_LATE_S
 
 OPENS_BEFORE_S = 1800.0
 _LAST_CALL_S = 120.0  # for entries, if the server was down from before it opened until its start
+_TOO_SOON_S = 15.0  # for anyone to enter, so a start that is this near counts as passed
 _LOOK_EVERY_S = 1.0  # at the wall clock, which may be set or may sleep, as no timer would notice
 _OPERATOR_WAITS_S = 4.0  # for a store that is away
 _MARKS = "scheduled starts"
@@ -61,8 +62,9 @@ class Schedule:
             if key not in self._seen_to:
                 state = State(id="", code="", key=key, settings=house.settings, rules=house.rules)
                 state.season = house.season
+                is_late = starts_at < now + _TOO_SOON_S
                 with suppress(StoreError):  # it is tried again in a moment
-                    await self._open(state, starts_at if starts_at > now else now + _LAST_CALL_S)
+                    await self._open(state, now + _LAST_CALL_S if is_late else starts_at)
                     self._seen_to.add(key)
 
     async def open_one(self, request: CreateTournament) -> str:

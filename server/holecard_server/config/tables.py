@@ -1,9 +1,10 @@
 """The games that a server allows, and the house's own, which its settings describe."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from holecard_common.typed.options import find_option, option_named, read_options
+from holecard_common.typed.options import find_option, option_named, read_options, read_season
 from holecard_common.typed.rule_names import is_rule, read_rules
 from holecard_common.typed.starts import read_weekly
 from holecard_common.typed.table_options import TABLE_OPTIONS, make_settings
@@ -66,9 +67,15 @@ def read_house_tournaments(typed: object) -> tuple[HouseTournament, ...]:
         if "starts" not in values:
             raise OptionError(f'{values["name"]} needs a start, such as starts = "Friday 20:00".')
         starts = read_weekly(values.pop("starts"), values.pop("timezone", ""))
-        if len(season := clean(values.pop("season", ""))) > TABLE_NAME_CHARS:
-            raise OptionError(f"A season's name may have {TABLE_NAME_CHARS} characters.")
+        season = read_season(values.pop("season", ""))
         tournaments.append(HouseTournament(TournamentSettings(**values), rules, starts, season))
+    slots = Counter(
+        (each.settings.name, day, each.starts.hour, each.starts.minute)
+        for each in tournaments
+        for day in each.starts.days
+    )
+    if twice := [name for (name, *_), count in slots.items() if count > 1]:
+        raise OptionError(f"{twice[0]} is listed twice for one day and time. Rename one of them.")
     return tuple(tournaments)
 
 

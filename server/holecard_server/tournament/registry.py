@@ -84,7 +84,9 @@ class Registry:
     def page(self, request: r.ListTournaments, now: float) -> replies.Tournaments:
         listings = (entry.listing for entry in self.entries.values())
         shown = [
-            each for each in listings if each.settings.listed and (each.host or each.starts_at)
+            each
+            for each in listings
+            if each.settings.listed and (each.host or each.starts_at or each.phase == "playing")
         ]
         if request.open_only:
             shown = [listing for listing in shown if listing.phase == "open"]

@@ -4,6 +4,8 @@ import shlex
 import pytest
 from click.testing import CliRunner
 
+from holecard_protocol.replies import Report
+
 admin = importlib.import_module("holecard_server.cli.admin")
 WEEK = 7 * 86_400
 
@@ -55,9 +57,35 @@ def test_words_go_to_the_flag_that_they_were_meant_for(run, line, meant):
         ("ban Mallory --for", "requires an argument"),
         ("ban Mallory --reson ads", "--reason"),
         ("mute -=Ace=-", "put -- first"),
+        ("schedule --starts 8:00 pm Cup", "Put the name first"),
+        ("schedule --starts 20:00 Friday Cup", "Put the name first"),
+        ("schedule --starts 1h 30m Cup", "Put the name first"),
+        ("schedule --starts 10m --season Season 2 Cup", "Put the name first"),
         ("kick -hal", "put -- first"),
         ("announce back in 5 ---> brb", "put -- first"),
     ],
 )
 def test_what_is_unclear_is_refused_and_nothing_is_sent(run, line, says):
     assert says in run(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Winter cup --starts 1h 30m --break 2 minutes --preset spanish 21 --timezone New York",
+        "--break 2m --preset spanish --season none --starts 90m Winter cup",
+        "--starts 90m --preset spanish --break 2m “Winter cup”",
+    ],
+)
+def test_the_words_of_a_schedule(run, monkeypatch, line):
+    sent = []
+
+    def ask(_target, _command, tournament):
+        sent.append(tournament)
+        return Report("", [])
+
+    monkeypatch.setattr("holecard_server.cli.admin_club.ask", ask)
+    assert CliRunner().invoke(admin.admin, ["schedule", *line.split()]).exit_code == 0
+    (wanted,) = sent
+    assert (wanted.settings.name, wanted.settings.break_s) == ("Winter cup", 120)
+    assert (wanted.starts_in_s, wanted.season, wanted.rules["spanish_21"]) == (5400, "", True)

@@ -63,7 +63,10 @@ def test_the_settings_file(tmp_path):
     when = 'starts = "Friday 20:00"\ntimezone = "Europe/Berlin"\nseason = "Autumn"\n'
     assert read(f"{when}bots = 3\nhands = 1") == (friday(),)
     assert read(f"{when}decks = 2")[0].rules.decks == 2
+    for season, meant in [("None", ""), ("“Autumn”", "Autumn")]:
+        assert read(f'starts = "Friday 20:00"\nseason = "{season}"')[0].season == meant
     for text, cause in [
+        (f'{when}[[house_tournaments]]\nname = "Friday night"\nstarts = "daily 8pm"', "twice"),
         ("bots = 3", "needs a start"),
         (f"{when}port = 1", "Move it up"),
         (f"{when}chips = 10", "Friday night.*minimum bet"),
@@ -90,6 +93,18 @@ async def test_it_opens_half_an_hour_before_has_no_host_and_starts_by_itself(wor
     set_clock(world, seconds=-8)
     assert 7.9 < await world.until(lambda: phases(world) != ["open"]) < 8.3
     assert len((await check_ending(world, [ana], listing["code"])).places) == 4
+
+
+@simulated
+async def test_in_play_it_is_still_listed_and_only_the_owner_ends_a_pause(world):
+    (owner, ben), _ = await open_with(world, "Owner", "Ben", hands=9)
+    world.server.set_owner(owner.id, "")
+    await go_to(world)
+    await owner.ask("pause")
+    (listing,) = (await (await world.peer("Cy")).ask("list_tournaments"))["tournaments"]
+    assert listing["phase"] == "playing"
+    resumed = [await code_of(each.ask("pause", paused=False)) for each in (ben, owner)]
+    assert resumed == ["not_host", "ok"]
 
 
 @pytest.mark.parametrize(("names", "bots"), [((), 3), (("Ana",), 0)])
@@ -127,7 +142,7 @@ async def test_a_start_that_passed_while_the_server_was_down(world, minutes, pha
     assert phases(world) == [phase]
 
 
-@pytest.mark.parametrize(("minutes", "opened"), [(9, 1), (11, 0)])
+@pytest.mark.parametrize(("minutes", "opened"), [(-0.1, 1), (9, 1), (11, 0)])
 @simulated
 async def test_one_that_had_not_even_opened_gives_people_a_moment_to_enter(world, minutes, opened):
     set_clock(world, minutes=minutes)

@@ -118,7 +118,12 @@ def test_every_word_of_a_start_is_kept_with_it(typed, rest):
 
 @pytest.mark.parametrize(
     ("typed", "cause"),
-    [("8", "a time or a wait"), ("8:30", "morning or evening"), ("8pm CET", "not a day and a")],
+    [
+        ("8", "a time or a wait"),
+        ("8:30", "morning or evening"),
+        ("8pm CET", "not a day and a"),
+        ("20:00 Friday night", "not a day and a"),
+    ],
 )
 def test_a_start_that_is_in_doubt_is_refused(typed, cause):
     form = TournamentForm("Cup", Rules(), None)
