@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 from holecard_client.commands.flags import console_flags
 from holecard_common.address import Address
-from holecard_common.commands import Group
+from holecard_common.commands import INTERRUPTED, Group
 from holecard_common.flags import (
     FilePath,
     address_argument,
@@ -34,7 +34,7 @@ class _Holecard(Group):
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:  # click would exit with 1, which means a refusal
-            ctx.exit(130)
+            ctx.exit(INTERRUPTED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted([*self.commands, *_LAZY])

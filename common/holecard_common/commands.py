@@ -1,5 +1,8 @@
-"""The class of every command, with `--version`, a `--help` that fits a screen and `--help-all`."""
+"""What every command shares: `--version`, a `--help` that fits a screen, and printing."""
 
+import os
+import shutil
+from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -7,6 +10,7 @@ import click
 from holecard_protocol import __version__
 from holecard_protocol.rules import OPTIONS
 
+INTERRUPTED = 130  # the exit status after Ctrl-C
 _SHOWS_ALL = f"{__name__}.shows_all"
 
 
@@ -77,3 +81,14 @@ def _show_all(ctx: click.Context, _flag: click.Parameter, given: bool) -> None:
         ctx.meta[_SHOWS_ALL] = True
         click.echo(ctx.get_help())
         ctx.exit()
+
+
+def room() -> int:
+    """The columns to print in: 80, or fewer in a narrow window."""
+    return min(max(shutil.get_terminal_size().columns, 40), 80)
+
+
+def echo(lines: Iterable[str]) -> None:
+    """Print lines that may be in colour, unless the terminal wants none."""
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    click.echo("\n".join(lines), color=False if is_plain else None)

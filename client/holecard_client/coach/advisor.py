@@ -68,20 +68,20 @@ class Advisor:
 
     async def judge(self, decision: Decision, played: str, *, explain: bool) -> Judgment:
         """The price of a move, and with `explain` the reason if it was a mistake."""
-        return await self._ask(Judge(decision, played, explain), Judgment)
+        return await self.ask(Judge(decision, played, explain), Judgment)
 
     async def hint(self, decision: Decision) -> Hint:
         """The best move, and why."""
-        return await self._ask(GiveHint(decision), Hint)
+        return await self.ask(GiveHint(decision), Hint)
 
     async def edge(self, rules: Rules, seen: Seen = ()) -> Edge:
         """The house edge. It is asked for in ten parts, so that a hint can get in between."""
-        shares = [await self._ask(ShareOfEdge(rules, seen, up), Edge) for up in range(1, 11)]
+        shares = [await self.ask(ShareOfEdge(rules, seen, up), Edge) for up in range(1, 11)]
         return Edge(sum(share.percent for share in shares), shares[0].estimate)
 
     async def ramp(self, rules: Rules, plan: Plan, spread: str) -> str:
         """The best ramp for a spread. It takes a few seconds."""
-        return (await self._ask(BestRamp(rules, plan, spread), list[str]))[0]
+        return (await self.ask(BestRamp(rules, plan, spread), list[str]))[0]
 
     async def close(self) -> None:
         """Let the worker go."""
@@ -89,7 +89,7 @@ class Advisor:
             task.cancel()
             await asyncio.wait([task])
 
-    async def _ask(self, question: Question, kind: type[_T]) -> _T:
+    async def ask(self, question: Question, kind: type[_T]) -> _T:
         if len(self._waiting) >= MOST_WAITING:
             raise NoAnswer("The calculator has too much to do.")
         line = msgspec.json.encode(question) + b"\n"

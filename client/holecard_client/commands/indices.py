@@ -12,8 +12,7 @@ from holecard_client.counting.correlations import correlations
 from holecard_client.counting.counts import Count, DecksLeft, signed
 from holecard_client.counting.findings import count_in_words
 from holecard_client.counting.index_finder import Found, find_indices
-from holecard_client.odds.chart import room
-from holecard_common.commands import Command
+from holecard_common.commands import Command, room
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
 

@@ -9,11 +9,11 @@ import msgspec
 from holecard_client.commands.counting_flags import own_chart
 from holecard_client.commands.rules import advised_rules, rules_in_words
 from holecard_client.odds.by_chart import Chart
-from holecard_client.odds.chart import chart_lines, echo, room
+from holecard_client.odds.chart import chart_lines
 from holecard_client.odds.edge import NO_SUCH_HAND, Odds, house_edge
 from holecard_client.odds.own_chart.cost import edge_by_chart, wrong_cells
 from holecard_client.odds.shoe import read_seen, shoe_after, value_name
-from holecard_common.commands import Command
+from holecard_common.commands import Command, echo, room
 from holecard_protocol.rules import Rules
 
 _CELLS_SHOWN = 15

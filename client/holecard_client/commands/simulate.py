@@ -29,8 +29,7 @@ from holecard_client.counting.simulation import (
     sum_up,
 )
 from holecard_client.counting.tally import Tally
-from holecard_client.odds.chart import echo, room
-from holecard_common.commands import Command
+from holecard_common.commands import INTERRUPTED, Command, echo, room
 from holecard_common.flags import Count, FilePath, Money, Number
 from holecard_common.processes import WorkerDied, usable_cores
 from holecard_common.saving import whole_file
@@ -40,7 +39,6 @@ from holecard_protocol.table import MAX_SEATS
 
 _FLAT_ROUNDS = 5_000_000
 _COUNTED_ROUNDS = 100_000_000  # bets that vary swing far more
-_INTERRUPTED = 130
 _MONEY = Money(0.01, 10**9)
 _COLUMN = 5
 _BAR_ROWS = 2
@@ -139,7 +137,7 @@ def simulate(
         if page:
             _write(page, report.render(rules_in_words(rules, counted=True), game, found, trip))
     if tally.rounds < rounds:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
 
 
 def _play(game: Game, bets: Ramp | Spread, rounds: int, seed: int, processes: int) -> Tally:

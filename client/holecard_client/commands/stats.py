@@ -4,8 +4,7 @@ import click
 
 from holecard_client.coach.record import Record
 from holecard_client.coach.stats import stats_lines
-from holecard_client.odds.chart import room
-from holecard_common.commands import Command
+from holecard_common.commands import Command, room
 from holecard_common.paths import data_folder
 from holecard_protocol.text import clean
 

@@ -1,14 +1,13 @@
 """Draws a strategy chart for a terminal."""
 
 import itertools
-import os
-import shutil
 from collections.abc import Iterable, Mapping
 
 import click
 
 from holecard_client.odds.edge import LETTERS, UP_CARDS
 from holecard_client.odds.shoe import value_name
+from holecard_common.commands import room
 
 MARK = "*"
 """A cell that ends in this stands out."""
@@ -20,17 +19,6 @@ _GROUNDS = {"H": 253, "S": 222, "D": 114, "P": 117, "U": 217}
 _MARKED_GROUND = 160
 _BLACK = 16
 _WHITE = 231
-
-
-def room() -> int:
-    """The columns to print in: 80, or fewer in a narrow window."""
-    return min(max(shutil.get_terminal_size().columns, 40), 80)
-
-
-def echo(lines: Iterable[str]) -> None:
-    """Print lines that may be in colour, unless the terminal wants none."""
-    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    click.echo("\n".join(lines), color=False if is_plain else None)
 
 
 def chart_lines(chart: Mapping[str, dict[str, str]]) -> list[str]:

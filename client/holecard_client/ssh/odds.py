@@ -44,7 +44,7 @@ class Calculator:
                 _leave(line, origin, turn)
             raise
         # The worker answers even a question that is given up, so the turn lasts until it has.
-        asking = asyncio.create_task(self.worker._ask(question, kind))
+        asking = asyncio.create_task(self.worker.ask(question, kind))
         asking.add_done_callback(self._next)
         return await asyncio.shield(asking)
 
@@ -82,7 +82,7 @@ class VisitorAdvisor(Advisor):
         self._origin = origin
         self._asked = 0
 
-    async def _ask(self, question: Question, kind: type[_T]) -> _T:
+    async def ask(self, question: Question, kind: type[_T]) -> _T:
         if self._asked >= _MOST_WAITING:
             raise NoAnswer("The calculator has too much to do.")
         self._asked += 1

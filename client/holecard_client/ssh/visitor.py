@@ -20,10 +20,10 @@ from holecard_client.ssh.odds import VisitorAdvisor
 from holecard_client.ssh.records import VisitorFiles
 from holecard_client.ssh.terminal import RemoteTerminal
 from holecard_client.ssh.visitor_client import OWN_SERVER, VisitorClient
+from holecard_common.commands import INTERRUPTED
 from holecard_common.ssh import LimitMet, Voucher
 from holecard_protocol.text import clean, name_key
 
-_INTERRUPTED = 130
 _NOT_KEPT = "The server has no room to keep your record of this visit."
 
 
@@ -65,7 +65,7 @@ class Visitor:
             printer.print(clean(str(error)))
         except (EOFError, asyncio.CancelledError):
             printer.keep_line()
-            status = _INTERRUPTED
+            status = INTERRUPTED
         except Exception as error:
             report_fault(error)
             printer.print("The console met a fault. To come back, type your ssh line again.")

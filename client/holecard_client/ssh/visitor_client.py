@@ -98,7 +98,7 @@ class _VisitorSession(Session):
                 _, link = await connect(*address[:2], ssl=_trust_for_nodes(setup.certificate))
             else:
                 trust = Trust(address, None, setup.fingerprint, remembers=False)
-                link = await dial(address, trust, self._received)
+                link = await dial(address, trust, self._received, new_link=_PoliteLink)
         except (ssl.SSLError, Untrusted) as error:
             report(Fault(f"No TLS link to the node {address}: {error}"))
             raise Disconnected(str(error)) from None

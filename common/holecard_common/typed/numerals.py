@@ -52,6 +52,10 @@ class NumeralError(ValueError):
     """Text that is not the kind of number that was wanted, or that could be two numbers."""
 
 
+class Ambiguous(NumeralError):
+    """Digits such as `1.500`, which are two numbers in different parts of the world."""
+
+
 def read_number(text: str) -> Decimal:
     """`1234.5`, `1,234.5`, `1 234,5` or `1'234.5`. A lone point is a decimal point."""
     plain = _plain(text)
@@ -77,7 +81,7 @@ def read_decimal(text: str, *, scaled: bool = False) -> Decimal:
     if _POINT_OR_GAP.fullmatch(digits) and ("." in digits or scaled):
         small = Decimal(digits.replace(",", ".")).normalize()
         large = int(small * 1000)
-        raise NumeralError(
+        raise Ambiguous(
             f"{digits} may mean {small:f} or {large:,}. Write {large}, or put fewer or more than "
             "three digits after the decimal point."
         )
@@ -100,7 +104,7 @@ def read_amount(text: str) -> int:
     if _POINT_OR_GAP.fullmatch(digits.lstrip("+-")) and ("." in digits or power):
         small = Decimal(digits.replace(",", ".")).scaleb(power).normalize()
         large = int(small * 1000)
-        raise NumeralError(
+        raise Ambiguous(
             f"{text.strip()} may mean {small:,f} or {large:,}. Write plain digits, as in {large}."
         )
     numerator, denominator = read_number(amount["sign"] + digits).as_integer_ratio()

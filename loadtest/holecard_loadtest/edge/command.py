@@ -10,13 +10,11 @@ import msgspec
 
 from holecard_client.commands.rules import rules_in_words
 from holecard_client.odds import Odds, house_edge
-from holecard_common.commands import Command
+from holecard_common.commands import INTERRUPTED, Command
 from holecard_common.flags import Count, rules_flags
 from holecard_common.processes import WorkerDied, usable_cores
 from holecard_loadtest.edge.simulation import Nets, play_batches
 from holecard_protocol.rules import Rules
-
-_INTERRUPTED = 130
 
 
 @click.command(cls=Command)
@@ -65,7 +63,7 @@ def simulate(
     if nets:
         click.echo((_as_json if as_json else _as_text)(rules, seed, nets, odds))
     if nets.rounds < rounds:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
 
 
 def _as_json(rules: Rules, seed: int, nets: Nets, odds: Odds) -> str:

@@ -16,7 +16,7 @@ class Worker:
         self.asked = []
         self.may_answer = asyncio.Event()
 
-    async def _ask(self, question, kind):
+    async def ask(self, question, kind):
         hint = isinstance(question, GiveHint)
         self.asked.append(question.decision if hint else question.rules.decks)
         await self.may_answer.wait()

@@ -19,7 +19,7 @@ from holecard_client.console.input.draft import Draft
 from holecard_client.console.input.intents import LETTERS, Answer, Question, fold, read_line
 from holecard_client.console.text.spans import Line, length, wrap
 from holecard_client.console.text.words import card_name, card_names
-from holecard_client.odds.chart import room
+from holecard_common.commands import room
 from holecard_protocol.cards import Card
 from holecard_protocol.events import Asked
 from holecard_protocol.table import Action

@@ -22,6 +22,7 @@ from holecard_client.console.drills.quiz import Quiz
 from holecard_client.console.text.words import counted
 from holecard_client.counting.counts import signed
 from holecard_client.odds import chart
+from holecard_common.commands import echo
 from holecard_protocol.options import OptionError
 from holecard_protocol.rules import Rules
 
@@ -53,7 +54,7 @@ def drill_chart(
         quiz.leave_time_to_read()
     quiz.say()
     quiz.say(title)
-    chart.echo(chart.chart_lines(hands.chart()))
+    echo(chart.chart_lines(hands.chart()))
     if weak := len(hands.weak):
         marks = f"{chart.MARK} marks {counted(weak, 'weak cell')}"
         quiz.say(f"{quiz.score()} {marks}, until {STICKS_AFTER} right in a row.")

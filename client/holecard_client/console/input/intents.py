@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from holecard_client.console.text.words import either
-from holecard_common.typed.numerals import NumeralError, looks_like_amount, read_amount
+from holecard_common.typed.numerals import Ambiguous, NumeralError, looks_like_amount, read_amount
 from holecard_protocol.events import Asked
 from holecard_protocol.text import clean
 
@@ -249,7 +249,7 @@ def _bet(text: str, word: str, question: Question) -> Answer | Held | None:
     try:
         amount = read_amount(typed)
     except NumeralError as error:
-        return Held(f"{limits} {error}" if " may mean " in str(error) else limits)
+        return Held(f"{limits} {error}" if isinstance(error, Ambiguous) else limits)
     if amount != question.within_limits(amount):
         return Held(limits)
     return Answer(question.asked, "bet", amount)

@@ -6,7 +6,7 @@ import time
 
 from msgspec.structs import replace
 
-from holecard_client import Client, Refused
+from holecard_client import Client
 from holecard_client.client import Mode
 from holecard_client.console.input.intents import (
     Command,
@@ -160,12 +160,7 @@ def is_full(table: Listing) -> bool:
 async def _list_tournaments(client: Client, words: list[str], offset: int) -> Tournaments:
     """Those that go above the tables, from `offset` on."""
     search = " ".join(word for word in words if word not in (*_TOURNAMENTS, "open", "credits"))
-    try:
-        page = await client.tournaments(offset, search=search[:64], open_only="open" in words)
-    except Refused as refused:
-        if refused.code != "unknown_type":  # a server from before tournaments
-            raise
-        return Tournaments([], 0)
+    page = await client.tournaments(offset, search=search[:64], open_only="open" in words)
     if words:
         return page
     return Tournaments(page.tournaments[: max(_PINNED - offset, 0)], min(page.total, _PINNED))

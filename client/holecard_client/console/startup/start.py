@@ -23,12 +23,11 @@ from holecard_client.console.startup.runner import DisplayMode, Runner
 from holecard_client.console.startup.sign_in import Login, choose_name, usual_name
 from holecard_client.console.startup.signals import Signals
 from holecard_common.address import Address, parse_address
+from holecard_common.commands import INTERRUPTED
 from holecard_common.paths import data_folder
 from holecard_common.typed.options import unquoted
 from holecard_protocol.rules import Rules, changes
 from holecard_protocol.text import clean
-
-_INTERRUPTED = 130
 
 
 def run(console: Callable[[LocalFiles, Signals], Awaitable[None]]) -> None:
@@ -42,7 +41,7 @@ def run(console: Callable[[LocalFiles, Signals], Awaitable[None]]) -> None:
     except HolecardError as error:
         raise click.ClickException(clean(str(error))) from None
     except (KeyboardInterrupt, asyncio.CancelledError, EOFError):
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     except click.ClickException:
         raise
     except Exception as error:
