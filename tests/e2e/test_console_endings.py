@@ -124,7 +124,7 @@ async def test_a_terminal_with_no_size_a_damaged_settings_file_and_then_sigterm(
         await dee.sees("console.json was damaged", "DEALER")
         dee.screen.reset()
         dee.type("\x0c")  # Ctrl-L
-        await dee.sees("Blackjack pays", "F1 help")
+        await dee.sees("console.json was damaged", "DEALER", "F1 help")
         assert psutil.Process(dee.process.pid).children() == []
         dee.process.send_signal(signal.SIGTERM)
         assert await dee.exits() == 0
