@@ -9,6 +9,11 @@ from tests.server.storage.postgres import PASSWORD
 from tests.support import admin
 
 
+@pytest.fixture(autouse=True)
+def few_rows_at_once(monkeypatch):
+    monkeypatch.setattr("holecard_server.cluster.copy._ROWS_AT_ONCE", 2)
+
+
 @pytest.fixture
 def file(tmp_path):
     return str(tmp_path / "game.db")

@@ -4,9 +4,10 @@ The source is only read. A SQL table that a later format adds to both stores is 
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack
 from pathlib import Path
+from typing import Any
 
 from holecard_server.config.settings import Settings
 from holecard_server.errors import StartupError
@@ -21,6 +22,7 @@ from holecard_server.storage.sqlite.store import Snapshot
 from holecard_server.tournament import reports, saving
 
 _COPY_S = 3600.0
+_ROWS_AT_ONCE = 1000
 _OWN_SHAPE = ("tables", "journal", "journal_ends")  # every other SQL table is copied as it is
 _NUMBERED = ("shoes",)  # whose ids PostgreSQL gives out itself
 _BOOLEANS = ("still_in", "listed")  # SQLite has only 0 and 1
@@ -69,7 +71,7 @@ async def _check_unused(target: Connection, shown: str) -> None:
 
 
 async def _copy(source: Snapshot, tables: list[SavedTable], target: Connection) -> dict[str, int]:
-    copies = {
+    copies: dict[str, tuple[list[str], Any]] = {
         "tables": (
             ["id", "code", "key", "step", "entry", "backup_step"],
             [_table_row(t) for t in tables],
@@ -85,26 +87,30 @@ async def _copy(source: Snapshot, tables: list[SavedTable], target: Connection) 
     for name, columns in (await source.columns()).items():
         if name not in _OWN_SHAPE:
             wanted = [column for column in columns if name not in _NUMBERED or column != "id"]
-            copies[name] = (
-                wanted,
-                [_typed(row, wanted) for row in await source.rows(name, wanted)],
-            )
+            copies[name] = (wanted, _rows(source, name, wanted))
+    copied = {}
     for name, (columns, rows) in copies.items():
-        await target.copy_records_to_table(
+        status = await target.copy_records_to_table(
             name, schema_name="holecard", columns=columns, records=rows
         )
+        copied[name] = int(status.removeprefix("COPY "))
     await target.execute(hand_log.COUNT_ON)
     shown = {"tables": "tables", "accounts": "names", "bans": "bans", "shoes": "retired shoes"}
-    counts = {words: len(copies[name][1]) for name, words in shown.items()}
+    counts = {words: copied[name] for name, words in shown.items()}
     unfinished = sum(codec.is_tournament(saved.checkpoint) for saved in tables)
     counts["tables"] -= unfinished
-    if tournaments := unfinished + len(copies["results"][1]):
+    if tournaments := unfinished + copied["results"]:
         counts["tournaments"] = tournaments
     return counts
 
 
-def _typed(row: tuple[object, ...], columns: list[str]) -> tuple[object, ...]:
-    return tuple(bool(v) if c in _BOOLEANS else v for c, v in zip(columns, row, strict=True))
+async def _rows(source: Snapshot, name: str, columns: list[str]) -> AsyncIterator[list[object]]:
+    """A few at a time, since the hand log may be hundreds of megabytes."""
+    last = None
+    while rows := await source.rows(name, ["rowid", *columns], last, _ROWS_AT_ONCE):
+        last = rows[-1][0]
+        for _, *row in rows:
+            yield [bool(v) if c in _BOOLEANS else v for c, v in zip(columns, row, strict=True)]
 
 
 def _table_row(saved: SavedTable) -> tuple[object, ...]:

@@ -40,7 +40,7 @@ async def _claim_file(name: str) -> None:
             stack.push_async_callback(before.close)
             if not await before.shelf(*_MARK[:2], _MARK.name, 1):
                 for table in await before.columns():
-                    if table != "journal_ends" and await before.rows(table, ["rowid"]):
+                    if table != "journal_ends" and await before.rows(table, ["rowid"], most=1):
                         raise _in_use(store)
         await store.open()
         stack.push_async_callback(store.close)

@@ -459,10 +459,13 @@ class SqliteStore(Store):
             return {name[0]: [column for (column,) in blank.execute(query, name)] for name in names}
 
     @_off_loop
-    def rows(self, table: str, columns: Sequence[str]) -> list[tuple[object, ...]]:
-        """All of one SQL table, the oldest first, for a copy to another kind of store."""
-        query = f"SELECT {', '.join(columns)} FROM {table} ORDER BY rowid"
-        return self._db.execute(query).fetchall()
+    def rows(
+        self, table: str, columns: Sequence[str], after: object = None, most: int = -1
+    ) -> list[tuple[object, ...]]:
+        """Of one SQL table, the oldest first, from `after` that rowid, for a copy to elsewhere."""
+        since = "?1 IS NULL" if after is None else "rowid > ?1"
+        query = f"SELECT {', '.join(columns)} FROM {table} WHERE {since} ORDER BY rowid LIMIT ?2"
+        return self._db.execute(query, (after, most)).fetchall()
 
     async def backup(self, path: Path, besides: Iterable[Kept] = ()) -> None:
         try:
