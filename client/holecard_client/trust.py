@@ -65,7 +65,15 @@ class Trust:
         known = self._accepted or (_recall(address) if self._remembers else "")
         if may_be_plain and self._first.plain and not known:
             return await open_link(None)
-        link, shown = await self._verify(address, known, open_link)
+        try:
+            link, shown = await self._verify(address, known, open_link)
+        except ssl.SSLError:
+            if not (may_be_plain and self._first.plain):
+                raise
+            raise Untrusted(
+                f"{address} used to have a certificate, and now offers no TLS, so nothing was "
+                f"sent. If its operator has gone back to Holecard 1, delete {_file(address)}."
+            ) from None
         if self._remembers and (address == self._first or not self._accepted):
             # A signed certificate on loopback is not remembered, since another server may soon have
             # that port.

@@ -132,6 +132,20 @@ async def test_a_changed_certificate_is_refused_until_its_fingerprint_is_given(e
             await Client(new.address).connect()
 
 
+async def test_a_server_that_gives_up_tls_is_refused_with_the_file_to_delete(elsewhere):
+    async def answer_in_clear(reader, writer):
+        await reader.read(5)
+        writer.write(b"This is no handshake.\n")
+        await reader.read()
+        writer.close()
+
+    async with serving() as server, Client(server.address):
+        (known,) = (data_folder() / "certificates").iterdir()
+    async with await asyncio.start_server(answer_in_clear, "127.0.0.1", server.port):
+        with pytest.raises(Untrusted, match=f"offers no TLS.*{known.name}"):
+            await Client(f"tcp://{server.address}").connect()
+
+
 async def test_a_signed_certificate_may_be_renewed_but_never_given_up(
     elsewhere, tmp_path, monkeypatch
 ):

@@ -57,7 +57,8 @@ class Remembered(_File):
 
     def known(self, address: Address) -> KnownServer:
         """A server that has not been visited has no name."""
-        known = (server for server in self.servers if server.address == str(address))
+        spellings = [str(address._replace(plain=plain)) for plain in (False, True)]
+        known = (server for server in self.servers if server.address in spellings)
         return next(known, KnownServer(str(address), ""))
 
     def last_rules(self) -> Rules | None:

@@ -6,6 +6,7 @@ import stat
 import pytest
 
 from holecard_client.console.local_files import KnownServer, LocalFiles
+from holecard_common.address import parse_address
 
 
 @pytest.fixture
@@ -41,6 +42,8 @@ def test_two_consoles_keep_what_the_other_saved(folder):
     one.remember_server(KnownServer("b:1", "Ana"))
     assert [other.token("a:1", name) for name in ("Ana", "Ben")] == ["ana's", "ben's"]
     assert [server.address for server in other.recall().servers] == ["b:1", "a:1"]
+    names = [one.recall().known(parse_address(each)).name for each in ("a:1", "tcp://a:1", "a:2")]
+    assert names == ["Ben", "Ben", ""]
 
 
 @pytest.mark.parametrize(
