@@ -21,6 +21,7 @@ from holecard_client.ssh.records import VisitorFiles
 from holecard_client.ssh.terminal import RemoteTerminal
 from holecard_client.ssh.visitor_client import OWN_SERVER, VisitorClient
 from holecard_common.commands import INTERRUPTED
+from holecard_common.guest_codes import read_guest_code
 from holecard_common.ssh import LimitMet, Voucher
 from holecard_protocol.text import clean, name_key
 
@@ -42,6 +43,9 @@ class Visitor:
         # The invitation's line has the user play, or play+PASSPHRASE. Any other user is a name.
         word, _, passphrase = user.partition("+")
         self._name, self._password = ("", passphrase) if word.lower() == "play" else (user, "")
+        self._guest_code = read_guest_code(self._name)  # which is typed in place of a name
+        if self._guest_code:
+            self._name = ""
         self._is_guest = key is None
         self._visitor = Voucher(address, key or b"", 0)
         self._signed_in = signed_in
@@ -97,6 +101,7 @@ class Visitor:
         files = VisitorFiles(self._folder, self._context.limits.ssh_record_bytes)
         login = Login(OWN_SERVER, self._name, known_as=None, new_client=self._new_client)
         login.password = self._password or None
+        login.token = self._guest_code
         login.is_guest = self._is_guest
         runner = Runner(login, self._launch, files, self._terminal.mode(), self._stopper)
         await runner.run(join if code else None)

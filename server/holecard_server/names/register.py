@@ -120,6 +120,8 @@ class Names:
     def _skeletons_unless_reserved(self, name: str) -> Skeletons | None:
         if not self._lookalikes:
             return None
+        if read_guest_code(name) == name.upper():
+            raise Refusal("bad_name", "That looks like a guest's code, which must stay secret.")
         skeletons = self._lookalikes.skeletons(name)
         if not skeletons.exact:
             raise Refusal("bad_name", "A name must start with something that shows.")

@@ -198,8 +198,8 @@ async def listen(settings: Settings) -> list[socket.socket]:
 
 
 def _environment() -> dict[str, str]:
-    """Only what finds our code. HOLECARD_PASSWORD, for one, must not reach a visitor's console."""
-    needed = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+    """Only what finds our code and the time zone. HOLECARD_PASSWORD must not reach a visitor."""
+    needed = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "TZ", "TZDIR")
     return {name: os.environ[name] for name in needed if name in os.environ} | {
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
         "HOME": "/",  # asyncssh needs one, and a container's user may have no entry in passwd

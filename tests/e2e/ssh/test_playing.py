@@ -108,6 +108,8 @@ async def test_a_guest_comes_back_by_their_code_and_has_no_record(server):
         await dov.command(code.lower(), "Mine", "Dovid (you", "PLACE YOUR BET")
         assert dov.output.index(code.encode()) < dov.output.index(b"\x1b[?1049h")
         await dov.quit()
+    with visitor(server, code) as dov:
+        await dov.sees("Dovid over ssh")
     assert set(server.folder.glob("*-visitors/*")) == records
 
 

@@ -43,6 +43,7 @@ async def test_a_door_that_dies_is_started_again_and_seats_are_held(tmp_path, ke
 
 
 async def test_the_door_inherits_nothing_and_dies_with_the_server(tmp_path, key, monkeypatch):
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
     monkeypatch.setenv("HOLECARD_PASSWORD", "secret")
     port = process.free_port()
     with (
@@ -55,6 +56,7 @@ async def test_the_door_inherits_nothing_and_dies_with_the_server(tmp_path, key,
         await ana.command("c", "best play: 0.")  # which starts the calculator's process
         family = psutil.Process(server.pid).children(recursive=True)
         assert "secret" not in family[0].environ().values()
+        assert family[0].environ()["TZ"] == "Asia/Tokyo"  # by which it reads a start such as 20:00
         assert not [file for file in family[0].open_files() if "store.db" in file.path]
         server.kill()
         assert await ana.exits() == 1 and "The server has stopped" in ana.text

@@ -146,5 +146,7 @@ async def test_no_new_name_passes_for_staff_for_you_or_for_a_label(world):
         ] * 2, ascii(name)
     with refused("bad_name"):
         await world.player(ignorable)
+    for take in (world.player, ben.rename):
+        assert await outcome(take("3bpb-9S9Z-NSVG")) == "bad_name"  # a guest's code
     for name in ("Youssef", "Badminton", "Zed (UK)", "Ghost", "Abbot", "Sam (Both)"):
         await world.player(name)
