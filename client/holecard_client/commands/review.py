@@ -9,8 +9,10 @@ import msgspec
 
 from holecard_client.coach.decisions import Edge
 from holecard_client.coach.histories import Histories, Unread
+from holecard_client.console.pages import report_page
+from holecard_client.console.text.spans import unstyled
 from holecard_client.odds import house_edge
-from holecard_common.commands import Command
+from holecard_common.commands import Command, room
 from holecard_common.flags import FilePath
 from holecard_common.paths import data_folder
 from holecard_protocol.text import clean
@@ -57,7 +59,10 @@ def _text(histories: Histories, every: bool) -> str:
         return "There is no hand of yours to review. The console keeps each one that you play."
     odds = {rules: house_edge(rules) for rules in found.rules}
     edges = {rules: Edge(each.edge_percent, each.estimate) for rules, each in odds.items()}
-    return "\n".join(found.lines(edges, to_unfold=None if every else "--all"))
+    lines = found.lines(edges, to_unfold=None if every else "--all")
+    if room() < 80:
+        lines = [unstyled(line).rstrip() for line in report_page("", lines).lines(room())]
+    return "\n".join(lines)
 
 
 def _json(histories: Histories) -> str:

@@ -202,7 +202,7 @@ def unban(target: Target, who: str, address: bool) -> None:
 @subcommand
 @name_argument("name")
 def token(target: Target, name: str) -> None:
-    """Print a fresh token for NAME. The old one stops working."""
+    """Print a fresh token for NAME. They are signed out, and the old one stops working."""
     _tell(target, "token", name)
 
 

@@ -183,3 +183,11 @@ def test_all_lists_every_mistake():
     folded, every = (review(lines, *flags).stdout for flags in ([], ["--all"]))
     assert (folded.count("19 against"), "--all lists" in folded) == (7, True)
     assert (every.count("19 against"), "--all lists" in every) == (9, False)
+
+
+def test_a_narrow_window_loses_no_word(monkeypatch):
+    wide = review([hit_13_against_6()]).stdout
+    monkeypatch.setenv("COLUMNS", "45")
+    narrow = review([hit_13_against_6()]).stdout
+    assert max(map(len, narrow.splitlines())) <= 45 < max(map(len, wide.splitlines()))
+    assert set(narrow.split()) == set(wide.split())

@@ -118,7 +118,7 @@ class Runner:
         if not saved and self._mode.keyboard:
             self._printer.print(f"To come back as {client.name}, set HOLECARD_TOKEN={client.token}")
         if _closed_for(client, "displaced"):
-            words = f"{client.name} signed in on another console. This one stops."
+            words = f"{client.name} signed in on another console, or was given a new token."
             return Refused("displaced", words)
         return why
 

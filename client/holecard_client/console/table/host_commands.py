@@ -87,7 +87,7 @@ async def _token(controller: Controller, name: str) -> None:
     if name_key(name) == name_key(controller.client.name):
         raise mistake("That is your own name, and this console holds its token.")
     token = await controller.launch.issue_token(name)
-    use = f"Give this to {name} alone. Their console asks for it, and the old one stops working."
+    use = f"Give this to {name} alone. They are signed out, and are asked for it when they return."
     controller.display.show(
         Page(f"A fresh token for {name}", [use, "", [("strong", f"    {token}")]])
     )
