@@ -53,7 +53,7 @@ class Remembered(_File):
     quiet: bool = False
     plan: Plan = Plan()
     season: str = ""  # that `holecard host` was last given
-    host_name: str | None = None  # that it was last played under, whatever `name` is since
+    host_name: str | None = None  # your name under `holecard host`; any visit may change `name`
 
     def known(self, address: Address) -> KnownServer:
         """A server that has not been visited has no name."""

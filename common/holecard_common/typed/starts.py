@@ -21,7 +21,7 @@ _UNIT = r"(?:[ap]\.?m|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|days?)"
 TIME_WORD = (
     rf"(?:(?:at|on|in|and|next|this) )*(?:noon|midnight"
     rf"|(?:{_DAY_NAMES}|today|tonight|tomorrow)(?: (?:morning|afternoon|evening|night))?"
-    rf"|(?:\d+(?:[:.,h]\d+)?{_UNIT})+|(?<=\d ){_UNIT}|utc|gmt|bst|ces?t|[ecmp][sd]?t"
+    rf"|(?:\d+(?:[:.,h]\d+)?{_UNIT}){{1,4}}|(?<=\d ){_UNIT}|utc|gmt|bst|ces?t|[ecmp][sd]?t"
     r"|\d+(?:[:.h]\d\d|\.\d)?(?! (?:decks?|hands|bots|chips|seats|to)\b(?! ?=)))\.?"
 )
 """A pattern for a word that goes on with a start, in a line that has other words too."""

@@ -45,10 +45,12 @@ class LooseCommand(Command):
                 continue
             value = value if equals else rest.pop(0)
             after = list(itertools.takewhile(lambda word: not re.match("--|-h$", word), rest))
-            if self.name == "schedule":
-                more = len(after) if has_name else _words_before_name(flag, value, after)
-            else:
-                more = _words_of_value(flag, value, after, has_name)
+            more = _words_of_value(flag, value, after, has_name)
+            if self.name == "schedule":  # where nearly any value may have several words
+                if has_name:
+                    more = len(after)
+                else:
+                    _check_only_name_follows(flag, value, after)
             joined += [flag, " ".join([value, *after[:more]])]
             del rest[:more]
         return joined + rest
@@ -66,12 +68,10 @@ def _words_of_value(flag: str, value: str, after: list[str], has_name: bool) -> 
     return 0
 
 
-def _words_before_name(flag: str, value: str, after: list[str]) -> int:
-    """The same for a flag of `schedule`, where nearly any value may have several words."""
+def _check_only_name_follows(flag: str, value: str, after: list[str]) -> None:
     goes_on = re.compile(rf" {TIME_WORD}(?![^ ,])", re.IGNORECASE)
     is_whole = flag == "--starts" and not goes_on.match(" ".join([value, *after]), len(value))
     if len(after) > 1 and not is_whole and after[0][:1] not in QUOTES:
         raise click.UsageError(
             f"It is not clear where the value of {flag} ends. Put the name first, or use quotes."
         )
-    return 0

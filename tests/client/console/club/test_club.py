@@ -132,6 +132,12 @@ def test_a_start_that_is_in_doubt_is_refused(typed, cause):
         form.check()
 
 
+def test_a_word_that_is_nearly_a_wait_is_not_tried_in_every_way():
+    form = TournamentForm("Cup", Rules(), None)
+    form.fill(f"starts=10m {'1h' * 100}x")
+    assert form.starts_in_s() == 600
+
+
 def test_a_countdown_with_no_host_goes_on_as_people_enter():
     now = [0]
     tournament = Tournament(
