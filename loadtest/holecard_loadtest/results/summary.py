@@ -5,6 +5,7 @@ from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any
 
+from holecard_common.commands import INTERRUPTED
 from holecard_common.processes import usable_cores
 from holecard_loadtest.plan import Plan
 from holecard_loadtest.results.readings import SATURATED_PERCENT, cpu_percents, strain
@@ -18,7 +19,6 @@ Summary = dict[str, Any]
 PASSED = 0
 FAILED = 1
 OUTPACED = 3
-INTERRUPTED = 130
 PROMPT_MS = 50.0  # a p99 that players do not notice
 _LAGGING_MS = 50.0
 _PROMPT_ANSWER_S = 0.25

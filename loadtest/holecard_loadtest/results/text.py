@@ -1,6 +1,7 @@
 """A summary in words, for the terminal and the report."""
 
-from holecard_loadtest.results.summary import FAILED, INTERRUPTED, OUTPACED, PASSED, Summary
+from holecard_common.commands import INTERRUPTED
+from holecard_loadtest.results.summary import FAILED, OUTPACED, PASSED, Summary
 from holecard_loadtest.results.tally import counted
 from holecard_protocol.rules import Rules, preset_name
 

@@ -3,11 +3,11 @@
 import dataclasses
 from collections.abc import Awaitable, Callable
 
+from holecard_common.commands import INTERRUPTED
 from holecard_loadtest.plan import CannotRun, Plan
 from holecard_loadtest.results.record import Record
 from holecard_loadtest.results.summary import (
     FAILED,
-    INTERRUPTED,
     OUTPACED,
     PASSED,
     PROMPT_MS,

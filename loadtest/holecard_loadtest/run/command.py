@@ -15,7 +15,7 @@ import click
 from click.core import ParameterSource
 
 from holecard_common.address import Address
-from holecard_common.commands import Command
+from holecard_common.commands import INTERRUPTED, Command
 from holecard_common.flags import (
     Count,
     Duration,
@@ -33,7 +33,7 @@ from holecard_common.typed.numerals import NumeralError, read_seconds
 from holecard_loadtest.plan import FAULTS, CannotRun, Plan
 from holecard_loadtest.results import report, text
 from holecard_loadtest.results.record import Record
-from holecard_loadtest.results.summary import INTERRUPTED, Summary, summarise
+from holecard_loadtest.results.summary import Summary, summarise
 from holecard_loadtest.run import capacity
 from holecard_loadtest.run.cleanup import STOP_SIGNALS
 from holecard_loadtest.run.machine import run_loop
