@@ -33,6 +33,7 @@ class LooseCommand(Command):
     def _joined(self, args: list[str]) -> list[str]:
         flags = (param for param in self.params if isinstance(param, click.Option))
         with_values = {name for flag in flags if not flag.is_flag for name in flag.opts}
+        count_words = _words_in_schedule if self.name == "schedule" else _words_of_value
         joined: list[str] = []
         has_name = False
         rest = list(args)
@@ -45,12 +46,7 @@ class LooseCommand(Command):
                 continue
             value = value if equals else rest.pop(0)
             after = list(itertools.takewhile(lambda word: not re.match("--|-h$", word), rest))
-            more = _words_of_value(flag, value, after, has_name)
-            if self.name == "schedule":  # where nearly any value may have several words
-                if has_name:
-                    more = len(after)
-                else:
-                    _check_only_name_follows(flag, value, after)
+            more = count_words(flag, value, after, has_name)
             joined += [flag, " ".join([value, *after[:more]])]
             del rest[:more]
         return joined + rest
@@ -68,10 +64,14 @@ def _words_of_value(flag: str, value: str, after: list[str], has_name: bool) -> 
     return 0
 
 
-def _check_only_name_follows(flag: str, value: str, after: list[str]) -> None:
+def _words_in_schedule(flag: str, value: str, after: list[str], has_name: bool) -> int:
+    """The same for `schedule`, where nearly any value may have several words."""
+    if has_name:
+        return len(after)
     goes_on = re.compile(rf" {TIME_WORD}(?![^ ,])", re.IGNORECASE)
     is_whole = flag == "--starts" and not goes_on.match(" ".join([value, *after]), len(value))
     if len(after) > 1 and not is_whole and after[0][:1] not in QUOTES:
         raise click.UsageError(
             f"It is not clear where the value of {flag} ends. Put the name first, or use quotes."
         )
+    return 0

@@ -20,9 +20,8 @@ _SPACED_KEYS = "|".join(key.replace("_", " ") for key in [*_KEYS, "max_hands"] i
 # A value ends at a space, but for these: 1 000, 9, 10, 11, 3 to 2, 2 million, 1m 30s, free play.
 _GOES_ON = (
     r"\d{3}(?:[.,]\d+)?[k$€£]?|(?<=[,$€£] )\d+|to \d+|[$€£%]|k|thousand|grand|million|credits|chips"
-    r"|(?<=\d )(?:s|m|secs?|seconds?|mins?|minutes?)|(?<=free )play|(?<=spanish )21"
+    r"|(?<=\d )(?:s|m|h|secs?|seconds?|mins?|minutes?|hours?)|(?<=free )play|(?<=spanish )21"
     r"|(?:(?<=m )|(?<=min )|(?<=minute ))(?:and )?\d+ ?(?:s|secs?|seconds?)|[千万천만]"
-    r"|(?<=\d )(?:h|hours?)"
 )
 _PAIR = re.compile(
     rf"(?<![\w-])-*(?P<key>(?P<start>starts?)|{_SPACED_KEYS}|[\w-]+) ?[=＝] ?"
